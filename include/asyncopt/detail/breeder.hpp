@@ -1,0 +1,102 @@
+#pragma once
+
+#include <asyncopt/score.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/random.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <variant>
+
+namespace starling::asyncopt::detail {
+
+/// Fails to compile with one sentence on what an updater lacks.
+template <class Updater, class Domain>
+consteval bool explain_updater() {
+    using genome = typename Domain::genome_type;
+    constexpr bool starts = requires { typename state_of<Updater, Domain>; };
+    static_assert(starts, "asyncopt: the updater has no `start(domain, run_plan) const` for this space");
+    if constexpr (starts) {
+        using state = state_of<Updater, Domain>;
+        static_assert(std::copy_constructible<state>, "asyncopt: the updater's state must be copyable");
+        static_assert(asks<state, genome>, "asyncopt: the updater's state has no `ask(genome&, random_stream&)`");
+        static_assert(!asks<state, genome> || tells_without_memo<state, genome> || tells_with_memo<state, genome>,
+                      "asyncopt: the updater's state has no `tell(genome, score)`, or `tell(genome, score, memo)` for "
+                      "the copyable memo that its `ask` returns");
+    }
+    return updater_on<Updater, Domain>;
+}
+
+/// An updater's state with every optional call filled in.
+template <class Domain, updater_on<Domain> Updater>
+class breeder {
+    using state = state_of<Updater, Domain>;
+    using genome = typename Domain::genome_type;
+    static constexpr bool has_memo = tells_with_memo<state, genome>;
+
+public:
+    using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
+
+    breeder(const Updater& updater, const Domain& domain, const run_plan& plan) : state_(updater.start(domain, plan)) {}
+
+    [[nodiscard]] bool ready() const {
+        if constexpr (requires { state_.ready(); }) return state_.ready();
+        return true;
+    }
+
+    memo ask(genome& x, random_stream& random) {
+        if constexpr (has_memo) {
+            return state_.ask(x, random);
+        } else {
+            state_.ask(x, random);
+            return {};
+        }
+    }
+
+    void tell(const genome& x, score result, const memo& note) {
+        if constexpr (has_memo) {
+            state_.tell(x, result, note);
+        } else {
+            state_.tell(x, result);
+        }
+    }
+
+    [[nodiscard]] bool would_use(const genome& x, score result, const memo& note) const {
+        if constexpr (requires { state_.would_use(x, result, note); }) return state_.would_use(x, result, note);
+        if constexpr (requires { state_.would_use(x, result); }) return state_.would_use(x, result);
+        return true;
+    }
+
+    void adopt(const genome& x, score result) {
+        if constexpr (requires { state_.adopt(x, result); }) {
+            state_.adopt(x, result);
+        } else if constexpr (!has_memo) {
+            state_.tell(x, result);
+        }
+    }
+
+    void forget(const memo& note) {
+        if constexpr (requires { state_.forget(note); }) {
+            state_.forget(note);
+        } else if constexpr (requires { state_.forget(); }) {
+            state_.forget();
+        }
+    }
+
+    [[nodiscard]] std::optional<genome> estimate() const {
+        if constexpr (requires { state_.estimate(); }) return state_.estimate();
+        return std::nullopt;
+    }
+
+    /// 0 if the state does not say.
+    [[nodiscard]] std::int64_t population() const {
+        if constexpr (requires { state_.population(); }) return state_.population();
+        return 0;
+    }
+
+private:
+    state state_;
+};
+
+} // namespace starling::asyncopt::detail

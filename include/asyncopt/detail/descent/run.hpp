@@ -1,0 +1,202 @@
+#pragma once
+
+#include <asyncopt/detail/crowd.hpp>
+#include <asyncopt/detail/dense.hpp>
+#include <asyncopt/detail/descent/local_model.hpp>
+#include <asyncopt/detail/operators.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/spaces/region.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <deque>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// One descent by quadratic models in a trust region, without derivatives and without a barrier.
+///
+/// After a step along each axis, both ways, it refits as results come in and steps to the model's lowest point.
+/// A step that disappoints shrinks the region if the points covered it well, and otherwise calls for a probe where
+/// they did not. Asks that come before there is news get steps of other lengths and probes around them, so that many
+/// workers make a line search and a better model at once. Integers that the region is too small to move stay fixed.
+class descent_run {
+public:
+    struct memo {
+        std::int64_t ticket = 0;
+        double from = 0;    ///< the centre's value when asked
+        double radius = 0;  ///< the region's radius when asked
+        double length = 0;  ///< the distance from that centre
+        double promise = 0; ///< the fall that the model expected; 0 unless this is its main step
+    };
+
+    /// Descends the value from a feasible `centre`, else the violation. `radius` is in widths of the region.
+    descent_run(const region& domain, vector centre, score result, double radius)
+        : anchor_(std::move(centre)), moving_(movable(domain, radius)), on_value_(result.feasible()),
+          model_({part(domain.lower), part(domain.upper), part(domain.step)}, part(anchor_), level(result)),
+          best_(result), radius_(radius), finished_(moving_.empty()) {}
+
+    memo ask(vector& x, random_stream& random) {
+        memo job{.ticket = crowd_.enter(), .from = model_.value()};
+        const vector next = choose(job, random);
+        job.radius = radius_;
+        job.length = model_.distance(next);
+        x = anchor_;
+        for (Eigen::Index k = 0; const Eigen::Index i : moving_) x[i] = next[k++];
+        return job;
+    }
+
+    void tell(const vector& x, score result, const memo& job) {
+        crowd_.leave(job.ticket);
+        ++told_;
+        const bool usable = !result.failed() && result.feasible() == on_value_;
+        const bool improves = usable && level(result) < model_.value();
+        if (job.ticket >= opening()) judge(job, usable, improves, job.from - level(result));
+        if (usable) model_.add(part(x), level(result));
+        news_ += usable ? 1 : 0;
+        idle_ = improves ? 0 : idle_ + 1;
+        best_ = std::min(best_, result);
+        recent_.push_back(model_.value());
+        if (std::ssize(recent_) > window()) recent_.pop_front();
+        check_resolution();
+        finished_ = finished_ || needs_sequel() || idle_ > 3 * window();
+    }
+
+    [[nodiscard]] bool finished() const { return finished_; }
+    [[nodiscard]] double jobs_at_once() const { return crowd_.size(); }
+    [[nodiscard]] score best() const { return best_; }
+
+    /// The radius that a sequel should start with: one that leaves out the integers that this run could not move.
+    [[nodiscard]] double sequel_radius() const { return outgrew_integers_ ? radius_ / 2 : radius_; }
+
+    /// Whether it ended with more to do from the same place: it became feasible, or too small to move an integer.
+    [[nodiscard]] bool needs_sequel() const { return best_.feasible() != on_value_ || outgrew_integers_; }
+
+    /// Whether the descent has slowed too much to get down to `rival`.
+    [[nodiscard]] bool hopeless(score rival) const {
+        return told_ >= window() && 30 * (recent_.front() - recent_.back()) < gain(best_, rival);
+    }
+
+private:
+    static std::vector<Eigen::Index> movable(const region& domain, double radius) {
+        std::vector<Eigen::Index> indices;
+        for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
+            if (domain.step[i] <= radius * (domain.upper[i] - domain.lower[i])) indices.push_back(i);
+        }
+        return indices;
+    }
+
+    [[nodiscard]] vector part(const vector& whole) const {
+        vector moving(std::ssize(moving_));
+        for (Eigen::Index k = 0; const Eigen::Index i : moving_) moving[k++] = whole[i];
+        return moving;
+    }
+
+    [[nodiscard]] double level(score result) const { return on_value_ ? result.value : result.violation; }
+    [[nodiscard]] std::int64_t opening() const { return 2 * model_.dimension(); }
+
+    /// The number of results over which progress is judged.
+    [[nodiscard]] std::int64_t window() const {
+        return 3 * model_.dimension() + 10 + std::lround(2 * (crowd_.size() - 1));
+    }
+
+    void check_resolution() {
+        const vector reach = radius_ * model_.reach();
+        for (Eigen::Index i = 0; i < reach.size(); ++i) {
+            outgrew_integers_ = outgrew_integers_ || reach[i] < model_.domain().step[i];
+            finished_ = finished_ || !(reach[i] > 1e-15 * std::abs(model_.centre()[i])) || radius_ < 1e-20;
+        }
+    }
+
+    vector choose(memo& job, random_stream& random) {
+        if (job.ticket < opening()) return axis_step(job.ticket);
+        if (model_.size() < model_.dimension()) return model_.beside(model_.centre(), direction(random), radius_);
+        if (!fitted_ || news_ >= std::max<std::int64_t>(1, std::lround(crowd_.size() / 20)))
+            return main_step(job, random);
+        if (random.chance(0.2)) return probe(random);
+        const vector ahead = model_.lowest(radius_ * std::exp2(random.uniform(-1.5, 2)));
+        const double jitter = std::max(model_.distance(ahead), radius_ / 100) * std::exp2(random.uniform(-4, -1));
+        return model_.beside(ahead, direction(random), jitter);
+    }
+
+    vector main_step(memo& job, random_stream& random) {
+        model_.fit(radius_, std::exchange(drift_, 0));
+        news_ = 0;
+        fitted_ = true;
+        if (std::exchange(doubt_, false)) {
+            if (!model_.well_covered() && ++probes_ <= 2 * model_.dimension()) return probe(random);
+            shrink(0.6);
+        }
+        vector next = model_.lowest(radius_);
+        if (const double promise = model_.promise(next); promise > 1e-15 * std::abs(model_.value())) {
+            job.promise = promise;
+            return next;
+        }
+        if (model_.well_covered()) shrink(0.1);
+        return probe(random);
+    }
+
+    /// Step number `n` of the opening. If a bound is in the way, it goes half as far the other way.
+    [[nodiscard]] vector axis_step(std::int64_t n) const {
+        const region& domain = model_.domain();
+        const Eigen::Index i = n % domain.dimension();
+        vector x = part(anchor_);
+        const double move = (n == i ? radius_ : -radius_) * (domain.upper[i] - domain.lower[i]);
+        const double allowed = std::clamp(move, domain.lower[i] - x[i], domain.upper[i] - x[i]);
+        x[i] += allowed / move > 0.25 ? allowed : -move / 2;
+        return x;
+    }
+
+    [[nodiscard]] vector direction(random_stream& random) const { return normal_vector(model_.dimension(), random); }
+
+    /// A point at the edge of the region. Several workers would all pick the same gap, so they go at random.
+    vector probe(random_stream& random) const {
+        const vector way = crowd_.size() < 2 ? model_.least_covered(direction(random)) : direction(random);
+        return model_.beside(model_.centre(), way, 1.25 * radius_);
+    }
+
+    void shrink(double factor) {
+        radius_ *= factor;
+        probes_ = 0;
+    }
+
+    /// Adapts the radius to a result. Bad news from a larger region than today's has been acted on already.
+    void judge(const memo& job, bool usable, bool improves, double fall) {
+        const bool main = job.promise > 0;
+        const bool current = job.radius <= radius_;
+        if (!usable) {
+            if (current) shrink(main ? 0.5 : 0.9);
+        } else if (main && fall < 0.1 * job.promise) {
+            doubt_ = doubt_ || current;
+        } else if (improves) {
+            const double wanted = main && fall > 0.7 * job.promise ? 3 * job.length : job.length;
+            radius_ = std::min(0.5, std::max(radius_, wanted));
+            if (main) drift_ = std::min(0.5, 1.5 / static_cast<double>(model_.dimension()));
+        }
+    }
+
+    vector anchor_; ///< the starting point, which supplies the coordinates that do not move
+    std::vector<Eigen::Index> moving_;
+    bool on_value_;
+    local_model model_;
+    crowd crowd_;
+    std::deque<double> recent_; ///< the centre's value after each of the last results
+    score best_;
+    double radius_;
+    double drift_ = 0;
+    std::int64_t told_ = 0;
+    std::int64_t news_ = 0;   ///< results since the last fit
+    std::int64_t idle_ = 0;   ///< results since the last improvement
+    std::int64_t probes_ = 0; ///< since the region last shrank
+    bool finished_;
+    bool outgrew_integers_ = false;
+    bool fitted_ = false;
+    bool doubt_ = false; ///< a main step has disappointed
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <asyncopt/score.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace starling::asyncopt::detail {
+
+/// Finds the best point of a noisy fitness, where the lowest single value is merely the luckiest.
+///
+/// A champion and a challenger are evaluated afresh, in one job of ten and in the last twentieth of the budget.
+/// A challenger comes later in the search, so it takes over unless its mean is worse by a standard error.
+template <std::copyable Genome>
+class duel {
+public:
+    struct contender {
+        Genome x;
+        std::uint64_t tag = 0;
+        std::int64_t asked = 0;
+        std::int64_t told = 0;
+        std::int64_t samples = 0; ///< those told that did not fail
+        score mean{0, 0};
+        double squares = 0; ///< the sum of squared deviations from the mean value
+    };
+
+    explicit duel(std::int64_t budget) : last_round_(budget - budget / 20), planned_(budget > 0) {}
+
+    [[nodiscard]] const std::optional<contender>& champion() const { return champion_; }
+
+    /// Notes a result of the updater's. The best since the last challenge is the next challenger.
+    void offer(const Genome& x, score result) {
+        if (result < hopeful_score_) {
+            hopeful_ = x;
+            hopeful_score_ = result;
+        }
+    }
+
+    /// Who to evaluate in job number `job`; null to leave the job to the updater. `estimate()` may name a better
+    /// challenger than any single result.
+    template <std::invocable Estimate>
+    const contender* next(std::int64_t job, const Estimate& estimate) {
+        const bool closing = planned_ && job >= last_round_ && job < last_round_ + last_round_ / 19 + 1;
+        if (!closing && job % 10 != 9) return nullptr;
+        if (!challenger_ && !hopeful_score_.failed()) {
+            // In the last round half of the remaining jobs go to the challenger; before it, a hundredth of those so
+            // far.
+            needed_ = std::max<std::int64_t>(2, closing ? last_round_ / 40 : job / 100);
+            challenger_ = contender{.x = estimate().value_or(hopeful_), .tag = ++tags_};
+            hopeful_score_ = {};
+        }
+        auto& chosen = champion_ && (!challenger_ || champion_->asked < challenger_->asked) ? champion_ : challenger_;
+        if (!chosen) return nullptr;
+        ++chosen->asked;
+        return &*chosen;
+    }
+
+    void tell(std::uint64_t tag, score result) {
+        if (champion_ && champion_->tag == tag) add(*champion_, result);
+        if (!challenger_ || challenger_->tag != tag) return;
+        add(*challenger_, result);
+        if (challenger_->told < needed_) return;
+        if (challenger_->samples > 0 && (!champion_ || holds_its_own(*challenger_, *champion_))) {
+            champion_ = std::move(challenger_);
+        }
+        challenger_.reset();
+    }
+
+private:
+    static void add(contender& c, score result) {
+        ++c.told;
+        if (result.failed()) return;
+        const auto n = static_cast<double>(++c.samples);
+        const double deviation = result.value - c.mean.value;
+        c.mean = {c.mean.value + deviation / n, c.mean.violation + (result.violation - c.mean.violation) / n};
+        c.squares += deviation * (result.value - c.mean.value);
+    }
+
+    static bool holds_its_own(const contender& challenger, const contender& champion) {
+        const auto variance_of_mean = [](const contender& c) {
+            return c.squares / static_cast<double>(c.samples * std::max<std::int64_t>(1, c.samples - 1));
+        };
+        const double error = std::sqrt(variance_of_mean(challenger) + variance_of_mean(champion));
+        return score{challenger.mean.value - error, challenger.mean.violation} <= champion.mean;
+    }
+
+    std::optional<contender> champion_;
+    std::optional<contender> challenger_;
+    Genome hopeful_{};
+    score hopeful_score_;
+    std::int64_t last_round_;
+    std::int64_t needed_ = 0;
+    std::uint64_t tags_ = 0;
+    bool planned_;
+};
+
+} // namespace starling::asyncopt::detail

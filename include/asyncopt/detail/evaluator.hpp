@@ -1,0 +1,187 @@
+#pragma once
+
+#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/fitness.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/point.hpp>
+#include <starling/detail/text.hpp>
+
+#include <Eigen/Core>
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+template <class Function, class Argument>
+concept takes_context = std::invocable<Function&, const Argument&, const context&>;
+
+template <class Function, class Argument>
+concept fitness_of = takes_context<Function, Argument> || std::invocable<Function&, const Argument&>;
+
+/// What a run's evaluators share.
+struct evaluation_limits {
+    std::stop_token halt;
+    std::optional<std::chrono::duration<double>> timeout;
+    alarm_clock* alarms = nullptr;
+};
+
+/// Calls a fitness for one worker. Whatever goes wrong in it becomes a failure with a cause.
+/// A result is empty if the fitness gave up because the run is ending: that is no evaluation and no failure.
+template <std::semiregular Genome>
+class evaluator {
+public:
+    using jobs = std::vector<job<Genome>>;
+    using results = std::vector<std::optional<outcome>>;
+
+    evaluator(evaluation_limits limits, worker_id worker)
+        : limits_(std::move(limits)), context_{.worker = worker, .stop = limits_.halt} {}
+
+    template <class Function>
+    void operator()(Function& function, const jobs& taken, results& finished) {
+        static_assert(fitness_of<Function, Genome>,
+                      "asyncopt: the fitness cannot be called with a point of this space, or a point and a context");
+        guard<takes_context<Function, Genome>>(taken, finished,
+                                               [&] { keep(call(function, taken.front().x), finished); });
+    }
+
+    template <class Function>
+    void operator()(batch_fitness<Function>& batch, const jobs& taken, results& finished) {
+        evaluate_rows(batch.function, taken, finished);
+    }
+
+    template <class Function>
+    void operator()(const batch_fitness<Function>& batch, const jobs& taken, results& finished) {
+        evaluate_rows(batch.function, taken, finished);
+    }
+
+private:
+    template <class Function, class Argument>
+    decltype(auto) call(Function& function, const Argument& x) const {
+        if constexpr (takes_context<Function, Argument>) {
+            return function(x, context_);
+        } else {
+            return function(x);
+        }
+    }
+
+    template <class Value>
+    static void keep(Value&& value, results& finished) {
+        if constexpr (std::same_as<std::remove_cvref_t<Value>, outcome>) {
+            finished.emplace_back(std::forward<Value>(value));
+        } else {
+            static_assert(std::convertible_to<Value, double>, "asyncopt: a fitness must return a number or an outcome");
+            finished.emplace_back(static_cast<double>(value));
+        }
+    }
+
+    template <class Function>
+    void evaluate_rows(Function& function, const jobs& taken, results& finished) {
+        static_assert(std::same_as<Genome, Eigen::VectorXd> && fitness_of<Function, Eigen::MatrixXd>,
+                      "asyncopt: a batch fitness needs a box, and must take asyncopt::points");
+        rows_.resize(std::ssize(taken), taken.front().x.size());
+        for (Eigen::Index i = 0; const auto& job : taken) rows_.row(i++) = job.x.transpose();
+        guard<takes_context<Function, Eigen::MatrixXd>>(taken, finished, [&] {
+            const auto& values = call(function, rows_);
+            if constexpr (requires { values.eval(); }) {
+                for (const Eigen::ArrayXXd plain = values.template cast<double>();
+                     const double value : plain.reshaped())
+                    keep(value, finished);
+            } else {
+                for (const auto& value : values) keep(value, finished);
+            }
+            if (finished.size() == taken.size()) return;
+            finished.assign(taken.size(),
+                            failure(starling::detail::concat("the batch fitness returned ", finished.size(),
+                                                             " values for ", taken.size(), " points")));
+        });
+    }
+
+    template <bool CanGiveUp, std::invocable Evaluate>
+    void guard(const jobs& taken, results& finished, const Evaluate& evaluate) {
+        context_.job_id = taken.front().id;
+        context_.seed = taken.front().seed;
+        if (limits_.timeout) [[unlikely]] {
+            within(*limits_.timeout, taken, finished, evaluate);
+        } else {
+            catching(taken, finished, evaluate);
+        }
+        if (CanGiveUp && limits_.halt.stop_requested()) {
+            for (auto& result : finished) {
+                if (result && result->failed()) result.reset();
+            }
+        }
+    }
+
+    template <std::invocable Evaluate>
+    void within(std::chrono::duration<double> timeout, const jobs& taken, results& finished, const Evaluate& evaluate) {
+        std::stop_source source;
+        const std::stop_callback relay(limits_.halt, [&] { source.request_stop(); });
+        context_.stop = source.get_token();
+        const alarm_clock::alarm alarm(*limits_.alarms, timeout, source);
+        catching(taken, finished, evaluate);
+        if (!alarm.due()) return;
+        const std::string cause = finished.front().value_or(0).cause(); // what it said on giving up
+        finished.assign(taken.size(), failure(starling::detail::concat("timed out after ", timeout.count(), " s",
+                                                                       cause.empty() ? "" : ": ", cause)));
+    }
+
+    template <std::invocable Evaluate>
+    static void catching(const jobs& taken, results& finished, const Evaluate& evaluate) {
+        try {
+            evaluate();
+        } catch (const std::exception& thrown) {
+            finished.assign(taken.size(), failure(starling::detail::concat("the fitness threw: ", thrown.what())));
+        } catch (...) {
+            finished.assign(taken.size(), failure("the fitness threw something that is not a std::exception"));
+        }
+    }
+
+    evaluation_limits limits_;
+    context context_;
+    Eigen::MatrixXd rows_;
+};
+
+/// How many jobs a fitness takes at once.
+template <class Function>
+std::size_t jobs_per_call(const Function& /*function*/) {
+    return 1;
+}
+
+template <class Function>
+std::size_t jobs_per_call(const batch_fitness<Function>& batch) {
+    return static_cast<std::size_t>(batch.size);
+}
+
+template <class Fitness>
+inline constexpr bool is_per_worker = false;
+
+template <class Factory>
+inline constexpr bool is_per_worker<per_worker_fitness<Factory>> = true;
+
+/// The fitness that a worker calls: a reference to the shared one, or a new one from the factory.
+template <class Fitness>
+decltype(auto) fitness_for(Fitness& fitness, worker_id worker, std::mutex& making) {
+    if constexpr (is_per_worker<std::remove_const_t<Fitness>>) {
+        const std::scoped_lock lock(making);
+        if constexpr (requires { fitness.factory(); }) {
+            return fitness.factory();
+        } else {
+            return fitness.factory(worker);
+        }
+    } else {
+        return (fitness);
+    }
+}
+
+} // namespace starling::asyncopt::detail

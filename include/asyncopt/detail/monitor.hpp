@@ -1,0 +1,137 @@
+#pragma once
+
+#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/evaluation.hpp>
+#include <asyncopt/executors/job_source.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/options.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/result.hpp>
+#include <asyncopt/stop_reason.hpp>
+#include <starling/detail/progress_line.hpp>
+#include <starling/detail/text.hpp>
+
+#include <atomic>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+struct no_observer {};
+
+/// A search as a job source, with all that needs a clock or the outside world: the time limit, the stop token, the
+/// observer, the history and the progress line.
+template <job_source Search, class Observer>
+class monitor {
+    using genome = typename Search::genome_type;
+    static constexpr bool observed = !std::same_as<Observer, no_observer>;
+
+public:
+    using job_type = typename Search::job_type;
+    using result_type = std::optional<outcome>; ///< empty if the evaluation was called off
+
+    monitor(Search& search, const options& settings, Observer& observer, alarm_clock& alarms)
+        : search_(&search), settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}) {
+        if (settings.max_time) deadline_.emplace(alarms, *settings.max_time, halt_);
+        if (settings.progress) line_.emplace([this] { return describe(); });
+    }
+
+    /// Signalled when the run is ending, for whatever reason.
+    [[nodiscard]] const std::stop_source& halt() const { return halt_; }
+    [[nodiscard]] bool done() const { return search_->done() || halt_.stop_requested(); }
+
+    std::optional<job_type> try_ask(worker_id worker) {
+        std::optional<job_type> job = search_->try_ask(worker);
+        if (observed && job) out_.emplace(job->id, job->x);
+        return job;
+    }
+
+    void tell(std::uint64_t id, const result_type& told, worker_id worker) {
+        if (!told) return;
+        const auto& best = search_->best();
+        const auto standing = [&] {
+            return best ? std::optional(std::pair(best->value, best->violation)) : std::nullopt;
+        };
+        const auto before = standing();
+        search_->tell(id, *told, worker);
+        const bool improved = best && standing() != before;
+        if (improved && settings_->history)
+            history_.push_back({search_->evaluations(), seconds(), best->value, best->violation});
+        if (line_) publish();
+        if constexpr (observed) {
+            const auto asked = out_.extract(id);
+            (*observer_)(evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
+        }
+        // Evaluations under way are called off, unless all so far have failed: one of them may yet succeed.
+        if (search_->done() && best) halt_.request_stop();
+    }
+
+    result<genome> finish() {
+        line_.reset();
+        result<genome> r{search_->best().value_or(solution<genome>{})};
+        r.evaluations = search_->evaluations();
+        r.failures = search_->failures();
+        r.first_failure = search_->first_failure();
+        const stop_reason outside = settings_->stop.stop_requested() ? stop_reason::requested : stop_reason::time;
+        r.reason = search_->reason().value_or(outside);
+        r.seconds = seconds();
+        r.history = std::move(history_);
+        return r;
+    }
+
+private:
+    struct halter {
+        std::stop_source source;
+        void operator()() { source.request_stop(); }
+    };
+
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+    void publish() {
+        shown_evaluations_.store(search_->evaluations(), std::memory_order_relaxed);
+        shown_failures_.store(search_->failures(), std::memory_order_relaxed);
+        if (const auto& best = search_->best()) {
+            shown_value_.store(best->value, std::memory_order_relaxed);
+            shown_violation_.store(best->violation, std::memory_order_relaxed);
+        }
+    }
+
+    [[nodiscard]] std::string describe() const {
+        using starling::detail::concat;
+        using starling::detail::to_text;
+        std::string line = concat(shown_evaluations_.load(), "/", settings_->max_evaluations, " evaluations");
+        if (shown_failures_ > 0) line += concat(" (", shown_failures_.load(), " failed)");
+        if (!std::isnan(shown_value_)) line += ", best " + to_text(shown_value_.load(), std::chars_format::general, 9);
+        if (shown_violation_ > 0) line += " (infeasible)";
+        return concat(line, ", ", to_text(seconds(), std::chars_format::fixed, 1), " s");
+    }
+
+    Search* search_;
+    const options* settings_;
+    Observer* observer_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::stop_source halt_;
+    std::stop_callback<halter> relay_;
+    std::optional<alarm_clock::alarm> deadline_;
+    std::map<std::uint64_t, genome> out_; ///< the points of the jobs in flight, for the observer
+    std::vector<improvement> history_;
+    std::atomic<std::int64_t> shown_evaluations_ = 0;
+    std::atomic<std::int64_t> shown_failures_ = 0;
+    std::atomic<double> shown_value_ = std::numeric_limits<double>::quiet_NaN();
+    std::atomic<double> shown_violation_ = 0;
+    std::optional<starling::detail::progress_line> line_; ///< last, since its thread reads the members above
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <asyncopt/detail/dense.hpp>
+#include <asyncopt/detail/descent/run.hpp>
+#include <asyncopt/detail/portfolio/standing.hpp>
+#include <asyncopt/detail/restarting.hpp>
+#include <asyncopt/score.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+namespace starling::asyncopt::detail {
+
+/// Model-based descents, one after another: from the best point whenever another method has found a new one, and
+/// otherwise from the best of a few scouts, which are uniform or else the best point with some coordinates redrawn.
+class descents {
+public:
+    /// Empty for a scout.
+    using memo = std::optional<restarting<descent_run>::memo>;
+
+    /// A fit takes time in proportion to the cube of the dimension.
+    static constexpr Eigen::Index max_dimension = 100;
+
+    memo ask(vector& x, random_stream& random, const standing& now) {
+        const descent_run* const run = runs_.live();
+        if (run == nullptr || run->hopeless(now.best) || urgent_) {
+            if (!restart(random, now) || runs_.live() == nullptr) {
+                scout(x, random, now);
+                return {};
+            }
+        }
+        return runs_.ask(x, random);
+    }
+
+    void tell(const vector& x, score result, const memo& job) {
+        if (job) {
+            if (descent_run* const run = runs_.owner(*job)) run->tell(x, result, job->job);
+            return;
+        }
+        ++scouts_;
+        if (result < scouted_) {
+            scouted_ = result;
+            scouted_x_ = x;
+        }
+    }
+
+    /// Has the next descent start from the best point. If `urgent`, the present one is cut short.
+    void aim_at_best(double radius, bool urgent) {
+        aim_ = radius;
+        urgent_ = urgent_ || urgent;
+    }
+
+    /// How many jobs of the present descent are out at once.
+    [[nodiscard]] double crowd() const {
+        const descent_run* const run = runs_.live();
+        return run != nullptr ? run->jobs_at_once() : 0;
+    }
+
+private:
+    bool restart(random_stream& random, const standing& now) {
+        const auto& last = runs_.latest();
+        if (!urgent_ && last && last->best() == now.best && last->needs_sequel()) aim_ = last->sequel_radius();
+        if (aim_ > 0) {
+            runs_.begin({now.domain, now.best_x, now.best, aim_});
+            aim_ = 0;
+            urgent_ = false;
+            return true;
+        }
+        if (scouted_.failed() || scouts_ < now.domain.dimension()) return false;
+        runs_.begin({now.domain, scouted_x_, scouted_, 0.2 * std::pow(10, -random.uniform())});
+        scouted_ = {};
+        scouts_ = 0;
+        redrawn_ = random.chance(0.65) ? random.uniform(0.1, 0.6) : 1;
+        return true;
+    }
+
+    void scout(vector& x, random_stream& random, const standing& now) const {
+        x = now.domain.sample(random);
+        const Eigen::Index always = random.below(x.size());
+        for (Eigen::Index i = 0; i < x.size(); ++i) {
+            if (i != always && !random.chance(redrawn_)) x[i] = now.best_x[i];
+        }
+    }
+
+    restarting<descent_run> runs_;
+    double aim_ = 0.25; ///< the radius of a descent from the best point that is due; 0 if none is
+    bool urgent_ = false;
+    double redrawn_ = 1; ///< the share of a scout's coordinates that are new
+    vector scouted_x_;
+    score scouted_;
+    std::int64_t scouts_ = 0;
+};
+
+} // namespace starling::asyncopt::detail

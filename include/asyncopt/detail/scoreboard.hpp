@@ -1,0 +1,113 @@
+#pragma once
+
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/search_options.hpp>
+#include <asyncopt/solution.hpp>
+#include <asyncopt/stop_reason.hpp>
+#include <starling/detail/require.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace starling::asyncopt::detail {
+
+/// A search's counts, its best point and its stopping rules.
+template <std::semiregular Genome>
+class scoreboard {
+public:
+    explicit scoreboard(const search_options& options) : options_(options), sign_(options.maximize ? -1 : 1) {
+        using starling::detail::require_at_least;
+        constexpr std::string_view call = "asyncopt::search";
+        require_at_least(call, "max_evaluations", options.max_evaluations, 0);
+        require_at_least(call, "stall_evaluations", options.stall_evaluations, 0);
+        require_at_least(call, "max_initial_failures", options.max_initial_failures, 0);
+        require_at_least(call, "max_in_flight", options.max_in_flight, 1);
+        starling::detail::require(!std::isnan(options.target.value_or(0)), call,
+                                  ": target = nan can never be met; give a number or leave it unset");
+        if (options.max_initial_failures == 0) {
+            options_.max_initial_failures =
+                options.max_evaluations > 0 ? std::clamp<std::int64_t>(options.max_evaluations / 5, 50, 1000) : 1000;
+        }
+    }
+
+    /// Counts a result and gives its score. One `offer` or `replace` follows.
+    score count(const outcome& result) {
+        ++evaluations_;
+        if (!result.failed()) return {sign_ * result.value(), result.violation()};
+        if (failures_++ == 0) first_failure_ = result.cause();
+        return {};
+    }
+
+    /// Keeps `x` if it beats the best.
+    void offer(const Genome& x, score judged) {
+        if (judged < record_) {
+            replace(x, judged, 1);
+        } else {
+            apply_rules();
+        }
+    }
+
+    /// Makes `x` the best, whatever the best was.
+    void replace(const Genome& x, score judged, std::int64_t samples) {
+        if (!best_) best_.emplace();
+        best_->x = x;
+        best_->value = sign_ * judged.value;
+        best_->violation = judged.violation;
+        best_->samples = samples;
+        const bool trusted = !options_.noisy || samples > 1;
+        if (judged < record_ || trusted != trusted_) { // a mean does not have to beat the luckiest single value
+            record_ = judged;
+            improved_at_ = evaluations_;
+            trusted_ = trusted;
+        }
+        on_target_ = trusted && judged.feasible() && options_.target && judged.value <= sign_ * *options_.target;
+        apply_rules();
+    }
+
+    [[nodiscard]] bool affords(std::int64_t more) const {
+        return options_.max_evaluations == 0 || more <= options_.max_evaluations - evaluations_;
+    }
+
+    [[nodiscard]] const search_options& options() const { return options_; }
+    [[nodiscard]] const std::optional<solution<Genome>>& best() const { return best_; }
+    [[nodiscard]] std::optional<stop_reason> reason() const { return reason_; }
+    [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
+    [[nodiscard]] std::int64_t failures() const { return failures_; }
+    [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
+
+private:
+    /// The first rule met stands, except that a late success lifts `failures` and a late hit of the target is reported.
+    void apply_rules() {
+        if (best_ && reason_ == stop_reason::failures) reason_.reset();
+        if (on_target_) reason_ = stop_reason::target;
+        if (reason_) return;
+        if (!best_ && (evaluations_ >= options_.max_initial_failures || !affords(1))) {
+            reason_ = stop_reason::failures;
+        } else if (!affords(1)) {
+            reason_ = stop_reason::budget;
+        } else if (best_ && options_.stall_evaluations > 0 &&
+                   evaluations_ - improved_at_ >= options_.stall_evaluations) {
+            reason_ = stop_reason::stall;
+        }
+    }
+
+    search_options options_;
+    double sign_;
+    std::optional<solution<Genome>> best_;
+    score record_; ///< the lowest score that the best has had
+    std::optional<stop_reason> reason_;
+    std::string first_failure_;
+    std::int64_t evaluations_ = 0;
+    std::int64_t failures_ = 0;
+    std::int64_t improved_at_ = 0;
+    bool trusted_ = false;
+    bool on_target_ = false;
+};
+
+} // namespace starling::asyncopt::detail

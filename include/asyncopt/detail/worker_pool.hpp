@@ -1,0 +1,117 @@
+#pragma once
+
+#include <asyncopt/executors/job_source.hpp>
+#include <asyncopt/job.hpp>
+#include <starling/error.hpp>
+
+#include <concepts>
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <stop_token>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// Threads that each take jobs from a source, work on them and report back, with no thread in charge.
+/// The source is only touched under one lock, which a worker takes once per turn.
+template <job_source Source>
+class worker_pool {
+public:
+    using jobs = std::vector<typename Source::job_type>;
+    using results = std::vector<typename Source::result_type>;
+
+    /// `halt` is signalled if an exception ends the run.
+    explicit worker_pool(Source& source, std::stop_source halt = {}) : source_(&source), halt_(std::move(halt)) {}
+
+    /// Runs `body(worker)` on `threads` threads, the caller's among them, and rethrows the first exception once all
+    /// have ended. The body sets its worker up and calls `serve`.
+    template <std::invocable<worker_id> Body>
+    void run(int threads, const Body& body) {
+        shared_ = threads > 1;
+        {
+            std::vector<std::jthread> others;
+            guarded([&] {
+                for (worker_id worker = 1; worker < threads; ++worker) {
+                    others.emplace_back([&, worker] { guarded([&] { body(worker); }); });
+                }
+                body(0);
+            });
+        }
+        if (error_) std::rethrow_exception(error_);
+    }
+
+    /// Until the source is done, takes up to `most` jobs and has `work` append one result for each.
+    template <std::invocable<const jobs&, results&> Work>
+    void serve(worker_id worker, std::size_t most, const Work& work) {
+        jobs taken;
+        results finished;
+        while (exchange(worker, most, taken, finished)) work(taken, finished);
+    }
+
+private:
+    template <std::invocable Action>
+    void guarded(const Action& action) {
+        try {
+            action();
+        } catch (...) {
+            {
+                const std::scoped_lock lock(mutex_);
+                if (!error_) error_ = std::current_exception();
+            }
+            wake_.notify_all();
+            halt_.request_stop();
+        }
+    }
+
+    /// Hands in `finished` and refills `taken`. False when there is no more to do.
+    bool exchange(worker_id worker, std::size_t most, jobs& taken, results& finished) {
+        std::unique_lock lock(mutex_, std::defer_lock);
+        if (shared_) acquire(lock);
+        for (std::size_t i = 0; i < taken.size() && !error_; ++i)
+            source_->tell(taken[i].id, std::move(finished[i]), worker);
+        out_ -= taken.size();
+        taken.clear();
+        finished.clear();
+        while (!error_ && !source_->done()) {
+            while (taken.size() < most) {
+                auto job = source_->try_ask(worker);
+                if (!job) break;
+                taken.push_back(std::move(*job));
+            }
+            if (!taken.empty() || source_->done()) break;
+            if (out_ == 0)
+                throw error(
+                    "asyncopt::thread_executor: the source is not done, yet it has no job to give and none is out");
+            ++waiting_;
+            wake_.wait(lock);
+            --waiting_;
+        }
+        out_ += taken.size();
+        if (waiting_ > 0) wake_.notify_one(); // who passes it on if it, too, finds work or the end
+        return !taken.empty();
+    }
+
+    /// A turn at the source is usually far shorter than falling asleep and being woken.
+    static void acquire(std::unique_lock<std::mutex>& lock) {
+        for (int attempt = 0; attempt < 8; ++attempt) {
+            if (lock.try_lock()) return;
+            std::this_thread::yield();
+        }
+        lock.lock();
+    }
+
+    Source* source_;
+    std::stop_source halt_;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::exception_ptr error_;
+    std::size_t out_ = 0;
+    int waiting_ = 0;
+    bool shared_ = true;
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <asyncopt/executors/job_source.hpp>
+#include <asyncopt/executors/thread_executor.hpp>

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <asyncopt/detail/sine.hpp>
+#include <asyncopt/functions/test_function.hpp>
+
+#include <Eigen/Core>
+
+#include <numbers>
+
+namespace starling::asyncopt {
+
+namespace detail {
+
+struct ackley_formula {
+    static constexpr double bound = 32;
+    static constexpr double lowest_at = 0;
+
+    template <class Derived>
+    static per_row<Derived> rows(const Eigen::ArrayBase<Derived>& z) {
+        const per_row<Derived> spread = z.square().rowwise().mean().sqrt();
+        const per_row<Derived> ripple = sin_pi_squared(z).rowwise().mean();
+        return 20 * (1 - (-0.2 * spread).exp()) + std::numbers::e * (1 - (-2 * ripple).exp());
+    }
+};
+
+} // namespace detail
+
+namespace functions {
+
+/// Ackley: 20 + e - 20 exp(-0.2 sqrt(mean z^2)) - exp(mean cos 2 pi z). A narrow funnel in a rippled plain.
+using ackley = test_function<detail::ackley_formula>;
+
+} // namespace functions
+
+} // namespace starling::asyncopt

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+using worker_id = std::int64_t;
+
+/// The worker of an ask or tell that names none.
+inline constexpr worker_id anonymous = -1;
+
+/// One evaluation to make.
+template <std::semiregular Genome>
+struct job {
+    std::uint64_t id = 0; ///< counts up from 0
+    Genome x{};
+    std::uint64_t seed = 0; ///< for the fitness's own random numbers
+};
+
+/// What a search did with a result. Only an accepted one changes anything but a counter.
+enum class receipt : std::uint8_t {
+    accepted,
+    repeated, ///< the job has been answered
+    expired,  ///< the job is no newer than one that was pushed out by `max_in_flight`
+    unknown,  ///< no such job was handed out
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/evaluator.hpp>
+#include <asyncopt/detail/monitor.hpp>
+#include <asyncopt/detail/worker_pool.hpp>
+#include <asyncopt/evaluation.hpp>
+#include <asyncopt/fitness.hpp>
+#include <asyncopt/options.hpp>
+#include <asyncopt/result.hpp>
+#include <asyncopt/search.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <asyncopt/updaters/portfolio.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/threads.hpp>
+#include <starling/error.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <string_view>
+
+namespace starling::asyncopt {
+
+/// No evaluation succeeded. The message carries the cause of the first failure.
+class fitness_error : public error {
+public:
+    using error::error;
+};
+
+namespace detail {
+
+/// Tells the updater from the options in a call. `search` explains what else an updater lacks.
+template <class T>
+concept not_options = !std::same_as<T, options>;
+
+template <class Observer, class Space>
+concept observer_of =
+    std::same_as<Observer, no_observer> || std::invocable<Observer&, const evaluation<typename Space::genome_type>&>;
+
+inline void check(std::string_view call, const options& settings) {
+    require_between(call, "max_evaluations", settings.max_evaluations, 1, 1'000'000'000'000'000'000);
+    if (const auto time = settings.max_time)
+        require(time->count() > 0, call, ": max_time = ", time->count(), " s must be above 0");
+    if (const auto time = settings.timeout)
+        require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
+}
+
+template <class Fitness, search_space Space, class Updater, observer_of<Space> Observer>
+auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater& updater, const options& settings,
+              Observer& observer) {
+    using genome = typename Space::genome_type;
+    const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
+    check(call, settings);
+    const auto threads =
+        std::min<std::int64_t>(starling::detail::thread_count(call, settings.threads), settings.max_evaluations);
+    search run(space, updater,
+               search_options{.max_evaluations = settings.max_evaluations,
+                              .target = settings.target,
+                              .seed = settings.seed,
+                              .maximize = maximize,
+                              .noisy = settings.noisy,
+                              .stall_evaluations = settings.stall_evaluations,
+                              .max_initial_failures = settings.max_initial_failures,
+                              .max_in_flight = std::numeric_limits<std::int64_t>::max()}); // threads lose no jobs
+    if constexpr (std::same_as<genome, Eigen::VectorXd>) {
+        for (const Eigen::VectorXd& start : settings.starts) run.suggest(start);
+    } else {
+        require(settings.starts.empty(), call,
+                ": starts holds vectors, which this space does not search; use search::suggest");
+    }
+
+    alarm_clock alarms;
+    monitor source(run, settings, observer, alarms);
+    worker_pool pool(source, source.halt());
+    std::mutex making;
+    pool.run(static_cast<int>(threads), [&](worker_id worker) {
+        decltype(auto) mine = fitness_for(fitness, worker, making);
+        evaluator<genome> evaluate({source.halt().get_token(), settings.timeout, &alarms}, worker);
+        pool.serve(worker, jobs_per_call(mine),
+                   [&](const auto& jobs, auto& results) { evaluate(mine, jobs, results); });
+    });
+
+    result<genome> found = source.finish();
+    if (found.failures > 0 && !run.best() && found.reason != stop_reason::requested) {
+        throw fitness_error(
+            concat(call, ": all ", found.failures, " evaluations failed; the first: ", found.first_failure));
+    }
+    return found;
+}
+
+} // namespace detail
+
+// NOLINTBEGIN(*-missing-std-forward): the fitness is called in place, many times
+
+/// Searches `space` for the lowest value of `fitness`, on threads that never wait for one another's evaluations.
+///
+/// The one fitness object is called from all threads at once, unless it comes from `per_worker`. An evaluation that
+/// throws, times out or is not finite is a failure: it is counted, and the run goes on. `observer` is shown each
+/// evaluation, one at a time; what it throws ends the run.
+///
+/// Throws argument_error before any evaluation for settings that cannot work, and fitness_error if all fail.
+template <class Fitness, search_space Space, detail::not_options Updater,
+          detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
+                                             const options& settings = {}, Observer observer = {}) {
+    return detail::optimize(false, fitness, space, updater, settings, observer);
+}
+
+/// The same, with the default updater.
+template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const options& settings = {},
+                                             Observer observer = {}) {
+    return detail::optimize(false, fitness, space, portfolio{}, settings, observer);
+}
+
+/// As `minimize`, for the highest value. The target is met at or above it.
+template <class Fitness, search_space Space, detail::not_options Updater,
+          detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const Updater& updater,
+                                             const options& settings = {}, Observer observer = {}) {
+    return detail::optimize(true, fitness, space, updater, settings, observer);
+}
+
+/// The same, with the default updater.
+template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const options& settings = {},
+                                             Observer observer = {}) {
+    return detail::optimize(true, fitness, space, portfolio{}, settings, observer);
+}
+
+// NOLINTEND(*-missing-std-forward)
+
+} // namespace starling::asyncopt

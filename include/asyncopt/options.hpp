@@ -1,0 +1,35 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+namespace starling::asyncopt {
+
+/// The settings of `minimize` and `maximize`. By default only the budget stops a run.
+struct options {
+    std::int64_t max_evaluations = 10'000; ///< never exceeded; failures count
+    std::optional<double> target{};        ///< stop at a feasible value that is this good or better
+    std::uint64_t seed = 0;                ///< with one thread, it fixes the whole run
+    int threads = 0;                       ///< 0: OpenMP's count
+
+    std::optional<std::chrono::duration<double>> max_time{}; ///< start no evaluation after this long
+    std::int64_t stall_evaluations = 0; ///< stop after this many in a row that do not improve the best; 0: never
+    std::stop_token stop{};             ///< start no evaluation once this is signalled
+
+    /// An evaluation that takes longer fails. Its context's token is signalled; nothing can end it by force.
+    std::optional<std::chrono::duration<double>> timeout{};
+    /// Give up if this many fail before one succeeds. 0: a fifth of the budget, but from 50 to 1,000.
+    std::int64_t max_initial_failures = 0;
+
+    std::vector<Eigen::VectorXd> starts{}; ///< points to evaluate first and to search on from
+    bool noisy = false;                    ///< the fitness varies by chance: judge points by their mean
+    bool history = false;                  ///< fill `result.history`
+    bool progress = false;                 ///< show a progress line on standard error
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <asyncopt/point.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::asyncopt {
+
+/// One child, halfway between two parents.
+struct average {
+    Eigen::MatrixXd operator()(const points& parents, random_stream& /*random*/) const {
+        return (parents.row(0) + parents.row(1)) / 2;
+    }
+};
+
+} // namespace starling::asyncopt

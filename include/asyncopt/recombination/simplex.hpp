@@ -1,0 +1,28 @@
+#pragma once
+
+#include <asyncopt/point.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::asyncopt {
+
+/// One child on the line from the worst parent w through the mean c of the others: c + t (c - w), with t uniform
+/// between -reach and reach.
+struct simplex {
+    int parents = 4;
+    double reach = 1.5;
+
+    void check() const {
+        starling::detail::require_at_least("asyncopt::simplex", "parents", parents, 2);
+        starling::detail::require_between("asyncopt::simplex", "reach", reach, 0, 100);
+    }
+
+    Eigen::MatrixXd operator()(const points& ranked, random_stream& random) const {
+        const Eigen::RowVectorXd centre = ranked.topRows(ranked.rows() - 1).colwise().mean();
+        return centre + random.uniform(-reach, reach) * (centre - ranked.row(ranked.rows() - 1));
+    }
+};
+
+} // namespace starling::asyncopt

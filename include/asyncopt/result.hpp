@@ -1,0 +1,49 @@
+#pragma once
+
+#include <asyncopt/solution.hpp>
+#include <asyncopt/stop_reason.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+/// A moment at which the best changed.
+struct improvement {
+    std::int64_t evaluations = 0;
+    double seconds = 0;
+    double value = 0;
+    double violation = 0;
+};
+
+/// The best point of a run, and how the run went. If it was stopped before any evaluation succeeded, `x` is empty
+/// and `value` is NaN.
+template <std::semiregular Genome>
+struct result : solution<Genome> {
+    std::int64_t evaluations = 0; ///< failures included
+    std::int64_t failures = 0;
+    std::string first_failure{};
+    stop_reason reason = stop_reason::budget;
+    double seconds = 0;
+    std::vector<improvement> history{}; ///< if `options.history` asked for it
+
+    friend std::ostream& operator<<(std::ostream& out, const result& r) {
+        out << "value " << r.value;
+        if (r.samples > 1) out << " (mean of " << r.samples << ")";
+        if (r.violation > 0) out << " (infeasible by " << r.violation << ")";
+        if constexpr (requires { out << *r.x.begin(); }) {
+            out << " at [";
+            for (const char* gap = ""; const auto& entry : r.x) out << std::exchange(gap, ", ") << entry;
+            out << "]";
+        }
+        out << " after " << r.evaluations << " evaluations";
+        if (r.failures > 0) out << " (" << r.failures << " failed)";
+        return out << "; stopped by: " << r.reason;
+    }
+};
+
+} // namespace starling::asyncopt

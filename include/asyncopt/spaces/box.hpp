@@ -1,0 +1,171 @@
+#pragma once
+
+#include <asyncopt/point.hpp>
+#include <asyncopt/spaces/parameter.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/text.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <initializer_list>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+namespace detail {
+
+using starling::detail::concat;
+using starling::detail::require;
+using starling::detail::require_at_least;
+using starling::detail::require_between;
+
+/// A parameter's value on the axis that is searched.
+inline double to_axis(const parameter& p, double value) {
+    return p.log_scale ? std::log(value) : value;
+}
+
+/// The ends of that axis. Every integer gets a whole step of it, the first and last too.
+inline std::pair<double, double> axis_ends(const parameter& p) {
+    const double margin = p.whole ? 0.5 : 0;
+    return {to_axis(p, p.lower - margin), to_axis(p, p.upper + margin)};
+}
+
+/// The allowed value at a place on the axis. The ends give the bounds exactly, which exp(log(bound)) would not.
+inline double from_axis(const parameter& p, double place) {
+    if (p.log_scale) {
+        const auto [first, last] = axis_ends(p);
+        if (place <= first || place >= last) return place <= first ? p.lower : p.upper;
+        place = std::exp(place);
+    }
+    return std::clamp(p.whole ? std::round(place) + 0.0 : place, p.lower, p.upper); // + 0.0 turns -0 into 0
+}
+
+} // namespace detail
+
+/// A search space of bounded parameters. Its constructors throw argument_error for bounds that cannot work.
+class box {
+public:
+    using genome_type = Eigen::VectorXd;
+
+    /// `dimension` real parameters with the same bounds.
+    box(Eigen::Index dimension, double lower, double upper)
+        : box(std::vector(checked_size(dimension), parameter{.lower = lower, .upper = upper})) {}
+
+    /// Real parameters with bounds of their own.
+    box(const point& lower, const point& upper) : box(pair_up(lower, upper)) {}
+
+    box(std::initializer_list<parameter> parameters) : box(std::vector(parameters)) {}
+
+    explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) {
+        checked_size(dimension());
+        std::set<std::string_view> names;
+        for (Eigen::Index i = 0; i < dimension(); ++i) {
+            const parameter& p = (*this)[i];
+            check_bounds(p, label(i));
+            detail::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
+                            p.name, "'; rename one");
+        }
+    }
+
+    /// The number of parameters, fixed ones included.
+    [[nodiscard]] Eigen::Index dimension() const { return std::ssize(parameters_); }
+
+    const parameter& operator[](Eigen::Index i) const { return parameters_[static_cast<std::size_t>(i)]; }
+
+    /// Where the parameter of that name stands in a point.
+    [[nodiscard]] Eigen::Index index(std::string_view name) const {
+        const auto found = std::ranges::find(parameters_, name, &parameter::name);
+        detail::require(found != parameters_.end(), "asyncopt::box: no parameter is named '", name, "'");
+        return found - parameters_.begin();
+    }
+
+    /// Throws argument_error, naming the entry, unless `x` is a point of this box.
+    void check(const point& x) const {
+        detail::require(x.size() == dimension(), "asyncopt::box: the point has ", x.size(), " entries but the box has ",
+                        dimension(), " parameters");
+        for (Eigen::Index i = 0; i < dimension(); ++i) {
+            const parameter& p = (*this)[i];
+            detail::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
+                            " is outside its bounds, ", p.lower, " to ", p.upper);
+            detail::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
+                            " is not a whole number");
+        }
+    }
+
+    /// A point that is uniform on each parameter's own scale.
+    [[nodiscard]] Eigen::VectorXd sample(random_stream& random) const {
+        Eigen::VectorXd x(dimension());
+        for (Eigen::Index i = 0; i < dimension(); ++i) {
+            const auto [first, last] = detail::axis_ends((*this)[i]);
+            x[i] = detail::from_axis((*this)[i], random.uniform(first, last));
+        }
+        return x;
+    }
+
+    /// The entries, separated by single spaces, with the digits needed to read them back exactly.
+    [[nodiscard]] std::string write(const point& x) const {
+        check(x);
+        std::string text;
+        for (const double entry : x) text += detail::concat(text.empty() ? "" : " ", entry);
+        return text;
+    }
+
+    [[nodiscard]] Eigen::VectorXd read(std::string_view text) const {
+        std::vector<double> entries;
+        while (!text.empty()) {
+            const std::string_view word = text.substr(0, text.find(' '));
+            const auto entry = starling::detail::parse_number<double>(word);
+            detail::require(entry.has_value(), "asyncopt::box: '", word, "' is not a number");
+            entries.push_back(entry.value_or(0));
+            text.remove_prefix(std::min(text.size(), word.size() + 1));
+        }
+        Eigen::VectorXd x = Eigen::Map<const Eigen::VectorXd>(entries.data(), std::ssize(entries));
+        check(x);
+        return x;
+    }
+
+private:
+    static std::size_t checked_size(Eigen::Index dimension) {
+        detail::require_between("asyncopt::box", "dimension", dimension, 1, 100'000);
+        return static_cast<std::size_t>(dimension);
+    }
+
+    static std::vector<parameter> pair_up(const point& lower, const point& upper) {
+        detail::require(lower.size() == upper.size(), "asyncopt::box: lower has ", lower.size(),
+                        " entries but upper has ", upper.size());
+        std::vector<parameter> parameters;
+        parameters.reserve(checked_size(lower.size()));
+        for (Eigen::Index i = 0; i < lower.size(); ++i) parameters.push_back({.lower = lower[i], .upper = upper[i]});
+        return parameters;
+    }
+
+    static void check_bounds(const parameter& p, const std::string& label) {
+        for (const auto& [side, bound] : {std::pair{"lower", p.lower}, std::pair{"upper", p.upper}}) {
+            const auto require = [&, side = side, bound = bound](bool holds, std::string_view complaint) {
+                detail::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
+            };
+            require(std::abs(bound) <= 1e300, " is not usable; give a finite bound between -1e300 and 1e300");
+            require(!p.log_scale || bound > 0, " has no logarithm; give a bound above 0");
+            require(!p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
+                    " cannot bound an integer; give a whole number between -1e15 and 1e15");
+        }
+        detail::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
+                        " = ", p.upper, "; swap them");
+    }
+
+    [[nodiscard]] std::string label(Eigen::Index i) const {
+        return (*this)[i].name.empty() ? detail::concat("[", i, "]") : detail::concat("[", (*this)[i].name, "]");
+    }
+
+    std::vector<parameter> parameters_;
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+#include <string_view>
+
+namespace starling::asyncopt {
+
+/// Why a run ended.
+enum class stop_reason : std::uint8_t {
+    budget,    ///< `max_evaluations` were made
+    target,    ///< a feasible value met `target`
+    stall,     ///< `stall_evaluations` in a row did not improve the best
+    time,      ///< `max_time` passed
+    requested, ///< the stop token was signalled
+    failures,  ///< every evaluation so far failed; `minimize` throws instead
+};
+
+/// The enumerator's own name.
+constexpr std::string_view to_string(stop_reason reason) {
+    switch (reason) {
+    case stop_reason::budget: return "budget";
+    case stop_reason::target: return "target";
+    case stop_reason::stall: return "stall";
+    case stop_reason::time: return "time";
+    case stop_reason::requested: return "requested";
+    case stop_reason::failures: return "failures";
+    }
+    return "unknown";
+}
+
+inline std::ostream& operator<<(std::ostream& out, stop_reason reason) {
+    return out << to_string(reason);
+}
+
+} // namespace starling::asyncopt

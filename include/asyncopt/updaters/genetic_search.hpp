@@ -1,0 +1,121 @@
+#pragma once
+
+#include <asyncopt/detail/operators.hpp>
+#include <asyncopt/detail/population.hpp>
+#include <asyncopt/recombination/recombination.hpp>
+#include <asyncopt/recombination/simplex.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/spaces/region.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+/// Asynchronous genetic search.
+///
+/// It keeps the best `population` points in order. A job is a member with one coordinate redrawn, or a child of
+/// distinct, uniformly chosen parents. A result that is new and beats the worst member evicts it.
+template <asyncopt::recombination Recombination = simplex>
+struct genetic_search {
+    Recombination recombination{};
+    std::int64_t population = 100;
+    double mutation_rate = 0.3;
+
+    [[nodiscard]] auto start(const region& domain, const run_plan& /*plan*/) const;
+};
+
+namespace detail {
+
+template <recombination Recombination>
+class genetic_state {
+public:
+    genetic_state(genetic_search<Recombination> settings, region domain, std::int64_t parents)
+        : settings_(std::move(settings)), region_(std::move(domain)), picks_(static_cast<std::size_t>(parents)),
+          parents_(Eigen::MatrixXd::Zero(parents, region_.dimension())) {}
+
+    void ask(Eigen::VectorXd& x, random_stream& random) {
+        if (!full()) {
+            x = region_.sample(random);
+        } else if (served_ == children_.rows() && random.chance(settings_.mutation_rate)) {
+            x = member_at(random.below(population()));
+            const Eigen::Index i = random.below(x.size());
+            x[i] = random.uniform(region_.lower[i], region_.upper[i]);
+        } else {
+            if (served_ == children_.rows()) recombine(random);
+            x = children_.row(served_++).transpose();
+        }
+    }
+
+    void tell(const Eigen::VectorXd& x, score result) {
+        if (!would_use(x, result)) return;
+        if (full()) members_.pop_back();
+        members_.insert(std::ranges::upper_bound(members_, result, std::less{}, &member::result), {x, result});
+    }
+
+    [[nodiscard]] bool would_use(const Eigen::VectorXd& x, score result) const {
+        if (result.failed() || (full() && members_.back().result <= result)) return false;
+        const auto tied = std::ranges::equal_range(members_, result, std::less{}, &member::result);
+        return std::ranges::none_of(tied, [&](const member& m) { return m.x == x; });
+    }
+
+    [[nodiscard]] std::int64_t population() const { return settings_.population; }
+
+private:
+    struct member {
+        Eigen::VectorXd x;
+        score result;
+    };
+
+    [[nodiscard]] bool full() const { return std::ssize(members_) == population(); }
+
+    [[nodiscard]] const Eigen::VectorXd& member_at(Eigen::Index rank) const {
+        return members_[static_cast<std::size_t>(rank)].x;
+    }
+
+    void recombine(random_stream& random) {
+        pick_distinct(picks_, 0, population(), random);
+        std::ranges::sort(picks_);
+        for (Eigen::Index row = 0; const Eigen::Index rank : picks_) parents_.row(row++) = member_at(rank).transpose();
+        Eigen::MatrixXd children = std::as_const(settings_.recombination)(points(parents_), random);
+        require(children.rows() > 0 && children.cols() == region_.dimension(),
+                "asyncopt::genetic_search: the recombination returned a ", children.rows(), " x ", children.cols(),
+                " matrix; return one child per row, with ", region_.dimension(), " columns");
+        children_ = std::move(children);
+        served_ = 0;
+    }
+
+    genetic_search<Recombination> settings_;
+    region region_;
+    std::vector<member> members_;
+    std::vector<Eigen::Index> picks_;
+    Eigen::MatrixXd parents_;
+    Eigen::MatrixXd children_; ///< served on successive asks
+    Eigen::Index served_ = 0;
+};
+
+} // namespace detail
+
+template <asyncopt::recombination Recombination>
+auto genetic_search<Recombination>::start(const region& domain, const run_plan& /*plan*/) const {
+    constexpr std::string_view call = "asyncopt::genetic_search";
+    std::int64_t parents = 2;
+    if constexpr (requires { recombination.check(); }) recombination.check();
+    if constexpr (requires { recombination.parents; }) parents = static_cast<std::int64_t>(recombination.parents);
+    detail::require_between(call, "recombination.parents", parents, 1, 1000);
+    detail::checked_population(call, population, parents, domain);
+    detail::require_between(call, "mutation_rate", mutation_rate, 0, 1);
+    return detail::genetic_state<Recombination>(*this, domain, parents);
+}
+
+} // namespace starling::asyncopt

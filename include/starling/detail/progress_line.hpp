@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+#include <functional>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <unistd.h>
+
+namespace starling::detail {
+
+inline bool stderr_is_terminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
+/// Shows `describe()` on standard error while it lives, and once more at its end. A terminal gets one line that is
+/// redrawn; a log gets a new line every few seconds. `describe` is called from a thread of its own.
+class progress_line {
+public:
+    explicit progress_line(std::function<std::string()> describe)
+        : describe_(std::move(describe)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+private:
+    void run(const std::stop_token& stop) const {
+        const bool terminal = stderr_is_terminal();
+        const std::chrono::milliseconds interval(terminal ? 100 : 2000);
+        std::mutex mutex;
+        std::condition_variable_any wake;
+        std::unique_lock lock(mutex);
+        for (bool last = false; !last;) {
+            last = wake.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });
+            const std::string line = terminal ? "\r" + describe_() + "\x1b[K" : describe_();
+            static_cast<void>(std::fputs((last || !terminal ? line + '\n' : line).c_str(), stderr));
+        }
+    }
+
+    std::function<std::string()> describe_;
+    std::jthread thread_;
+};
+
+} // namespace starling::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <type_traits>
+
+namespace starling::detail {
+
+template <class T>
+concept number = std::is_arithmetic_v<T> && !std::same_as<T, char> && !std::same_as<T, bool>;
+
+template <class T>
+concept text_part = number<T> || std::convertible_to<const T&, std::string_view>;
+
+/// The shortest text that reads back as the same number, in any locale. `format` is passed on to std::to_chars.
+template <number T, class... Format>
+std::string to_text(T value, Format... format) {
+    std::array<char, 352> buffer{}; // holds the largest double in fixed notation
+    return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...).ptr};
+}
+
+inline std::string to_text(std::string_view text) {
+    return std::string(text);
+}
+
+template <text_part... Parts>
+std::string concat(const Parts&... parts) {
+    std::string text;
+    (text.append(to_text(parts)), ...);
+    return text;
+}
+
+/// The number that all of `text` spells, if it spells one.
+template <number T>
+std::optional<T> parse_number(std::string_view text) {
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    T value{};
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (status != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+    return value;
+}
+
+} // namespace starling::detail

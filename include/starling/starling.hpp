@@ -1,0 +1,6 @@
+#pragma once
+
+#include <asyncopt/asyncopt.hpp>
+#include <starling/error.hpp>
+#include <starling/random.hpp>
+#include <starling/version.hpp>
