@@ -1,0 +1,18 @@
+#pragma once
+
+#include <asyncopt/result.hpp>
+#include <asyncopt/spaces/box.hpp>
+
+#include <Eigen/Core>
+
+#include <string>
+
+namespace starling::cli {
+
+/// A result that has a best point, as aligned lines of name and value.
+std::string text_report(const asyncopt::result<Eigen::VectorXd>& result, const asyncopt::box& space);
+
+/// The same as one line of JSON.
+std::string json_report(const asyncopt::result<Eigen::VectorXd>& result, const asyncopt::box& space);
+
+} // namespace starling::cli

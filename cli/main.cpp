@@ -1,0 +1,118 @@
+// The command line. This is the only file that includes CLI11, which is slow to compile.
+
+#include "commands/optimize.hpp"
+#include "exit_status.hpp"
+#include "formats/number.hpp"
+
+#include <starling/error.hpp>
+#include <starling/version.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace starling::cli {
+namespace {
+
+/// Adds an option for a whole or real number. CLI11's own conversion would read 010 as 8, and -1 as 2^64 - 1.
+template <class Number, class Field>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Field& field, const std::string& help) {
+    const auto store = [&field, name](const std::string& text) { field = Field(read_number<Number>(name, text)); };
+    return app.add_option_function<std::string>(name, store, help)->type_name(std::integral<Number> ? "N" : "X");
+}
+
+void add_problem(CLI::App& app, optimize_request& request) {
+    app.option_defaults()->group("What to optimise");
+    auto* const param =
+        app.add_option("--param", request.parameters,
+                       "A parameter of the program: NAME=LOW:HIGH[:log][:int], or NAME=VALUE to fix it");
+    param->type_name("SPEC")->allow_extra_args(false);
+    auto* const function = app.add_option("--function", request.function, "A built-in function: " + function_names());
+    function->type_name("NAME")->excludes(param);
+    add_number<std::int64_t>(app, "--dim", request.dimension, "Its dimension (10)")->needs(function);
+    app.add_flag("--shift", request.shift, "Move its optimum to a place that the seed picks")->needs(function);
+    app.add_flag("--rotate", request.rotate, "Move its optimum and turn it")->needs(function);
+    app.add_flag("--maximize", request.maximize, "Look for the highest value");
+    app.add_flag("--noisy", request.options.noisy, "The value varies by chance: judge points by their mean");
+    add_number<int>(app, "--constraints", request.constraints,
+                    "The program prints N more numbers, each to be kept <= 0")
+        ->excludes(function);
+}
+
+void add_limits(CLI::App& app, asyncopt::options& options) {
+    app.option_defaults()->group("When to stop");
+    add_number<std::int64_t>(app, "--max-evaluations", options.max_evaluations, "The budget (10000)");
+    add_number<double>(app, "--target", options.target, "Stop at a value this good or better");
+    add_number<double>(app, "--max-time", options.max_time, "Stop after this many seconds");
+    add_number<std::int64_t>(app, "--stall-evaluations", options.stall_evaluations, "Stop after N without improvement");
+    add_number<std::int64_t>(app, "--max-initial-failures", options.max_initial_failures,
+                             "Give up if the first N all fail (a fifth of the budget, 50 to 1000)");
+    add_number<double>(app, "--timeout", options.timeout, "End an evaluation after this many seconds; it fails");
+}
+
+void add_optimize(CLI::App& parent, optimize_request& request) {
+    CLI::App& app = *parent.add_subcommand("optimize", "Find the minimum of a program's output or a built-in function");
+    add_problem(app, request);
+    add_limits(app, request.options);
+    app.option_defaults()->group("How to search");
+    app.add_option("--updater", request.updater, "The method: " + updater_names())->type_name("NAME");
+    app.add_option("--start", request.starts, "A point to try first: NAME=VALUE,... or VALUE,...; may be repeated")
+        ->type_name("POINT")
+        ->allow_extra_args(false);
+    add_number<std::uint64_t>(app, "--seed", request.options.seed, "With --threads 1 it fixes the whole run (0)");
+    add_number<int>(app, "--threads", request.options.threads, "Evaluations at once (0: one per core)");
+    app.option_defaults()->group("Output");
+    app.add_flag("--json", request.json, "Print the result as one JSON object");
+    app.add_flag("--quiet", request.quiet, "Show no progress");
+    app.footer("The program follows --, and prints its value on its last line. In its arguments {NAME} stands for a\n"
+               "parameter's value, and {seed}, {job} and {worker} for those of the evaluation.\n\n"
+               "  starling optimize --function griewank --dim 10 --max-evaluations 50000 --seed 1 --json\n"
+               "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}");
+}
+
+exit_status run(std::span<char*> arguments) {
+    CLI::App app("Starling: fast optimisation of costly black boxes", "starling");
+    app.set_version_flag("--version", "starling " + std::string(version));
+    app.require_subcommand(0, 1);
+    optimize_request request;
+    add_optimize(app, request);
+
+    // What follows "--" is the user's program, and none of the parser's business.
+    const auto split = std::ranges::find(arguments, std::string_view("--"));
+    if (split != arguments.end()) request.program.assign(split + 1, arguments.end());
+    try {
+        app.parse(static_cast<int>(split - arguments.begin()), arguments.data());
+    } catch (const CLI::ParseError& problem) {
+        return app.exit(problem) == 0 ? exit_status::done : exit_status::wrong_usage;
+    }
+    if (app.get_subcommands().empty()) {
+        std::cerr << app.help();
+        return exit_status::wrong_usage;
+    }
+    return optimize(request);
+}
+
+} // namespace
+} // namespace starling::cli
+
+int main(int argc, char** argv) {
+    using starling::cli::exit_status;
+    try {
+        return static_cast<int>(starling::cli::run({argv, static_cast<std::size_t>(argc)}));
+    } catch (const starling::argument_error& problem) {
+        std::cerr << "starling: " << problem.what() << '\n';
+        return static_cast<int>(exit_status::wrong_usage);
+    } catch (const std::exception& problem) {
+        std::cerr << "starling: " << problem.what() << '\n';
+        return static_cast<int>(exit_status::failed);
+    }
+}
