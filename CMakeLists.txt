@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/starling/version.hpp starling_version REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" starling_version "${starling_version}")
+project(starling VERSION ${starling_version} LANGUAGES CXX)
+
+option(STARLING_OPENMP "Use OpenMP if the compiler has it" ON)
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
+
+# As a sub-project, Starling is its headers and nothing else.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(STARLING_EXAMPLES "Build the examples" ${BUILD_TESTING})
+option(STARLING_BENCHMARKS "Build the benchmarks, which need pagmo" OFF)
+option(STARLING_NATIVE "Build the project's own programs for this machine's processor" ON)
+option(STARLING_WERROR "Treat warnings in the project's own programs as errors" OFF)
+include(cmake/programs.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+endif()
+add_subdirectory(cli)
+if(STARLING_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
+if(STARLING_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+include(cmake/install.cmake)

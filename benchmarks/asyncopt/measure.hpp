@@ -1,0 +1,56 @@
+#pragma once
+
+#include <starling/detail/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdlib>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using starling::detail::concat;
+
+/// Empty if the real data is not at hand.
+inline std::filesystem::path data_folder() {
+    const char* const folder = std::getenv("STARLING_DATA_DIR"); // NOLINT(concurrency-mt-unsafe): nothing sets it
+    return folder != nullptr ? folder : "";
+}
+
+inline double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+inline double geometric_mean(const std::vector<double>& values) {
+    double logs = 0;
+    for (const double value : values) logs += std::log(value);
+    return std::exp(logs / static_cast<double>(values.size()));
+}
+
+template <std::invocable Action>
+double seconds_of(const Action& action) {
+    const auto start = std::chrono::steady_clock::now();
+    action();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline std::string fixed(double value, int decimals) {
+    return starling::detail::to_text(value, std::chars_format::fixed, decimals);
+}
+
+inline void print_row(const std::vector<std::string>& cells) {
+    std::cout << std::left << std::setw(24) << cells.front() << std::right;
+    for (std::size_t i = 1; i < cells.size(); ++i) std::cout << std::setw(14) << cells[i];
+    std::cout << '\n' << std::flush;
+}
+
+} // namespace bench

@@ -1,0 +1,112 @@
+// What many workers gain: in virtual time with lost jobs, and on real threads.
+
+#include "benchmarks.hpp"
+#include "measure.hpp"
+#include "problems.hpp"
+
+#include <asyncopt/asyncopt.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <queue>
+#include <string>
+#include <thread>
+#include <tuple>
+#include <vector>
+
+namespace bench {
+namespace {
+
+namespace asyncopt = starling::asyncopt;
+
+/// A mean of 1, and a logarithm whose deviation is 1.
+double log_normal(starling::random_stream& random) {
+    return std::exp(random.normal() - 0.5);
+}
+
+/// The virtual time at which the problem is solved; infinity if 200,000 jobs, a tenth of them lost, do not solve it.
+double time_to_solve(const problem& task, int workers, std::uint64_t seed) {
+    constexpr std::int64_t budget = 200'000;
+    asyncopt::search search(task.space, asyncopt::portfolio{.budget = budget}, seed);
+    starling::random_stream fate(~seed);
+    using report = std::tuple<double, std::uint64_t, double>; // when, job, value
+    std::priority_queue<report, std::vector<report>, std::greater<>> due;
+    std::int64_t jobs = 0;
+    const auto start_job = [&](double now) {
+        if (jobs++ >= budget) return;
+        const auto job = search.ask();
+        due.emplace(now + log_normal(fate), job.id, task.error(job.x));
+    };
+    for (int worker = 0; worker < workers; ++worker) start_job(0);
+    while (!due.empty()) {
+        const auto [now, id, value] = due.top();
+        due.pop();
+        if (!fate.chance(0.1)) {
+            search.tell(id, value);
+            if (value <= task.solved_at) return now;
+        }
+        start_job(now);
+    }
+    return std::numeric_limits<double>::infinity();
+}
+
+/// The share of the run's time, from the call to its return, that 32 threads spend inside the fitness.
+template <asyncopt::updater_for<asyncopt::box> Updater>
+void report_busy(const std::string& name, const Updater& updater, int dimension, std::int64_t budget) {
+    using asyncopt::functions::rosenbrock;
+    constexpr int threads = 32;
+    std::atomic<double> working = 0;
+    const auto fitness = [&, f = rosenbrock::shifted(dimension, 1)](asyncopt::point x, const asyncopt::context& job) {
+        starling::random_stream random(job.seed);
+        working +=
+            seconds_of([&] { std::this_thread::sleep_for(std::chrono::duration<double>(0.005 * log_normal(random))); });
+        return f(x);
+    };
+    const double elapsed = seconds_of([&] {
+        asyncopt::minimize(fitness, rosenbrock::space(dimension), updater,
+                           {.max_evaluations = budget, .threads = threads});
+    });
+    print_row({name, concat(dimension), concat(budget), fixed(100 * working / (threads * elapsed), 1) + "%"});
+}
+
+} // namespace
+
+void workers(const std::filesystem::path& /*results*/) {
+    const suite make = classic_five(10);
+    print_row({"median virtual time", "1 worker", "100 workers", "sooner", "solved of 10"});
+    std::vector<double> gains;
+    std::int64_t solved = 0;
+    for (std::size_t p = 0; p < make(1).size(); ++p) {
+        std::vector<double> alone;
+        std::vector<double> together;
+        for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+            alone.push_back(time_to_solve(make(seed)[p], 1, seed));
+            together.push_back(time_to_solve(make(seed)[p], 100, seed));
+        }
+        const auto count = std::ranges::count_if(together, [](double time) { return std::isfinite(time); });
+        solved += count;
+        gains.push_back(median(alone) / median(together));
+        print_row({make(1)[p].name, fixed(median(alone), 1), fixed(median(together), 1), fixed(gains.back(), 1),
+                   concat(count)});
+    }
+    std::cout << "solved " << solved << " of 50, " << fixed(geometric_mean(gains), 1)
+              << " times sooner (geometric mean)\n";
+}
+
+void busy(const std::filesystem::path& /*results*/) {
+    print_row({"32 threads, 5 ms", "dimension", "evaluations", "busy"});
+    report_busy("portfolio", asyncopt::portfolio{}, 10, 30'000);
+    report_busy("portfolio", asyncopt::portfolio{}, 30, 30'000);
+    report_busy("differential evolution", asyncopt::differential_evolution{}, 10, 30'000);
+    report_busy("the same, synchronous", asyncopt::synchronous{asyncopt::differential_evolution{}}, 10, 10'000);
+}
+
+} // namespace bench

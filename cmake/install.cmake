@@ -1,0 +1,13 @@
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/starling)
+
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS starling)
+install(TARGETS starling_asyncopt starling_starling EXPORT starling)
+install(EXPORT starling NAMESPACE starling:: FILE starling-targets.cmake DESTINATION ${package_dir})
+
+# Every release keeps what earlier ones offered.
+write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/starling-config.cmake ${PROJECT_BINARY_DIR}/starling-config-version.cmake
+        DESTINATION ${package_dir})

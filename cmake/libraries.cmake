@@ -1,0 +1,33 @@
+# The targets that users link. They carry no warning flags and no -march.
+
+# A request for Eigen 3.4 would pass over Eigen 5, so the version is checked afterwards.
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "Starling needs Eigen 3.4 or newer, but ${Eigen3_DIR} has ${Eigen3_VERSION}")
+  endif()
+endif()
+if(NOT TARGET Boost::headers)
+  find_package(Boost 1.74 REQUIRED CONFIG)
+endif()
+find_package(Threads REQUIRED)
+if(STARLING_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+
+add_library(starling_asyncopt INTERFACE)
+add_library(starling::asyncopt ALIAS starling_asyncopt)
+set_target_properties(starling_asyncopt PROPERTIES EXPORT_NAME asyncopt)
+target_compile_features(starling_asyncopt INTERFACE cxx_std_20)
+target_include_directories(starling_asyncopt INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(starling_asyncopt INTERFACE Eigen3::Eigen Boost::headers Threads::Threads)
+if(STARLING_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(starling_asyncopt INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+endif()
+
+# Every engine.
+add_library(starling_starling INTERFACE)
+add_library(starling::starling ALIAS starling_starling)
+set_target_properties(starling_starling PROPERTIES EXPORT_NAME starling)
+target_link_libraries(starling_starling INTERFACE starling_asyncopt)

@@ -1,0 +1,30 @@
+# How the project's own programs are built.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(starling_program INTERFACE)
+target_link_libraries(starling_program INTERFACE starling::starling)
+target_compile_options(starling_program INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
+  $<$<BOOL:${STARLING_WERROR}>:-Werror>)
+
+if(STARLING_NATIVE)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-march=native STARLING_HAS_MARCH_NATIVE)
+  if(STARLING_HAS_MARCH_NATIVE)
+    # g++ 12 takes the undefined vectors of its own AVX-512 intrinsics, inlined through Eigen, for mistakes.
+    target_compile_options(starling_program INTERFACE -march=native
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  endif()
+endif()
+
+function(starling_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE starling_program)
+endfunction()

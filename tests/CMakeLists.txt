@@ -1,0 +1,60 @@
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(Catch)
+
+# Compiled in a few large units, since parsing Eigen and Catch takes longer than any one file.
+starling_add_program(tests
+  asyncopt/executors/thread_executor.cpp
+  asyncopt/fitness.cpp
+  asyncopt/functions/functions.cpp
+  asyncopt/minimize.cpp
+  asyncopt/search.cpp
+  asyncopt/spaces/box.cpp
+  asyncopt/updaters/classic.cpp
+  asyncopt/updaters/every_updater.cpp
+  asyncopt/updaters/numerics.cpp
+  asyncopt/updaters/portfolio.cpp
+  cli/optimize.cpp
+  examples/nist.cpp
+  examples/stripe.cpp
+  starling/random.cpp)
+set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(tests PRIVATE STARLING_PROGRAM="$<TARGET_FILE:starling>")
+target_link_libraries(tests PRIVATE Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+add_dependencies(tests starling)
+
+catch_discover_tests(tests TEST_SPEC "~[data]")
+if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
+  set(data $ENV{STARLING_DATA_DIR})
+  catch_discover_tests(tests TEST_SPEC "[data]" PROPERTIES ENVIRONMENT STARLING_DATA_DIR=${data})
+  if(STARLING_EXAMPLES)
+    add_test(NAME example.fit_nist COMMAND fit_nist ${data}/nist/Hahn1.dat)
+  endif()
+endif()
+
+foreach(way IN ITEMS find_package fetch_content)
+  add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
+    -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+endforeach()
+
+# Each mistake must fail to compile, with the sentence that names it.
+function(expect_compile_error mistake message)
+  set(includes $<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>)
+  add_test(NAME compile_error.${mistake}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake} "-I$<JOIN:${includes},;-I>"
+            ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(compile_error.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*asyncopt: ${message}")
+endfunction()
+expect_compile_error(NO_START "the updater has no `start")
+expect_compile_error(NO_TELL "the updater's state has no `tell")
+expect_compile_error(WRONG_ARGUMENT "the fitness cannot be called")
+expect_compile_error(WRONG_RESULT "a fitness must return")
+
+# These are built by the tests above. They are named here so that the linter sees them.
+add_library(outside_programs OBJECT EXCLUDE_FROM_ALL
+  compile_errors/mistakes.cpp package/consumer/fixed_calls.cpp package/consumer/second_file.cpp)
+set_target_properties(outside_programs PROPERTIES UNITY_BUILD ON)
+target_link_libraries(outside_programs PRIVATE starling_program)

@@ -1,0 +1,84 @@
+// The linear algebra inside CMA-ES and the descent, against plain sums and brute force.
+
+#include <tests/support/test.hpp>
+
+#include <cmath>
+
+namespace {
+
+namespace detail = asyncopt::detail;
+
+Eigen::MatrixXd noise(Eigen::Index rows, Eigen::Index columns, starling::random_stream& random) {
+    return detail::normal_vector(rows * columns, random).reshaped(rows, columns);
+}
+
+detail::quadratic random_quadratic(Eigen::Index d, double convexity, starling::random_stream& random) {
+    const Eigen::MatrixXd a = noise(d, d, random);
+    return {noise(d, 1, random), detail::plus_identity(a + a.transpose(), convexity)};
+}
+
+} // namespace
+
+TEST_CASE("the Cholesky factor reproduces and solves its matrix") {
+    const Eigen::Index n = GENERATE(1, 2, 7, 40);
+    starling::random_stream random(1);
+    const Eigen::MatrixXd a = noise(n, n + 3, random);
+    const Eigen::MatrixXd square = a.lazyProduct(a.transpose());
+    Eigen::MatrixXd root = detail::outer(a);
+    CHECK(root.isApprox(square));
+    REQUIRE(detail::cholesky(root));
+    CHECK(root.isLowerTriangular());
+    CHECK(detail::product(root, detail::transposed(root)).isApprox(square));
+    const Eigen::VectorXd b = noise(n, 1, random);
+    CHECK((square * detail::solve(root, b)).isApprox(b, 1e-9));
+    Eigen::MatrixXd rows = square;
+    detail::solve_lower_rows(root, rows);
+    CHECK(rows.isApprox(root, 1e-9));
+    Eigen::MatrixXd indefinite = detail::plus_identity(square, -1.01 * square(0, 0));
+    CHECK_FALSE(detail::cholesky(indefinite));
+}
+
+TEST_CASE("a quadratic's lowest point in a ball is as low as sampling finds") {
+    starling::random_stream random(2);
+    for (int trial = 0; trial < 200; ++trial) {
+        const auto model = random_quadratic(1 + random.below(3), 6 * random.uniform(), random);
+        const double radius = std::pow(10, random.uniform(-2, 1));
+        const Eigen::VectorXd step = model.lowest(radius, model.convexity_shift());
+        double sampled = 0;
+        for (int i = 0; i < 500; ++i) {
+            const Eigen::VectorXd way = detail::normal_vector(step.size(), random).normalized();
+            sampled = std::min(sampled, model(way * radius * std::min(1.0, 2 * random.uniform())));
+        }
+        REQUIRE(step.norm() <= radius * (1 + 1e-12));
+        REQUIRE(model(step) <= 0.75 * sampled);
+    }
+}
+
+TEST_CASE("a fit to enough points recovers a quadratic") {
+    starling::random_stream random(3);
+    const auto truth = random_quadratic(4, 0, random);
+    const Eigen::MatrixXd offsets = noise(14, 4, random) / 2;
+    Eigen::VectorXd rises(14);
+    for (Eigen::Index i = 0; i < 14; ++i) rises[i] = truth(offsets.row(i).transpose());
+    detail::quadratic model{Eigen::VectorXd::Zero(4), Eigen::MatrixXd::Zero(4, 4)};
+    for (int round = 0; round < 3000; ++round)
+        model.fit(offsets, rises); // each changes the Hessian as little as it can
+    CHECK(model.gradient.isApprox(truth.gradient, 1e-3));
+    CHECK(model.hessian.isApprox(truth.hessian, 1e-3));
+}
+
+TEST_CASE("folding covers the region without a jump, and unfolding undoes it") {
+    const asyncopt::region line{Eigen::VectorXd::Constant(1, -3), Eigen::VectorXd::Constant(1, 5),
+                                Eigen::VectorXd::Zero(1)};
+    const detail::folding folding(line);
+    Eigen::VectorXd before(1);
+    Eigen::VectorXd x(1);
+    Eigen::VectorXd again(1);
+    for (int i = -4000; i <= 4000; ++i, before = x) {
+        folding.fold(Eigen::VectorXd::Constant(1, i / 1000.0), x);
+        folding.fold(folding.unfold(x), again);
+        REQUIRE((x[0] >= -3 && x[0] <= 5));
+        REQUIRE((i == -4000 || std::abs(x[0] - before[0]) <= 0.00801));
+        REQUIRE(std::abs(again[0] - x[0]) < 1e-12);
+    }
+}

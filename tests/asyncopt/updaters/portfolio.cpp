@@ -1,0 +1,81 @@
+// What the modern updaters solve, within budgets that leave room for any compiler's rounding.
+
+#include <tests/support/test.hpp>
+#include <tests/support/unreliable_pool.hpp>
+
+#include <cmath>
+#include <cstdint>
+
+using asyncopt::box;
+using asyncopt::parameter;
+using asyncopt::point;
+
+namespace {
+
+template <class Updater = asyncopt::portfolio>
+bool reaches(double target, const support::fitness& f, const box& space, std::int64_t budget, int workers = 1) {
+    asyncopt::search search(space, Updater{}, {.max_evaluations = budget, .target = target, .seed = 3});
+    support::run_unreliably(search, f, workers, workers > 1 ? 0.1 : 0);
+    UNSCOPED_INFO("it got to " << present(search.best()).value);
+    return search.reason() == asyncopt::stop_reason::target;
+}
+
+/// A rotated bowl whose axes differ by a factor of 1,000.
+support::fitness ellipsoid(int d) {
+    const Eigen::ArrayXd scales = Eigen::ArrayXd::LinSpaced(d, 0, std::log(1e3)).exp();
+    return [scales, f = asyncopt::functions::ackley::rotated(d, 1)](point x) {
+        return (scales * (f.rotation * (x - f.optimum)).array()).square().sum();
+    };
+}
+
+} // namespace
+
+TEMPLATE_TEST_CASE("the portfolio solves a classic function", "", asyncopt::functions::sphere,
+                   asyncopt::functions::ackley, asyncopt::functions::griewank, asyncopt::functions::rastrigin,
+                   asyncopt::functions::rosenbrock) {
+    CHECK(reaches(1e-8, TestType::shifted(10, 1), TestType::space(10), 200'000, GENERATE(1, 100)));
+}
+
+TEST_CASE("the portfolio needs only hundreds of evaluations for a smooth function") {
+    CHECK(reaches(1e-8, bowl, box(20, -5, 5), 300));
+    CHECK(reaches(1e-8, ellipsoid(5), box(5, -32, 32), 400));
+    CHECK(reaches(1e-8, asyncopt::functions::rosenbrock{}, box(2, -5, 5), 500));
+    CHECK(reaches(1e-8, [](point x) { return x.sum(); }, box(10, 0, 1), 200));
+}
+
+TEST_CASE("the portfolio solves a constrained problem from an infeasible start") {
+    // Problem g06 of CEC 2006: under 0.01% of the box is feasible, and both constraints are active at the optimum.
+    const auto g06 = [](point x) {
+        const double inner = 100 - std::pow(x[0] - 5, 2) - std::pow(x[1] - 5, 2);
+        const double outer = std::pow(x[0] - 6, 2) + std::pow(x[1] - 5, 2) - 82.81;
+        return asyncopt::constrained(std::pow(x[0] - 10, 3) + std::pow(x[1] - 20, 3), {inner, outer});
+    };
+    CHECK(reaches(-6961.8138, g06, box(Eigen::Vector2d(13, 0), Eigen::Vector2d(100, 100)), 20'000));
+}
+
+TEST_CASE("the portfolio solves coupled integers and reals") {
+    const box space{parameter::integer("a", -50, 50), parameter::integer("b", 0, 7),
+                    parameter::integer("c", 0, 100'000), parameter::real("x", -5, 5),
+                    parameter::logarithmic("y", 1e-3, 1e3)};
+    const auto f = [](point v) {
+        return std::pow(v[0] + v[1] - 20, 2) + std::pow(v[1] - 3, 2) + std::pow((v[2] - 31'415) / 100, 2) +
+               std::pow(v[3] - v[0] / 10, 2) + std::pow(std::log(v[4]) - v[3], 2);
+    };
+    CHECK(reaches(1e-10, f, space, 5000));
+}
+
+TEST_CASE("CMA-ES learns a narrow valley without a barrier") {
+    const int workers = GENERATE(1, 16, 200);
+    CHECK(reaches<asyncopt::cma_es>(1e-8, ellipsoid(10), box(10, -32, 32), 12'000 + 200 * workers, workers));
+}
+
+TEST_CASE("restarts get CMA-ES and success histories get SHADE through a rugged function") {
+    using asyncopt::functions::rastrigin;
+    CHECK(reaches<asyncopt::cma_es>(1e-8, rastrigin::rotated(4, 1), rastrigin::space(4), 200'000, 8));
+    CHECK(reaches<asyncopt::shade>(1e-8, rastrigin::shifted(10, 1), rastrigin::space(10), 100'000, 100));
+    CHECK(reaches<asyncopt::l_shade>(1e-8, rastrigin::shifted(10, 1), rastrigin::space(10), 100'000, 100));
+}
+
+TEST_CASE("the portfolio works in hundreds of dimensions") {
+    CHECK(reaches(1e-3, bowl, box(250, -5, 5), 100'000));
+}

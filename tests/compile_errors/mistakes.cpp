@@ -1,0 +1,30 @@
+#include <asyncopt/asyncopt.hpp>
+
+#include <string>
+
+namespace mistakes {
+
+namespace asyncopt = starling::asyncopt;
+
+struct nothing {};
+
+struct deaf {
+    struct state {
+        void ask(Eigen::VectorXd& /*x*/, starling::random_stream& /*random*/) {}
+    };
+    static state start(const asyncopt::region& /*region*/, const asyncopt::run_plan& /*plan*/) { return {}; }
+};
+
+void make([[maybe_unused]] const asyncopt::box& space) {
+#if defined(NO_START)
+    asyncopt::search search(space, nothing{}, 1);
+#elif defined(NO_TELL)
+    asyncopt::search search(space, deaf{}, 1);
+#elif defined(WRONG_ARGUMENT)
+    asyncopt::minimize([](const std::string&) { return 1.0; }, space);
+#elif defined(WRONG_RESULT)
+    asyncopt::minimize([](asyncopt::point) { return std::string(); }, space);
+#endif
+}
+
+} // namespace mistakes

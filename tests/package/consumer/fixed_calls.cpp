@@ -1,0 +1,26 @@
+// The calls that outside programs are written against, exactly as they write them.
+
+#include <asyncopt/asyncopt.hpp>
+
+#include <iostream>
+
+namespace asyncopt = starling::asyncopt;
+
+int main() {
+    auto cost = [](asyncopt::point x) { return (x.array() - 1).square().sum(); };
+    asyncopt::box space(10, -5.0, 5.0);
+    asyncopt::options options{.max_evaluations = 50'000, .target = 1e-8, .seed = 42, .threads = 8};
+
+    auto result = asyncopt::minimize(cost, space, options);
+    std::cout << result << '\n';
+    bool right = result.value <= 1e-8 && result.x.size() == 10 && result.evaluations > 0 && result.failures == 0;
+    result = asyncopt::minimize(cost, space, asyncopt::differential_evolution{}, options);
+    right = right && result.value <= 1e-8;
+
+    asyncopt::search search(space, asyncopt::particle_swarm{}, /*seed=*/42);
+    const int worker = 3;
+    auto job = search.ask(worker);
+    search.tell(job.id, cost(job.x), worker);
+    if (auto best = search.best()) return right && best->x == job.x && best->value == cost(job.x) ? 0 : 1;
+    return 1;
+}
