@@ -13,6 +13,10 @@ target_link_libraries(starling_program INTERFACE starling::starling)
 target_compile_options(starling_program INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
   $<$<BOOL:${STARLING_WERROR}>:-Werror>)
+# At -O3, g++ 12 sees an overlap in every "text" + std::string.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(starling_program INTERFACE -Wno-restrict)
+endif()
 
 if(STARLING_NATIVE)
   include(CheckCXXCompilerFlag)

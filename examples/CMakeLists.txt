@@ -1,5 +1,6 @@
 # Each short example checks its own result, and so is a test too.
-foreach(name IN ITEMS first custom_functor custom_recombination custom_updater ask_tell per_worker_and_batch demo)
+foreach(name IN ITEMS first custom_functor custom_recombination custom_space custom_updater ask_tell
+                      per_worker_and_batch demo)
   starling_add_program(${name} ${name}.cpp)
   if(BUILD_TESTING AND NOT name STREQUAL demo)
     add_test(NAME example.${name} COMMAND ${name})

@@ -28,8 +28,8 @@ public:
         if (!failed() || !cause_.empty()) return cause_;
         const bool bad_value = !std::isfinite(value_);
         const double number = bad_value ? value_ : violation_;
-        return (bad_value ? "the fitness returned " : "a constraint was ") +
-               (std::isnan(number) ? "NaN" : starling::detail::to_text(number));
+        return starling::detail::concat(bad_value ? "the fitness returned " : "a constraint was ",
+                                        std::isnan(number) ? "NaN" : starling::detail::to_text(number));
     }
 
 private:

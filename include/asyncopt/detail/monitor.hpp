@@ -113,7 +113,8 @@ private:
         using starling::detail::to_text;
         std::string line = concat(shown_evaluations_.load(), "/", settings_->max_evaluations, " evaluations");
         if (shown_failures_ > 0) line += concat(" (", shown_failures_.load(), " failed)");
-        if (!std::isnan(shown_value_)) line += ", best " + to_text(shown_value_.load(), std::chars_format::general, 9);
+        if (!std::isnan(shown_value_))
+            line += concat(", best ", to_text(shown_value_.load(), std::chars_format::general, 9));
         if (shown_violation_ > 0) line += " (infeasible)";
         return concat(line, ", ", to_text(seconds(), std::chars_format::fixed, 1), " s");
     }

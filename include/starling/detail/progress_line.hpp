@@ -1,5 +1,7 @@
 #pragma once
 
+#include <starling/detail/text.hpp>
+
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
@@ -34,8 +36,9 @@ private:
         std::unique_lock lock(mutex);
         for (bool last = false; !last;) {
             last = wake.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });
-            const std::string line = terminal ? "\r" + describe_() + "\x1b[K" : describe_();
-            static_cast<void>(std::fputs((last || !terminal ? line + '\n' : line).c_str(), stderr));
+            const std::string line =
+                terminal ? concat("\r", describe_(), "\x1b[K", last ? "\n" : "") : concat(describe_(), "\n");
+            static_cast<void>(std::fputs(line.c_str(), stderr));
         }
     }
 
