@@ -1,8 +1,8 @@
-// The lowest-energy arrangement of 13 atoms under the Lennard-Jones potential: 33 coordinates, well over a thousand
-// local minima, and a known answer, the icosahedron.
+// Thomson's problem: where do 24 equal charges come to rest on a sphere? The answer is known, a snub cube.
 
 #include <asyncopt/asyncopt.hpp>
 
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 
@@ -10,22 +10,19 @@ namespace asyncopt = starling::asyncopt;
 
 namespace {
 
-constexpr int atoms = 13;
-constexpr double icosahedron = -44.326801;
+constexpr int charges = 24;
+constexpr double snub_cube = 223.347074052;
 
-double energy(asyncopt::point x) {
-    // The first atom sits at the origin, the second on the x axis, and the third in the xy plane.
-    Eigen::Matrix<double, 3, atoms> at = Eigen::Matrix<double, 3, atoms>::Zero();
-    at(0, 1) = x[0];
-    at.col(2).head<2>() = x.segment<2>(1);
-    at.rightCols<atoms - 3>().reshaped() = x.tail<3 * (atoms - 3)>();
+/// The parameters are each charge's latitude and longitude.
+double energy(asyncopt::point angles) {
+    Eigen::Matrix<double, 3, charges> at;
     double sum = 0;
-    for (int i = 0; i < atoms; ++i) {
-        for (int j = 0; j < i; ++j) {
-            const double square = (at.col(i) - at.col(j)).squaredNorm();
-            const double attraction = 1 / (square * square * square);
-            sum += 4 * attraction * (attraction - 1);
-        }
+    for (Eigen::Index i = 0; i < charges; ++i) {
+        const double latitude = angles[2 * i];
+        const double longitude = angles[2 * i + 1];
+        at.col(i) << std::cos(latitude) * std::cos(longitude), std::cos(latitude) * std::sin(longitude),
+            std::sin(latitude);
+        for (Eigen::Index j = 0; j < i; ++j) sum += 1 / (at.col(i) - at.col(j)).norm();
     }
     return sum;
 }
@@ -33,12 +30,14 @@ double energy(asyncopt::point x) {
 } // namespace
 
 int main() {
-    std::cout << "Arranging 13 atoms for the least energy. The best known is " << std::setprecision(8) << icosahedron
-              << ".\n"
-              << std::flush;
-    const auto result = asyncopt::minimize(
-        energy, asyncopt::box(3 * atoms - 6, -2.0, 2.0),
-        {.max_evaluations = 2'000'000, .target = icosahedron, .seed = 1, .threads = 1, .progress = true});
-    std::cout << "Energy " << result.value << " after " << result.evaluations << " evaluations"
-              << (result.reason == asyncopt::stop_reason::target ? ": the icosahedron.\n" : ".\n");
+    std::cout << std::fixed << std::setprecision(6)
+              << "Placing 24 charges on a sphere, by 48 angles. The least possible energy is " << snub_cube << ".\n";
+    const auto show = [](const asyncopt::evaluation<Eigen::VectorXd>& e) {
+        if (!e.best || (e.number != 1 && e.number % 250 != 0)) return;
+        std::cout << "evaluation " << std::setw(6) << e.number << "   energy " << e.best->value << '\n' << std::flush;
+    };
+    const auto result = asyncopt::minimize(energy, asyncopt::box(2 * charges, -4.0, 4.0),
+                                           {.max_evaluations = 50'000, .target = snub_cube + 1e-6}, show);
+    std::cout << "Found " << result.value << " in " << result.evaluations << " evaluations"
+              << (result.reason == asyncopt::stop_reason::target ? ": the snub cube.\n" : ".\n");
 }

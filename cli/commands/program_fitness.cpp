@@ -26,7 +26,8 @@ asyncopt::outcome program_fitness::operator()(const asyncopt::point& x, const as
     asyncopt::outcome result =
         run.fault.empty() ? read_output(run.output, constraints_) : asyncopt::failure("the program " + run.fault);
     if (!result.failed()) return result;
-    return asyncopt::failure(result.cause() + excerpt("$ " + boost::join(arguments, " ")) + excerpt(run.errors));
+    return asyncopt::failure(result.cause() + excerpt("$ " + boost::join(arguments, " ")) +
+                             excerpt(run.errors.empty() ? run.output : run.errors));
 }
 
 } // namespace starling::cli

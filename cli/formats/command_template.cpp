@@ -37,6 +37,9 @@ command_template::command_template(const std::vector<std::string>& arguments, co
             if (close == std::string::npos || argument[close] != '}') continue;
             const std::string name = argument.substr(open + 1, close - open - 1);
             if (const auto found = known.find(name); found != known.end()) {
+                detail::require(open == 0 || argument[open - 1] != '$', "${", name,
+                                "} would become a $ before the value; write {", name, "}, or $", name,
+                                " for a variable of the shell");
                 literal(argument.substr(done, open - done));
                 pieces.push_back(found->second);
                 used.insert(name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstddef>
+#include <cstdlib>
 #include <span>
 #include <sstream>
 #include <vector>
@@ -38,9 +39,9 @@ asyncopt::outcome read_output(std::string_view output, int constraints) {
     std::istringstream words{std::string(line)};
     for (std::string word; words >> word;) {
         std::ranges::replace_if(word, [](char c) { return c == 'D' || c == 'd'; }, 'e'); // Fortran's 1.0D+00
-        const auto number = detail::parse_number<double>(word);
-        if (!number) return refuse();
-        numbers.push_back(*number);
+        char* end = nullptr;
+        numbers.push_back(std::strtod(word.c_str(), &end)); // unlike from_chars, it reads 1e-400 as 0
+        if (end != word.data() + word.size() || word.find_first_of("xX") != std::string::npos) return refuse();
     }
     if (std::ssize(numbers) != constraints + 1) return refuse();
     return asyncopt::constrained(numbers.front(), std::span(numbers).subspan(1));

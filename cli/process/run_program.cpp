@@ -50,8 +50,9 @@ public:
         const int refused = posix_spawnp(&id_, words.front(), &files, &attributes, words.data(), environ);
         posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&files);
-        if (refused != 0)
-            throw std::system_error(refused, std::generic_category(), "cannot start " + arguments.front());
+        if (refused == 0) return;
+        const char* const hint = refused == ENOEXEC ? " (a script needs a first line such as #!/bin/sh)" : "";
+        throw std::system_error(refused, std::generic_category(), "cannot start " + arguments.front() + hint);
     }
 
     child(const child&) = delete;

@@ -37,8 +37,8 @@ bool fit(const examples::arguments& arguments) {
     const stripe::likelihood witness(coarsened(settings.wedge, 29, 53, 3), {});
     const auto fitness = [&](asyncopt::point p) {
         const Eigen::ArrayXd integrals = coarse.integrals(p);
-        const double disagreement = (integrals / witness.integrals(p)).log().abs().maxCoeff();
-        return asyncopt::constrained(coarse.given(p, integrals), {disagreement - 0.01});
+        const Eigen::ArrayXd disagreements = (integrals / witness.integrals(p)).log();
+        return asyncopt::constrained(coarse.given(p, integrals), Eigen::ArrayXd(disagreements.square() - 1e-4));
     };
     const auto result = asyncopt::maximize(fitness, space,
                                            {.max_evaluations = arguments.number<std::int64_t>(2, 4000),

@@ -20,7 +20,7 @@ struct evaluation {
     const Genome& x;
     const outcome& result;
     const std::optional<solution<Genome>>& best;
-    bool improved; ///< this result changed `best`
+    bool improved; ///< this result changed `best`; under noise, that includes revising its mean
     // NOLINTEND(*-ref-data-members)
 };
 

@@ -43,9 +43,10 @@ detail::per_worker_fitness<Factory> per_worker(Factory factory) {
 }
 
 /// Marks a fitness that takes up to `size` points, one per row, and returns a range with one value or outcome for each.
+/// A size of 0 means 32, or fewer if the budget is small.
 template <std::move_constructible Function>
-detail::batch_fitness<Function> batch(Function function, std::int64_t size = 32) {
-    starling::detail::require_between("asyncopt::batch", "size", size, 1, 1'000'000);
+detail::batch_fitness<Function> batch(Function function, std::int64_t size = 0) {
+    starling::detail::require_between("asyncopt::batch", "size", size, 0, 1'000'000);
     return {std::move(function), size};
 }
 

@@ -21,7 +21,7 @@ struct job {
 /// What a search did with a result. Only an accepted one changes anything but a counter.
 enum class receipt : std::uint8_t {
     accepted,
-    repeated, ///< the job has been answered
+    repeated, ///< the job has been answered or abandoned
     expired,  ///< the job is no newer than one that was pushed out by `max_in_flight`
     unknown,  ///< no such job was handed out
 };

@@ -60,13 +60,13 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
                search_options{.max_evaluations = settings.max_evaluations,
                               .target = settings.target,
                               .seed = settings.seed,
-                              .maximize = maximize,
-                              .noisy = settings.noisy,
                               .stall_evaluations = settings.stall_evaluations,
                               .max_initial_failures = settings.max_initial_failures,
+                              .noisy = settings.noisy,
+                              .maximize = maximize,
                               .max_in_flight = std::numeric_limits<std::int64_t>::max()}); // threads lose no jobs
     if constexpr (std::same_as<genome, Eigen::VectorXd>) {
-        for (const Eigen::VectorXd& start : settings.starts) run.suggest(start);
+        for (const coordinates& start : settings.starts) run.suggest(start.vector());
     } else {
         require(settings.starts.empty(), call,
                 ": starts holds vectors, which this space does not search; use search::suggest");
@@ -79,7 +79,7 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
     pool.run(static_cast<int>(threads), [&](worker_id worker) {
         decltype(auto) mine = fitness_for(fitness, worker, making);
         evaluator<genome> evaluate({source.halt().get_token(), settings.timeout, &alarms}, worker);
-        pool.serve(worker, jobs_per_call(mine),
+        pool.serve(worker, jobs_per_call(mine, settings.max_evaluations / threads),
                    [&](const auto& jobs, auto& results) { evaluate(mine, jobs, results); });
     });
 

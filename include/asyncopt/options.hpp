@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <asyncopt/coordinates.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -17,19 +17,19 @@ struct options {
     std::uint64_t seed = 0;                ///< with one thread, it fixes the whole run
     int threads = 0;                       ///< 0: OpenMP's count
 
-    std::optional<std::chrono::duration<double>> max_time{}; ///< start no evaluation after this long
+    std::optional<std::chrono::duration<double>> max_time{}; ///< end the run after this long
     std::int64_t stall_evaluations = 0; ///< stop after this many in a row that do not improve the best; 0: never
-    std::stop_token stop{};             ///< start no evaluation once this is signalled
+    std::stop_token stop{};             ///< end the run once this is signalled
 
     /// An evaluation that takes longer fails. Its context's token is signalled; nothing can end it by force.
     std::optional<std::chrono::duration<double>> timeout{};
     /// Give up if this many fail before one succeeds. 0: a fifth of the budget, but from 50 to 1,000.
     std::int64_t max_initial_failures = 0;
 
-    std::vector<Eigen::VectorXd> starts{}; ///< points to evaluate first and to search on from
-    bool noisy = false;                    ///< the fitness varies by chance: judge points by their mean
-    bool history = false;                  ///< fill `result.history`
-    bool progress = false;                 ///< show a progress line on standard error
+    std::vector<coordinates> starts{}; ///< points to evaluate first and to search on from
+    bool noisy = false;                ///< the fitness varies by chance: judge points by their mean
+    bool history = false;              ///< fill `result.history`
+    bool progress = false;             ///< show a progress line on standard error
 };
 
 } // namespace starling::asyncopt

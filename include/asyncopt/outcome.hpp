@@ -7,36 +7,49 @@
 #include <initializer_list>
 #include <limits>
 #include <ranges>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt {
 
 /// What one evaluation gave. A plain number converts to it; `constrained` and `failure` make the other kinds.
 class outcome {
 public:
-    /// A value or violation that is NaN or infinite is a failure. A violation below 0 counts as 0.
-    outcome(double value, double violation = 0) // NOLINT(*-explicit-*): a fitness returns plain numbers
-        : value_(value), violation_(violation < 0 ? 0 : violation) {}
+    outcome(double value) : value_(value) {} // NOLINT(*-explicit-*): a fitness returns plain numbers
 
     [[nodiscard]] double value() const { return value_; }
-    [[nodiscard]] double violation() const { return violation_; }
-    [[nodiscard]] bool failed() const { return !std::isfinite(value_) || !std::isfinite(violation_); }
+    [[nodiscard]] std::span<const double> constraints() const { return constraints_; }
+
+    /// The sum of the constraints that are above 0.
+    [[nodiscard]] double violation() const {
+        double sum = 0;
+        for (const double g : constraints_) sum += g <= 0 ? 0 : g; // keeps a NaN
+        return sum;
+    }
+
+    /// Whether the violation is not finite, or the point is feasible and its value is not.
+    [[nodiscard]] bool failed() const {
+        const double excess = violation();
+        return !std::isfinite(excess == 0 ? value_ : excess);
+    }
 
     /// Why the evaluation failed; empty if it did not.
     [[nodiscard]] std::string cause() const {
         if (!failed() || !cause_.empty()) return cause_;
-        const bool bad_value = !std::isfinite(value_);
-        const double number = bad_value ? value_ : violation_;
-        return starling::detail::concat(bad_value ? "the fitness returned " : "a constraint was ",
+        const bool feasible = violation() == 0;
+        const double number = feasible ? value_ : violation();
+        return starling::detail::concat(feasible ? "the fitness returned " : "a constraint was ",
                                         std::isnan(number) ? "NaN" : starling::detail::to_text(number));
     }
 
 private:
     friend outcome failure(std::string cause);
+    friend outcome constrained(double value, std::vector<double> constraints);
 
     double value_;
-    double violation_;
+    std::vector<double> constraints_;
     std::string cause_;
 };
 
@@ -47,13 +60,22 @@ inline outcome failure(std::string cause) {
     return failed;
 }
 
-/// A value under inequality constraints g <= 0. The violation is the sum of the positive g.
-template <std::ranges::input_range Constraints = std::initializer_list<double>>
+/// A value under inequality constraints g <= 0, given in the same order every time. Where one is violated, the value
+/// may be NaN, for "not worked out".
+inline outcome constrained(double value, std::vector<double> constraints) {
+    outcome result(value);
+    result.constraints_ = std::move(constraints);
+    return result;
+}
+
+inline outcome constrained(double value, std::initializer_list<double> constraints) {
+    return constrained(value, std::vector(constraints));
+}
+
+template <std::ranges::common_range Constraints>
     requires std::convertible_to<std::ranges::range_value_t<Constraints>, double>
 outcome constrained(double value, const Constraints& constraints) {
-    double violation = 0;
-    for (const double g : constraints) violation += g <= 0 ? 0 : g; // keeps a NaN
-    return {value, violation};
+    return constrained(value, std::vector<double>(std::ranges::begin(constraints), std::ranges::end(constraints)));
 }
 
 } // namespace starling::asyncopt

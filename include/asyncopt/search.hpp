@@ -81,8 +81,8 @@ public:
         const record* const open = jobs_.close(id);
         if (open == nullptr) return refuse(id);
         const score judged = board_.count(result);
-        if (open->from == origin::bred) breeder_.tell(open->code, judged, open->memo);
-        if (open->from == origin::suggested) breeder_.adopt(open->code, judged);
+        if (open->from == origin::bred) breeder_.tell(open->code, judged, open->memo, result.constraints());
+        if (open->from == origin::suggested) breeder_.adopt(open->code, judged, result.constraints());
         if constexpr (on_box) {
             if (recall_) recall_->keep(open->x, judged);
         }
@@ -92,6 +92,13 @@ public:
             board_.offer(open->x, judged);
         }
         return receipt::accepted;
+    }
+
+    /// Gives a job up as lost, which frees its share of the budget for `try_ask`. False if it is not open.
+    bool abandon(std::uint64_t id) {
+        const record* const open = jobs_.close(id);
+        if (open != nullptr && open->from == origin::bred) breeder_.forget(open->memo);
+        return open != nullptr;
     }
 
     /// The best point so far; none until an evaluation succeeds.
@@ -170,9 +177,8 @@ private:
     }
 
     void expire_oldest() {
-        const auto [id, oldest] = jobs_.next_from(expired_below_);
-        if (oldest.from == origin::bred) breeder_.forget(oldest.memo);
-        jobs_.close(id);
+        const std::uint64_t id = jobs_.next_from(expired_below_).first;
+        abandon(id);
         expired_below_ = id + 1;
     }
 
@@ -201,10 +207,10 @@ private:
         if (told.from == origin::resampled) {
             duel.tell(told.contender, judged);
         } else {
-            duel.offer(told.x, judged);
+            duel.offer(told.x, judged, told.from == origin::suggested);
         }
         if (const auto& champion = duel.champion()) {
-            board_.replace(champion->x, champion->mean, champion->samples);
+            board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
         } else {
             board_.offer(told.x, judged);
         }

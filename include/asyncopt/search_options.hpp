@@ -10,10 +10,10 @@ struct search_options {
     std::int64_t max_evaluations = 0; ///< 0: no budget
     std::optional<double> target{};
     std::uint64_t seed = 0;
-    bool maximize = false;
-    bool noisy = false;
     std::int64_t stall_evaluations = 0;
     std::int64_t max_initial_failures = 0;
+    bool noisy = false;
+    bool maximize = false;
     std::int64_t max_in_flight = 65'536; ///< beyond this many open jobs, the oldest expires
 };
 

@@ -57,18 +57,21 @@ TEST_CASE("a batch gets rows, and keeps to the budget") {
     CHECK(sizes.back() == 3);
     CHECK(result.value < 1e-8);
     CHECK(std::abs(result.value - bowl(result.x)) < 1e-20);
-    CHECK(has(error_of([&] { asyncopt::batch(many, 0); }), "size = 0"));
+    CHECK(has(error_of([&] { asyncopt::batch(many, -1); }), "size = -1"));
 }
 
 TEST_CASE("a batch may fail in part, and must answer every row") {
     std::size_t missing = 0;
     const auto fitness = asyncopt::per_worker([&] {
-        return asyncopt::batch([&](asyncopt::points x) {
-            std::vector<asyncopt::outcome> results;
-            for (const double first : x.col(0)) results.push_back(first < 0 ? asyncopt::failure("negative") : first);
-            results.resize(results.size() - missing, 0.0);
-            return results;
-        });
+        return asyncopt::batch(
+            [&](asyncopt::points x) {
+                std::vector<asyncopt::outcome> results;
+                for (const double first : x.col(0))
+                    results.push_back(first < 0 ? asyncopt::failure("negative") : first);
+                results.resize(results.size() - missing, 0.0);
+                return results;
+            },
+            32);
     });
     const auto run = [&] {
         return asyncopt::minimize(fitness, box(1, -5, 5), small_de, {.max_evaluations = 640, .threads = 2});

@@ -72,7 +72,7 @@ TEST_CASE("impossible settings are refused before any evaluation") {
     CHECK(has(refusal({.stall_evaluations = -2}), "stall_evaluations = -2"));
     CHECK(has(refusal({.timeout = 0s}), "timeout = 0"));
     CHECK(has(refusal({.starts = {Eigen::Vector3d(0, 9, 0)}}), "x[1] = 9 is outside"));
-    CHECK(has(refusal({.starts = {Eigen::Vector2d(0, 0)}}), "2 entries"));
+    CHECK(has(refusal({.starts = {{3, 1}}}), "2 entries"));
     CHECK(calls == 0);
 }
 
@@ -119,8 +119,8 @@ TEST_CASE("starting points are evaluated first, exactly as given") {
     const box space{asyncopt::parameter::logarithmic("a", 0.01, 100), asyncopt::parameter::real("b", -5, 5)};
     const std::vector<Eigen::VectorXd> starts{Eigen::Vector2d(0.3, 2), Eigen::Vector2d(7, -5)};
     std::vector<Eigen::VectorXd> seen;
-    lowest([&](point x) { return bowl(seen.emplace_back(x)); }, {.max_evaluations = 2, .threads = 1, .starts = starts},
-           space);
+    lowest([&](point x) { return bowl(seen.emplace_back(x)); },
+           {.max_evaluations = 2, .threads = 1, .starts = {starts[0], {7, -5}}}, space);
     CHECK(seen == starts);
 }
 
@@ -158,4 +158,20 @@ TEST_CASE("a noisy fitness is reported by its mean, not by its luck") {
     CHECK(bowl(result.x) < 0.1);
     CHECK(result.samples >= 50);
     CHECK(std::abs(result.value - bowl(result.x)) < 4 / std::sqrt(result.samples));
+}
+
+TEST_CASE("luck does not meet a noisy target, and a good start is not lost") {
+    const std::uint64_t seed = GENERATE(range(1U, 11U));
+    starling::random_stream random(seed);
+    const support::fitness above = [&](point x) { return 1 + bowl(x) + random.normal(); };
+    const auto run = [&](double target) {
+        return lowest(above, {.max_evaluations = 3000, .target = target, .seed = seed, .threads = 1, .noisy = true});
+    };
+    CHECK(run(0.5).reason == stop_reason::budget);
+    CHECK(run(3).reason == stop_reason::target);
+
+    const support::fitness well = [&](point x) { return 1 - std::exp(-bowl(x)) + 0.01 * random.normal(); };
+    const asyncopt::options options{
+        .max_evaluations = 500, .seed = seed, .threads = 1, .starts = {{1.1, 1.1, 1.1}}, .noisy = true};
+    CHECK(lowest(well, options, box(3, -10, 10)).value < 0.1);
 }

@@ -182,3 +182,24 @@ TEST_CASE("a box of integers is not evaluated twice at a point while others are 
     CHECK(distinct(asyncopt::portfolio{}) == 300);
     CHECK(distinct(asyncopt::synchronous{asyncopt::differential_evolution{.population = 10}}) == 300);
 }
+
+TEST_CASE("abandoning lost jobs lets try_ask spend the whole budget") {
+    asyncopt::search search(box(2, -5, 5), asyncopt::synchronous{asyncopt::particle_swarm{.population = 4}},
+                            {.max_evaluations = 90});
+    while (const auto job = search.try_ask()) {
+        if (job->id % 10 == 0) CHECK(search.abandon(job->id));
+        CHECK((search.tell(job->id, bowl(job->x)) == receipt::accepted) == (job->id % 10 != 0));
+    }
+    CHECK(search.reason() == stop_reason::budget);
+    CHECK_FALSE(search.abandon(0));
+}
+
+TEST_CASE("an infeasible point needs no value") {
+    asyncopt::search search(box(1, 0, 1), asyncopt::portfolio{}, {.maximize = GENERATE(false, true)});
+    search.tell(search.ask().id, asyncopt::constrained(std::nan(""), {2}));
+    search.tell(search.ask().id,
+                asyncopt::constrained(std::numeric_limits<double>::infinity(), Eigen::Vector2d(1, -1)));
+    CHECK(search.failures() == 0);
+    CHECK(present(search.best()).violation == 1);
+    CHECK(std::isnan(present(search.best()).value));
+}

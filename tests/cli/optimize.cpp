@@ -106,6 +106,7 @@ TEST_CASE("the value is read from the last line, or the line is quoted") {
     for (const char* text : {"1,5", "loss: 1.5", "1.5 2", "1.5s"}) {
         CHECK(has(shell(printing(text)).err, std::string("is not one number: '") + text + "'"));
     }
+    CHECK(shell(printing("1e-400")).json()["value"] == 0);
     CHECK(has(shell(printing("")).err, "printed nothing"));
     CHECK(has(shell(printing("nan")).err, "NaN"));
     CHECK(shell("S --param a=1 --max-evaluations 1 --json -- sh -c 'seq 500000 >&2; seq 500000'").json()["value"] ==
@@ -126,6 +127,7 @@ TEST_CASE("a program's failures are shown, and end the run only if all fail") {
     CHECK(has(all.err, "evaluations failed; the first: the program exited with status 7"));
     CHECK(has(all.err, "| no input file"));
 
+    CHECK(has(shell("S --param a=1 --max-evaluations 1 -- sh -c 'echo bad config; exit 2'").err, "| bad config"));
     CHECK(has(shell("S --param a=0:1 -- ./absent {a}").err, "cannot start ./absent: no such file"));
     CHECK(has(shell("S --param a=0:1 -- ./script {a}").err, "not executable"));
     CHECK(has(shell("S --param a=0:1 -- starling-absent {a}").err, "not on the PATH"));
@@ -178,6 +180,7 @@ TEST_CASE("wrong usage exits with 2 and names the cause") {
     CHECK(refused("--param a=0,5:1 -- echo {a}", "'0,5'"));
     CHECK(refused("--param a -- echo {a}", "NAME=LOW:HIGH"));
     CHECK(refused("--param a=0:1 -- echo {A}", "never gets the parameter a"));
+    CHECK(refused("--param a=0:1 -- sh -c 'echo ${a}'", "${a} would become"));
     CHECK(refused("--param a=0:1 --start a=2 -- echo {a}", "x[a] = 2"));
     CHECK(refused("--param a=0:1 --start b=2 -- echo {a}", "'b'"));
 }

@@ -4,8 +4,10 @@
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <variant>
 
@@ -28,6 +30,17 @@ consteval bool explain_updater() {
     return updater_on<Updater, Domain>;
 }
 
+/// Which of the optional calls can be made with these types. `Mutable` is the state for calls that may change it.
+template <class State, class Genome, class Memo, class Mutable = State>
+inline constexpr std::array optional_calls{requires(State s){s.ready();
+} // namespace starling::asyncopt::detail
+, requires(State s) { s.estimate(); }, requires(State s) { s.population(); },
+    requires(State s, Genome x) { s.would_use(x, score{}); },
+    requires(State s, Genome x, Memo memo) { s.would_use(x, score{}, memo); },
+    requires(Mutable s, Genome x) { s.adopt(x, score{}); }, requires(Mutable s, Memo memo) { s.forget(memo); },
+}
+;
+
 /// An updater's state with every optional call filled in.
 template <class Domain, updater_on<Domain> Updater>
 class breeder {
@@ -37,6 +50,12 @@ class breeder {
 
 public:
     using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
+
+    // An optional call that is nearly right would otherwise be passed over in silence.
+    static_assert(optional_calls<state&, genome&, memo&> ==
+                      optional_calls<const state&, const genome&, const memo&, state&>,
+                  "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
+                  "optional calls must take genomes and memos by value or const reference");
 
     breeder(const Updater& updater, const Domain& domain, const run_plan& plan) : state_(updater.start(domain, plan)) {}
 
@@ -54,8 +73,11 @@ public:
         }
     }
 
-    void tell(const genome& x, score result, const memo& note) {
-        if constexpr (has_memo) {
+    /// Only the portfolio takes the constraints one by one.
+    void tell(const genome& x, score result, const memo& note, std::span<const double> constraints = {}) {
+        if constexpr (requires { state_.tell(x, result, note, constraints); }) {
+            state_.tell(x, result, note, constraints);
+        } else if constexpr (has_memo) {
             state_.tell(x, result, note);
         } else {
             state_.tell(x, result);
@@ -68,8 +90,10 @@ public:
         return true;
     }
 
-    void adopt(const genome& x, score result) {
-        if constexpr (requires { state_.adopt(x, result); }) {
+    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
+        if constexpr (requires { state_.adopt(x, result, constraints); }) {
+            state_.adopt(x, result, constraints);
+        } else if constexpr (requires { state_.adopt(x, result); }) {
             state_.adopt(x, result);
         } else if constexpr (!has_memo) {
             state_.tell(x, result);

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <cmath>
 
 // Products and factors of the small matrices inside updaters, all made of matrix-vector products. Eigen's own would
@@ -97,6 +98,11 @@ inline vector solve(const matrix& lower, vector x) {
         for (Eigen::Index i = 0; i < j; ++i) a(i, j) = 0;
     }
     return true;
+}
+
+/// The order of a dictionary.
+inline bool before(const vector& a, const vector& b) {
+    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
 }
 
 /// The length of each row.

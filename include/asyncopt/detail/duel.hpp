@@ -6,6 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -17,6 +18,8 @@ namespace starling::asyncopt::detail {
 /// A challenger comes later in the search, so it takes over unless its mean is worse by a standard error.
 template <std::copyable Genome>
 class duel {
+    static constexpr std::int64_t least_samples = 4;
+
 public:
     struct contender {
         Genome x;
@@ -26,17 +29,29 @@ public:
         std::int64_t samples = 0; ///< those told that did not fail
         score mean{0, 0};
         double squares = 0; ///< the sum of squared deviations from the mean value
+
+        [[nodiscard]] double variance() const {
+            return squares / static_cast<double>(std::max<std::int64_t>(1, samples - 1));
+        }
+        [[nodiscard]] double variance_of_mean() const { return variance() / static_cast<double>(samples); }
+
+        /// How much worse than its mean the point could well be. Few samples say little about their own spread.
+        [[nodiscard]] double doubt() const {
+            if (samples < least_samples) return std::numeric_limits<double>::infinity();
+            return (2 + 16 / static_cast<double>(samples)) * std::sqrt(variance_of_mean());
+        }
     };
 
     explicit duel(std::int64_t budget) : last_round_(budget - budget / 20), planned_(budget > 0) {}
 
     [[nodiscard]] const std::optional<contender>& champion() const { return champion_; }
 
-    /// Notes a result of the updater's. The best since the last challenge is the next challenger.
-    void offer(const Genome& x, score result) {
+    /// Notes a single result. The best since the last challenge is a candidate for the next.
+    void offer(const Genome& x, score result, bool suggested) {
         if (result < hopeful_score_) {
             hopeful_ = x;
             hopeful_score_ = result;
+            suggested_ = suggested;
         }
     }
 
@@ -49,9 +64,10 @@ public:
         if (!challenger_ && !hopeful_score_.failed()) {
             // In the last round half of the remaining jobs go to the challenger; before it, a hundredth of those so
             // far.
-            needed_ = std::max<std::int64_t>(2, closing ? last_round_ / 40 : job / 100);
-            challenger_ = contender{.x = estimate().value_or(hopeful_), .tag = ++tags_};
+            needed_ = std::max(least_samples, closing ? last_round_ / 40 : job / 100);
+            challenger_ = contender{.x = stands_out() ? hopeful_ : estimate().value_or(hopeful_), .tag = ++tags_};
             hopeful_score_ = {};
+            suggested_ = false;
         }
         auto& chosen = champion_ && (!challenger_ || champion_->asked < challenger_->asked) ? champion_ : challenger_;
         if (!chosen) return nullptr;
@@ -71,6 +87,13 @@ public:
     }
 
 private:
+    /// Whether the best single result is more than luck, or is the user's own point.
+    [[nodiscard]] bool stands_out() const {
+        if (suggested_ || !champion_) return true;
+        return score{hopeful_score_.value + 5 * std::sqrt(champion_->variance()), hopeful_score_.violation} <
+               champion_->mean;
+    }
+
     static void add(contender& c, score result) {
         ++c.told;
         if (result.failed()) return;
@@ -81,10 +104,7 @@ private:
     }
 
     static bool holds_its_own(const contender& challenger, const contender& champion) {
-        const auto variance_of_mean = [](const contender& c) {
-            return c.squares / static_cast<double>(c.samples * std::max<std::int64_t>(1, c.samples - 1));
-        };
-        const double error = std::sqrt(variance_of_mean(challenger) + variance_of_mean(champion));
+        const double error = std::sqrt(challenger.variance_of_mean() + champion.variance_of_mean());
         return score{challenger.mean.value - error, challenger.mean.violation} <= champion.mean;
     }
 
@@ -96,6 +116,7 @@ private:
     std::int64_t needed_ = 0;
     std::uint64_t tags_ = 0;
     bool planned_;
+    bool suggested_ = false;
 };
 
 } // namespace starling::asyncopt::detail

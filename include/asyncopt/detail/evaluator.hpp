@@ -9,9 +9,11 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -154,13 +156,15 @@ private:
 
 /// How many jobs a fitness takes at once.
 template <class Function>
-std::size_t jobs_per_call(const Function& /*function*/) {
+std::size_t jobs_per_call(const Function& /*function*/, std::int64_t /*budget_per_worker*/) {
     return 1;
 }
 
 template <class Function>
-std::size_t jobs_per_call(const batch_fitness<Function>& batch) {
-    return static_cast<std::size_t>(batch.size);
+std::size_t jobs_per_call(const batch_fitness<Function>& batch, std::int64_t budget_per_worker) {
+    // Left to us, a worker makes twenty calls at least, or the search would have no results to learn from.
+    return static_cast<std::size_t>(batch.size > 0 ? batch.size
+                                                   : std::clamp<std::int64_t>(budget_per_worker / 20, 2, 32));
 }
 
 template <class Fitness>

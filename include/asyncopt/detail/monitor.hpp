@@ -12,6 +12,7 @@
 #include <starling/detail/text.hpp>
 
 #include <atomic>
+#include <bit>
 #include <charconv>
 #include <chrono>
 #include <cmath>
@@ -22,6 +23,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -59,8 +61,9 @@ public:
     void tell(std::uint64_t id, const result_type& told, worker_id worker) {
         if (!told) return;
         const auto& best = search_->best();
-        const auto standing = [&] {
-            return best ? std::optional(std::pair(best->value, best->violation)) : std::nullopt;
+        const auto standing = [&] { // as bits, since an infeasible point's value may be NaN
+            return best ? std::optional(std::pair(std::bit_cast<std::uint64_t>(best->value), best->violation))
+                        : std::nullopt;
         };
         const auto before = standing();
         search_->tell(id, *told, worker);
@@ -69,6 +72,9 @@ public:
             history_.push_back({search_->evaluations(), seconds(), best->value, best->violation});
         if (line_) publish();
         if constexpr (observed) {
+            static_assert(
+                std::is_void_v<std::invoke_result_t<Observer&, const evaluation<genome>&>>,
+                "asyncopt: an observer returns nothing; to end the run, signal the stop token of its options");
             const auto asked = out_.extract(id);
             (*observer_)(evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/dense.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/box.hpp>
 
@@ -12,16 +13,19 @@
 
 namespace starling::asyncopt::detail {
 
-/// The scores of recent points of a box of integers, where updaters often propose the same point again.
+/// The scores of recent points of a box with integers, where updaters often propose the same point again.
 class recall {
 public:
-    /// Empty unless every parameter that varies is an integer.
+    /// Empty if the box has no integer.
     static std::optional<recall> for_box(const box& space) {
         recall memory;
+        bool integers = false;
         for (Eigen::Index i = 0; i < space.dimension(); ++i) {
-            if (!space[i].whole && space[i].lower < space[i].upper) return std::nullopt;
-            memory.points_ *= space[i].upper - space[i].lower + 1;
+            if (space[i].lower == space[i].upper) continue;
+            integers = integers || space[i].whole;
+            memory.points_ *= space[i].whole ? space[i].upper - space[i].lower + 1 : 1e300;
         }
+        if (!integers) return std::nullopt;
         memory.capacity_ = static_cast<std::size_t>(std::min<Eigen::Index>(50'000, 1'000'000 / space.dimension()));
         return memory;
     }
@@ -40,13 +44,7 @@ public:
     }
 
 private:
-    struct before {
-        bool operator()(const Eigen::VectorXd& a, const Eigen::VectorXd& b) const {
-            return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
-        }
-    };
-
-    std::map<Eigen::VectorXd, score, before> scores_;
+    std::map<vector, score, decltype(&before)> scores_{before};
     double points_ = 1;
     std::size_t capacity_ = 0;
 };

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,7 +40,9 @@ public:
     /// Counts a result and gives its score. One `offer` or `replace` follows.
     score count(const outcome& result) {
         ++evaluations_;
-        if (!result.failed()) return {sign_ * result.value(), result.violation()};
+        // An infeasible point may have no value.
+        if (!result.failed())
+            return {std::isfinite(result.value()) ? sign_ * result.value() : no_value, result.violation()};
         if (failures_++ == 0) first_failure_ = result.cause();
         return {};
     }
@@ -47,17 +50,17 @@ public:
     /// Keeps `x` if it beats the best.
     void offer(const Genome& x, score judged) {
         if (judged < record_) {
-            replace(x, judged, 1);
+            replace(x, judged, 1, options_.noisy ? std::numeric_limits<double>::infinity() : 0);
         } else {
             apply_rules();
         }
     }
 
-    /// Makes `x` the best, whatever the best was.
-    void replace(const Genome& x, score judged, std::int64_t samples) {
+    /// Makes `x` the best, whatever the best was. It meets the target only if it would with `doubt` added.
+    void replace(const Genome& x, score judged, std::int64_t samples, double doubt) {
         if (!best_) best_.emplace();
         best_->x = x;
-        best_->value = sign_ * judged.value;
+        best_->value = judged.value == no_value && !judged.feasible() ? std::nan("") : sign_ * judged.value;
         best_->violation = judged.violation;
         best_->samples = samples;
         const bool trusted = !options_.noisy || samples > 1;
@@ -66,7 +69,7 @@ public:
             improved_at_ = evaluations_;
             trusted_ = trusted;
         }
-        on_target_ = trusted && judged.feasible() && options_.target && judged.value <= sign_ * *options_.target;
+        on_target_ = judged.feasible() && options_.target && judged.value + doubt <= sign_ * *options_.target;
         apply_rules();
     }
 
@@ -82,6 +85,8 @@ public:
     [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
 private:
+    static constexpr double no_value = std::numeric_limits<double>::max();
+
     /// The first rule met stands, except that a late success lifts `failures` and a late hit of the target is reported.
     void apply_rules() {
         if (best_ && reason_ == stop_reason::failures) reason_.reset();

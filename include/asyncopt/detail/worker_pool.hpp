@@ -76,16 +76,16 @@ private:
         out_ -= taken.size();
         taken.clear();
         finished.clear();
-        while (!error_ && !source_->done()) {
-            while (taken.size() < most) {
+        // A worker stays while any job is out, since its result can reopen a source that is done.
+        while (!error_) {
+            while (taken.size() < most && !source_->done()) {
                 auto job = source_->try_ask(worker);
                 if (!job) break;
                 taken.push_back(std::move(*job));
             }
-            if (!taken.empty() || source_->done()) break;
+            if (!taken.empty() || (out_ == 0 && source_->done())) break;
             if (out_ == 0)
-                throw error(
-                    "asyncopt::thread_executor: the source is not done, yet it has no job to give and none is out");
+                throw error("asyncopt::thread_executor: the source is not done, has no job out and none to give");
             ++waiting_;
             wake_.wait(lock);
             --waiting_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/coordinates.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/parameter.hpp>
 #include <starling/detail/require.hpp>
@@ -60,7 +61,7 @@ public:
         : box(std::vector(checked_size(dimension), parameter{.lower = lower, .upper = upper})) {}
 
     /// Real parameters with bounds of their own.
-    box(const point& lower, const point& upper) : box(pair_up(lower, upper)) {}
+    box(const coordinates& lower, const coordinates& upper) : box(pair_up(lower.vector(), upper.vector())) {}
 
     box(std::initializer_list<parameter> parameters) : box(std::vector(parameters)) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/dense.hpp>
+#include <asyncopt/detail/observation.hpp>
 #include <asyncopt/detail/operators.hpp>
 #include <asyncopt/detail/portfolio/axis_scan.hpp>
 #include <asyncopt/detail/portfolio/cma_series.hpp>
@@ -18,6 +19,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <variant>
 
@@ -46,12 +48,12 @@ public:
           scan_(now_.domain.dimension()) {}
 
     memo ask(vector& x, random_stream& random) {
-        if (now_.best.failed()) {
+        if (now_.best.result.failed()) {
             // Near the centre, a first point is on average nearest to the optimum.
             x = central_sample(now_.domain, std::min(1.0, 0.2 * std::sqrt(++openings_)), random);
             return {};
         }
-        switch (const method by = ledger_.deal(now_)) {
+        switch (const method by = now_.noisy ? under_noise() : ledger_.deal(now_)) {
         case method::descent: return {by, descents_.ask(x, random, now_)};
         case method::wide_cma: return {by, wide_.ask(x, random, now_)};
         case method::narrow_cma: return {by, narrow_.ask(x, random, now_)};
@@ -60,20 +62,21 @@ public:
         }
     }
 
-    void tell(const vector& x, score result, const memo& job) {
+    void tell(const vector& x, score result, const memo& job, std::span<const double> constraints = {}) {
+        const observation seen{x, result, {constraints.begin(), constraints.end()}};
         if (++now_.spent > now_.budget) now_.budget *= 2;
         if (job.by != method::shade) shade_.pass(1);
         if (job.by) {
-            const double patience = pass_on(*job.by, x, result, job);
-            const bool progress = result < now_.best && !indistinguishable(result, now_.best, 1e-11);
+            const double patience = pass_on(*job.by, seen, job);
+            const bool progress = result < now_.best.result && !indistinguishable(result, now_.best.result, 1e-11);
             ledger_.record(*job.by, progress, patience);
-            if (progress && job.by != method::descent) descents_.aim_at_best(0.01, false);
+            if (progress && job.by != method::descent && !now_.noisy) descents_.aim_at_best(0.01, false);
         }
-        keep_if_best(x, result);
+        keep_if_best(seen);
     }
 
     [[nodiscard]] bool would_use(const vector& x, score result, const memo& job) const {
-        if (result < now_.best) return true;
+        if (result < now_.best.result) return true;
         if (const auto* const trial = std::get_if<shade_state::memo>(&job.job))
             return shade_.would_use(x, result, *trial);
         if (const auto* const move = std::get_if<axis_scan::memo>(&job.job)) return result < move->from;
@@ -85,25 +88,35 @@ public:
     }
 
     /// A point that is better than all so far is descended from at once, and recentres a first run that has just begun.
-    void adopt(const vector& x, score result) {
+    void adopt(const vector& x, score result, std::span<const double> constraints = {}) {
+        const observation seen{x, result, {constraints.begin(), constraints.end()}};
         shade_.adopt(x, result);
-        if (!keep_if_best(x, result)) return;
+        if (!keep_if_best(seen)) return;
         descents_.aim_at_best(0.1, true);
         for (cma_series* const series : {&wide_, &narrow_}) series->reopen();
     }
 
     [[nodiscard]] std::optional<vector> estimate() const {
-        if (const cma_run* const run = wide_.runs().live()) return run->centre();
+        const cma_run* const run = wide_.runs().live();
+        if (run != nullptr && run->evaluations() > 0) return run->centre();
         return std::nullopt;
     }
 
 private:
+    /// One descent goes as far as the noise lets it. After that only CMA-ES runs, since the others trust single values.
+    [[nodiscard]] method under_noise() const {
+        const bool early = now_.spent < std::min<std::int64_t>(now_.budget / 3, 30 * now_.domain.dimension());
+        const bool descends = early && now_.domain.dimension() <= descents::max_dimension && descents_.on_best(now_);
+        return descends ? method::descent : method::wide_cma;
+    }
+
     /// Tells the method, and gives the number of results that it usually needs for a success.
-    double pass_on(method by, const vector& x, score result, const memo& job) {
+    double pass_on(method by, const observation& seen, const memo& job) {
+        const auto& [x, result, constraints] = seen;
         const auto d = static_cast<double>(x.size());
         switch (by) {
         case method::descent:
-            descents_.tell(x, result, std::get<descents::memo>(job.job));
+            descents_.tell(seen, std::get<descents::memo>(job.job));
             return 3 * d + 5 + descents_.crowd();
         case method::shade:
             shade_.tell(x, result, std::get<shade_state::memo>(job.job));
@@ -116,10 +129,9 @@ private:
         }
     }
 
-    bool keep_if_best(const vector& x, score result) {
-        if (result >= now_.best) return false;
-        now_.best = result;
-        now_.best_x = x;
+    bool keep_if_best(const observation& seen) {
+        if (seen.result >= now_.best.result) return false;
+        now_.best = seen;
         return true;
     }
 

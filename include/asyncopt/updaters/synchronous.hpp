@@ -65,7 +65,7 @@ private:
     void close_one() {
         asked_ = std::max(asked_, ++closed_); // a restored copy is told of jobs that it never asked for
         if (closed_ < end_) return;
-        std::ranges::stable_sort(held_, {}, [](const held_result& held) { return held.job.serial; });
+        std::ranges::sort(held_, {}, [](const held_result& held) { return held.job.serial; });
         for (const held_result& held : held_) inner_.tell(held.x, held.result, held.job.inner_memo);
         held_.clear();
         end_ += population();

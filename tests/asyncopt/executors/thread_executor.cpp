@@ -1,9 +1,11 @@
 #include <tests/support/test.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <thread>
 
 namespace {
@@ -46,7 +48,7 @@ TEST_CASE("the thread executor runs any source to its end") {
 
 TEST_CASE("the thread executor reports a source that is stuck") {
     squares_source source{.total = 10, .most_out = 0};
-    CHECK(has(error_of<starling::error>([&] { asyncopt::thread_executor{4}.run(source, square); }), "no job to give"));
+    CHECK(has(error_of<starling::error>([&] { asyncopt::thread_executor{4}.run(source, square); }), "none to give"));
 }
 
 TEST_CASE("an exception on one thread ends the run on all") {
@@ -68,4 +70,23 @@ TEST_CASE("no worker waits for a slow one") {
     };
     CHECK(asyncopt::minimize(fitness, asyncopt::box(3, -5, 5), {.max_evaluations = budget, .threads = 3}).evaluations ==
           budget);
+}
+
+TEST_CASE("a late success after many failures puts every worker back to work") {
+    // Job 0 succeeds once the other worker has failed enough to give up. Later jobs meet in pairs, or hang.
+    std::atomic<int> failed = 0;
+    std::atomic<int> later = 0;
+    const auto fitness = [&](asyncopt::point x, const asyncopt::context& job) {
+        if (job.job_id == 0) {
+            while (failed < 5) std::this_thread::yield();
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        } else if (job.job_id <= 5) {
+            throw std::runtime_error(std::to_string(++failed));
+        } else {
+            for (++later; later < 2;) std::this_thread::yield();
+        }
+        return bowl(x);
+    };
+    const asyncopt::options options{.max_evaluations = 20, .threads = 2, .max_initial_failures = 5};
+    CHECK(asyncopt::minimize(fitness, asyncopt::box(3, -5, 5), options).evaluations == 20);
 }

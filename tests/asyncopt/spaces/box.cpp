@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <vector>
 
 using asyncopt::box;
 using asyncopt::parameter;
@@ -17,8 +18,7 @@ TEST_CASE("a box refuses bounds that cannot work, naming them") {
     CHECK(has(error_of([] { return box(0, 0, 1); }), "dimension = 0"));
     CHECK(has(error_of([] { return box(-3, 0, 1); }), "dimension = -3"));
     CHECK(has(error_of([] { return box(1'000'000'000'000, 0, 1); }), "dimension = 1000000000000"));
-    CHECK(has(error_of([] { return box(Eigen::Vector2d(0, 0), Eigen::Vector3d(1, 1, 1)); }),
-              "2 entries but upper has 3"));
+    CHECK(has(error_of([] { return box({0, 0}, std::vector{1.0, 1.0, 1.0}); }), "2 entries but upper has 3"));
     CHECK(has(error_of([] { return box{parameter::logarithmic("mass", 0, 1)}; }), "lower[mass] = 0 has no logarithm"));
     CHECK(has(error_of([] { return box{parameter::integer("n", 1, 2.5)}; }), "upper[n] = 2.5"));
     CHECK(has(error_of([] { return box{parameter::real("a", 0, 1), parameter::fixed("a", 1)}; }), "named 'a'"));

@@ -60,9 +60,10 @@ TEST_CASE("a fit to enough points recovers a quadratic") {
     const Eigen::MatrixXd offsets = noise(14, 4, random) / 2;
     Eigen::VectorXd rises(14);
     for (Eigen::Index i = 0; i < 14; ++i) rises[i] = truth(offsets.row(i).transpose());
-    detail::quadratic model{Eigen::VectorXd::Zero(4), Eigen::MatrixXd::Zero(4, 4)};
+    auto model = detail::quadratic::flat(4);
+    const detail::regression fitter(offsets);
     for (int round = 0; round < 3000; ++round)
-        model.fit(offsets, rises); // each changes the Hessian as little as it can
+        fitter.refit(model, rises); // each changes the Hessian as little as it can
     CHECK(model.gradient.isApprox(truth.gradient, 1e-3));
     CHECK(model.hessian.isApprox(truth.hessian, 1e-3));
 }

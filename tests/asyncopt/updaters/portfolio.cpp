@@ -50,7 +50,18 @@ TEST_CASE("the portfolio solves a constrained problem from an infeasible start")
         const double outer = std::pow(x[0] - 6, 2) + std::pow(x[1] - 5, 2) - 82.81;
         return asyncopt::constrained(std::pow(x[0] - 10, 3) + std::pow(x[1] - 20, 3), {inner, outer});
     };
-    CHECK(reaches(-6961.8138, g06, box(Eigen::Vector2d(13, 0), Eigen::Vector2d(100, 100)), 20'000));
+    CHECK(reaches(-6961.8138, g06, box(Eigen::Vector2d(13, 0), Eigen::Vector2d(100, 100)), 1000, GENERATE(1, 4)));
+}
+
+TEST_CASE("the portfolio follows an active constraint") {
+    const auto plane = [](point x) { return asyncopt::constrained(x.squaredNorm() - 1, {2 - x.sum()}); };
+    CHECK(reaches(1e-8, plane, box(4, -5, 5), 200));
+    const auto ball = [](point x) { return asyncopt::constrained(x.sum() + 3, {x.squaredNorm() - 1}); };
+    CHECK(reaches(1e-8, ball, box(9, -5, 5), 1000));
+    const auto lazy = [&](point x) {
+        return x.sum() < 2 ? asyncopt::constrained(std::nan(""), {2 - x.sum()}) : plane(x);
+    };
+    CHECK(reaches(1e-6, lazy, box(4, -5, 5), 20'000));
 }
 
 TEST_CASE("the portfolio solves coupled integers and reals") {

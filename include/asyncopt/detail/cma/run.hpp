@@ -17,7 +17,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -103,6 +102,7 @@ private:
         score result;
         vector position;
         vector step;
+        std::int64_t arrival = 0; ///< settles ties
     };
 
     [[nodiscard]] double dimension() const { return static_cast<double>(mean_.size()); }
@@ -117,11 +117,11 @@ private:
     }
 
     void collect(sample arrived) {
-        ++told_;
+        arrived.arrival = ++told_;
         best_ = std::min(best_, arrived.result);
         generation_.push_back(std::move(arrived));
         if (std::ssize(generation_) < population()) return;
-        std::ranges::stable_sort(generation_, std::less{}, &sample::result);
+        std::ranges::sort(generation_, {}, [](const sample& s) { return std::pair(s.result, s.arrival); });
         if (!generation_.front().result.failed()) learn();
         watch();
         generation_.clear();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <asyncopt/detail/dense.hpp>
+#include <asyncopt/detail/descent/barrier.hpp>
 #include <asyncopt/detail/descent/quadratic.hpp>
+#include <asyncopt/detail/descent/regression.hpp>
 #include <asyncopt/spaces/region.hpp>
 
 #include <Eigen/Core>
@@ -14,51 +16,61 @@
 
 namespace starling::asyncopt::detail {
 
-/// A quadratic model of a function around the best of some remembered points of a region.
+/// Quadratic models of a function and its constraints around the best of some remembered points of a region.
 ///
 /// Lengths are measured in a metric, x = centre + width * (axes t), that drifts towards making the model's curvature
 /// the same in all directions. A narrow valley then looks round, both to the fit and to the trust region.
 class local_model {
 public:
-    local_model(region domain, vector centre, double value)
-        : region_(std::move(domain)), width_(region_.width()), centre_(std::move(centre)),
-          axes_(plus_identity(matrix::Zero(dimension(), dimension()), 1)), inverse_axes_(axes_), value_(value),
-          model_{vector::Zero(dimension()), matrix::Zero(dimension(), dimension())} {}
+    /// `constraints` are those at the centre, which meets them; none to leave them out.
+    local_model(region domain, vector centre, double value, std::vector<double> constraints)
+        : region_(std::move(domain)), width_(region_.width()),
+          centre_{std::move(centre), value, std::move(constraints)},
+          axes_(plus_identity(matrix::Zero(dimension(), dimension()), 1)), inverse_axes_(axes_),
+          models_(1 + constraint_count(), quadratic::flat(dimension())) {}
 
     [[nodiscard]] const region& domain() const { return region_; }
-    [[nodiscard]] Eigen::Index dimension() const { return centre_.size(); }
+    [[nodiscard]] Eigen::Index dimension() const { return centre_.x.size(); }
     [[nodiscard]] Eigen::Index size() const { return std::ssize(points_); }
-    [[nodiscard]] const vector& centre() const { return centre_; }
-    [[nodiscard]] double value() const { return value_; }
-    [[nodiscard]] double distance(const vector& x) const { return between(centre_, x).norm(); }
+    [[nodiscard]] const vector& centre() const { return centre_.x; }
+    [[nodiscard]] double value() const { return centre_.value; }
+    [[nodiscard]] std::size_t constraint_count() const { return centre_.constraints.size(); }
+    [[nodiscard]] double distance(const vector& x) const { return between(centre_.x, x).norm(); }
 
     /// How far each coordinate can move within a distance of 1.
     [[nodiscard]] vector reach() const { return row_norms(axes_).cwiseProduct(width_); }
 
     /// The fall that the model expects at `x`.
-    [[nodiscard]] double promise(const vector& x) const { return -model_(1 / unit_ * between(centre_, x)); }
+    [[nodiscard]] double promise(const vector& x) const { return -objective()(in_units(x)); }
 
-    /// Remembers a point until a fit finds it among the farthest. A lower one becomes the centre.
-    void add(vector x, double value) {
-        if (value < value_) {
-            add_product(model_.gradient, 1 / unit_, model_.hessian, between(centre_, x));
-            centre_.swap(x);
-            std::swap(value_, value);
+    /// Remembers a point until a fit finds it among the farthest. A lower one that is feasible becomes the centre.
+    void add(vector x, double value, std::vector<double> constraints, bool feasible) {
+        sample added{std::move(x), value, std::move(constraints)};
+        if (feasible && value < centre_.value) {
+            for (quadratic& model : models_) model.gradient = model.slope(in_units(added.x));
+            std::swap(centre_, added);
         }
-        if (x != centre_) points_.push_back({std::move(x), value});
+        if (added.x != centre_.x) points_.push_back(std::move(added));
     }
 
     /// Refits for steps of about `radius`, after moving the metric by the share `drift` towards the curvature.
     void fit(double radius, double drift) {
         if (drift > 0) reshape(drift);
-        model_.hessian *= (radius / unit_) * (radius / unit_);
+        for (quadratic& model : models_) model.hessian *= (radius / unit_) * (radius / unit_);
         unit_ = radius;
-        for (sample& p : points_) p.offset = 1 / radius * between(centre_, p.x);
+        for (sample& p : points_) p.offset = in_units(p.x);
         keep_nearest();
         matrix offsets(size(), dimension());
         for (Eigen::Index i = 0; const sample& p : points_) offsets.row(i++) = p.offset;
-        coverage_ = model_.fit(offsets, tamed_rises());
-        shift_ = model_.convexity_shift();
+        const regression fitter(offsets);
+        fitter.refit(models_.front(), tamed_rises());
+        for (std::size_t k = 0; k < constraint_count(); ++k) {
+            vector rises(size());
+            for (Eigen::Index i = 0; const sample& p : points_) rises[i++] = p.constraints[k] - centre_.constraints[k];
+            fitter.refit(models_[k + 1], std::move(rises));
+        }
+        coverage_ = fitter.precision();
+        shift_ = objective().convexity_shift();
     }
 
     /// Whether the points of the last fit pin down the gradient in every direction.
@@ -86,10 +98,33 @@ public:
         return (tie ? promise(ahead) >= promise(behind) : forwards > backwards) ? ahead : behind;
     }
 
-    /// The model's lowest point within `radius` and the bounds. Coordinates that cross a bound are pinned to it, and
-    /// the rest are solved for again.
-    [[nodiscard]] vector lowest(double radius) const {
-        vector free = moved(centre_, unit_, model_.lowest(radius / unit_, shift_));
+    /// The model's lowest point within `radius` and the bounds, and clear of the constraints by `caution`.
+    [[nodiscard]] vector lowest(double radius, double caution) const {
+        vector x = lowest_in_bounds(radius);
+        return breaks_constraints(x) ? lowest_feasible(radius / unit_, caution) : x;
+    }
+
+    [[nodiscard]] bool breaks_constraints(const vector& x) const {
+        for (std::size_t k = 0; k < constraint_count(); ++k) {
+            if (models_[k + 1](in_units(x)) + centre_.constraints[k] > 0) return true;
+        }
+        return false;
+    }
+
+private:
+    struct sample {
+        vector x;
+        double value = 0;
+        std::vector<double> constraints;
+        vector offset{}; ///< from the centre, in units, as of the last fit
+    };
+
+    [[nodiscard]] const quadratic& objective() const { return models_.front(); }
+    [[nodiscard]] vector in_units(const vector& x) const { return 1 / unit_ * between(centre_.x, x); }
+
+    /// Coordinates that cross a bound are pinned to it, and the rest are solved for again.
+    [[nodiscard]] vector lowest_in_bounds(double radius) const {
+        vector free = moved(centre_.x, unit_, objective().lowest(radius / unit_, shift_));
         vector inside = clamped(free);
         vector best = pulled_within(radius, inside);
         std::vector<Eigen::Index> pinned;
@@ -104,12 +139,19 @@ public:
         return best;
     }
 
-private:
-    struct sample {
-        vector x;
-        double value = 0;
-        vector offset{}; ///< from the centre, in units, as of the last fit
-    };
+    [[nodiscard]] vector lowest_feasible(double limit, double caution) const {
+        barrier problem(objective(), limit);
+        for (std::size_t k = 0; k < constraint_count(); ++k) problem.require(models_[k + 1], -centre_.constraints[k]);
+        const matrix normals = transposed(axes_);
+        for (Eigen::Index i = 0; i < dimension(); ++i) {
+            const vector up = normals.col(i);
+            const double above = (region_.upper[i] - centre_.x[i]) / width_[i] / unit_;
+            const double below = (centre_.x[i] - region_.lower[i]) / width_[i] / unit_;
+            if (above < limit * up.norm()) problem.require({up, {}}, above);
+            if (below < limit * up.norm()) problem.require({-1.0 * up, {}}, below);
+        }
+        return clamped(moved(centre_.x, unit_, problem.lowest(caution)));
+    }
 
     [[nodiscard]] vector between(const vector& from, const vector& to) const {
         return product(inverse_axes_, vector((to - from).cwiseQuotient(width_)));
@@ -126,8 +168,8 @@ private:
 
     /// Clamping can lengthen a step, as the metric sees it.
     [[nodiscard]] vector pulled_within(double radius, const vector& x) const {
-        const vector t = between(centre_, x);
-        return t.norm() > 1.5 * radius ? clamped(moved(centre_, radius / t.norm(), t)) : x;
+        const vector t = between(centre_.x, x);
+        return t.norm() > 1.5 * radius ? clamped(moved(centre_.x, radius / t.norm(), t)) : x;
     }
 
     /// Keeps enough points for a full quadratic in few dimensions, and a few per dimension in many. The newest stays.
@@ -135,8 +177,10 @@ private:
         const Eigen::Index d = dimension();
         const auto capacity = std::min<Eigen::Index>(d * (d + 3) / 2 + 1, 5 * d + 10);
         if (size() <= capacity) return;
-        std::ranges::stable_sort(points_.begin(), points_.end() - 1, {},
-                                 [](const sample& p) { return p.offset.squaredNorm(); });
+        std::ranges::sort(points_.begin(), points_.end() - 1, [](const sample& a, const sample& b) {
+            const double nearer = a.offset.squaredNorm() - b.offset.squaredNorm();
+            return nearer != 0 ? nearer < 0 : before(a.x, b.x); // ties fall the same way under every library
+        });
         points_.erase(points_.begin() + capacity - 1, points_.end() - 1);
     }
 
@@ -145,19 +189,19 @@ private:
         const auto span = [](const sample& p) { return p.offset.norm() + p.offset.squaredNorm() + 1e-300; };
         std::vector<double> steepness;
         steepness.reserve(points_.size());
-        for (const sample& p : points_) steepness.push_back((p.value - value_) / span(p));
+        for (const sample& p : points_) steepness.push_back((p.value - value()) / span(p));
         std::ranges::sort(steepness);
         const double steepest = 1e6 * steepness[steepness.size() / 2];
         vector rises(size());
         for (Eigen::Index i = 0; const sample& p : points_) {
-            rises[i++] = steepest > 0 ? std::min(p.value - value_, steepest * span(p)) : p.value - value_;
+            rises[i++] = steepest > 0 ? std::min(p.value - value(), steepest * span(p)) : p.value - value();
         }
         return rises;
     }
 
     /// With R R^T = (1 - drift) I + drift H / (H's mean eigenvalue), scaled to determinant 1, t becomes R^T t.
     void reshape(double drift) {
-        matrix root = plus_identity(model_.hessian, 1.5 * shift_);
+        matrix root = plus_identity(objective().hessian, 1.5 * shift_);
         const auto d = static_cast<double>(dimension());
         root *= drift * d / root.trace();
         root = plus_identity(std::move(root), 1 - drift);
@@ -167,9 +211,11 @@ private:
         root *= std::exp(-log_determinant / d);
         solve_lower_rows(root, axes_);
         inverse_axes_ = product(transposed(root), inverse_axes_);
-        solve_lower_rows(root, model_.hessian);
-        model_.hessian = transposed(model_.hessian);
-        solve_lower_rows(root, model_.hessian);
+        for (quadratic& model : models_) {
+            solve_lower_rows(root, model.hessian);
+            model.hessian = transposed(model.hessian);
+            solve_lower_rows(root, model.hessian);
+        }
     }
 
     /// The lowest point within `limit` units whose `pinned` coordinates are those of `x`.
@@ -179,7 +225,7 @@ private:
         vector levels(count);
         for (Eigen::Index k = 0; const Eigen::Index i : pinned) {
             for (Eigen::Index j = 0; j < dimension(); ++j) normals(j, k) = axes_(i, j);
-            levels[k++] = (x[i] - centre_[i]) / width_[i] / unit_;
+            levels[k++] = (x[i] - centre_.x[i]) / width_[i] / unit_;
         }
         matrix root = outer(transposed(normals));
         if (count == dimension() || !cholesky(root)) return x;
@@ -188,26 +234,24 @@ private:
         vector s = product(normals, levels); // the nearest point of the face
         if (const double room = limit * limit - s.squaredNorm(); room > 0) {
             const matrix along = plus_identity(weighted_outer(normals, vector::Constant(count, -1)), 1);
-            vector slope = model_.gradient;
-            add_product(slope, 1, model_.hessian, s);
-            quadratic on_face{product(along, slope), product(along, product(model_.hessian, along))};
-            on_face.hessian += weighted_outer(normals, vector::Constant(count, model_.hessian.lpNorm<1>()));
+            quadratic on_face{product(along, objective().slope(s)),
+                              product(along, product(objective().hessian, along))};
+            on_face.hessian += weighted_outer(normals, vector::Constant(count, objective().hessian.lpNorm<1>()));
             add_product(s, 1, along, on_face.lowest(std::sqrt(room), on_face.convexity_shift()));
         }
-        vector lowest = moved(centre_, unit_, s);
+        vector lowest = moved(centre_.x, unit_, s);
         for (const Eigen::Index i : pinned) lowest[i] = x[i];
         return lowest;
     }
 
     region region_;
     vector width_;
-    vector centre_;
+    sample centre_;
     matrix axes_;
     matrix inverse_axes_;
-    std::vector<sample> points_; ///< all but the centre
-    double value_;
-    double unit_ = 1; ///< the length that the model counts as 1
-    quadratic model_;
+    std::vector<sample> points_;    ///< all but the centre
+    double unit_ = 1;               ///< the length that the model counts as 1
+    std::vector<quadratic> models_; ///< of the value, then of each constraint
     matrix coverage_;
     double shift_ = 0; ///< what makes the model convex
 };

@@ -14,43 +14,14 @@ struct quadratic {
     vector gradient;
     matrix hessian;
 
+    static quadratic flat(Eigen::Index d) { return {vector::Zero(d), matrix::Zero(d, d)}; }
+
     [[nodiscard]] double operator()(const vector& s) const { return s.dot(gradient) + s.dot(product(hessian, s)) / 2; }
 
-    /// Refits to the `rises` at the rows s_i of `offsets`, changing H as little as the data allow, and gives the
-    /// precision matrix of the new gradient: it is small in the directions that the points do not cover.
-    ///
-    /// This is regression with no prior on g, the covariance (s_i . s_j)^2 / 2 for the change of H, and a small cubic
-    /// term and error for what a quadratic leaves out. Far points thus count for little, and no set of points makes the
-    /// system singular.
-    matrix fit(const matrix& offsets, const vector& rises) {
-        const Eigen::Index count = offsets.rows();
-        const Eigen::Index d = offsets.cols();
-        matrix root = outer(offsets);
-        for (Eigen::Index j = 0; j < count; ++j) {
-            const double square = root(j, j);
-            for (Eigen::Index i = j; i < count; ++i) root(i, j) *= root(i, j) * (0.5 + 0.002 * root(i, j));
-            root(j, j) += ((3e-5 * square + 1e-10) * square + 1e-12) * square + 1e-100;
-        }
-        if (!cholesky(root)) return forget();
+    [[nodiscard]] vector slope(const vector& s) const { return gradient + product(hessian, s); }
 
-        const matrix columns = transposed(offsets);
-        const matrix bent = product(hessian, columns);
-        vector residuals(count);
-        for (Eigen::Index i = 0; i < count; ++i) residuals[i] = rises[i] - bent.col(i).dot(columns.col(i)) / 2;
-        matrix whitened = columns;
-        solve_lower_rows(root, whitened);
-        solve_lower(root, residuals);
-
-        matrix precision = outer(whitened);
-        matrix precision_root =
-            plus_identity(precision, 1e-6 + 1e-14 * static_cast<double>(d) * whitened.squaredNorm());
-        if (!cholesky(precision_root)) return forget();
-        gradient = solve(precision_root, product(whitened, residuals));
-        add_product(residuals, -1, transposed(whitened), gradient);
-        solve_upper(root, residuals);
-        hessian += weighted_outer(columns, residuals);
-        return std::isfinite(size()) ? precision : forget();
-    }
+    /// A bound on its slopes and curvatures that cannot overflow as a sum of squares would.
+    [[nodiscard]] double size() const { return gradient.lpNorm<1>() + hessian.lpNorm<1>(); }
 
     /// The least shift, to within a factor of 2, that makes H + shift I positive definite.
     [[nodiscard]] double convexity_shift() const {
@@ -93,16 +64,6 @@ struct quadratic {
         }
         if (step.norm() > radius) step *= radius / step.norm();
         return step;
-    }
-
-private:
-    /// A bound on the model's slopes and curvatures that cannot overflow as a sum of squares would.
-    [[nodiscard]] double size() const { return gradient.lpNorm<1>() + hessian.lpNorm<1>(); }
-
-    matrix forget() {
-        gradient.setZero();
-        hessian.setZero();
-        return hessian;
     }
 };
 

@@ -3,6 +3,7 @@
 #include <asyncopt/detail/crowd.hpp>
 #include <asyncopt/detail/dense.hpp>
 #include <asyncopt/detail/descent/local_model.hpp>
+#include <asyncopt/detail/observation.hpp>
 #include <asyncopt/detail/operators.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
@@ -14,6 +15,7 @@
 #include <cmath>
 #include <cstdint>
 #include <deque>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -24,7 +26,8 @@ namespace starling::asyncopt::detail {
 /// After a step along each axis, both ways, it refits as results come in and steps to the model's lowest point.
 /// A step that disappoints shrinks the region if the points covered it well, and otherwise calls for a probe where
 /// they did not. Asks that come before there is news get steps of other lengths and probes around them, so that many
-/// workers make a line search and a better model at once. Integers that the region is too small to move stay fixed.
+/// workers make a line search and a better model at once. Constraints get models too, and the centre always meets them.
+/// Integers that the region is too small to move stay fixed.
 class descent_run {
 public:
     struct memo {
@@ -36,10 +39,11 @@ public:
     };
 
     /// Descends the value from a feasible `centre`, else the violation. `radius` is in widths of the region.
-    descent_run(const region& domain, vector centre, score result, double radius)
-        : anchor_(std::move(centre)), moving_(movable(domain, radius)), on_value_(result.feasible()),
-          model_({part(domain.lower), part(domain.upper), part(domain.step)}, part(anchor_), level(result)),
-          best_(result), radius_(radius), finished_(moving_.empty()) {}
+    descent_run(const region& domain, const observation& centre, double radius)
+        : anchor_(centre.x), moving_(movable(domain, radius)), on_value_(centre.result.feasible()),
+          model_({part(domain.lower), part(domain.upper), part(domain.step)}, part(anchor_), level(centre.result),
+                 on_value_ && modellable(centre) ? centre.constraints : std::vector<double>{}),
+          best_(centre.result), radius_(radius), finished_(moving_.empty()) {}
 
     memo ask(vector& x, random_stream& random) {
         memo job{.ticket = crowd_.enter(), .from = model_.value()};
@@ -51,13 +55,19 @@ public:
         return job;
     }
 
-    void tell(const vector& x, score result, const memo& job) {
+    void tell(const observation& seen, const memo& job) {
         crowd_.leave(job.ticket);
         ++told_;
-        const bool usable = !result.failed() && result.feasible() == on_value_;
-        const bool improves = usable && level(result) < model_.value();
-        if (job.ticket >= opening()) judge(job, usable, improves, job.from - level(result));
-        if (usable) model_.add(part(x), level(result));
+        const score result = seen.result;
+        const bool constrained = model_.constraint_count() > 0;
+        const bool allowed = !result.failed() && result.feasible() == on_value_;
+        const bool usable =
+            constrained ? modellable(seen) && seen.constraints.size() == model_.constraint_count() : allowed;
+        const bool improves = usable && allowed && level(result) < model_.value();
+        if (constrained && job.promise > 0) caution_ = std::clamp(caution_ * (allowed ? 0.5 : 3), 1e-3, 0.3);
+        if (job.ticket >= opening()) judge(job, usable, improves, allowed ? job.from - level(result) : 0);
+        if (usable)
+            model_.add(part(seen.x), level(result), constrained ? seen.constraints : std::vector<double>{}, allowed);
         news_ += usable ? 1 : 0;
         idle_ = improves ? 0 : idle_ + 1;
         best_ = std::min(best_, result);
@@ -91,6 +101,12 @@ private:
         return indices;
     }
 
+    static bool modellable(const observation& seen) {
+        const auto usable = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
+        return usable(seen.result.value) && seen.constraints.size() <= 100 &&
+               std::ranges::all_of(seen.constraints, usable);
+    }
+
     [[nodiscard]] vector part(const vector& whole) const {
         vector moving(std::ssize(moving_));
         for (Eigen::Index k = 0; const Eigen::Index i : moving_) moving[k++] = whole[i];
@@ -119,9 +135,10 @@ private:
         if (!fitted_ || news_ >= std::max<std::int64_t>(1, std::lround(crowd_.size() / 20)))
             return main_step(job, random);
         if (random.chance(0.2)) return probe(random);
-        const vector ahead = model_.lowest(radius_ * std::exp2(random.uniform(-1.5, 2)));
+        const vector ahead = model_.lowest(radius_ * std::exp2(random.uniform(-1.5, 2)), caution_);
         const double jitter = std::max(model_.distance(ahead), radius_ / 100) * std::exp2(random.uniform(-4, -1));
-        return model_.beside(ahead, direction(random), jitter);
+        vector nearby = model_.beside(ahead, direction(random), jitter);
+        return model_.breaks_constraints(nearby) && random.chance(0.5) ? ahead : nearby;
     }
 
     vector main_step(memo& job, random_stream& random) {
@@ -132,7 +149,7 @@ private:
             if (!model_.well_covered() && ++probes_ <= 2 * model_.dimension()) return probe(random);
             shrink(0.6);
         }
-        vector next = model_.lowest(radius_);
+        vector next = model_.lowest(radius_, caution_);
         if (const double promise = model_.promise(next); promise > 1e-15 * std::abs(model_.value())) {
             job.promise = promise;
             return next;
@@ -189,6 +206,7 @@ private:
     score best_;
     double radius_;
     double drift_ = 0;
+    double caution_ = 0.03; ///< how far steps keep from the constraints
     std::int64_t told_ = 0;
     std::int64_t news_ = 0;   ///< results since the last fit
     std::int64_t idle_ = 0;   ///< results since the last improvement

@@ -35,9 +35,9 @@ public:
     explicit axis_scan(Eigen::Index dimension) : profiles_(static_cast<std::size_t>(dimension)) {}
 
     memo ask(vector& x, random_stream& random, const standing& now) {
-        x = now.best_x;
+        x = now.best.x;
         for (const auto& [axis, move] : std::exchange(overtaken_, {})) x[axis] = move.place;
-        if (x != now.best_x) return {};
+        if (x != now.best.x) return {};
 
         if (phases_.size() == 0) phases_ = now.domain.sample(random) - now.domain.lower;
         const Eigen::Index i = std::exchange(next_, (next_ + 1) % x.size());
@@ -55,7 +55,7 @@ public:
             const bool down = x[i] + step > upper || (x[i] - step >= lower && random.chance(0.5));
             x[i] += down ? -step : step;
         }
-        return {i, now.best};
+        return {i, now.best.result};
     }
 
     /// `now` does not include this result yet.
@@ -65,7 +65,7 @@ public:
             const auto capacity = std::clamp<std::size_t>(1'000'000 / profiles_.size(), 8, 512);
             profiles_[static_cast<std::size_t>(*job.axis)].add(x[*job.axis], result.value - job.from.value, capacity);
         }
-        if (result >= job.from || job.from == now.best) return;
+        if (result >= job.from || job.from == now.best.result) return;
         helpful_move& kept = overtaken_[*job.axis];
         if (gain(job.from, result) > kept.gain) kept = {x[*job.axis], gain(job.from, result)};
     }

@@ -31,7 +31,7 @@ public:
 
     memo ask(vector& x, random_stream& random, const standing& now) {
         const cma_run* const run = runs_.live();
-        if (run == nullptr || reopen_ || (!now.noisy && run->hopeless(now.best))) {
+        if (run == nullptr || reopen_ || (!now.noisy && run->hopeless(now.best.result))) {
             opening_ = std::exchange(reopen_, false) || runs_.count() == 0;
             runs_.begin(spread_ == kind::wide ? wide_run(random, now) : narrow_run(random, now));
         }
@@ -60,7 +60,7 @@ private:
         const Eigen::Index d = now.domain.dimension();
         const Eigen::Index least = cma_population(d);
         const auto& last = runs_.latest();
-        if (opening_ || !last) return {now.domain, now.best_x, 0.2, least, now.noisy};
+        if (opening_ || !last) return {now.domain, now.best.x, 0.2, least, now.noisy};
         const std::int64_t generations = std::max<std::int64_t>(30, last->evaluations() / last->population());
         const std::int64_t affordable = (now.budget - now.spent) / 3 / generations;
         const Eigen::Index size =
@@ -69,7 +69,7 @@ private:
     }
 
     cma_run narrow_run(random_stream& random, const standing& now) const {
-        const vector centre = opening_ || random.chance(0.5) ? now.best_x : now.domain.sample(random);
+        const vector centre = opening_ || random.chance(0.5) ? now.best.x : now.domain.sample(random);
         const double sigma = opening_ ? 0.04 : 0.2 * std::pow(10, -1.6 * random.uniform());
         const double growth = opening_ ? 1 : std::pow(4, std::pow(random.uniform(), 2));
         const Eigen::Index size = std::lround(growth * static_cast<double>(cma_population(now.domain.dimension())));

@@ -2,9 +2,9 @@
 
 #include <asyncopt/detail/dense.hpp>
 #include <asyncopt/detail/descent/run.hpp>
+#include <asyncopt/detail/observation.hpp>
 #include <asyncopt/detail/portfolio/standing.hpp>
 #include <asyncopt/detail/restarting.hpp>
-#include <asyncopt/score.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>
@@ -28,7 +28,7 @@ public:
 
     memo ask(vector& x, random_stream& random, const standing& now) {
         const descent_run* const run = runs_.live();
-        if (run == nullptr || run->hopeless(now.best) || urgent_) {
+        if (run == nullptr || run->hopeless(now.best.result) || urgent_) {
             if (!restart(random, now) || runs_.live() == nullptr) {
                 scout(x, random, now);
                 return {};
@@ -37,16 +37,13 @@ public:
         return runs_.ask(x, random);
     }
 
-    void tell(const vector& x, score result, const memo& job) {
+    void tell(const observation& seen, const memo& job) {
         if (job) {
-            if (descent_run* const run = runs_.owner(*job)) run->tell(x, result, job->job);
+            if (descent_run* const run = runs_.owner(*job)) run->tell(seen, job->job);
             return;
         }
         ++scouts_;
-        if (result < scouted_) {
-            scouted_ = result;
-            scouted_x_ = x;
-        }
+        if (seen.result < scouted_.result) scouted_ = seen;
     }
 
     /// Has the next descent start from the best point. If `urgent`, the present one is cut short.
@@ -61,18 +58,24 @@ public:
         return run != nullptr ? run->jobs_at_once() : 0;
     }
 
+    /// Whether a descent from the best point is due or under way.
+    [[nodiscard]] bool on_best(const standing& now) const {
+        const descent_run* const run = runs_.live();
+        return aim_ > 0 || (run != nullptr && run->best() == now.best.result);
+    }
+
 private:
     bool restart(random_stream& random, const standing& now) {
         const auto& last = runs_.latest();
-        if (!urgent_ && last && last->best() == now.best && last->needs_sequel()) aim_ = last->sequel_radius();
+        if (!urgent_ && last && last->best() == now.best.result && last->needs_sequel()) aim_ = last->sequel_radius();
         if (aim_ > 0) {
-            runs_.begin({now.domain, now.best_x, now.best, aim_});
+            runs_.begin({now.domain, now.best, aim_});
             aim_ = 0;
             urgent_ = false;
             return true;
         }
-        if (scouted_.failed() || scouts_ < now.domain.dimension()) return false;
-        runs_.begin({now.domain, scouted_x_, scouted_, 0.2 * std::pow(10, -random.uniform())});
+        if (scouted_.result.failed() || scouts_ < now.domain.dimension()) return false;
+        runs_.begin({now.domain, scouted_, 0.2 * std::pow(10, -random.uniform())});
         scouted_ = {};
         scouts_ = 0;
         redrawn_ = random.chance(0.65) ? random.uniform(0.1, 0.6) : 1;
@@ -83,7 +86,7 @@ private:
         x = now.domain.sample(random);
         const Eigen::Index always = random.below(x.size());
         for (Eigen::Index i = 0; i < x.size(); ++i) {
-            if (i != always && !random.chance(redrawn_)) x[i] = now.best_x[i];
+            if (i != always && !random.chance(redrawn_)) x[i] = now.best.x[i];
         }
     }
 
@@ -91,8 +94,7 @@ private:
     double aim_ = 0.25; ///< the radius of a descent from the best point that is due; 0 if none is
     bool urgent_ = false;
     double redrawn_ = 1; ///< the share of a scout's coordinates that are new
-    vector scouted_x_;
-    score scouted_;
+    observation scouted_;
     std::int64_t scouts_ = 0;
 };
 

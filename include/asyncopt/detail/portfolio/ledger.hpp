@@ -22,7 +22,6 @@ public:
     ledger() { account(method::descent).heat = 1; } // it is quickest on most problems, so it opens
 
     method deal(const standing& now) {
-        if (now.noisy) return method::wide_cma; // the others all trust single values
         std::array<double, count> claims{};
         double total = 0;
         for (std::size_t i = 0; i < count; ++i) total += claims[i] = claim(static_cast<method>(i), now);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/dense.hpp>
-#include <asyncopt/score.hpp>
+#include <asyncopt/detail/observation.hpp>
 #include <asyncopt/spaces/region.hpp>
 
 #include <cstdint>
@@ -14,8 +13,7 @@ struct standing {
     std::int64_t budget = 0; ///< doubles whenever it is overrun
     bool noisy = false;
     std::int64_t spent = 0;
-    vector best_x{};
-    score best{};
+    observation best{};
 };
 
 } // namespace starling::asyncopt::detail
