@@ -22,6 +22,12 @@ struct score {
     friend constexpr std::partial_ordering operator<=>(const score& a, const score& b) {
         return a.violation == b.violation ? a.value <=> b.value : a.violation <=> b.violation;
     }
+
+    // The same order. Compilers make several branches of the above where one comparison will do.
+    friend constexpr bool operator<(const score& a, const score& b) {
+        return a.violation == b.violation ? a.value < b.value : a.violation < b.violation;
+    }
+    friend constexpr bool operator<=(const score& a, const score& b) { return !(b < a); }
 };
 
 namespace detail {

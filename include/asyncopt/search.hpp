@@ -89,7 +89,7 @@ public:
         if (duel_) {
             weigh(*duel_, *open, judged);
         } else {
-            board_.offer(open->x, judged);
+            board_.offer(point_of(*open), judged);
         }
         return receipt::accepted;
     }
@@ -124,16 +124,17 @@ private:
 
     struct record {
         genome_type code{};
-        genome_type x{};
+        genome_type x{}; ///< read it through `point_of`
         typename breeder_type::memo memo{};
         origin from = origin::bred;
         std::uint64_t contender = 0;
     };
 
+    [[nodiscard]] const genome_type& point_of(const record& job) const { return coding_.verbatim() ? job.code : job.x; }
     [[nodiscard]] bool has_fresh_job() const { return !suggested_.empty() || breeder_.ready(); }
 
     [[nodiscard]] job_type make_job(std::uint64_t id, const record& open) const {
-        return {.id = id, .x = open.x, .seed = starling::detail::derive_seed(job_seeds_, id)};
+        return {.id = id, .x = point_of(open), .seed = starling::detail::derive_seed(job_seeds_, id)};
     }
 
     job_type fresh_job() {
@@ -192,11 +193,12 @@ private:
     bool resample(detail::duel<genome_type>& duel, record& next) {
         const auto* const contender = duel.next(evaluations() + in_flight(), [&] {
             std::optional<genome_type> x = breeder_.estimate();
-            if (x) coding_.decode(next.code = *x, *x);
-            return x;
+            if (!x) return x;
+            coding_.decode(next.code = *x, next.x);
+            return std::optional(point_of(next));
         });
         if (contender == nullptr) return false;
-        next.x = contender->x;
+        (coding_.verbatim() ? next.code : next.x) = contender->x;
         next.from = origin::resampled;
         next.contender = contender->tag;
         return true;
@@ -207,12 +209,12 @@ private:
         if (told.from == origin::resampled) {
             duel.tell(told.contender, judged);
         } else {
-            duel.offer(told.x, judged, told.from == origin::suggested);
+            duel.offer(point_of(told), judged, told.from == origin::suggested);
         }
         if (const auto& champion = duel.champion()) {
             board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
         } else {
-            board_.offer(told.x, judged);
+            board_.offer(point_of(told), judged);
         }
     }
 

@@ -26,7 +26,10 @@ public:
     [[nodiscard]] const Space& domain() const { return space_; }
     [[nodiscard]] genome_type blank() const { return {}; }
     [[nodiscard]] genome_type encode(const genome_type& x) const { return x; }
-    void decode(const genome_type& code, genome_type& x) const { x = code; }
+    void decode(const genome_type& /*code*/, genome_type& /*x*/) const {}
+
+    /// Whether a code is its own genome, so that `decode` leaves `x` alone.
+    [[nodiscard]] bool verbatim() const { return true; }
 
 private:
     Space space_;
@@ -57,6 +60,7 @@ public:
         }
     }
 
+    [[nodiscard]] bool verbatim() const { return plain_; }
     [[nodiscard]] const box& space() const { return box_; }
     [[nodiscard]] const region& domain() const { return region_; }
     [[nodiscard]] Eigen::VectorXd blank() const { return region_.lower; }
@@ -69,13 +73,13 @@ public:
         return code;
     }
 
-    /// Clamps `code` first, so that whatever an updater proposes, `x` lies in the box.
+    /// Clamps `code` first, so that whatever an updater proposes, the point lies in the box.
     void decode(Eigen::VectorXd& code, Eigen::VectorXd& x) const {
         require(code.size() == region_.dimension(), "asyncopt::search: the updater proposed ", code.size(),
                 " coordinates for a region of ", region_.dimension());
         region_.clamp(code);
-        x = plain_ ? code : fixed_;
         if (plain_) return;
+        x = fixed_;
         for (Eigen::Index j = 0; const Eigen::Index i : free_) x[i] = from_axis(box_[i], code[j++]);
     }
 

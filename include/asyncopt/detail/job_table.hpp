@@ -18,7 +18,7 @@ public:
     /// `blank` is what a record holds before its first use.
     explicit job_table(Record blank) : blank_(std::move(blank)) {}
 
-    [[nodiscard]] std::int64_t size() const { return std::ssize(records_) - std::ssize(spare_); }
+    [[nodiscard]] std::int64_t size() const { return open_; }
 
     /// The record that the next `open` files. Filling it first means that a throw leaves no half-made job.
     Record& draft() {
@@ -31,8 +31,9 @@ public:
 
     /// Files the draft under `id`, which is above all earlier ids.
     void open(std::uint64_t id) {
-        entries_.push_back({id, spare_.back()});
+        entries_.emplace_back(id, spare_.back());
         spare_.pop_back();
+        ++open_;
     }
 
     /// Takes a job out. Its record stays valid until the next `draft`. Null if no such job is open.
@@ -41,7 +42,10 @@ public:
         if (found == entries_.end() || found->id != id || found->slot == closed) return nullptr;
         const std::size_t slot = std::exchange(found->slot, closed);
         spare_.push_back(slot);
-        if (std::ssize(entries_) > 2 * size()) {
+        --open_;
+        if (size() == 0) {
+            entries_.clear();
+        } else if (std::ssize(entries_) > 2 * size()) {
             std::erase_if(entries_, [](const entry& e) { return e.slot == closed; });
         }
         return &records_[slot];
@@ -69,6 +73,7 @@ private:
     std::vector<entry> entries_;
     std::vector<Record> records_;
     std::vector<std::size_t> spare_;
+    std::int64_t open_ = 0;
 };
 
 } // namespace starling::asyncopt::detail

@@ -65,9 +65,10 @@ public:
             return best ? std::optional(std::pair(std::bit_cast<std::uint64_t>(best->value), best->violation))
                         : std::nullopt;
         };
-        const auto before = standing();
+        const bool watched = observed || settings_->history;
+        const auto before = watched ? standing() : std::nullopt;
         search_->tell(id, *told, worker);
-        const bool improved = best && standing() != before;
+        const bool improved = watched && best && standing() != before;
         if (improved && settings_->history)
             history_.push_back({search_->evaluations(), seconds(), best->value, best->violation});
         if (line_) publish();

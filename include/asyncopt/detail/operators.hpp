@@ -5,7 +5,9 @@
 
 #include <Eigen/Core>
 
-#include <array>
+#include <algorithm>
+#include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,35 +20,51 @@ using column = Eigen::MatrixXd::ConstColXpr;
 /// Fills `picks`, after its first `given` entries, with indices below `count` that differ from all before them.
 inline void pick_distinct(std::span<Eigen::Index> picks, std::size_t given, Eigen::Index count, random_stream& random) {
     for (std::size_t i = given; i < picks.size();) {
-        picks[i] = random.below(count);
-        bool seen = false;
-        for (std::size_t j = 0; j < i; ++j) seen |= picks[j] == picks[i];
-        if (!seen) ++i;
+        const Eigen::Index pick = random.below(count);
+        std::size_t j = 0;
+        while (j < i && picks[j] != pick) ++j;
+        if (j == i) picks[i++] = pick;
     }
 }
 
-/// A coordinate that left the region goes halfway from `origin` to the bound that it crossed. Unlike clamping,
-/// this cannot collapse a population onto a face of the box, yet it closes in on an optimum there.
-inline void keep_inside(Eigen::VectorXd& x, const Eigen::Ref<const Eigen::VectorXd>& origin, const region& domain) {
-    for (Eigen::Index i = 0; i < x.size(); ++i) {
-        if (x[i] < domain.lower[i]) x[i] = (origin[i] + domain.lower[i]) / 2;
-        if (x[i] > domain.upper[i]) x[i] = (origin[i] + domain.upper[i]) / 2;
-    }
+/// A coordinate that left the region goes halfway from `origin` to the bound that it crossed. Unlike clamping, this
+/// cannot collapse a population onto a face of the box, yet it closes in on an optimum there.
+inline double kept_inside(double value, double origin, const region& domain, Eigen::Index i) {
+    if (value < domain.lower[i]) [[unlikely]]
+        return (origin + domain.lower[i]) / 2;
+    if (value > domain.upper[i]) [[unlikely]]
+        return (origin + domain.upper[i]) / 2;
+    return value;
 }
 
-/// Keeps coordinate `forced` of the mutant and each other with probability `rate`; the rest come from `holder`.
-inline void binomial_crossover(Eigen::VectorXd& mutant, const column& holder, Eigen::Index forced, double rate,
-                               random_stream& random) {
-    // One draw decides four coordinates, 16 bits each, and the choice is a look-up: a branch would be unpredictable.
-    const auto threshold = static_cast<std::uint64_t>(rate * 0x10000);
-    const std::array<const double*, 2> sources{holder.data(), mutant.data()};
-    const double kept = mutant[forced];
-    std::uint64_t bits = 0;
-    for (Eigen::Index i = 0; i < mutant.size(); ++i, bits >>= 16U) {
-        if (i % 4 == 0) bits = random();
-        mutant[i] = sources[(bits & 0xffffU) < threshold ? 1 : 0][i];
+/// Each bit of `among` is kept with the given probability. All are compared with it at once, one binary digit to a
+/// draw.
+inline std::uint64_t chance_bits(std::uint64_t among, double probability, random_stream& random) {
+    std::uint64_t kept = 0;
+    while (among != 0 && probability > 0) {
+        const std::uint64_t digits = random();
+        probability *= 2;
+        if (probability >= 1) {
+            probability -= 1;
+            kept |= among & digits;
+        }
+        among &= ~digits;
     }
-    mutant[forced] = kept;
+    return kept;
+}
+
+/// Makes `x` a trial: one coordinate and each other with probability `rate` are `mutant(i)`, the rest `holder`'s.
+template <std::invocable<Eigen::Index> Mutant>
+void binomial_crossover(Eigen::VectorXd& x, const Mutant& mutant, const column& holder, double rate,
+                        const region& domain, random_stream& random) {
+    const auto take = [&](Eigen::Index i) { x[i] = kept_inside(mutant(i), holder[i], domain, i); };
+    x = holder;
+    take(random.below(x.size()));
+    for (Eigen::Index first = 0; first < x.size(); first += 64) {
+        const std::uint64_t block = ~std::uint64_t{0} >> std::max<Eigen::Index>(0, first + 64 - x.size());
+        for (auto bits = chance_bits(block, rate, random); bits != 0; bits &= bits - 1)
+            take(first + std::countr_zero(bits));
+    }
 }
 
 /// A uniform point of the region shrunk about its centre to `share` of its width.

@@ -88,14 +88,13 @@ public:
         pick_distinct(picks, 1, size(), random);
         const auto holder = members_[ranked(rank)];
         const auto leader = members_[ranked(random.below(std::max<Eigen::Index>(2, size() * 11 / 100)))];
-        x = holder + used.weight * (leader - holder + members_[ranked(picks[1])]);
-        if (const Eigen::Index old = random.below(size() + std::ssize(archive_)); old < std::ssize(archive_)) {
-            x -= used.weight * archive_[static_cast<std::size_t>(old)];
-        } else {
-            x -= used.weight * members_[ranked(picks[2])];
-        }
-        binomial_crossover(x, holder, random.below(x.size()), used.rate, random);
-        keep_inside(x, holder, region_);
+        const auto plus = members_[ranked(picks[1])];
+        const auto old = static_cast<std::size_t>(random.below(size() + std::ssize(archive_)));
+        const double* const minus = old < archive_.size() ? archive_[old].data() : members_[ranked(picks[2])].data();
+        const auto mutant = [&](Eigen::Index i) {
+            return holder[i] + used.weight * (leader[i] - holder[i] + plus[i] - minus[i]);
+        };
+        binomial_crossover(x, mutant, holder, used.rate, region_, random);
         return {ranked(rank), used};
     }
 

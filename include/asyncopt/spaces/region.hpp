@@ -30,8 +30,8 @@ struct region {
     /// Moves each coordinate that is outside to the nearer bound, and a NaN to the lower one.
     void clamp(Eigen::VectorXd& x) const {
         for (Eigen::Index i = 0; i < x.size(); ++i) {
-            const double above = x[i] > lower[i] ? x[i] : lower[i];
-            x[i] = above < upper[i] ? above : upper[i];
+            if (!(x[i] >= lower[i] && x[i] <= upper[i])) [[unlikely]]
+                x[i] = x[i] > upper[i] ? upper[i] : lower[i];
         }
     }
 };

@@ -52,8 +52,7 @@ public:
         const Eigen::Index slot = next_;
         next_ = next_ + 1 < members_.capacity() ? next_ + 1 : 0;
         if (members_.full()) {
-            mutate(slot, x, random);
-            cross(slot, x, random);
+            breed(slot, x, random);
         } else {
             x = region_.sample(random);
         }
@@ -73,31 +72,29 @@ public:
 
 private:
     /// The picks are the slot, the pairs, and last the random base if there is one.
-    void mutate(Eigen::Index slot, Eigen::VectorXd& x, random_stream& random) {
+    void breed(Eigen::Index slot, Eigen::VectorXd& x, random_stream& random) {
         picks_.front() = slot;
         pick_distinct(picks_, 1, members_.size(), random);
         Eigen::Index base = slot;
         if (settings_.base == de_base::best) base = members_.best();
         if (settings_.base == de_base::random) base = picks_.back();
-        x = members_[base] + settings_.weight * (members_[picks_[1]] - members_[picks_[2]]);
-        for (std::size_t i = 3; i + 1 < picks_.size(); i += 2) {
-            x += settings_.weight * (members_[picks_[i]] - members_[picks_[i + 1]]);
-        }
-    }
-
-    /// The coordinate `first` always comes from the mutant.
-    void cross(Eigen::Index slot, Eigen::VectorXd& x, random_stream& random) const {
+        const auto mutant = [&, start = members_[base].data()](Eigen::Index i) {
+            double sum = members_[picks_[1]][i] - members_[picks_[2]][i];
+            for (std::size_t k = 3; k + 1 < picks_.size(); k += 2)
+                sum += members_[picks_[k]][i] - members_[picks_[k + 1]][i];
+            return start[i] + settings_.weight * sum;
+        };
         const auto holder = members_[slot];
-        const Eigen::Index size = x.size();
-        const Eigen::Index first = random.below(size);
         if (settings_.crossover == de_crossover::binomial) {
-            binomial_crossover(x, holder, first, settings_.crossover_rate, random);
-        } else {
-            Eigen::Index run = 1;
-            while (run < size && random.chance(settings_.crossover_rate)) ++run;
-            for (; run < size; ++run) x[(first + run) % size] = holder[(first + run) % size];
+            binomial_crossover(x, mutant, holder, settings_.crossover_rate, region_, random);
+            return;
         }
-        keep_inside(x, holder, region_);
+        x = holder;
+        const Eigen::Index first = random.below(x.size());
+        for (Eigen::Index k = 0; k < x.size() && (k == 0 || random.chance(settings_.crossover_rate)); ++k) {
+            const Eigen::Index i = (first + k) % x.size();
+            x[i] = kept_inside(mutant(i), holder[i], region_, i);
+        }
     }
 
     differential_evolution settings_;

@@ -54,9 +54,8 @@ public:
         for (Eigen::Index i = 0; i < x.size(); ++i) {
             const double own = settings_.cognitive * random.uniform() * (bests_[particle][i] - position[i]);
             const double shared = settings_.social * random.uniform() * (bests_[bests_.best()][i] - position[i]);
-            x[i] = position[i] + settings_.inertia * velocity[i] + own + shared;
+            x[i] = kept_inside(position[i] + settings_.inertia * velocity[i] + own + shared, position[i], region_, i);
         }
-        keep_inside(x, position, region_);
         velocity = x - position;
         position = x;
         return {particle, velocity};

@@ -85,10 +85,9 @@ TEMPLATE_LIST_TEST_CASE("an earlier copy of an updater can be told later results
     double lowest = 1e9;
     const auto step = [&](breeder& updater) {
         Eigen::VectorXd code = coding.blank();
-        Eigen::VectorXd x;
         const auto memo = updater.ask(code, random);
-        coding.decode(code, x);
-        const asyncopt::score result{bowl(x)};
+        coding.domain().clamp(code);
+        const asyncopt::score result{bowl(code)};
         REQUIRE_FALSE(updater.would_use(code, {}, memo));
         REQUIRE(updater.would_use(code, {-1}, memo));
         updater.tell(code, result, memo);

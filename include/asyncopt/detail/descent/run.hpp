@@ -121,6 +121,12 @@ private:
         return 3 * model_.dimension() + 10 + std::lround(2 * (crowd_.size() - 1));
     }
 
+    /// Workers queue behind a fit, so with many of them in many dimensions it waits for more news.
+    [[nodiscard]] std::int64_t results_per_fit() const {
+        const double cost = std::pow(std::max(1.0, static_cast<double>(model_.dimension()) / 10), 2);
+        return std::max<std::int64_t>(1, std::lround(crowd_.size() * std::min(0.5, cost / 20)));
+    }
+
     void check_resolution() {
         const vector reach = radius_ * model_.reach();
         for (Eigen::Index i = 0; i < reach.size(); ++i) {
@@ -132,8 +138,7 @@ private:
     vector choose(memo& job, random_stream& random) {
         if (job.ticket < opening()) return axis_step(job.ticket);
         if (model_.size() < model_.dimension()) return model_.beside(model_.centre(), direction(random), radius_);
-        if (!fitted_ || news_ >= std::max<std::int64_t>(1, std::lround(crowd_.size() / 20)))
-            return main_step(job, random);
+        if (!fitted_ || news_ >= results_per_fit()) return main_step(job, random);
         if (random.chance(0.2)) return probe(random);
         const vector ahead = model_.lowest(radius_ * std::exp2(random.uniform(-1.5, 2)), caution_);
         const double jitter = std::max(model_.distance(ahead), radius_ / 100) * std::exp2(random.uniform(-4, -1));

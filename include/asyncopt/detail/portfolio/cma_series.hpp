@@ -64,7 +64,7 @@ private:
         const std::int64_t generations = std::max<std::int64_t>(30, last->evaluations() / last->population());
         const std::int64_t affordable = (now.budget - now.spent) / 3 / generations;
         const Eigen::Index size =
-            std::min<Eigen::Index>({2 * last->population(), affordable, 512 * least, cma_run::max_entries / d});
+            std::min<Eigen::Index>({2 * last->population(), affordable, 256 * least, cma_run::max_entries / d});
         return {now.domain, central_sample(now.domain, 0.6, random), 0.25, std::max(least, size), now.noisy};
     }
 
