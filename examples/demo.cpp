@@ -10,7 +10,7 @@ namespace asyncopt = starling::asyncopt;
 
 namespace {
 
-constexpr int charges = 24;
+constexpr Eigen::Index charges = 24;
 constexpr double snub_cube = 223.347074052;
 
 /// The parameters are each charge's latitude and longitude.

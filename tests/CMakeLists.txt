@@ -18,7 +18,9 @@ starling_add_program(tests
   examples/nist.cpp
   examples/stripe.cpp
   starling/random.cpp)
-set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+if(NOT STARLING_LINT)
+  set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+endif()
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tests PRIVATE STARLING_PROGRAM="$<TARGET_FILE:starling>")
 target_link_libraries(tests PRIVATE Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
@@ -28,7 +30,7 @@ catch_discover_tests(tests TEST_SPEC "~[data]")
 if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   set(data $ENV{STARLING_DATA_DIR})
   catch_discover_tests(tests TEST_SPEC "[data]" PROPERTIES ENVIRONMENT STARLING_DATA_DIR=${data})
-  if(STARLING_EXAMPLES)
+  if(TARGET fit_nist)
     add_test(NAME example.fit_nist COMMAND fit_nist ${data}/nist/Hahn1.dat)
   endif()
 endif()
@@ -55,7 +57,7 @@ expect_compile_error(WRONG_ARGUMENT "the fitness cannot be called")
 expect_compile_error(WRONG_RESULT "a fitness must return")
 
 # These are built by the tests above. They are named here so that the linter sees them.
-add_library(outside_programs OBJECT EXCLUDE_FROM_ALL
-  compile_errors/mistakes.cpp package/consumer/fixed_calls.cpp package/consumer/second_file.cpp)
-set_target_properties(outside_programs PROPERTIES UNITY_BUILD ON)
-target_link_libraries(outside_programs PRIVATE starling_program)
+if(STARLING_LINT)
+  starling_lint_together(outside_programs
+    compile_errors/mistakes package/consumer/fixed_calls package/consumer/second_file)
+endif()

@@ -1,17 +1,12 @@
 #include "solvers.hpp"
 
 #include "measure.hpp"
+#include "pagmo_algorithm.hpp"
 #include "pagmo_problem.hpp"
 
 #include <asyncopt/minimize.hpp>
 #include <starling/random.hpp>
 
-#include <pagmo/algorithm.hpp>
-#include <pagmo/algorithms/cmaes.hpp>
-#include <pagmo/algorithms/de.hpp>
-#include <pagmo/algorithms/de1220.hpp>
-#include <pagmo/algorithms/pso.hpp>
-#include <pagmo/algorithms/sade.hpp>
 #include <pagmo/population.hpp>
 
 #include <cmath>
@@ -23,7 +18,7 @@ namespace {
 namespace asyncopt = starling::asyncopt;
 
 struct recorder {
-    const problem* task;
+    const problem* task = nullptr;
     std::int64_t evaluations = 0;
     double lowest = std::numeric_limits<double>::infinity();
     trace seen{};
@@ -35,16 +30,6 @@ struct recorder {
         return error;
     }
 };
-
-pagmo::algorithm make_algorithm(const std::string& name, unsigned generations, unsigned seed) {
-    if (name == "de") return pagmo::algorithm(pagmo::de(generations, 0.8, 0.9, 2, 0, 0, seed));
-    if (name == "sade") return pagmo::algorithm(pagmo::sade(generations, 2, 1, 0, 0, false, seed));
-    if (name == "pso") return pagmo::algorithm(pagmo::pso(generations, 0.7298, 2.05, 2.05, 0.5, 5, 2, 4, false, seed));
-    if (name == "cmaes")
-        return pagmo::algorithm(pagmo::cmaes(generations, -1, -1, -1, -1, 0.5, 1e-13, 1e-13, false, true, seed));
-    return pagmo::algorithm(
-        pagmo::de1220(generations, pagmo::de1220_statics<void>::allowed_variants, 1, 0, 0, false, seed));
-}
 
 } // namespace
 

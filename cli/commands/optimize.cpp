@@ -124,7 +124,7 @@ exit_status optimize(const optimize_request& request) {
     const problem task =
         request.function.empty() ? program(request) : choose(functions, "--function", request.function)(request);
     asyncopt::options options = request.options;
-    for (const std::string& start : request.starts) options.starts.push_back(read_point(start, task.space));
+    for (const std::string& start : request.starts) options.starts.emplace_back(read_point(start, task.space));
     options.progress = !request.quiet;
 
     const interruption signals;

@@ -16,4 +16,10 @@ public:
     using error::error;
 };
 
+/// A file that cannot be read or written, or does not hold what it should. The message names the file.
+class file_error : public error {
+public:
+    using error::error;
+};
+
 } // namespace starling

@@ -100,7 +100,7 @@ TEST_CASE("the value is read from the last line, or the line is quoted") {
     const auto printing = [](const std::string& text) {
         return "S --param a=1 --max-evaluations 1 --json -- printf '" + text + "'";
     };
-    for (const char* text : {"1.5", " +1.5 \\r\\n\\r\\n", "step 9\\n1.5e0\\n", "0.15D+01\\n", "50%%\\r1.5"}) {
+    for (const char* text : {"1.5", R"( +1.5 \r\n\r\n)", "step 9\\n1.5e0\\n", "0.15D+01\\n", "50%%\\r1.5"}) {
         CHECK(shell(printing(text)).json()["value"] == 1.5);
     }
     for (const char* text : {"1,5", "loss: 1.5", "1.5 2", "1.5s"}) {

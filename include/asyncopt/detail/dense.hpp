@@ -102,7 +102,7 @@ inline vector solve(const matrix& lower, vector x) {
 
 /// The order of a dictionary.
 inline bool before(const vector& a, const vector& b) {
-    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+    return std::ranges::lexicographical_compare(a, b);
 }
 
 /// The length of each row.

@@ -69,7 +69,7 @@ public:
 
 private:
     template <class Function, class Argument>
-    decltype(auto) call(Function& function, const Argument& x) const {
+    [[nodiscard]] decltype(auto) call(Function& function, const Argument& x) const {
         if constexpr (takes_context<Function, Argument>) {
             return function(x, context_);
         } else {

@@ -38,7 +38,9 @@ public:
     }
 
     /// Asks the latest run; one has begun.
-    memo ask(Eigen::VectorXd& x, random_stream& random) { return {count_, run_.value().ask(x, random)}; }
+    memo ask(Eigen::VectorXd& x, random_stream& random) {
+        return {count_, run_->ask(x, random)}; // NOLINT(bugprone-unchecked-optional-access)
+    }
 
 private:
     std::optional<Run> run_;

@@ -150,7 +150,7 @@ private:
 
     static void check_bounds(const parameter& p, const std::string& label) {
         for (const auto& [side, bound] : {std::pair{"lower", p.lower}, std::pair{"upper", p.upper}}) {
-            const auto require = [&, side = side, bound = bound](bool holds, std::string_view complaint) {
+            const auto require = [&](bool holds, std::string_view complaint) {
                 detail::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
             };
             require(std::abs(bound) <= 1e300, " is not usable; give a finite bound between -1e300 and 1e300");

@@ -21,11 +21,13 @@ inline bool stderr_is_terminal() {
 }
 
 /// Shows `describe()` on standard error while it lives, and once more at its end. A terminal gets one line that is
-/// redrawn; a log gets a new line every few seconds. `describe` is called from a thread of its own.
+/// redrawn; a log gets a new line every few seconds. `describe` is called from a thread of its own. Work that ends
+/// within `silence` shows nothing.
 class progress_line {
 public:
-    explicit progress_line(std::function<std::string()> describe)
-        : describe_(std::move(describe)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+    explicit progress_line(std::function<std::string()> describe, std::chrono::milliseconds silence = {})
+        : describe_(std::move(describe)), silence_(silence),
+          thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 private:
     void run(const std::stop_token& stop) const {
@@ -34,6 +36,7 @@ private:
         std::mutex mutex;
         std::condition_variable_any wake;
         std::unique_lock lock(mutex);
+        if (silence_.count() > 0 && wake.wait_for(lock, stop, silence_, [&] { return stop.stop_requested(); })) return;
         for (bool last = false; !last;) {
             last = wake.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });
             const std::string line =
@@ -43,6 +46,7 @@ private:
     }
 
     std::function<std::string()> describe_;
+    std::chrono::milliseconds silence_;
     std::jthread thread_;
 };
 

@@ -17,8 +17,8 @@ struct squares_source {
     };
     using result_type = std::uint64_t;
 
-    std::uint64_t total;
-    std::uint64_t most_out;
+    std::uint64_t total = 0;
+    std::uint64_t most_out = 0;
     std::uint64_t asked = 0;
     std::uint64_t told = 0;
     std::uint64_t sum = 0;

@@ -33,9 +33,10 @@ public:
         vector s = vector::Zero(objective_.gradient.size());
         const double scale = objective_.size() * radius_;
         double weight = 0.05 * scale;
-        for (int round = 0; round < 14 && weight > 0; ++round, weight /= 6) {
+        for (int round = 0; round < 14 && weight > 0; ++round) {
             for (int step = 0; step < 25 && newton_step(s, weight);) ++step;
             if (weight < -caution * objective_(s)) break;
+            weight /= 6;
         }
         return s;
     }

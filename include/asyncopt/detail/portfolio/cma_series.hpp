@@ -63,7 +63,7 @@ private:
         if (opening_ || !last) return {now.domain, now.best.x, 0.2, least, now.noisy};
         const std::int64_t generations = std::max<std::int64_t>(30, last->evaluations() / last->population());
         const std::int64_t affordable = (now.budget - now.spent) / 3 / generations;
-        const Eigen::Index size =
+        const auto size =
             std::min<Eigen::Index>({2 * last->population(), affordable, 256 * least, cma_run::max_entries / d});
         return {now.domain, central_sample(now.domain, 0.6, random), 0.25, std::max(least, size), now.noisy};
     }
