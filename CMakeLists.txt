@@ -15,7 +15,7 @@ endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 option(STARLING_EXAMPLES "Build the examples" ${BUILD_TESTING})
-option(STARLING_BENCHMARKS "Build the benchmarks, which need pagmo" OFF)
+option(STARLING_BENCHMARKS "Build the benchmarks, which need the peers' packages" OFF)
 option(STARLING_NATIVE "Build the project's own programs for this machine's processor" ON)
 option(STARLING_WERROR "Treat warnings in the project's own programs as errors" OFF)
 include(cmake/programs.cmake)

@@ -16,3 +16,18 @@ starling_add_program(bench_asyncopt
 target_include_directories(bench_asyncopt PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_asyncopt PRIVATE pagmo_algorithm)
 set_target_properties(bench_asyncopt PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+find_package(nanoflann REQUIRED)
+find_library(ANN_LIBRARY ann REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+function(add_knn_benchmark name)
+  starling_add_program(${name} knn/main.cpp knn/peers.cpp knn/race.cpp knn/studies.cpp)
+  target_link_libraries(${name} PRIVATE nanoflann::nanoflann ${ANN_LIBRARY} ${LZ4_LIBRARY})
+endfunction()
+add_knn_benchmark(bench_knn)
+
+# The same, peers included, on a processor without AVX-512.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT STARLING_LINT)
+  add_knn_benchmark(bench_knn_avx2)
+  target_compile_options(bench_knn_avx2 PRIVATE -mavx2 -mfma -mno-avx512f)
+endif()

@@ -1,4 +1,4 @@
-"""Draws the convergence curves in each CSV file of a folder as a PNG beside it."""
+"""Draws each CSV file of a folder as a PNG beside it. Its columns are the panel, the series, x and y."""
 
 import csv
 import math
@@ -6,36 +6,60 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-Curve = list[tuple[float, float]]
+Panel = dict[str, list[tuple[str, float]]]
 
 
-def read_curves(path: Path) -> dict[str, dict[str, Curve]]:
-    curves: dict[str, dict[str, Curve]] = defaultdict(lambda: defaultdict(list))
+def read_panels(path: Path) -> tuple[list[str], dict[str, Panel]]:
+    panels: dict[str, Panel] = defaultdict(lambda: defaultdict(list))
     with path.open(newline="") as file:
-        for row in csv.DictReader(file):
-            curves[row["problem"]][row["solver"]].append((float(row["evaluations"]), float(row["error"])))
-    return curves
+        header, *rows = csv.reader(file)
+    for panel, series, x, y in rows:
+        panels[panel][series].append((x, float(y)))
+    return header, panels
+
+
+def colour(series: str) -> str | None:
+    return "black" if series == "Starling" else None
+
+
+def draw_curves(axes: Axes, panel: Panel) -> None:
+    for series, points in panel.items():
+        drawn = [(float(x), y) for x, y in points if y < 1e30]
+        ours = series == "Starling"
+        axes.loglog(*zip(*drawn), label=series, color=colour(series), linewidth=2.2 if ours else 1, zorder=2 + ours)
+    ticks = sorted({float(x) for points in panel.values() for x, _ in points})
+    if len(ticks) <= 8:
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.set_yscale("linear")
+        axes.set_ylim(bottom=0)
+    axes.minorticks_off()
+
+
+def draw_bars(axes: Axes, panel: Panel) -> None:
+    groups = list(dict.fromkeys(x for points in panel.values() for x, _ in points))
+    width = 0.8 / len(panel)
+    for index, (series, points) in enumerate(panel.items()):
+        places = [groups.index(x) - 0.4 + width * (index + 0.5) for x, _ in points]
+        bars = axes.bar(places, [y for _, y in points], width, label=series, color=colour(series))
+        axes.bar_label(bars, fmt="%.3g", fontsize="xx-small")
+    axes.set_xticks(range(len(groups)), groups, fontsize="small")
 
 
 def draw(path: Path) -> Path:
-    curves = read_curves(path)
-    columns = 5
-    rows = math.ceil(len(curves) / columns)
-    figure = Figure(figsize=(2.8 * columns, 2.5 * rows + 0.7), layout="constrained")
-    for index, (problem, solvers) in enumerate(curves.items(), start=1):
-        axes = figure.add_subplot(rows, columns, index, title=problem)
-        for solver, curve in solvers.items():
-            drawn = [point for point in curve if point[1] < 1e30]
-            if solver == "starling":
-                axes.loglog(*zip(*drawn), label="Starling", color="black", linewidth=2.2, zorder=3)
-            else:
-                axes.loglog(*zip(*drawn), label=f"pagmo {solver}", linewidth=1)
-        axes.minorticks_off()
-    figure.supxlabel("evaluations")
-    figure.supylabel("median error")
-    figure.axes[0].legend(fontsize="x-small", loc="lower left")
+    header, panels = read_panels(path)
+    columns = min(len(panels), 5)
+    rows = math.ceil(len(panels) / columns)
+    width = 2.8 if columns > 3 else 4.4
+    figure = Figure(figsize=(width * columns, 2.5 * rows + 0.7), layout="constrained")
+    for index, (title, panel) in enumerate(panels.items(), start=1):
+        numeric = all(x.replace(".", "").isdigit() or "e+" in x for points in panel.values() for x, _ in points)
+        (draw_curves if numeric else draw_bars)(figure.add_subplot(rows, columns, index, title=title), panel)
+    figure.supxlabel(header[2])
+    figure.supylabel(header[3])
+    figure.axes[0].legend(fontsize="x-small")
     picture = path.with_suffix(".png")
     draft = path.with_suffix(".part")
     figure.savefig(draft, format="png", dpi=90)

@@ -1,5 +1,6 @@
 // The command line. This is the only file that includes CLI11, which is slow to compile.
 
+#include "commands/knn.hpp"
 #include "commands/optimize.hpp"
 #include "exit_status.hpp"
 #include "formats/number.hpp"
@@ -79,15 +80,78 @@ void add_optimize(CLI::App& parent, optimize_request& request) {
                "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}");
 }
 
+CLI::Option* add_file(CLI::App& app, const std::string& name, std::string& path, const std::string& help) {
+    const auto named = [](const std::string& text) { return text.empty() ? "the file's name is empty" : ""; };
+    return app.add_option(name, path, help)->type_name("FILE")->check(named);
+}
+
+CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& items,
+                      const std::string& help) {
+    return app.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
+}
+
+CLI::App* add_knn(CLI::App& parent, knn_request& request) {
+    CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
+    add_file(app, "points", request.points, "A .npy, CSV or PLY file with a point in each row, or a saved tree")
+        ->required();
+    app.option_defaults()->group("Input");
+    add_file(app, "--queries", request.queries, "The points to search from (each of the points, leaving itself out)");
+    add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (x,y,z of a PLY, else all)")
+        ->type_name("A,B,...");
+    app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
+    auto* const standardize =
+        app.add_flag("--standardize", request.standardize, "Scale each column to the points' mean 0 and deviation 1");
+
+    app.option_defaults()->group("What to look for");
+    auto* const k = add_number<std::int64_t>(app, "-k", request.k, "The N nearest");
+    auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
+    auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
+    app.add_option("--metric", request.metric, "How to measure (euclidean)")
+        ->check(CLI::IsMember({"euclidean", "manhattan", "chebyshev"}))
+        ->type_name("NAME");
+    add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
+        ->type_name("X,...")
+        ->excludes(standardize);
+
+    app.option_defaults()->group("What to predict");
+    auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
+    classify->type_name("COLUMN")->excludes(count);
+    app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
+    app.add_option("--weights", request.weights, "How much each counts (uniform)")
+        ->check(CLI::IsMember({"uniform", "distance"}))
+        ->type_name("NAME");
+
+    app.option_defaults()->group("Output, as .npy or .csv");
+    add_file(app, "--indices", request.indices, "The neighbours' rows, from 0, with a row for each query")
+        ->excludes(count);
+    add_file(app, "--distances", request.distances, "Their distances")->excludes(count);
+    add_file(app, "--offsets", request.offsets, "Where each query's list starts in those two")
+        ->needs(radius)
+        ->excludes(count);
+    add_file(app, "--out", request.out, "What would be printed: neighbours, counts or predictions");
+    app.option_defaults()->group("Other");
+    add_file(app, "--save-tree", request.save_tree, "Keep the tree, to name later in place of the points")
+        ->excludes(standardize);
+    add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
+    app.add_flag("--quiet", request.quiet, "Show no progress");
+    app.footer("  starling knn points.csv -k 1\n"
+               "  starling knn points.ply --queries queries.npy -k 5 --indices i.npy --distances d.npy\n"
+               "  starling knn known.csv --queries new.csv -k 5 --columns u,g,r --standardize --classify class");
+    return &app;
+}
+
 exit_status run(std::span<char*> arguments) {
-    CLI::App app("Starling: fast optimisation of costly black boxes", "starling");
+    CLI::App app("Starling: black-box optimisation and exact nearest neighbours", "starling");
     app.set_version_flag("--version", "starling " + std::string(version));
     app.require_subcommand(0, 1);
     optimize_request request;
     add_optimize(app, request);
+    knn_request neighbors;
+    const CLI::App* const knn = add_knn(app, neighbors);
 
     // What follows "--" is the user's program, and none of the parser's business.
-    const auto split = std::ranges::find(arguments, std::string_view("--"));
+    const bool optimizes = arguments.size() > 1 && arguments[1] == std::string_view("optimize");
+    const auto split = optimizes ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
     if (split != arguments.end()) request.program.assign(split + 1, arguments.end());
     try {
         app.parse(static_cast<int>(split - arguments.begin()), arguments.data());
@@ -98,7 +162,7 @@ exit_status run(std::span<char*> arguments) {
         std::cerr << app.help();
         return exit_status::wrong_usage;
     }
-    return optimize(request);
+    return knn->parsed() ? find_neighbors(neighbors) : optimize(request);
 }
 
 } // namespace

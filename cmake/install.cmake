@@ -4,7 +4,9 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/starling)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS starling)
-install(TARGETS starling_asyncopt starling_starling EXPORT starling)
+foreach(name IN LISTS starling_engines ITEMS starling)
+  install(TARGETS starling_${name} EXPORT starling)
+endforeach()
 install(EXPORT starling NAMESPACE starling:: FILE starling-targets.cmake DESTINATION ${package_dir})
 
 # Every release keeps what earlier ones offered.

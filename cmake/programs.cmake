@@ -8,16 +8,17 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_library(starling_program INTERFACE)
-target_link_libraries(starling_program INTERFACE starling::starling)
-target_compile_options(starling_program INTERFACE
+add_library(starling_warnings INTERFACE)
+target_compile_options(starling_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
   $<$<BOOL:${STARLING_WERROR}>:-Werror>)
 # At -O3, g++ 12 sees an overlap in every "text" + std::string.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_compile_options(starling_program INTERFACE -Wno-restrict)
+  target_compile_options(starling_warnings INTERFACE -Wno-restrict)
 endif()
 
+add_library(starling_program INTERFACE)
+target_link_libraries(starling_program INTERFACE starling::starling starling_warnings)
 if(STARLING_NATIVE)
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-march=native STARLING_HAS_MARCH_NATIVE)
@@ -45,13 +46,13 @@ function(starling_lint_together target)
     list(TRANSFORM includes REPLACE "^#include \"" "#include \"${folder}/")
     list(APPEND headers ${includes})
     string(MAKE_C_IDENTIFIER "lint_${name}" space)
-    string(APPEND programs "namespace ${space} {\n#include \"${file}\"\n}\n")
+    string(APPEND programs "namespace ${space} { // NOLINT(modernize-concat-nested-namespaces)\n#include \"${file}\"\n}\n")
   endforeach()
   list(REMOVE_DUPLICATES headers)
   list(JOIN headers "\n" headers)
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp "${headers}\n${programs}")
+  # Only the real main may end without a return.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp
+       "${headers}\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n${programs}")
   add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
   target_link_libraries(${target} PRIVATE starling_program)
-  # Only the real main may end without a return.
-  target_compile_options(${target} PRIVATE -Wno-return-type)
 endfunction()

@@ -1,5 +1,6 @@
 # Each short example checks its own result, and so is a test too.
-set(short_examples first custom_functor custom_recombination custom_space custom_updater ask_tell per_worker_and_batch)
+set(short_examples first custom_functor custom_recombination custom_space custom_updater ask_tell per_worker_and_batch
+    neighbors custom_metric_and_split)
 
 if(STARLING_LINT)
   starling_lint_together(examples ${short_examples} demo nist/main stripe/main)

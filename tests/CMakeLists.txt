@@ -17,12 +17,19 @@ starling_add_program(tests
   cli/optimize.cpp
   examples/nist.cpp
   examples/stripe.cpp
-  starling/random.cpp)
+  starling/random.cpp
+  cli/knn.cpp
+  cli/tables.cpp
+  knn/bad_input.cpp
+  knn/indexes.cpp
+  knn/prediction.cpp
+  knn/tree_file.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 endif()
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(tests PRIVATE STARLING_PROGRAM="$<TARGET_FILE:starling>")
+target_compile_definitions(tests PRIVATE
+  STARLING_PROGRAMS="$<TARGET_FILE_DIR:starling>" STARLING_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(tests PRIVATE Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
 add_dependencies(tests starling)
 
@@ -35,6 +42,8 @@ if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   endif()
 endif()
 
+add_subdirectory(knn)
+
 foreach(way IN ITEMS find_package fetch_content)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
     -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
@@ -42,22 +51,23 @@ foreach(way IN ITEMS find_package fetch_content)
 endforeach()
 
 # Each mistake must fail to compile, with the sentence that names it.
-function(expect_compile_error mistake message)
+function(expect_compile_error engine mistake message)
   set(includes $<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>)
   add_test(NAME compile_error.${mistake}
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake} "-I$<JOIN:${includes},;-I>"
-            ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp
+            ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${engine}.cpp
     COMMAND_EXPAND_LISTS)
-  set_tests_properties(compile_error.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*asyncopt: ${message}")
+  set_tests_properties(compile_error.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${engine}: ${message}")
 endfunction()
-expect_compile_error(NO_START "the updater has no .start")
-expect_compile_error(NO_TELL "the updater.s state has no .tell")
-expect_compile_error(NOT_CONST "the updater.s .ready.*must be const")
-expect_compile_error(WRONG_ARGUMENT "the fitness cannot be called")
-expect_compile_error(WRONG_RESULT "a fitness must return")
+expect_compile_error(asyncopt NO_START "the updater has no .start")
+expect_compile_error(asyncopt NO_TELL "the updater.s state has no .tell")
+expect_compile_error(asyncopt NOT_CONST "the updater.s .ready.*must be const")
+expect_compile_error(asyncopt WRONG_ARGUMENT "the fitness cannot be called")
+expect_compile_error(asyncopt WRONG_RESULT "a fitness must return")
+expect_compile_error(knn REAL_LABELS "labels must be whole numbers")
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
   starling_lint_together(outside_programs
-    compile_errors/mistakes package/consumer/fixed_calls package/consumer/second_file)
+    compile_errors/asyncopt compile_errors/knn package/consumer/fixed_calls package/consumer/second_file)
 endif()

@@ -1,57 +1,16 @@
+#include "../runner.hpp"
 #include "benchmarks.hpp"
-#include "measure.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <exception>
-#include <filesystem>
-#include <iostream>
-#include <span>
-#include <string_view>
-
-namespace {
-
-struct benchmark {
-    std::string_view name;
-    void (*run)(const std::filesystem::path&);
-    bool needs_data = false;
-};
-
-constexpr std::array<benchmark, 10> benchmarks{{{"memory", bench::memory},
-                                                {"overhead", bench::overhead},
-                                                {"busy", bench::busy},
-                                                {"workers", bench::workers},
-                                                {"classic", bench::classic},
-                                                {"short", bench::short_runs},
-                                                {"cec2013", bench::cec2013},
-                                                {"cec2014", bench::cec2014},
-                                                {"nist", bench::nist, true},
-                                                {"stripe", bench::stripe, true}}};
-
-} // namespace
-
-int main(int argc, char** argv) try {
-    const std::span arguments(argv, static_cast<std::size_t>(argc));
-    const auto names = arguments.subspan(std::min<std::size_t>(2, arguments.size()));
-    const auto known = [](std::string_view name) { return std::ranges::count(benchmarks, name, &benchmark::name) > 0; };
-    if (argc < 2 || !std::ranges::all_of(names, known)) {
-        std::cerr << "usage: bench_asyncopt FOLDER [NAME...], where a name is one of:";
-        for (const benchmark& b : benchmarks) std::cerr << ' ' << b.name;
-        std::cerr << '\n';
-        return 2;
-    }
-    std::filesystem::create_directories(arguments[1]);
-    for (const benchmark& b : benchmarks) {
-        if (!names.empty() && std::ranges::count(names, b.name) == 0) continue;
-        std::cout << "\n== " << b.name << '\n' << std::flush;
-        if (b.needs_data && bench::data_folder().empty()) {
-            std::cout << "not run: STARLING_DATA_DIR is not set\n";
-        } else {
-            b.run(arguments[1]);
-        }
-    }
-} catch (const std::exception& problem) {
-    std::cerr << problem.what() << '\n';
-    return 1;
+int main(int argc, char** argv) {
+    return bench::run_named({{"memory", bench::memory},
+                             {"overhead", bench::overhead},
+                             {"busy", bench::busy},
+                             {"workers", bench::workers},
+                             {"classic", bench::classic},
+                             {"short", bench::short_runs},
+                             {"cec2013", bench::cec2013},
+                             {"cec2014", bench::cec2014},
+                             {"nist", bench::nist, true},
+                             {"stripe", bench::stripe, true}},
+                            argc, argv);
 }

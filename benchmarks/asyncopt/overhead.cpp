@@ -1,7 +1,7 @@
 // What the optimiser itself costs in time and memory.
 
+#include "../measure.hpp"
 #include "benchmarks.hpp"
-#include "measure.hpp"
 #include "pagmo_problem.hpp"
 
 #include <asyncopt/asyncopt.hpp>

@@ -1,6 +1,6 @@
 #include "problems.hpp"
 
-#include "measure.hpp"
+#include "../measure.hpp"
 
 #include <asyncopt/functions.hpp>
 #include <examples/nist/regression.hpp>

@@ -1,7 +1,8 @@
 // How good the default optimiser's answers are for the evaluations spent, beside pagmo's.
 
+#include "../chart.hpp"
+#include "../measure.hpp"
 #include "benchmarks.hpp"
-#include "measure.hpp"
 #include "problems.hpp"
 #include "solvers.hpp"
 
@@ -9,7 +10,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
 #include <functional>
 #include <iostream>
 #include <limits>
@@ -89,21 +89,17 @@ public:
 
     /// The median error at 60 budgets, for plot.py.
     void write_curves(const std::filesystem::path& file) const {
-        const std::filesystem::path draft = file.string() + ".part";
-        std::ofstream out(draft);
-        out << "problem,solver,evaluations,error\n";
+        chart drawn(file, "evaluations", "median error");
         for (std::size_t p = 0; p < problems.size(); ++p) {
             for (std::size_t s = 0; s < solvers.size(); ++s) {
+                const std::string name = solvers[s].name == "starling" ? "Starling" : concat("pagmo ", solvers[s].name);
                 for (int k = 1; k <= 60; ++k) {
                     const std::int64_t spent = std::lround(std::pow(static_cast<double>(budget(p)), k / 60.0));
-                    out << concat(problems[p].name, ",", solvers[s].name, ",", spent, ",", median_error(s, p, spent),
-                                  "\n");
+                    drawn.add(problems[p].name, name, spent, median_error(s, p, spent));
                 }
             }
         }
-        out.close();
-        if (!out) throw std::runtime_error("cannot write " + draft.string());
-        std::filesystem::rename(draft, file);
+        drawn.save();
     }
 
     std::vector<problem> problems;

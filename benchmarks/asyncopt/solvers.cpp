@@ -1,6 +1,6 @@
 #include "solvers.hpp"
 
-#include "measure.hpp"
+#include "../measure.hpp"
 #include "pagmo_algorithm.hpp"
 #include "pagmo_problem.hpp"
 

@@ -1,7 +1,7 @@
 // The vectorised likelihood of stripe 11 beside a scalar loop, on the full grid.
 
+#include "../measure.hpp"
 #include "benchmarks.hpp"
-#include "measure.hpp"
 
 #include <examples/stripe/likelihood.hpp>
 #include <examples/stripe/survey.hpp>

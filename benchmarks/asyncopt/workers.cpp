@@ -1,7 +1,7 @@
 // What many workers gain: in virtual time with lost jobs, and on real threads.
 
+#include "../measure.hpp"
 #include "benchmarks.hpp"
-#include "measure.hpp"
 #include "problems.hpp"
 
 #include <asyncopt/asyncopt.hpp>

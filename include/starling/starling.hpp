@@ -1,6 +1,8 @@
 #pragma once
 
 #include <asyncopt/asyncopt.hpp>
+#include <knn/knn.hpp>
 #include <starling/error.hpp>
+#include <starling/matrix.hpp>
 #include <starling/random.hpp>
 #include <starling/version.hpp>

@@ -1,4 +1,4 @@
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 
 #include <cmath>
 #include <cstddef>

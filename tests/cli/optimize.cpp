@@ -1,4 +1,5 @@
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
+#include <tests/support/shell.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -10,27 +11,11 @@
 #include <string>
 #include <thread>
 
-#include <sys/wait.h>
-
 namespace {
 
-/// A shell script run in an empty folder, in which S is `starling optimize`.
-struct shell {
-    support::scratch_folder folder;
-    int status;
-    std::string out;
-    std::string err;
-
-    explicit shell(const std::string& script) {
-        const auto file =
-            folder.file("script", "S() { exec '" STARLING_PROGRAM "' optimize \"$@\"; }\n" + script + "\n");
-        const std::string command = "cd '" + folder.path.string() + "' && sh '" + file.string() + "' >out 2>err";
-        const int ending = std::system(command.c_str()); // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-        status = WEXITSTATUS(ending);
-        out = folder.read("out");
-        err = folder.read("err");
-        UNSCOPED_INFO(out << err);
-    }
+/// In its script, S is `starling optimize`.
+struct shell : support::shell {
+    explicit shell(const std::string& script) : support::shell("S() { exec starling optimize \"$@\"; }\n" + script) {}
 
     [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
 

@@ -1,5 +1,5 @@
 #include <examples/nist/regression.hpp>
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 
 #include <cmath>
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include <examples/stripe/likelihood.hpp>
 #include <examples/stripe/survey.hpp>
+#include <tests/support/optimization.hpp>
 #include <tests/support/scalar_stripe.hpp>
-#include <tests/support/test.hpp>
 
 #include <cmath>
 #include <stdexcept>

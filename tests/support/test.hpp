@@ -6,18 +6,16 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include <asyncopt/asyncopt.hpp>
+#include <starling/error.hpp>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <functional>
+#include <iterator>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <system_error>
-
-namespace asyncopt = starling::asyncopt;
 
 namespace support {
 
@@ -42,13 +40,6 @@ T present(const std::optional<T>& value) {
     if (!value) throw std::logic_error("an optional is empty");
     return *value;
 }
-
-inline double bowl(asyncopt::point x) {
-    return (x.array() - 1).square().sum();
-}
-
-/// One type for all of a test's fitnesses, so that `minimize` is compiled once.
-using fitness = std::function<asyncopt::outcome(asyncopt::point)>;
 
 inline std::filesystem::path data_folder() {
     const char* const folder = std::getenv("STARLING_DATA_DIR"); // NOLINT(concurrency-mt-unsafe)
@@ -78,10 +69,8 @@ public:
     }
 
     [[nodiscard]] std::string read(const std::string& name) const {
-        std::string text;
         std::ifstream in(path / name);
-        std::getline(in, text, '\0');
-        return text;
+        return {std::istreambuf_iterator<char>(in), {}};
     }
 
     std::filesystem::path path;
@@ -89,7 +78,6 @@ public:
 
 } // namespace support
 
-using support::bowl;
 using support::error_of;
 using support::has;
 using support::present;

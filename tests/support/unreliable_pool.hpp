@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 
 #include <cstddef>
 #include <vector>

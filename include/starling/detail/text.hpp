@@ -1,13 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <type_traits>
+#include <vector>
 
 namespace starling::detail {
 
@@ -43,6 +46,17 @@ std::optional<T> parse_number(std::string_view text) {
     const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (status != std::errc{} || end != text.data() + text.size()) return std::nullopt;
     return value;
+}
+
+/// The parts of `text` between runs of `gaps`.
+inline std::vector<std::string_view> words(std::string_view text, std::string_view gaps = " \t\r") {
+    std::vector<std::string_view> found;
+    for (std::size_t begin = text.find_first_not_of(gaps); begin != std::string_view::npos;) {
+        const std::size_t end = std::min(text.find_first_of(gaps, begin), text.size());
+        found.push_back(text.substr(begin, end - begin));
+        begin = text.find_first_not_of(gaps, end);
+    }
+    return found;
 }
 
 } // namespace starling::detail

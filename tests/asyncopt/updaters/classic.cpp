@@ -1,6 +1,6 @@
 // The genetic search, the swarm and differential evolution do what their formulas say.
 
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 #include <tests/support/unreliable_pool.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // What every updater promises.
 
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 #include <tests/support/unreliable_pool.hpp>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 // The linear algebra inside CMA-ES and the descent, against plain sums and brute force.
 
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 
 #include <cmath>
 

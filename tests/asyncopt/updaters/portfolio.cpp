@@ -1,6 +1,6 @@
 // What the modern updaters solve, within budgets that leave room for any compiler's rounding.
 
-#include <tests/support/test.hpp>
+#include <tests/support/optimization.hpp>
 #include <tests/support/unreliable_pool.hpp>
 
 #include <cmath>

@@ -1,10 +1,21 @@
 // The calls that outside programs are written against, exactly as they write them.
 
 #include <asyncopt/asyncopt.hpp>
+#include <knn/knn.hpp>
 
 #include <iostream>
 
 namespace asyncopt = starling::asyncopt;
+
+namespace knn = starling::knn;
+
+bool finds_neighbors() {
+    const Eigen::MatrixXd points = Eigen::VectorXd::LinSpaced(10, 0, 9) * Eigen::RowVector3d(0, 3, 4);
+    const Eigen::MatrixXd queries = points.bottomRows(1);
+    knn::kd_tree<float, 3> tree(points);
+    auto found = tree.nearest(queries, 5);
+    return found.indices(0, 4) == 5 && found.distances(0, 4) == 20;
+}
 
 int main() {
     auto cost = [](asyncopt::point x) { return (x.array() - 1).square().sum(); };
@@ -16,6 +27,8 @@ int main() {
     bool right = result.value <= 1e-8 && result.x.size() == 10 && result.evaluations > 0 && result.failures == 0;
     result = asyncopt::minimize(cost, space, asyncopt::differential_evolution{}, options);
     right = right && result.value <= 1e-8;
+
+    right = right && finds_neighbors();
 
     asyncopt::search search(space, asyncopt::particle_swarm{}, /*seed=*/42);
     const int worker = 3;

@@ -43,6 +43,18 @@ double seconds_of(const Action& action) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// The best of `repeats` runs, or of fewer if they take over 3 seconds together.
+template <std::invocable Action>
+double best_seconds_of(const Action& action, int repeats = 5) {
+    double best = seconds_of(action);
+    for (double spent = best; --repeats > 0 && spent < 3;) {
+        const double seconds = seconds_of(action);
+        best = std::min(best, seconds);
+        spent += seconds;
+    }
+    return best;
+}
+
 inline std::string fixed(double value, int decimals) {
     return starling::detail::to_text(value, std::chars_format::fixed, decimals);
 }

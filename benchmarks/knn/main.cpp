@@ -1,0 +1,14 @@
+#include "../runner.hpp"
+#include "benchmarks.hpp"
+
+int main(int argc, char** argv) {
+    return bench::run_named({{"float", bench::race_float},
+                             {"double", bench::race_double},
+                             {"splits", bench::split_policies},
+                             {"buckets", bench::bucket_sizes},
+                             {"threads", bench::thread_counts},
+                             {"phases", bench::phases},
+                             {"sizes", bench::sizes},
+                             {"dimensions", bench::dimensions}},
+                            argc, argv);
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "commands/knn.hpp"
+
+#include <knn/neighbors.hpp>
+#include <starling/matrix.hpp>
+
+#include <Eigen/Core>
+
+#include <optional>
+#include <variant>
+
+namespace starling::cli {
+
+using counts = Eigen::VectorX<Eigen::Index>;
+
+template <real Scalar>
+using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>, counts>;
+
+template <real Scalar>
+struct search_input {
+    std::optional<row_matrix<Scalar>> points; ///< none if they come as a saved tree
+
+    /// With none, each point looks for the others. Only a saved tree meets queries of another type than its own.
+    std::variant<std::monostate, row_matrix<float>, row_matrix<double>> queries;
+};
+
+/// Builds or opens the index, searches it, and saves it if that is asked for. With nothing to look for, there are no
+/// neighbours.
+template <real Scalar>
+answer<Scalar> search(const knn_request& request, const search_input<Scalar>& input);
+
+} // namespace starling::cli

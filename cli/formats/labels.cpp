@@ -1,0 +1,53 @@
+#include "formats/labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <concepts>
+#include <map>
+#include <string_view>
+#include <type_traits>
+
+namespace starling::cli {
+namespace {
+
+/// Sets the codes, and returns the distinct labels in their order.
+template <std::invocable<std::size_t> Label>
+auto encode(std::size_t rows, const Label& label_of, Eigen::VectorXi& codes) {
+    using label = std::invoke_result_t<Label, std::size_t>;
+    std::map<label, int> places;
+    for (std::size_t row = 0; row < rows; ++row) places.try_emplace(label_of(row));
+    std::vector<label> distinct;
+    for (auto& [name, place] : places) {
+        place = static_cast<int>(distinct.size());
+        distinct.push_back(name);
+    }
+    codes.resize(static_cast<Eigen::Index>(rows));
+    for (std::size_t row = 0; row < rows; ++row) codes[static_cast<Eigen::Index>(row)] = places[label_of(row)];
+    return distinct;
+}
+
+} // namespace
+
+labels read_labels(const table& t, std::size_t column) {
+    bool numeric = true;
+    for (std::size_t row = 0; t.is_text() && row < t.rows; ++row) {
+        if (t.cell(row, column).empty()) t.file.fail(t.place(row, column), " is empty; drop that row or label it");
+        const auto value = detail::parse_number<double>(t.cell(row, column));
+        numeric = numeric && value && !(std::abs(*value) >= 0x1p53); // longer numbers would merge
+    }
+    labels found;
+    if (numeric) {
+        const row_matrix<double> values = t.numbers<double>(std::array{column});
+        found.values = encode(t.rows, [&](std::size_t row) { return values.data()[row] + 0.0; }, found.codes);
+        for (const double value : found.values)
+            found.classes.push_back(detail::to_text(value, std::chars_format::fixed));
+    } else {
+        const auto names = encode(t.rows, [&](std::size_t row) { return t.cell(row, column); }, found.codes);
+        found.classes.assign(names.begin(), names.end());
+    }
+    return found;
+}
+
+} // namespace starling::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <starling/detail/npy.hpp>
+#include <starling/detail/output_file.hpp>
+#include <starling/detail/progress_count.hpp>
+#include <starling/detail/text.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace starling::cli {
+
+/// Refuses, before any long work, outputs that cannot be written or would replace an input or each other. Empty paths
+/// are passed over.
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+/// Whether a path asks for .npy rather than CSV. Throws if it asks for something else.
+bool wants_npy(const std::string& path);
+
+/// The files of one command. None replaces an older one until all have been written.
+class outputs {
+public:
+    explicit outputs(bool progress) : progress_(progress) {}
+
+    detail::output_file& open(const std::string& path) { return files_.emplace_back(path); }
+
+    /// Writes `heading`, and what `append(i, text)` adds for each i below `count`. An empty path is standard output.
+    void text(const std::string& path, std::string_view heading, std::size_t count,
+              const std::function<void(std::size_t, std::string&)>& append);
+
+    /// Writes a vector or a matrix, row by row, as .npy or as a CSV without a header.
+    template <detail::number T>
+    void array(const std::string& path, std::span<const T> values, const std::vector<std::size_t>& shape) {
+        if (wants_npy(path)) return detail::write_npy(open(path), values, shape);
+        const std::size_t width = shape.size() > 1 ? shape[1] : 1;
+        text(path, "", values.size(), [&](std::size_t i, std::string& to) {
+            to.append(detail::to_text(values[i])).push_back((i + 1) % width == 0 ? '\n' : ',');
+        });
+    }
+
+    void commit();
+
+private:
+    bool progress_;
+    std::list<detail::output_file> files_;
+};
+
+} // namespace starling::cli

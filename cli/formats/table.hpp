@@ -1,0 +1,73 @@
+#pragma once
+
+#include <starling/detail/mapped_file.hpp>
+#include <starling/detail/stored_array.hpp>
+#include <starling/matrix.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace starling::cli {
+
+inline constexpr std::size_t max_columns = 1'000'000;
+
+/// The cells of a CSV, row by row.
+struct text_cells {
+    std::string text;
+    std::vector<std::size_t> starts{0}; ///< and the end of the last
+
+    [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
+
+    std::string_view operator[](std::size_t i) const {
+        return std::string_view(text).substr(starts[i], starts[i + 1] - starts[i]);
+    }
+};
+
+struct stored_column {
+    const char* data = nullptr;
+    std::size_t step = 0; ///< in bytes
+    detail::number_format format;
+};
+
+/// The rows of a file, whatever its format. They are either text `cells` or `stored` numbers.
+struct table {
+    detail::mapped_file file;
+    std::size_t rows = 0;
+    std::size_t columns = 0;
+    std::vector<std::string> names = {};       ///< empty if the columns have none
+    std::vector<std::size_t> coordinates = {}; ///< empty unless the format says which columns they are
+
+    text_cells cells = {};
+    std::vector<std::size_t> lines = {}; ///< where each row of cells lies in the file, from 1
+    std::vector<stored_column> stored = {};
+    std::shared_ptr<const void> owner = {};
+
+    [[nodiscard]] bool is_text() const { return stored.empty(); }
+    [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const {
+        return cells[row * columns + column];
+    }
+
+    /// For a message: "row 3 (line 5), column 'x'".
+    [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
+
+    /// Whether these columns all hold floats of at most 4 bytes.
+    [[nodiscard]] bool is_single_precision(std::span<const std::size_t> picked) const;
+
+    /// Some columns as a matrix. Throws at the first cell that is not a finite number.
+    template <real Scalar>
+    [[nodiscard]] row_matrix<Scalar> numbers(std::span<const std::size_t> picked) const;
+};
+
+struct table_options {
+    bool header = false; ///< a CSV's first row holds names, even if some are numbers
+    bool progress = false;
+};
+
+/// Reads .npy, PLY or CSV.
+table read_table(const detail::mapped_file& file, const table_options& options);
+
+} // namespace starling::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <starling/detail/text.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace starling::cli {
+
+inline std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+}
+
+/// In lower case, with its dot.
+inline std::string extension_of(const std::filesystem::path& path) {
+    return lower_case(path.extension().string());
+}
+
+/// Removes the first line from `text` and returns it, without its LF, CRLF or CR.
+inline std::string_view take_line(std::string_view& text) {
+    const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+    const std::string_view line(text.begin(), end);
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    return line;
+}
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+/// A file's text as a message shows it: in quotes, short, and with nothing that would steer a terminal.
+inline std::string shown(std::string_view text) {
+    std::string start(text.substr(0, 40));
+    std::ranges::replace_if(start, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
+    return detail::concat("'", start, text.size() > start.size() ? "...'" : "'");
+}
+
+} // namespace starling::cli

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <starling/detail/memory.hpp>
+#include <starling/detail/parallel.hpp>
+#include <starling/detail/simd/pack.hpp>
+#include <starling/matrix.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace starling::knn::detail {
+
+using namespace starling::detail;
+using simd::lanes;
+using simd::mask;
+using simd::pack;
+
+template <real Scalar>
+inline constexpr Scalar infinity = std::numeric_limits<Scalar>::infinity();
+
+/// The nearest Scalar, which may be infinite.
+template <real Scalar>
+Scalar rounded(double value) {
+    static_assert(std::numeric_limits<Scalar>::is_iec559);
+    return static_cast<Scalar>(value);
+}
+
+/// Points in someone else's memory: a matrix with any strides, or the blocks of a point_store.
+template <real Scalar>
+struct point_view {
+    const Scalar* data = nullptr;
+    std::size_t size = 0;
+    std::size_t dimension = 0;
+    std::ptrdiff_t row_step = 0;
+    std::ptrdiff_t axis_step = 0;
+    std::ptrdiff_t block_step = row_step * std::ptrdiff_t{lanes};
+
+    [[nodiscard]] const Scalar* row(std::size_t i) const {
+        return data + static_cast<std::ptrdiff_t>(i / lanes) * block_step +
+               static_cast<std::ptrdiff_t>(i % lanes) * row_step;
+    }
+
+    const Scalar& operator()(std::size_t i, std::size_t axis) const {
+        return row(i)[static_cast<std::ptrdiff_t>(axis) * axis_step];
+    }
+};
+
+/// Where a slot's first coordinate lies in a point_store. Each further one lies `lanes` numbers on.
+constexpr std::size_t offset_of(std::size_t slot, std::size_t dimension) {
+    return slot / lanes * lanes * dimension + slot % lanes;
+}
+
+/// The row of a slot that holds no point. Its coordinates are 0.
+inline constexpr std::uint32_t no_row = 0xffff'ffff;
+
+/// The smallest box around some points.
+struct bounds {
+    std::vector<double> lower;
+    std::vector<double> upper;
+
+    explicit bounds(std::size_t dimension = 0)
+        : lower(dimension, infinity<double>), upper(dimension, -infinity<double>) {}
+
+    void include(std::size_t axis, double x) {
+        lower[axis] = std::min(lower[axis], x);
+        upper[axis] = std::max(upper[axis], x);
+    }
+};
+
+/// An index's own copy of its points, in blocks of 16 slots. A block holds one pack for each axis.
+template <real Scalar>
+struct point_store {
+    std::size_t size = 0;
+    std::size_t dimension = 0;
+    shared_array<const Scalar> coordinates;
+    shared_array<const std::uint32_t> rows; ///< for each slot, the row that its point came from
+    bounds box;
+
+    [[nodiscard]] point_view<Scalar> slots() const {
+        return {coordinates.data(), rows.size(), dimension, 1, lanes, static_cast<std::ptrdiff_t>(lanes * dimension)};
+    }
+};
+
+/// A point_store's arrays while they are being filled.
+template <real Scalar>
+struct store_draft {
+    std::size_t dimension;
+    shared_array<Scalar> coordinates;
+    shared_array<std::uint32_t> rows;
+
+    store_draft(std::size_t slots, std::size_t axes) : dimension(axes), coordinates(slots * axes), rows(slots) {}
+
+    void put(std::size_t slot, const point_view<Scalar>& points, std::size_t row) const {
+        Scalar* const to = coordinates.data() + offset_of(slot, dimension);
+        for (std::size_t axis = 0; axis < dimension; ++axis) to[axis * lanes] = points(row, axis);
+        rows[slot] = static_cast<std::uint32_t>(row);
+    }
+
+    void leave_empty(std::size_t begin, std::size_t end) const {
+        for (std::size_t slot = begin; slot < end; ++slot) {
+            for (std::size_t axis = 0; axis < dimension; ++axis)
+                coordinates[offset_of(slot, dimension) + axis * lanes] = 0;
+            rows[slot] = no_row;
+        }
+    }
+};
+
+/// Calls `visit(slot, chosen)` for each block that holds some of `count` slots from `first`: with the block's first
+/// slot, and the lanes that are among them.
+template <std::invocable<std::size_t, mask> Visit>
+STARLING_INLINE void for_each_block(std::size_t first, std::size_t count, const Visit& visit) {
+    const std::size_t end = first + count;
+    mask chosen = simd::all_lanes << first % lanes;
+    for (std::size_t slot = first / lanes * lanes; slot < end; slot += lanes, chosen = simd::all_lanes) {
+        visit(slot, chosen & simd::first_lanes(end - slot));
+    }
+}
+
+} // namespace starling::knn::detail

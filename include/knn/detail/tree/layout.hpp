@@ -1,0 +1,44 @@
+#pragma once
+
+#include <knn/detail/points.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace starling::knn::detail {
+
+/// Several levels of binary splits as one node, so that a pack tests all of its children's boxes at once.
+struct node {
+    std::array<std::uint32_t, lanes> first{}; ///< a leaf's first slot, or the number of a child that is a node
+    std::array<std::uint32_t, lanes> count{}; ///< a leaf's number of points; 0 for a node
+    std::uint32_t children = 0;
+    std::uint32_t parent = 0; ///< the root's is not used
+    std::uint32_t lane = 0;   ///< which child of its parent this is
+    std::uint32_t unused = 0;
+};
+
+/// No leaf lies under more nodes than this.
+inline constexpr std::size_t max_depth = 128;
+
+/// A built tree, as it lies in memory and in a file. It does not depend on the metric.
+template <real Scalar>
+struct tree_layout {
+    point_store<Scalar> store;
+    std::size_t bucket_size = 0;      ///< a leaf with more points holds copies of one, in the order of their rows
+    shared_array<const node> nodes;   ///< children before their parent, so the root is last
+    shared_array<const Scalar> boxes; ///< for each node and axis, its children's lower bounds and then their upper ones
+
+    [[nodiscard]] std::size_t root() const { return nodes.size() - 1; }
+
+    /// Sets the store's box from the root's children.
+    void find_bounds() {
+        store.box = bounds(store.dimension);
+        for (std::size_t side = 0; nodes.size() > 0 && side < 2 * store.dimension; ++side) {
+            const Scalar* const faces = &boxes[(root() * 2 * store.dimension + side) * lanes];
+            for (std::size_t lane = 0; lane < nodes[root()].children; ++lane) store.box.include(side / 2, faces[lane]);
+        }
+    }
+};
+
+} // namespace starling::knn::detail

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <knn/metrics/chebyshev.hpp>
+#include <knn/metrics/euclidean.hpp>
+#include <knn/metrics/manhattan.hpp>
+#include <knn/metrics/metric.hpp>
+#include <knn/metrics/periodic_box.hpp>

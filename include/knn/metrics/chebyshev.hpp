@@ -1,0 +1,24 @@
+#pragma once
+
+#include <knn/metrics/metric.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::knn {
+
+/// The largest difference along any axis.
+struct chebyshev {
+    template <detail::numbers T>
+    [[nodiscard]] T add(const T& total, const T& a, const T& b, Eigen::Index /*axis*/) const {
+        return max(total, abs(a - b));
+    }
+
+    template <detail::numbers T>
+    [[nodiscard]] T distance(const T& total) const {
+        return total;
+    }
+
+    [[nodiscard]] double total(double distance) const { return distance; }
+};
+
+} // namespace starling::knn

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <knn/metrics/metric.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::knn {
+
+/// The length of the straight line.
+struct euclidean {
+    template <detail::numbers T>
+    [[nodiscard]] T add(const T& total, const T& a, const T& b, Eigen::Index /*axis*/) const {
+        return total + (a - b) * (a - b);
+    }
+
+    template <detail::numbers T>
+    [[nodiscard]] T distance(const T& total) const {
+        return sqrt(total);
+    }
+
+    [[nodiscard]] double total(double distance) const { return distance * distance; }
+};
+
+} // namespace starling::knn

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <starling/matrix.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::knn {
+
+// An index is a row of the points that were searched. Neighbours come nearest first, and in a tie the lower index does.
+
+template <real Scalar>
+struct neighbor {
+    Eigen::Index index = 0;
+    Scalar distance = 0;
+
+    bool operator==(const neighbor&) const = default;
+};
+
+/// Equally many neighbours for each query, which has a row in both matrices.
+template <real Scalar>
+struct neighbors {
+    row_matrix<Eigen::Index> indices;
+    row_matrix<Scalar> distances;
+};
+
+/// Any number of neighbours for each query. Those of query i lie from `offsets[i]` up to `offsets[i + 1]`.
+template <real Scalar>
+struct neighbor_lists {
+    Eigen::VectorX<Eigen::Index> offsets = Eigen::VectorX<Eigen::Index>::Zero(1);
+    Eigen::VectorX<Eigen::Index> indices;
+    Eigen::VectorX<Scalar> distances;
+
+    /// The number of queries.
+    [[nodiscard]] Eigen::Index size() const { return offsets.size() - 1; }
+
+    [[nodiscard]] Eigen::Index count(Eigen::Index i) const { return offsets[i + 1] - offsets[i]; }
+    [[nodiscard]] auto indices_of(Eigen::Index i) const& { return indices.segment(offsets[i], count(i)); }
+    [[nodiscard]] auto distances_of(Eigen::Index i) const& { return distances.segment(offsets[i], count(i)); }
+
+    // These would view a result that is about to vanish.
+    void indices_of(Eigen::Index) const&& = delete;
+    void distances_of(Eigen::Index) const&& = delete;
+};
+
+} // namespace starling::knn

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <starling/detail/require.hpp>
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace starling::detail {
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Refuses what cannot fit in this machine's memory, which the system might otherwise promise and later kill us for.
+template <text_part... Parts>
+void require_memory(double bytes, const Parts&... what) {
+    if (bytes < 1e8) return;
+    const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    const auto gigabytes = [](double size) { return to_text(size / 1e9, std::chars_format::fixed, 1); };
+    require(bytes <= memory, what..., " would take ", gigabytes(bytes), " GB, but this machine has ", gigabytes(memory),
+            " GB; work in smaller batches");
+}
+
+/// Asks for huge pages under a large array that has not been touched yet. They save most of its page faults.
+template <class T>
+void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t huge = std::size_t{2} << 20U;
+    void* first = data;
+    std::size_t bytes = size * sizeof(T);
+    if (std::align(huge, huge, first, bytes) != nullptr) madvise(first, bytes / huge * huge, MADV_HUGEPAGE);
+#endif
+}
+
+/// Starts loading `size` elements into the cache.
+template <bool ForWriting = false, class T>
+[[gnu::always_inline]] inline void prefetch(const T* data, std::size_t size) {
+    const char* const bytes = reinterpret_cast<const char*>(data);
+    for (std::size_t at = 0; at < size * sizeof(T); at += cache_line) __builtin_prefetch(bytes + at, int{ForWriting});
+    if (size > 1) __builtin_prefetch(data + size - 1, int{ForWriting});
+}
+
+/// An array on cache-line boundaries whose copies share their elements. These start without a value.
+template <class T>
+    requires std::is_trivially_copyable_v<T>
+class shared_array {
+public:
+    shared_array() = default;
+
+    explicit shared_array(std::size_t size) {
+        constexpr std::align_val_t alignment{cache_line};
+        void* const memory = ::operator new(size * sizeof(T), alignment);
+        owner_.reset(memory, [](void* p) { ::operator delete(p, alignment); });
+        elements_ = {static_cast<T*>(memory), size};
+        prefer_huge_pages(data(), size);
+    }
+
+    /// Elements that `owner` keeps alive.
+    shared_array(std::span<T> elements, std::shared_ptr<const void> owner)
+        : elements_(elements), owner_(std::move(owner)) {}
+
+    [[nodiscard]] T* data() const { return elements_.data(); }
+    [[nodiscard]] std::size_t size() const { return elements_.size(); }
+    [[nodiscard]] std::span<T> span() const { return elements_; }
+    T& operator[](std::size_t i) const { return elements_[i]; }
+
+    [[nodiscard]] shared_array<const T> frozen() const { return {elements_, owner_}; }
+
+private:
+    std::span<T> elements_;
+    std::shared_ptr<const void> owner_;
+};
+
+/// Working memory that lies inside its owner up to `Local` elements. Growing loses the elements.
+template <class T, std::size_t Local>
+    requires std::is_trivially_copyable_v<T>
+class scratch { // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it would cost more than a query
+public:
+    scratch() {} // NOLINT(modernize-use-equals-default,cppcoreguidelines-pro-type-member-init)
+    scratch(const scratch&) = delete;
+    scratch(scratch&&) = delete;
+    scratch& operator=(const scratch&) = delete;
+    scratch& operator=(scratch&&) = delete;
+    ~scratch() = default;
+
+    void reserve(std::size_t size) {
+        if (size <= capacity_) [[likely]]
+            return;
+        capacity_ = size + size / 4;
+        large_ = shared_array<T>(capacity_);
+        data_ = large_.data();
+    }
+
+    [[nodiscard]] T* data() const { return data_; }
+    T& operator[](std::size_t i) const { return data_[i]; }
+
+private:
+    T* data_ = local_;
+    std::size_t capacity_ = Local;
+    shared_array<T> large_;
+    alignas(cache_line) T local_[Local]; // NOLINT(modernize-avoid-c-arrays)
+};
+
+} // namespace starling::detail

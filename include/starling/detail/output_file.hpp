@@ -1,0 +1,79 @@
+#pragma once
+
+#include <starling/detail/text.hpp>
+#include <starling/error.hpp>
+
+#include <atomic>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <unistd.h>
+
+namespace starling::detail {
+
+/// A file that appears whole at `commit`, or not at all: until then it is a draft beside its path, and whatever was
+/// there stays. A device or a pipe is written directly.
+class output_file {
+public:
+    explicit output_file(const std::filesystem::path& path) : name_(path.string()) {
+        namespace fs = std::filesystem;
+        static std::atomic<unsigned> drafts = 0;
+        std::error_code absent;
+        const fs::file_status old = fs::status(path, absent);
+        if (!fs::exists(old) || fs::is_regular_file(old)) {
+            target_ = fs::exists(old) ? fs::canonical(path) : path;
+            draft_ = target_.parent_path() / concat(".starling-", getpid(), "-", drafts++, ".part");
+        }
+        file_.reset(draft_.empty() ? std::fopen(path.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx"));
+        check(file_ != nullptr);
+        if (fs::is_regular_file(old)) fs::permissions(draft_, old.permissions(), absent);
+    }
+
+    output_file(const output_file&) = delete;
+    output_file(output_file&&) = delete;
+    output_file& operator=(const output_file&) = delete;
+    output_file& operator=(output_file&&) = delete;
+
+    ~output_file() {
+        std::error_code ignored;
+        if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
+    }
+
+    void write(std::span<const std::byte> bytes) {
+        check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
+    }
+
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+    /// Makes sure that all is on disk. Several files can be flushed before any is committed.
+    void flush() { check(std::fflush(file_.get()) == 0 && (draft_.empty() || fsync(fileno(file_.get())) == 0)); }
+
+    void commit() {
+        flush();
+        check(draft_.empty() || std::rename(draft_.c_str(), target_.c_str()) == 0);
+        draft_.clear();
+    }
+
+private:
+    struct closer {
+        void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+    };
+
+    void check(bool worked) const {
+        if (!worked) throw file_error(concat(name_, ": cannot be written: ", std::generic_category().message(errno)));
+    }
+
+    std::string name_;
+    std::filesystem::path target_;
+    std::filesystem::path draft_;
+    std::unique_ptr<std::FILE, closer> file_;
+};
+
+} // namespace starling::detail

@@ -1,0 +1,118 @@
+#include <tests/support/npy.hpp>
+#include <tests/support/shell.hpp>
+
+#include <cstdint>
+
+namespace {
+
+/// Every good file below holds (0, 0), (3, 4) and (3, 6).
+const std::string clean_result = "query,index,distance\n0,1,5\n1,2,2\n2,1,2\n";
+
+template <class T>
+std::string points_as(bool big_endian = false) {
+    return support::bytes_of<T>({T(0), T(0), T(3), T(4), T(3), T(6)}, big_endian);
+}
+
+support::shell search_in(const std::string& name, const std::string& bytes, const std::string& flags = "") {
+    return support::shell("starling knn " + name + " -k 1 " + flags, {{name, bytes}});
+}
+
+std::string ply(const std::string& format, const std::string& elements, const std::string& body) {
+    return "ply\nformat " + format + " 1.0\ncomment made by a test\n" + elements + "end_header\n" + body;
+}
+
+const std::string three_vertices = "element vertex 3\nproperty float x\nproperty float y\n";
+
+} // namespace
+
+TEST_CASE("a CSV gives the same result however it was saved") {
+    for (const std::string text : {"0,0\n3,4\n3,6\n", "x,y\n0,0\n3,4\n3,6",
+                                   "\xEF\xBB\xBF"
+                                   "0,0\r\n3,4\r\n3,6\r\n",
+                                   "x,y\r0,0\r3,4\r3,6\r", "x\ty\n0\t0\n3\t4\n3\t6\n", "x (m, east);y\n0;0\n3;4\n3;6\n",
+                                   "# x y\n0  0\n 3 4 \n3.0e0 +6\n", "\n,\nx,y\n\n0,0\n,\n3,4\n  \n3,6\n\n",
+                                   "\"x\",\"y;\nz\"\n\"0\",0\n3, 4\n3 ,\"6\"\n", "x,y,\n0,0,\n3,4,\n3,6,\n"}) {
+        CAPTURE(text);
+        CHECK(search_in("p.csv", text).out == clean_result);
+    }
+    CHECK(search_in("p.csv", "400,410\n0,0\n3,4\n3,6\n", "--header").out == clean_result);
+    CHECK(search_in("p.csv", ",X,name,y\n0,0,a,0\n1,3,b,4\n2,3,c,6\n", "--columns x,3").out == clean_result);
+}
+
+TEST_CASE("a CSV that could be misread is refused with the cause") {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"x;y\n0;0\n3,5;4\n", "row 1 (line 3), column 'x': '3,5' is not a number; write numbers as 1234.5"},
+        {"0,5;1,5\n3;4\n3;6\n", "decimal point"},
+        {"Survey\nx,y\n0,0\n3,4\n", "if that is a title"},
+        {"Survey,\nx,y\n0,0\n3,4\n", "title"},
+        {"x,y\nm,m\n0,0\n3,4\n", "units below it"},
+        {",x\n0,0\n1,4\n", "column 0 has no name"},
+        {"x,name\n0,a\n1,b\n", "--columns"},
+        {"id,400\n0,0\n3,4\n", "--header"},
+        {"x,y\n0,0\n3,4\n\n3,4,5\n", "line 5 has 3 fields, but line 1 has 2"},
+        {"x,y\n0,0\n3,\n", "row 1 (line 3), column 'y' is empty"},
+        {"x,y\n0,0\n3,NaN\n", "row 1 (line 3), column 'y' is NaN"},
+        {"x,y\n0,0\n\"3,4\n5,6\n", "line 3 has a stray or unclosed quote"},
+        {std::string("\xFF\xFEx\0,\0", 6), "UTF-8"},
+        {"x,y\n", "no points"},
+        {"", "empty"}};
+    for (const auto& [text, message] : cases) CHECK(search_in("p.csv", text).refused(1, message));
+    CHECK(search_in("p.csv", "x,y\n0,0\n", "--columns z").refused(2, "no column 'z'; use 'x', 'y', or a number"));
+}
+
+TEST_CASE("a .npy file may have any plain type and either order") {
+    using support::npy;
+    const std::string halves = support::bytes_of<std::uint16_t>({0, 0, 0x4200, 0x4400, 0x4200, 0x4600});
+    for (const std::string& bytes :
+         {npy("<f4", "3, 2", points_as<float>()), npy(">f8", "3L, 2L", points_as<double>(true)),
+          npy("<f2", "3, 2", halves), npy("|u1", "3, 2", points_as<std::uint8_t>()),
+          npy(">i2", "3,2,", points_as<std::int16_t>(true)),
+          npy("<i8", "3, 2", support::bytes_of<std::int64_t>({0, 3, 3, 0, 4, 6}), true)}) {
+        CHECK(search_in("p.npy", bytes).out == clean_result);
+    }
+}
+
+TEST_CASE("a .npy file that is not a whole table of numbers is refused") {
+    using support::npy;
+    const std::string whole = npy("<f4", "3, 2", points_as<float>());
+    for (const std::size_t size : {3U, 9U, 50U, 140U})
+        CHECK(search_in("p.npy", whole.substr(0, size)).refused(1, "truncated"));
+    CHECK(search_in("p.npy", npy("<f4", "4611686018427387904, 4", "")).refused(1, "truncated"));
+    CHECK(search_in("p.npy", whole + whole).refused(1, "goes on after its array"));
+    CHECK(search_in("p.npy", npy("<f4", "-3, 2", "")).refused(1, "'-3'"));
+    CHECK(search_in("p.npy", npy("<f4", "1, 3, 2", points_as<float>())).refused(1, "3 axes"));
+    CHECK(search_in("p.npy", npy("<c8", "3,", points_as<float>())).refused(1, "dtype is '<c8'"));
+    CHECK(search_in("p.npy", npy("|O", "3,", "")).refused(1, "dtype is '|O'"));
+    CHECK(search_in("p.npy", npy("<i8", "2,", support::bytes_of<std::int64_t>({0, 1LL << 60U}))).refused(1, "2^53"));
+    CHECK(search_in("p.npy", "0,0\n3,4\n").refused(1, "not a .npy file"));
+}
+
+TEST_CASE("a PLY file gives its x, y and z, in text or binary") {
+    const std::string faces = "element face 1\nproperty list uchar int vertex_indices\n";
+    const std::string face = "\3" + support::bytes_of<int>({0, 1, 2});
+    const std::string mixed =
+        "element vertex 3\nproperty uchar red\nproperty short y\nproperty list uint8 float64 w\nproperty int8 x\n";
+    for (const std::string& bytes :
+         {ply("ascii", three_vertices + faces, "0 0\n3 4\n3 6\n3 0 1 2\n"),
+          ply("ascii", faces + mixed, "3 0 1 2\r\n9 0 0 0\r\n\r\n200 4 2 .5 .5 3\r\n1 6 0 3"),
+          ply("binary_little_endian", faces + three_vertices, face + points_as<float>()),
+          ply("binary_big_endian", three_vertices, points_as<float>(true)),
+          ply("binary_little_endian", mixed, std::string("\7\0\0\0\0\77\4\0\0\3\1\6\0\0\3", 15))}) {
+        CHECK(search_in("p.ply", bytes).out == clean_result);
+    }
+}
+
+TEST_CASE("a PLY file that disagrees with its header is refused") {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {ply("binary_little_endian", three_vertices, points_as<float>().substr(1)), "truncated"},
+        {ply("ascii", "element vertex 9000000000000\nproperty float x\n", "1\n"), "promises 9000000000000 of 'vertex'"},
+        {ply("ascii", three_vertices, "0.0 0.0\n3.0 4.0\n"), "truncated"},
+        {ply("ascii", three_vertices, "0 0\n3 4\n3 6\n1 1\n"), "goes on after the 3 vertices"},
+        {ply("ascii", three_vertices, "0 0\n3 4 5\n3 6\n"), "line 9 has more numbers"},
+        {ply("ascii", three_vertices, "0 0\n3 4,5\n3 6\n"), "line 9: '4,5' is not a number"},
+        {ply("ascii", three_vertices, "0 0\n3 nan\n3 6\n"), "row 1, column 'y' is NaN"},
+        {ply("ascii", "element vertex 1\nproperty real x\n", "1\n"), "line 5 of the PLY header"},
+        {ply("ascii", "element point 1\nproperty float x\n", "1\n"), "no element 'vertex'"},
+        {"ply\nformat ascii 1.0\n", "truncated"}};
+    for (const auto& [bytes, message] : cases) CHECK(search_in("p.ply", bytes).refused(1, message));
+}

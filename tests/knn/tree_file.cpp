@@ -1,0 +1,92 @@
+#include <tests/knn/oracle.hpp>
+#include <tests/support/test.hpp>
+
+#include <boost/crc.hpp>
+
+#include <cstring>
+
+namespace {
+
+/// The points of fixtures/version-1.tree, which has a bucket size of 2.
+oracle::table fixture_points() {
+    return oracle::table::NullaryExpr(50, 2, [](Eigen::Index i, Eigen::Index axis) {
+        return i < 45 ? static_cast<double>(i * (axis == 0 ? 7 : 11) % 47) : 3.5;
+    });
+}
+
+std::string fixture_bytes() {
+    std::ifstream in(STARLING_FIXTURES "/version-1.tree");
+    return {std::istreambuf_iterator<char>(in), {}};
+}
+
+std::string refusal_of(const std::string& bytes) {
+    const support::scratch_folder folder;
+    return error_of<starling::file_error>([&] { return knn::kd_tree<float>::open(folder.file("t.tree", bytes)); });
+}
+
+void put_word(std::string& bytes, std::size_t at, std::uint32_t word) {
+    std::memcpy(&bytes[at], &word, sizeof word);
+}
+
+/// Writes the CRC-32C of some bytes at `at`.
+void put_checksum(std::string& bytes, std::size_t at, std::size_t begin, std::size_t end) {
+    boost::crc_optimal<32, 0x1EDC6F41, 0xFFFFFFFF, 0xFFFFFFFF, true, true> crc;
+    crc.process_bytes(&bytes[begin], end - begin);
+    put_word(bytes, at, crc.checksum());
+}
+
+} // namespace
+
+TEST_CASE("a tree of format version 1 opens") {
+    const oracle::table points = fixture_points();
+    const auto tree = knn::kd_tree<float>::open(STARLING_FIXTURES "/version-1.tree");
+    CHECK_NOTHROW(oracle::check_queries(tree, knn::euclidean{}, points, points, 8));
+    CHECK_NOTHROW(oracle::check_others(tree, knn::euclidean{}, points, 8));
+}
+
+TEST_CASE("a saved tree gives the same answers, even after its file is replaced") {
+    const support::scratch_folder folder;
+    for (std::uint64_t seed = 200; seed < 209; ++seed) {
+        const oracle::trial<double> t(seed);
+        knn::kd_tree<double>(t.input(), t.options).save(folder.path / "t");
+        const auto opened = knn::kd_tree<double>::open(folder.path / "t");
+        knn::kd_tree<double>(Eigen::MatrixXd(0, 2)).save(folder.path / "t");
+        CHECK_NOTHROW(t.check(opened, knn::euclidean{}));
+    }
+    CHECK(knn::kd_tree<double>::open(folder.path / "t").size() == 0);
+    CHECK(std::distance(std::filesystem::directory_iterator(folder.path), {}) == 1);
+}
+
+TEST_CASE("a tree file that is cut short or changed anywhere is refused") {
+    const std::string whole = fixture_bytes();
+    for (std::size_t at = 1; at < whole.size(); at += at < 64 ? 1 : 37) {
+        CAPTURE(at);
+        CHECK(has(refusal_of(whole.substr(0, at)), "truncated"));
+        std::string changed = whole;
+        changed[at] ^= 0x10;
+        CHECK(has(refusal_of(changed), at < 8 ? "not a tree" : (at < 12 ? "newer" : "corrupt")));
+    }
+}
+
+TEST_CASE("a tree file with sound checksums is still checked") {
+    std::string bytes = fixture_bytes();
+    SECTION("for its size") {
+        put_word(bytes, 32, 4'000'000'000);
+        put_checksum(bytes, 60, 0, 60);
+        CHECK(has(refusal_of(bytes), "its header promises 48"));
+    }
+    SECTION("for its shape") {
+        std::uint32_t nodes = 0;
+        std::memcpy(&nodes, &bytes[36], sizeof nodes);
+        put_word(bytes, bytes.size() - 144, 1'000'000);
+        put_checksum(bytes, 52, bytes.size() - 144 * std::size_t{nodes}, bytes.size());
+        put_checksum(bytes, 60, 0, 60);
+        CHECK(has(refusal_of(bytes), "do not form a tree"));
+    }
+}
+
+TEST_CASE("a tree file opens only as its own type") {
+    const std::string path = STARLING_FIXTURES "/version-1.tree";
+    CHECK(has(error_of<starling::file_error>([&] { return knn::kd_tree<double>::open(path); }), "saved in float"));
+    CHECK(has(error_of<starling::file_error>([&] { return knn::kd_tree<float, 3>::open(path); }), "2 dimensions"));
+}
