@@ -101,6 +101,9 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
     auto* const standardize =
         app.add_flag("--standardize", request.standardize, "Scale each column to the points' mean 0 and deviation 1");
+    auto* const standardize_by =
+        add_file(app, "--standardize-by", request.standardize_by, "The same, by this table's means and deviations")
+            ->excludes(standardize);
 
     app.option_defaults()->group("What to look for");
     auto* const k = add_number<std::int64_t>(app, "-k", request.k, "The N nearest");
@@ -111,7 +114,7 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
         ->type_name("NAME");
     add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
         ->type_name("X,...")
-        ->excludes(standardize);
+        ->excludes(standardize, standardize_by);
 
     app.option_defaults()->group("What to predict");
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
@@ -131,7 +134,7 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     add_file(app, "--out", request.out, "What would be printed: neighbours, counts or predictions");
     app.option_defaults()->group("Other");
     add_file(app, "--save-tree", request.save_tree, "Keep the tree, to name later in place of the points")
-        ->excludes(standardize);
+        ->excludes(standardize, standardize_by);
     add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
     app.add_flag("--quiet", request.quiet, "Show no progress");
     app.footer("  starling knn points.csv -k 1\n"

@@ -85,7 +85,7 @@ void split_policies(const std::filesystem::path& results) {
 
 void bucket_sizes(const std::filesystem::path& results) {
     on_each_cloud(results / "buckets.csv", "bucket size", false, [](const cloud<float>& c, const auto& show) {
-        for (const int size : {16, 32, 64, 96, 128, 192, 256, 512}) {
+        for (const int size : {16, 32, 64, 128, 192, 256, 512}) {
             show(concat(size), costs_of(c, {.bucket_size = size, .threads = 1}));
         }
     });
@@ -130,7 +130,7 @@ void phases(const std::filesystem::path& results) {
         };
         const double check = best_seconds_of(checked);
         const double top =
-            best_seconds_of([&] { inner::sort_by_region(view, inner::regions<float>(view, 128, rule), 1); });
+            best_seconds_of([&] { inner::sort_by_region(view, inner::regions<float>(view, 144, rule), 1); });
         const double build = best_seconds_of([&] { kd_tree<float>(c.points, {.threads = 1}); });
         const double sorting = search(0); // all the work of a search that needs no neighbours
         const std::array<std::pair<std::string_view, double>, 5> parts{{{"check", check},

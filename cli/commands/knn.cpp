@@ -38,20 +38,26 @@ void check_usage(const knn_request& r) {
     for (const std::string& path : {r.indices, r.distances, r.offsets}) wants_npy(path);
     require(!wants_npy(r.out) || predicts || r.count, r.out,
             ": the table of neighbours is a CSV; for .npy, use --indices and --distances");
-    check_outputs({r.indices, r.distances, r.offsets, r.out, r.save_tree}, {r.points, r.queries});
+    check_outputs({r.indices, r.distances, r.offsets, r.out, r.save_tree}, {r.points, r.queries, r.standardize_by});
 }
 
-/// Gives each column of the points mean 0 and deviation 1, and moves the queries alike. A constant column is only
-/// shifted.
-void standardize(row_matrix<double>& points, row_matrix<double>* queries) {
-    for (Index axis = 0; axis < points.cols() && points.rows() > 0; ++axis) {
-        const auto x = points.col(axis).array();
+/// Takes from each column the mean of that of `basis`, which may be the points, and divides by its deviation. A
+/// constant column is only shifted.
+void standardize(const row_matrix<double>& basis, search_input<double>& input) {
+    for (Index axis = 0; axis < basis.cols(); ++axis) {
+        const auto x = basis.col(axis).array();
         const double mean = x[0] + (x - x[0]).mean();
         const double deviation = (x - mean).matrix().stableNorm() / std::sqrt(static_cast<double>(x.size()));
-        for (row_matrix<double>* const m : {&points, queries}) {
-            if (m != nullptr) m->col(axis) = (m->col(axis).array() - mean) / (deviation > 0 ? deviation : 1);
-        }
+        const auto apply = [&](row_matrix<double>& m) {
+            m.col(axis) = (m.col(axis).array() - mean) / (deviation > 0 ? deviation : 1);
+        };
+        if (input.points) apply(*input.points);
+        if (auto* const queries = std::get_if<row_matrix<double>>(&input.queries)) apply(*queries);
     }
+}
+
+table table_in(const knn_request& request, const detail::mapped_file& file) {
+    return read_table(file, {.header = request.header, .progress = !request.quiet});
 }
 
 template <class Derived>
@@ -113,7 +119,7 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
 
 template <real Scalar>
 void from_tree(const knn_request& request, const std::optional<table>& queries) {
-    require(!request.standardize && !request.classify && !request.regress, request.points,
+    require(!request.standardizes() && !request.classify && !request.regress, request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
     search_input<Scalar> input;
     if (queries) {
@@ -138,7 +144,12 @@ void from_table(const knn_request& request, const table& points, const std::opti
         search_input<Scalar> input{points.numbers<Scalar>(columns), {}};
         if (queries) input.queries = queries->numbers<Scalar>(query_columns);
         if constexpr (std::same_as<Scalar, double>) {
-            if (request.standardize) standardize(*input.points, std::get_if<row_matrix<double>>(&input.queries));
+            if (request.standardize) standardize(*input.points, input);
+            if (!request.standardize_by.empty()) {
+                const table basis = table_in(request, detail::mapped_file(request.standardize_by));
+                basis.file.require(basis.rows > 0, "there are no points in it");
+                standardize(basis.numbers<double>(match_columns(basis, points, columns)), input);
+            }
         }
         std::optional<prediction> predicted;
         if (label) predicted.emplace(request, points, queries ? *queries : points, *label);
@@ -146,19 +157,18 @@ void from_table(const knn_request& request, const table& points, const std::opti
     };
     const bool single =
         points.is_single_precision(columns) && (!queries || queries->is_single_precision(query_columns));
-    single && !request.standardize ? run(float{}) : run(double{});
+    single && !request.standardizes() ? run(float{}) : run(double{});
 }
 
 } // namespace
 
 exit_status find_neighbors(const knn_request& request) {
     check_usage(request);
-    const table_options options{.header = request.header, .progress = !request.quiet};
     const detail::mapped_file file(request.points);
     std::optional<table> queries;
-    if (!request.queries.empty()) queries = read_table(detail::mapped_file(request.queries), options);
+    if (!request.queries.empty()) queries = table_in(request, detail::mapped_file(request.queries));
     if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
-        from_table(request, read_table(file, options), queries);
+        from_table(request, table_in(request, file), queries);
     } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {
         from_tree<float>(request, queries);
     } else {

@@ -16,6 +16,7 @@ struct knn_request {
     std::vector<std::string> columns;
     bool header = false;
     bool standardize = false;
+    std::string standardize_by;
 
     std::optional<std::int64_t> k;
     std::optional<double> radius;
@@ -34,6 +35,8 @@ struct knn_request {
     std::string save_tree;
     int threads = 0;
     bool quiet = false;
+
+    [[nodiscard]] bool standardizes() const { return standardize || !standardize_by.empty(); }
 };
 
 exit_status find_neighbors(const knn_request& request);

@@ -134,6 +134,7 @@ TEST_CASE("starling knn classifies the SDSS table to its known accuracy", "[data
     const std::string table = (support::data_folder() / "points/sdss_dr14_10k.csv").string();
     const support::shell run("awk 'NR == 1 || NR % 2 == 0' '" + table + "' >train.csv; awk 'NR % 2' '" + table +
                              "' >test.csv; starling knn train.csv --queries test.csv -k 5 --columns u,g,r,i,z "
-                             "--standardize --classify class --out classes.csv");
+                             "--classify class --out classes.csv --standardize-by '" +
+                             table + "'");
     CHECK(run.err == "accuracy 0.9130 (4565 of 5000)\n");
 }

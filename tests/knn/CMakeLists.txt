@@ -6,7 +6,7 @@ function(test_back_end name)
   add_executable(back_end_${name} back_end.cpp)
   target_link_libraries(back_end_${name} PRIVATE starling_warnings starling::knn)
   target_compile_options(back_end_${name} PRIVATE ${ARGN})
-  add_test(NAME back_end.${name} COMMAND back_end_${name} ${name} ${seeds})
+  add_test(NAME back_end.${name} COMMAND back_end_${name} ${name} ${seeds} 100000)
 endfunction()
 
 if(STARLING_LINT)
@@ -40,7 +40,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
               -idirafter $<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>
               ${CMAKE_CURRENT_SOURCE_DIR}/back_end.cpp -o back_end_neon)
     add_custom_target(cross_compiled ALL DEPENDS back_end_neon)
-    add_test(NAME back_end.neon COMMAND ${ARM_EMULATOR} ${CMAKE_CURRENT_BINARY_DIR}/back_end_neon neon ${seeds})
+    # Emulation is some 40 times slower, so the cases are smaller.
+    add_test(NAME back_end.neon COMMAND ${ARM_EMULATOR} ${CMAKE_CURRENT_BINARY_DIR}/back_end_neon neon ${seeds} 600)
   else()
     message(WARNING "NEON is not tested: that needs aarch64-linux-gnu-g++ and qemu-aarch64")
   endif()

@@ -31,8 +31,8 @@ void check(const oracle::trial<Scalar>& t, std::uint64_t seed, const Metric& met
 }
 
 template <class Scalar>
-void check_metrics(std::uint64_t seed) {
-    const oracle::trial<Scalar> t(seed);
+void check_metrics(std::uint64_t seed, Eigen::Index most_numbers) {
+    const oracle::trial<Scalar> t(seed, 0, most_numbers);
     check<Scalar, Eigen::Dynamic>(t, seed, knn::euclidean{});
     check<Scalar, Eigen::Dynamic>(t, seed, knn::manhattan{});
     check<Scalar, Eigen::Dynamic>(t, seed, knn::chebyshev{});
@@ -45,14 +45,14 @@ void check_metrics(std::uint64_t seed) {
 
 int main(int argc, char** argv) {
     const std::span arguments(argv, static_cast<std::size_t>(argc));
-    if (argc != 3 || arguments[1] != starling::detail::simd::target.name) {
-        std::cerr << "usage: back_end " << starling::detail::simd::target.name << " SEEDS\n";
+    if (argc != 4 || arguments[1] != starling::detail::simd::target.name) {
+        std::cerr << "usage: back_end " << starling::detail::simd::target.name << " SEEDS MOST_NUMBERS\n";
         return 2;
     }
     for (std::uint64_t seed = 0; seed < std::stoull(arguments[2]); ++seed) {
         try {
-            check_metrics<float>(seed);
-            check_metrics<double>(seed);
+            check_metrics<float>(seed, std::stol(arguments[3]));
+            check_metrics<double>(seed, std::stol(arguments[3]));
         } catch (const std::exception& problem) {
             std::cerr << "seed " << seed << ": " << problem.what() << '\n';
             return 1;

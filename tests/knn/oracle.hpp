@@ -149,12 +149,13 @@ struct trial {
     Index k = 1;
     knn::tree_options options;
 
-    explicit trial(std::uint64_t seed, Index dimension = 0) {
+    explicit trial(std::uint64_t seed, Index dimension = 0, Index most_numbers = 200'000) {
         starling::random_stream random(seed);
         const auto pick = [&](std::vector<int> choices) { return choices[random() % choices.size()]; };
         const auto kind = static_cast<shape>(seed % shapes);
         if (dimension == 0) dimension = pick({1, 2, 3, 3, 5, 17, 100});
-        const Index size = pick({1, 2, 15, 17, 100, 700, 2500, dimension == 17 ? 9000 : 1000});
+        const Index wanted = pick({1, 2, 15, 17, 100, 700, 2500, dimension == 17 ? 9000 : 1000});
+        const Index size = std::min(wanted, most_numbers / dimension);
         scale = std::exp2(pick({0, 0, 0, 0, 127, 64, -70, -135}));
         const table all =
             (make_points(kind, size + 6, dimension, random) * scale).cast<Scalar>().template cast<double>();
@@ -169,7 +170,7 @@ struct trial {
     template <class Searched, class Metric>
     void check(const Searched& index, const Metric& metric) const {
         check_queries(index, metric, points, queries, k);
-        if (points.rows() <= 1000) check_others(index, metric, points, std::min(k, points.rows() - 1));
+        if (points.size() * k <= 30'000) check_others(index, metric, points, std::min(k, points.rows() - 1));
     }
 
     [[nodiscard]] starling::row_matrix<Scalar> input() const { return points.cast<Scalar>(); }

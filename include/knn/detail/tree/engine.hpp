@@ -34,7 +34,7 @@ public:
     tree_engine(const checked_points<Scalar, Dim, Metric>& checked, int bucket_size, const Rule& rule)
         : metric_(checked.metric()) {
         require_between(checked.call(), "bucket_size", bucket_size, 0, 65'536);
-        if (bucket_size == 0) bucket_size = checked.view().dimension <= 4 ? 96 : 128;
+        if (bucket_size == 0) bucket_size = checked.view().dimension <= 4 ? 144 : 192;
         tree_ = build_tree(checked.view(), static_cast<std::size_t>(bucket_size), rule, checked.threads());
         require_measurable(checked.call(), store().box);
     }
