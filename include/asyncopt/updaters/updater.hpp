@@ -53,7 +53,7 @@ concept updater_on = std::copy_constructible<state_of<Updater, Domain>> &&
 } // namespace detail
 
 /// Settings whose `start(domain, plan)` gives a copyable state with `ask(x, random)` and `tell(x, score[, memo])`.
-/// The domain is a `region` for a box, and otherwise the space itself. docs/extending.md has the full table.
+/// The domain is a `region` for a box, and otherwise the space itself. docs/asyncopt/extending.md has the table.
 template <class Updater, class Space>
 concept updater_for = search_space<Space> && detail::updater_on<Updater, typename detail::coding<Space>::domain_type>;
 

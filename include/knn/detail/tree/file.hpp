@@ -18,7 +18,7 @@
 #include <string_view>
 #include <vector>
 
-// A tree in a file; docs/tree-file.md describes the format.
+// A tree in a file; docs/knn/tree-file.md describes the format.
 namespace starling::knn::detail {
 
 inline constexpr std::string_view tree_magic = "STARTREE";
