@@ -43,11 +43,11 @@ double seconds_of(const Action& action) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The best of `repeats` runs, or of fewer if they take over 3 seconds together.
+/// The best of `repeats` runs, or of fewer once they have taken `patience` seconds together.
 template <std::invocable Action>
-double best_seconds_of(const Action& action, int repeats = 5) {
+double best_seconds_of(const Action& action, int repeats = 5, double patience = 3) {
     double best = seconds_of(action);
-    for (double spent = best; --repeats > 0 && spent < 3;) {
+    for (double spent = best; --repeats > 0 && spent < patience;) {
         const double seconds = seconds_of(action);
         best = std::min(best, seconds);
         spent += seconds;

@@ -29,7 +29,8 @@ def draw_curves(axes: Axes, panel: Panel) -> None:
     for series, points in panel.items():
         drawn = [(float(x), y) for x, y in points if y < 1e30]
         ours = series == "Starling"
-        axes.loglog(*zip(*drawn), label=series, color=colour(series), linewidth=2.2 if ours else 1, zorder=2 + ours)
+        style = "o" if len(drawn) == 1 else "-"
+        axes.loglog(*zip(*drawn), style, label=series, color=colour(series), lw=2.2 if ours else 1, zorder=2 + ours)
     ticks = sorted({float(x) for points in panel.values() for x, _ in points})
     if len(ticks) <= 8:
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])

@@ -1,7 +1,5 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 starling_add_program(starling
   main.cpp
@@ -10,19 +8,43 @@ starling_add_program(starling
   commands/knn/search.cpp
   commands/optimize.cpp
   commands/program_fitness.cpp
+  commands/segment.cpp
+  commands/segment/agreement.cpp
+  commands/segment/classify.cpp
   formats/columns.cpp
   formats/command_template.cpp
   formats/csv.cpp
+  formats/envi.cpp
+  formats/label_map.cpp
   formats/labels.cpp
+  formats/mat.cpp
   formats/outputs.cpp
   formats/parameters.cpp
   formats/ply.cpp
   formats/ply_header.cpp
+  formats/png.cpp
   formats/program_output.cpp
+  formats/raster.cpp
   formats/report.cpp
+  formats/scene.cpp
   formats/table.cpp
   process/interruption.cpp
   process/run_program.cpp)
+# The light files are compiled as one, since each would spend most of its time on the same headers.
+if(NOT STARLING_LINT)
+  set_target_properties(starling PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(main.cpp commands/knn/search.cpp commands/optimize.cpp commands/segment/classify.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 target_include_directories(starling PRIVATE .)
-target_include_directories(starling SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
-target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ${CSV_LIBRARY})
+target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+function(link_c_library name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  target_include_directories(starling SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+  target_link_libraries(starling PRIVATE ${${name}_LIBRARY})
+endfunction()
+link_c_library(csv csv.h)
+link_c_library(matio matio.h)
+link_c_library(stb stb/stb_image.h)

@@ -2,6 +2,7 @@
 
 #include "commands/knn.hpp"
 #include "commands/optimize.hpp"
+#include "commands/segment.hpp"
 #include "exit_status.hpp"
 #include "formats/number.hpp"
 
@@ -90,6 +91,11 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::s
     return app.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
 }
 
+CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& choice,
+                        const std::vector<std::string>& choices, const std::string& help) {
+    return app.add_option(name, choice, help)->check(CLI::IsMember(choices))->type_name("NAME");
+}
+
 CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
     add_file(app, "points", request.points, "A .npy, CSV or PLY file with a point in each row, or a saved tree")
@@ -109,9 +115,7 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const k = add_number<std::int64_t>(app, "-k", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
     auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
-    app.add_option("--metric", request.metric, "How to measure (euclidean)")
-        ->check(CLI::IsMember({"euclidean", "manhattan", "chebyshev"}))
-        ->type_name("NAME");
+    add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"}, "How to measure (euclidean)");
     add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
         ->type_name("X,...")
         ->excludes(standardize, standardize_by);
@@ -120,9 +124,7 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
     classify->type_name("COLUMN")->excludes(count);
     app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
-    app.add_option("--weights", request.weights, "How much each counts (uniform)")
-        ->check(CLI::IsMember({"uniform", "distance"}))
-        ->type_name("NAME");
+    add_choice(app, "--weights", request.weights, {"uniform", "distance"}, "How much each counts (uniform)");
 
     app.option_defaults()->group("Output, as .npy or .csv");
     add_file(app, "--indices", request.indices, "The neighbours' rows, from 0, with a row for each query")
@@ -143,14 +145,59 @@ CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     return &app;
 }
 
+CLI::App* add_segment(CLI::App& parent, segment_request& request) {
+    CLI::App& app = *parent.add_subcommand(
+        "segment", "Classify the pixels of a cube, or the rows of a table, from few or no labels");
+    app.add_option("input", request.inputs, "An ENVI, .npy, .mat, PNG or CSV file; several are the frames of a video")
+        ->type_name("FILE")
+        ->required();
+    app.option_defaults()->group("What is known");
+    auto* const labels =
+        add_file(app, "--labels", request.labels, "A class number for some points, and 0 for the others");
+    add_number<int>(app, "--classes", request.classes, "No labels: find this many classes")->excludes(labels);
+    add_file(app, "--truth", request.truth, "Print the accuracy against these labels");
+
+    app.option_defaults()->group("Features");
+    app.add_flag("--transpose", request.transpose, "The array has its bands first, not last");
+    add_list(app, "--bands", request.bands, "Use only these, by number from 0")->type_name("A-B,C,...");
+    add_number<int>(app, "--patch", request.patch, "Take the mean of the N x N pixels around each");
+    app.add_flag("--standardize", request.standardize, "Scale each band to mean 0 and deviation 1");
+    app.add_flag("--fixed-metric", request.fixed_metric, "Do not weigh the bands by what the labels show");
+
+    app.option_defaults()->group("Method");
+    add_choice(app, "--method", request.method, {"mbo", "poisson", "explicit"},
+               "poisson suits one or two labels a class (mbo)");
+    add_choice(app, "--basis", request.basis, {"nystrom", "graph"}, "Landmarks, or nearest neighbours (nystrom)");
+    add_choice(app, "--kernel", request.kernel, {"cosine", "gaussian"},
+               "Compare directions, or positions (cosine for spectra)");
+    add_number<double>(app, "--width", request.width, "The kernel's width (from the data)");
+    add_number<int>(app, "--landmarks", request.landmarks, "For nystrom (200)");
+    add_number<int>(app, "--neighbors", request.neighbors, "For the graph (10)");
+    add_number<int>(app, "--eigenvectors", request.eigenvectors, "For the graph (50)");
+    add_number<std::uint64_t>(app, "--seed", request.seed, "It fixes the result, on any number of threads (0)");
+
+    app.option_defaults()->group("Output");
+    add_file(app, "--out", request.out, "The label map, as .npy, ENVI .hdr or .csv");
+    add_file(app, "--png", request.png, "The label map in colours");
+    add_file(app, "--scores", request.scores, "Each point's score for each class, as .npy");
+    add_number<int>(app, "--suggest", request.suggest, "Print the N points most worth labelling next");
+    add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
+    app.add_flag("--quiet", request.quiet, "Show no progress and no summary");
+    app.footer("  starling segment cube.hdr --labels few.npy --out labels.npy --png map.png\n"
+               "  starling segment scene.mat:cube --classes 4 --out classes.hdr");
+    return &app;
+}
+
 exit_status run(std::span<char*> arguments) {
-    CLI::App app("Starling: black-box optimisation and exact nearest neighbours", "starling");
+    CLI::App app("Starling: black-box optimisation, nearest neighbours and classification from few labels", "starling");
     app.set_version_flag("--version", "starling " + std::string(version));
     app.require_subcommand(0, 1);
     optimize_request request;
     add_optimize(app, request);
     knn_request neighbors;
     const CLI::App* const knn = add_knn(app, neighbors);
+    segment_request segments;
+    const CLI::App* const segmenting = add_segment(app, segments);
 
     // What follows "--" is the user's program, and none of the parser's business.
     const bool optimizes = arguments.size() > 1 && arguments[1] == std::string_view("optimize");
@@ -165,6 +212,7 @@ exit_status run(std::span<char*> arguments) {
         std::cerr << app.help();
         return exit_status::wrong_usage;
     }
+    if (segmenting->parsed()) return segment(segments);
     return knn->parsed() ? find_neighbors(neighbors) : optimize(request);
 }
 

@@ -15,7 +15,7 @@ if(STARLING_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
 endif()
 
-set(starling_engines asyncopt knn)
+set(starling_engines asyncopt knn graphml)
 foreach(name IN LISTS starling_engines ITEMS starling)
   add_library(starling_${name} INTERFACE)
   add_library(starling::${name} ALIAS starling_${name})

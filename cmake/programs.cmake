@@ -34,25 +34,30 @@ function(starling_add_program name)
   target_link_libraries(${name} PRIVATE starling_program)
 endfunction()
 
-# clang-tidy spends a minute on Eigen in every file. This gives it many one-file programs as a single file, each in a
-# namespace of its own, after the headers that they include.
-function(starling_lint_together target)
-  set(headers "")
+# Compilers, and clang-tidy above all, spend most of their time on the same headers in every file. This joins one-file
+# programs, each in a namespace of its own after the headers that they include. The first argument names the one to run.
+function(starling_join_programs target)
+  set(headers "#include <string_view>")
   set(programs "")
+  set(calls "")
   foreach(name IN LISTS ARGN)
     set(file ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     cmake_path(GET file PARENT_PATH folder)
     file(STRINGS ${file} includes REGEX "^#include ")
     list(TRANSFORM includes REPLACE "^#include \"" "#include \"${folder}/")
     list(APPEND headers ${includes})
-    string(MAKE_C_IDENTIFIER "lint_${name}" space)
-    string(APPEND programs "namespace ${space} { // NOLINT(modernize-concat-nested-namespaces)\n#include \"${file}\"\n}\n")
+    string(MAKE_C_IDENTIFIER "joined_${name}" space)
+    string(APPEND programs "namespace ${space} { // NOLINT(modernize-concat-nested-namespaces)\n"
+                           "#include \"${file}\"\n}\n")
+    file(STRINGS ${file} runs REGEX "^int main\\(\\)")
+    if(runs)
+      string(APPEND calls "if (name == \"${name}\") return ${space}::main();\n")
+    endif()
   endforeach()
   list(REMOVE_DUPLICATES headers)
   list(JOIN headers "\n" headers)
-  # Only the real main may end without a return.
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp
-       "${headers}\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n${programs}")
-  add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
-  target_link_libraries(${target} PRIVATE starling_program)
+  file(CONFIGURE OUTPUT ${target}.cpp @ONLY CONTENT "${headers}\n${programs}int main(int argc, char** argv) {
+const std::string_view name = argv[argc - 1];\n${calls}return 2;\n}\n")
+  starling_add_program(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
 endfunction()

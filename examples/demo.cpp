@@ -40,4 +40,5 @@ int main() {
                                            {.max_evaluations = 50'000, .target = snub_cube + 1e-6}, show);
     std::cout << "Found " << result.value << " in " << result.evaluations << " evaluations"
               << (result.reason == asyncopt::stop_reason::target ? ": the snub cube.\n" : ".\n");
+    return 0;
 }

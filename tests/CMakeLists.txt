@@ -23,9 +23,14 @@ starling_add_program(tests
   knn/bad_input.cpp
   knn/indexes.cpp
   knn/prediction.cpp
-  knn/tree_file.cpp)
+  knn/tree_file.cpp
+  cli/rasters.cpp
+  cli/segment.cpp
+  graphml/bases.cpp
+  graphml/classifiers.cpp
+  graphml/features.cpp)
 if(NOT STARLING_LINT)
-  set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+  set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tests PRIVATE
@@ -43,10 +48,12 @@ if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
 endif()
 
 add_subdirectory(knn)
+add_subdirectory(starling)
 
 foreach(way IN ITEMS find_package fetch_content)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
-    -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
+    -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILT=${PROJECT_BINARY_DIR}
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
     -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
 endforeach()
 
@@ -68,6 +75,6 @@ expect_compile_error(knn REAL_LABELS "labels must be whole numbers")
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
-  starling_lint_together(outside_programs
+  starling_join_programs(outside_programs
     compile_errors/asyncopt compile_errors/knn package/consumer/fixed_calls package/consumer/second_file)
 endif()

@@ -30,11 +30,11 @@ double nanoseconds_each(double seconds, const row_matrix<float>& rows) {
 template <int Dim, class... Policies>
 costs costs_in(const cloud<float>& c, const tree_options& options, const Policies&... policies) {
     std::optional<kd_tree<float, Dim>> built;
-    const double build = best_seconds_of([&] { built.emplace(c.points, options, policies...); }, 9);
+    const double build = best_seconds_of([&] { built.emplace(c.points, options, policies...); }, 9, 20);
     const kd_tree<float, Dim>& tree = built.value(); // NOLINT(bugprone-unchecked-optional-access)
     const auto query = [&](Index k) {
         const auto search = [&] { static_cast<void>(tree.nearest(c.queries, k, {.threads = options.threads})); };
-        return nanoseconds_each(best_seconds_of(search, 9), c.queries);
+        return nanoseconds_each(best_seconds_of(search, 9, 20), c.queries);
     };
     const double bytes = static_cast<double>(tree.bytes()) / static_cast<double>(c.points.size()) / sizeof(float);
     return {nanoseconds_each(build, c.points), query(5), query(32), bytes};

@@ -11,6 +11,7 @@
 #include <starling/detail/require.hpp>
 #include <starling/detail/threads.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <span>
@@ -56,8 +57,23 @@ void standardize(const row_matrix<double>& basis, search_input<double>& input) {
     }
 }
 
-table table_in(const knn_request& request, const detail::mapped_file& file) {
-    return read_table(file, {.header = request.header, .progress = !request.quiet});
+/// With --header, a first row that has numbers which are not among the `points`' names is data all the same.
+table table_in(const knn_request& request, const detail::mapped_file& file, const table* points = nullptr) {
+    table t = read_table(file, {.header = request.header, .progress = !request.quiet});
+    const auto foreign = [&](const std::string& name) {
+        return detail::parse_number<double>(name) && std::ranges::count(points->names, name) == 0;
+    };
+    if (request.header && points != nullptr && points->is_text() && std::ranges::any_of(t.names, foreign)) {
+        t = read_table(file, {.progress = !request.quiet});
+    }
+    if (t.starts_with_count)
+        std::cerr << file.name() << ": the first row is taken as a point; if it holds names, pass --header\n";
+    return t;
+}
+
+std::optional<table> queries_in(const knn_request& request, const table* points) {
+    if (request.queries.empty()) return std::nullopt;
+    return table_in(request, detail::mapped_file(request.queries), points);
 }
 
 template <class Derived>
@@ -118,11 +134,15 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
 }
 
 template <real Scalar>
-void from_tree(const knn_request& request, const std::optional<table>& queries) {
+void from_tree(const knn_request& request) {
+    const auto queries = queries_in(request, nullptr);
     require(!request.standardizes() && !request.classify && !request.regress, request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
     search_input<Scalar> input;
     if (queries) {
+        require(queries->names.size() <= 1 || !queries->coordinates.empty() || !request.columns.empty(),
+                request.queries,
+                ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
         const auto columns = pick_columns(*queries, request.columns, std::nullopt);
         if (queries->is_single_precision(columns)) {
             input.queries = queries->numbers<float>(columns);
@@ -134,7 +154,8 @@ void from_tree(const knn_request& request, const std::optional<table>& queries) 
     search_and_write(request, input);
 }
 
-void from_table(const knn_request& request, const table& points, const std::optional<table>& queries) {
+void from_table(const knn_request& request, const table& points) {
+    const auto queries = queries_in(request, &points);
     points.file.require(points.rows > 0, "there are no points in it");
     const auto& target = request.classify ? request.classify : request.regress;
     const auto label = target ? std::optional(find_column(points, *target)) : std::nullopt;
@@ -146,7 +167,7 @@ void from_table(const knn_request& request, const table& points, const std::opti
         if constexpr (std::same_as<Scalar, double>) {
             if (request.standardize) standardize(*input.points, input);
             if (!request.standardize_by.empty()) {
-                const table basis = table_in(request, detail::mapped_file(request.standardize_by));
+                const table basis = table_in(request, detail::mapped_file(request.standardize_by), &points);
                 basis.file.require(basis.rows > 0, "there are no points in it");
                 standardize(basis.numbers<double>(match_columns(basis, points, columns)), input);
             }
@@ -165,14 +186,12 @@ void from_table(const knn_request& request, const table& points, const std::opti
 exit_status find_neighbors(const knn_request& request) {
     check_usage(request);
     const detail::mapped_file file(request.points);
-    std::optional<table> queries;
-    if (!request.queries.empty()) queries = table_in(request, detail::mapped_file(request.queries));
     if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
-        from_table(request, table_in(request, file), queries);
+        from_table(request, table_in(request, file));
     } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {
-        from_tree<float>(request, queries);
+        from_tree<float>(request);
     } else {
-        from_tree<double>(request, queries);
+        from_tree<double>(request);
     }
     return exit_status::done;
 }

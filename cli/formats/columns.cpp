@@ -67,7 +67,10 @@ std::vector<std::size_t> pick_columns(const table& t, const std::vector<std::str
     std::vector<std::size_t> picked;
     if (!wanted.empty()) {
         const name_index index(t);
-        for (const std::string& name : wanted) picked.push_back(index.require(name));
+        for (const std::string& name : wanted) {
+            picked.push_back(index.require(name));
+            detail::require(std::ranges::count(picked, picked.back()) == 1, "--columns names ", shown(name), " twice");
+        }
         detail::require(std::ranges::count(picked, label) == 0, "--columns holds the column that is to be predicted");
         return picked;
     }

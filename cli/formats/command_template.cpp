@@ -13,23 +13,25 @@
 namespace starling::cli {
 
 using asyncopt::context;
-using asyncopt::point;
 using detail::to_text;
 
 command_template::command_template(const std::vector<std::string>& arguments, const asyncopt::box& space) {
     std::map<std::string, piece> known{
-        {"seed", [](const point&, const context& job) { return to_text(job.seed >> 33U); }}, // fits any program's int
-        {"job", [](const point&, const context& job) { return to_text(job.job_id); }},
-        {"worker", [](const point&, const context& job) { return to_text(job.worker); }}};
+        {"seed",
+         [](const asyncopt::point&, const context& job) { return to_text(job.seed >> 33U); }}, // fits any program's int
+        {"job", [](const asyncopt::point&, const context& job) { return to_text(job.job_id); }},
+        {"worker", [](const asyncopt::point&, const context& job) { return to_text(job.worker); }}};
     for (Eigen::Index i = 0; i < space.dimension(); ++i) {
-        known[space[i].name] = [i, p = space[i]](const point& x, const context&) { return write_value(p, x[i]); };
+        known[space[i].name] = [i, p = space[i]](const asyncopt::point& x, const context&) {
+            return write_value(p, x[i]);
+        };
     }
 
     std::set<std::string> used;
     for (const std::string& argument : arguments) {
         auto& pieces = arguments_.emplace_back();
         const auto literal = [&](std::string text) {
-            pieces.emplace_back([text = std::move(text)](const point&, const context&) { return text; });
+            pieces.emplace_back([text = std::move(text)](const asyncopt::point&, const context&) { return text; });
         };
         std::size_t done = 0;
         for (auto open = argument.find('{'); open != std::string::npos; open = argument.find('{', open + 1)) {
@@ -59,7 +61,7 @@ command_template::command_template(const std::vector<std::string>& arguments, co
     }
 }
 
-std::vector<std::string> command_template::fill(const point& x, const context& job) const {
+std::vector<std::string> command_template::fill(const asyncopt::point& x, const context& job) const {
     std::vector<std::string> filled;
     for (const auto& pieces : arguments_) {
         std::string& argument = filled.emplace_back();

@@ -27,10 +27,8 @@ char separator_of(std::string_view text) {
     std::array<int, choices.size()> lines_with{};
     bool quoted = false;
     for (int lines = 0; lines < 100 && !text.empty(); ++lines) {
-        std::string_view line = take_line(text);
-        line = line.substr(0, line.find_last_not_of(" \t") + 1);
         std::array<bool, choices.size()> seen{};
-        for (const char c : line.substr(std::min(line.find_first_not_of(" \t"), line.size()))) {
+        for (const char c : trimmed(take_line(text))) {
             quoted = quoted != (c == '"');
             if (!quoted && choices.find(c) != std::string_view::npos) seen[choices.find(c)] = true;
         }
@@ -100,6 +98,12 @@ private:
 
     bool take_header() {
         table& t = *table_;
+        // pandas numbers the columns that have no names, after an empty field if it also numbers the rows.
+        const std::size_t lead = t.cells[0].empty() ? 1 : 0;
+        bool numbered = t.columns > 1;
+        for (std::size_t i = lead; i < t.columns; ++i) numbered = numbered && t.cells[i] == detail::to_text(i - lead);
+        header_ = header_ || (numbered && lead == 1);
+        t.starts_with_count = numbered && !header_ && t.columns > 2;
         for (std::size_t i = 0; i < t.columns && !header_; ++i) {
             std::string cell(t.cells[i]);
             std::ranges::replace(cell, ',', '.');
@@ -126,7 +130,9 @@ table read_csv(const detail::mapped_file& file, const table_options& options) {
     std::string_view text = without_byte_order_mark(file.bytes());
     file.require(text.find('\0') == std::string_view::npos, "this is neither .npy, PLY nor a CSV in UTF-8");
     std::size_t comments = 0;
-    for (std::string_view rest = text; !rest.empty() && is_comment(take_line(rest)); text = rest) ++comments;
+    std::string_view last_comment;
+    for (std::string_view rest = text; is_comment(take_line(rest)); text = rest, ++comments)
+        last_comment = take_line(text);
 
     table t{file};
     const char separator = separator_of(text);
@@ -145,8 +151,7 @@ table read_csv(const detail::mapped_file& file, const table_options& options) {
     detail::progress_count progress(options.progress, "reading bytes", text.size());
     for (rows.line = comments + 1; !text.empty(); ++rows.line) {
         const std::string_view from = text;
-        if (take_line(text).find_first_not_of(" \t") != std::string_view::npos && rows.row_line == 0)
-            rows.row_line = rows.line;
+        if (!trimmed(take_line(text)).empty() && rows.row_line == 0) rows.row_line = rows.line;
         csv_parse(&parser, from.data(), from.size() - text.size(), row_gatherer::on_field, row_gatherer::on_row, &rows);
         check();
         progress.add(from.size() - text.size());
@@ -154,6 +159,12 @@ table read_csv(const detail::mapped_file& file, const table_options& options) {
     csv_fini(&parser, row_gatherer::on_field, row_gatherer::on_row, &rows);
     check();
     file.require(t.columns > 0, "the file has no rows");
+
+    // That is where numpy.savetxt puts a header.
+    const auto names = detail::words(last_comment, std::string{'#', separator, separator == ' ' ? '\t' : separator});
+    if (t.names.empty() && names.size() == t.columns && t.columns > 1) {
+        for (const std::string_view name : names) t.names.emplace_back(trimmed(name));
+    }
     return t;
 }
 

@@ -38,16 +38,28 @@ labels read_labels(const table& t, std::size_t column) {
         numeric = numeric && value && !(std::abs(*value) >= 0x1p53); // longer numbers would merge
     }
     labels found;
-    if (numeric) {
-        const row_matrix<double> values = t.numbers<double>(std::array{column});
-        found.values = encode(t.rows, [&](std::size_t row) { return values.data()[row] + 0.0; }, found.codes);
-        for (const double value : found.values)
-            found.classes.push_back(detail::to_text(value, std::chars_format::fixed));
-    } else {
+    if (t.is_text()) {
         const auto names = encode(t.rows, [&](std::size_t row) { return t.cell(row, column); }, found.codes);
         found.classes.assign(names.begin(), names.end());
     }
-    return found;
+    if (!numeric) return found;
+
+    labels numbers;
+    const row_matrix<double> values = t.numbers<double>(std::array{column});
+    numbers.values = encode(t.rows, [&](std::size_t row) { return values.data()[row] + 0.0; }, numbers.codes);
+    if (numbers.values.size() < found.classes.size()) return found;
+    for (const double value : numbers.values)
+        numbers.classes.push_back(detail::to_text(value, std::chars_format::fixed));
+    for (std::size_t row = 0; t.is_text() && row < t.rows; ++row) {
+        numbers.classes[static_cast<std::size_t>(numbers.codes.data()[row])] = t.cell(row, column);
+    }
+    return numbers;
+}
+
+bool same_class(const labels& a, int in_a, const labels& b, int in_b) {
+    const auto i = static_cast<std::size_t>(in_a);
+    const auto j = static_cast<std::size_t>(in_b);
+    return a.values.empty() || b.values.empty() ? a.classes[i] == b.classes[j] : a.values[i] == b.values[j];
 }
 
 } // namespace starling::cli

@@ -10,7 +10,8 @@
 
 namespace starling::cli {
 
-/// A column of classes. If all are numbers they are ordered by value, and 1.0 is 1; otherwise byte by byte.
+/// A column of classes. If all are numbers they are ordered by value, and otherwise byte by byte. Where a file spells
+/// one number in two ways, as in 1.1 and 1.10, its classes are text.
 struct labels {
     std::vector<std::string> classes;
     std::vector<double> values; ///< of the classes, if they are numbers
@@ -18,5 +19,8 @@ struct labels {
 };
 
 labels read_labels(const table& t, std::size_t column);
+
+/// By value if both columns hold numbers, and otherwise by text.
+bool same_class(const labels& a, int in_a, const labels& b, int in_b);
 
 } // namespace starling::cli

@@ -16,6 +16,7 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
     std::vector<std::string> taken = inputs;
     std::erase(taken, "");
     for (const std::string& path : outputs) {
+        detail::require(path != "-", "'-' is no file; leave the flag out to print, or name ./-");
         if (path.empty() || fs::is_other(path)) continue;
         for (const std::string& other : taken) {
             detail::require(fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(other)), path,

@@ -34,11 +34,11 @@ public:
     void text(const std::string& path, std::string_view heading, std::size_t count,
               const std::function<void(std::size_t, std::string&)>& append);
 
-    /// Writes a vector or a matrix, row by row, as .npy or as a CSV without a header.
+    /// Writes an array, row by row, as .npy or as a CSV without a header.
     template <detail::number T>
-    void array(const std::string& path, std::span<const T> values, const std::vector<std::size_t>& shape) {
-        if (wants_npy(path)) return detail::write_npy(open(path), values, shape);
-        const std::size_t width = shape.size() > 1 ? shape[1] : 1;
+    void array(const std::string& path, std::span<const T> values, const std::vector<std::size_t>& lengths) {
+        if (wants_npy(path)) return detail::write_npy(open(path), values, lengths);
+        const std::size_t width = lengths.size() > 1 ? lengths.back() : 1;
         text(path, "", values.size(), [&](std::size_t i, std::string& to) {
             to.append(detail::to_text(values[i])).push_back((i + 1) % width == 0 ? '\n' : ',');
         });

@@ -43,6 +43,7 @@ struct table {
 
     text_cells cells = {};
     std::vector<std::size_t> lines = {}; ///< where each row of cells lies in the file, from 1
+    bool starts_with_count = false;      ///< the first row is 0, 1, 2, ..., which may have been meant as names
     std::vector<stored_column> stored = {};
     std::shared_ptr<const void> owner = {};
 

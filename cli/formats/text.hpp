@@ -16,6 +16,11 @@ inline std::string lower_case(std::string_view text) {
     return lower;
 }
 
+inline std::string_view trimmed(std::string_view text) {
+    text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+    return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
 /// In lower case, with its dot.
 inline std::string extension_of(const std::filesystem::path& path) {
     return lower_case(path.extension().string());

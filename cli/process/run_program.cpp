@@ -31,10 +31,10 @@ namespace {
 class child {
 public:
     child(std::vector<std::string>& arguments, int output, int errors) {
-        std::vector<char*> words;
-        words.reserve(arguments.size() + 1);
-        for (std::string& argument : arguments) words.push_back(argument.data());
-        words.push_back(nullptr);
+        std::vector<char*> pointers;
+        pointers.reserve(arguments.size() + 1);
+        for (std::string& argument : arguments) pointers.push_back(argument.data());
+        pointers.push_back(nullptr);
 
         posix_spawn_file_actions_t files;
         posix_spawn_file_actions_init(&files);
@@ -47,7 +47,7 @@ public:
         posix_spawnattr_init(&attributes);
         posix_spawnattr_setsigmask(&attributes, &none); // it would inherit the signals that `interruption` blocks
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-        const int refused = posix_spawnp(&id_, words.front(), &files, &attributes, words.data(), environ);
+        const int refused = posix_spawnp(&id_, pointers.front(), &files, &attributes, pointers.data(), environ);
         posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&files);
         if (refused == 0) return;

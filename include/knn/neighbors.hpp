@@ -21,6 +21,10 @@ template <real Scalar>
 struct neighbors {
     row_matrix<Eigen::Index> indices;
     row_matrix<Scalar> distances;
+    Eigen::Index searched = 0; ///< how many points they were chosen from; 0 if that is not known
+
+    /// The number of queries.
+    [[nodiscard]] Eigen::Index size() const { return indices.rows(); }
 };
 
 /// Any number of neighbours for each query. Those of query i lie from `offsets[i]` up to `offsets[i + 1]`.
@@ -29,6 +33,7 @@ struct neighbor_lists {
     Eigen::VectorX<Eigen::Index> offsets = Eigen::VectorX<Eigen::Index>::Zero(1);
     Eigen::VectorX<Eigen::Index> indices;
     Eigen::VectorX<Scalar> distances;
+    Eigen::Index searched = 0; ///< how many points they were chosen from; 0 if that is not known
 
     /// The number of queries.
     [[nodiscard]] Eigen::Index size() const { return offsets.size() - 1; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/asyncopt.hpp>
+#include <graphml/graphml.hpp>
 #include <knn/knn.hpp>
 #include <starling/error.hpp>
 #include <starling/matrix.hpp>

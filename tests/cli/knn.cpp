@@ -86,6 +86,30 @@ TEST_CASE("starling knn classifies and regresses, and scores where it can") {
           std::vector<std::int64_t>{2, 1});
 }
 
+TEST_CASE("starling knn keeps the spelling of numbered classes") {
+    const auto predict = [](const std::string& points) {
+        return support::shell("starling knn p.csv --queries q.csv -k 1 --classify c",
+                              {{"p.csv", points}, {"q.csv", "x,c\n0,7.0\n9,1.1\n"}});
+    };
+    CHECK(predict("x,c\n0,007\n9,2\n").out == "c\n007\n2\n");
+    CHECK(predict("x,c\n0,007\n9,2\n").err == "accuracy 0.5000 (1 of 2)\n");
+    CHECK(predict("x,c\n0,1.1\n9,1.10\n").out == "c\n1.1\n1.10\n");
+}
+
+TEST_CASE("starling knn loses no query and swaps no column over a header") {
+    const auto search = [](const std::string& points, const std::string& queries, const std::string& flags) {
+        return support::shell("starling knn p.csv --queries q.csv -k 1 " + flags,
+                              {{"p.csv", points}, {"q.csv", queries}});
+    };
+    const std::string right = "query,index,distance\n0,1,0\n";
+    CHECK(search("400,410\n0,0\n3,4\n", "3,4\n", "--header").out == right);
+    CHECK(search("400,410\n0,0\n3,4\n", "410,400\n4,3\n", "--header").out == right);
+    CHECK(search("# x y\n0 0\n3 4\n", "# y, x\n4,3\n", "").out == right);
+    CHECK(search(",0,1\n0,0,0\n1,3,4\n", "3,4\n", "--columns 0,1").out == right);
+    CHECK(has(search("0,1,2\n3,4,5\n", "3,4,5\n", "").err, "pass --header"));
+    CHECK(run_knn("p.csv --columns x,y --save-tree t && starling knn t --queries q.csv -k 1").refused(2, "--columns"));
+}
+
 TEST_CASE("starling knn standardises the queries by the points") {
     const support::shell run("starling knn p.csv --queries q.csv -k 1 --standardize",
                              {{"p.csv", "0,0,0.1\n2,200,0.1\n"}, {"q.csv", "2,500,0.1\n"}});
@@ -105,6 +129,8 @@ TEST_CASE("starling knn names wrong usage, and then changes no file") {
         {"-k 2 --indices q.csv", "only 1 other"},
         {"-k 1 --indices bare.csv", "would be overwritten"},
         {"-k 1 --indices q.csv --distances ./q.csv", "named twice"},
+        {"-k 1 --out -", "is no file"},
+        {"-k 1 --columns 0,0", "twice"},
         {"-k 1 --out n.npy", "use --indices"},
         {"-k 1 --indices i.xlsx", "name a .npy or .csv"},
         {"--radius 1 --indices q.csv", "--offsets"},

@@ -23,7 +23,10 @@ TEST_CASE("a prediction needs a neighbour and a label for it") {
     const Eigen::Vector2d queries(0, 9);
     CHECK(has(error_of([&] { return knn::classify(tree.within(queries, 1), Eigen::Vector3i(1, 2, 3)); }),
               "query 1 has no"));
-    CHECK(has(error_of([&] { return knn::classify(tree.nearest(queries, 1), Eigen::Vector2i(1, 2)); }), "only 2 rows"));
+    CHECK(has(error_of([&] { return knn::classify(tree.nearest(queries, 1), Eigen::Vector2i(1, 2)); }),
+              "2 rows were given"));
+    CHECK(has(error_of([&] { return knn::regress(tree.within(queries, 9), Eigen::Vector4d::Ones()); }),
+              "index has 3 points"));
     const Eigen::Vector3d values(1, 2, std::nan(""));
     CHECK(has(error_of([&] { return knn::regress(tree.nearest(queries, 1), values); }), "row 2 is nan"));
 }

@@ -4,16 +4,20 @@ function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-function(build source folder)
+function(configure source folder)
   run(${CMAKE_COMMAND} -S ${source} -B ${folder} -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
       -DCMAKE_BUILD_TYPE=None ${ARGN})
+endfunction()
+
+function(build source folder)
+  configure(${source} ${folder} ${ARGN})
   run(${CMAKE_COMMAND} --build ${folder})
 endfunction()
 
 if(WAY STREQUAL find_package)
   file(REMOVE_RECURSE ${WORK}/prefix)
-  build(${SOURCE} ${WORK}/starling -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON)
-  run(${CMAKE_COMMAND} --install ${WORK}/starling --prefix ${WORK}/prefix)
+  configure(${SOURCE} ${WORK}/starling -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON)
+  run(${CMAKE_COMMAND} --install ${BUILT} --prefix ${WORK}/prefix)
   run(${WORK}/prefix/bin/starling optimize --function sphere --dim 2 --max-evaluations 50 --quiet)
   build(${SOURCE}/tests/package/consumer ${WORK}/consumer -DCMAKE_PREFIX_PATH=${WORK}/prefix)
 else()

@@ -90,8 +90,8 @@ std::string prediction::write_classes(const Eigen::VectorXi& codes, outputs& out
 
     if (true_classes_.codes.size() == 0) return "";
     std::size_t right = 0;
-    for (std::size_t i = 0; i < size; ++i) {
-        right += at(classes_.classes, codes, i) == at(true_classes_.classes, true_classes_.codes, i) ? 1U : 0U;
+    for (Eigen::Index i = 0; i < codes.size(); ++i) {
+        right += same_class(classes_, codes[i], true_classes_, true_classes_.codes[i]) ? 1U : 0U;
     }
     const double share = static_cast<double>(right) / static_cast<double>(size);
     return concat("accuracy ", detail::to_text(share, std::chars_format::fixed, 4), " (", right, " of ", size, ")\n");

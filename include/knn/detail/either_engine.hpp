@@ -38,6 +38,7 @@ double share_visited(const tree_engine<Scalar, Dim, Metric>& tree, const point_v
             query[axis] = points(sample_row(trial, points.size), axis);
         c.start(query.data(), std::min<std::size_t>(10, points.size));
         tree.search(c);
+        if (c.horizon().blurred) return 0; // where keys tell too little, a scan would measure every point exactly
     }
     return static_cast<double>(c.shown) / static_cast<double>(trials * points.size);
 }

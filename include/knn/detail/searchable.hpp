@@ -103,6 +103,11 @@ public:
         return lists("knn::nearest_within", queries, k, radius, options);
     }
 
+    /// k comes before the radius.
+    template <class Derived>
+    void nearest_within(const Eigen::DenseBase<Derived>&, std::floating_point auto, double,
+                        const query_options& = {}) const = delete;
+
     /// How many points `within` would give for each query.
     template <class Derived>
     [[nodiscard]] Eigen::VectorX<Eigen::Index> count_within(const Eigen::DenseBase<Derived>& queries, double radius,
@@ -132,7 +137,8 @@ private:
     }
 
     template <class Result>
-    static void allocate(std::string_view call, Result& found, Eigen::Index rows, Eigen::Index columns) {
+    void allocate(std::string_view call, Result& found, Eigen::Index rows, Eigen::Index columns) const {
+        found.searched = size();
         const double entries = static_cast<double>(rows) * static_cast<double>(columns);
         require_memory(entries * (sizeof(Eigen::Index) + sizeof(scalar)), call, ": ", entries, " neighbours");
         found.indices.resize(rows, columns);
@@ -141,7 +147,7 @@ private:
         prefer_huge_pages(found.distances.data(), static_cast<std::size_t>(entries));
     }
 
-    static neighbors<scalar> allocate(std::string_view call, Eigen::Index queries, Eigen::Index k) {
+    [[nodiscard]] neighbors<scalar> allocate(std::string_view call, Eigen::Index queries, Eigen::Index k) const {
         neighbors<scalar> found;
         allocate(call, found, queries, k);
         return found;

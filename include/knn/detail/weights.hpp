@@ -52,6 +52,8 @@ template <search_result Result, std::invocable<Eigen::Index, double> Use>
 void weigh(std::string_view call, const Result& found, Eigen::Index i, Eigen::Index known, weighting weights,
            const Use& use) {
     const auto row = row_of(found, i);
+    require(found.searched == 0 || known == found.searched, call, ": ", known, " rows were given, but the index has ",
+            found.searched, " points; give one for each");
     require(row.size > 0, call, ": query ", i, " has no neighbours; use a larger k or radius");
     for (Eigen::Index j = 0; j < row.size; ++j) {
         require(row.indices[j] >= 0 && row.indices[j] < known, call, ": query ", i, " has the neighbour ",

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <system_error>
 
+#include <sys/mman.h>
+
 namespace starling::detail {
 
 /// A whole file, read-only, by memory map. Copies share the map.
@@ -39,6 +41,9 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] std::shared_ptr<const void> owner() const { return region_; }
+
+    /// Gives back the memory of what has been read so far. It is read again when it is needed.
+    void release() const { madvise(region_->get_address(), region_->get_size(), MADV_DONTNEED); }
 
     /// Throws a file_error that names the file.
     template <text_part... Parts>

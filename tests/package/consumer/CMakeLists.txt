@@ -10,5 +10,5 @@ else()
 endif()
 
 add_executable(consumer fixed_calls.cpp second_file.cpp)
-target_link_libraries(consumer PRIVATE starling::asyncopt starling::knn starling::starling)
+target_link_libraries(consumer PRIVATE starling::asyncopt starling::knn starling::graphml starling::starling)
 target_compile_options(consumer PRIVATE -Wall -Wextra -Werror)

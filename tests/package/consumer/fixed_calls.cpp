@@ -1,12 +1,13 @@
 // The calls that outside programs are written against, exactly as they write them.
 
 #include <asyncopt/asyncopt.hpp>
+#include <graphml/graphml.hpp>
 #include <knn/knn.hpp>
 
 #include <iostream>
 
 namespace asyncopt = starling::asyncopt;
-
+namespace graphml = starling::graphml;
 namespace knn = starling::knn;
 
 bool finds_neighbors() {
@@ -15,6 +16,14 @@ bool finds_neighbors() {
     knn::kd_tree<float, 3> tree(points);
     auto found = tree.nearest(queries, 5);
     return found.indices(0, 4) == 5 && found.distances(0, 4) == 20;
+}
+
+bool spreads_labels() {
+    const Eigen::MatrixXd features{{9, 1}, {8, 1}, {1, 8}, {1, 9}};
+    const Eigen::VectorXi labels{{5, graphml::unlabeled, graphml::unlabeled, 2}};
+    auto basis = graphml::nystrom(features, {.landmarks = 200, .seed = 1});
+    auto result = graphml::mbo(basis, labels);
+    return result.labels == Eigen::Vector4i(5, 5, 2, 2) && result.scores.rows() == 4;
 }
 
 int main() {
@@ -28,7 +37,7 @@ int main() {
     result = asyncopt::minimize(cost, space, asyncopt::differential_evolution{}, options);
     right = right && result.value <= 1e-8;
 
-    right = right && finds_neighbors();
+    right = right && finds_neighbors() && spreads_labels();
 
     asyncopt::search search(space, asyncopt::particle_swarm{}, /*seed=*/42);
     const int worker = 3;

@@ -1,0 +1,104 @@
+"""The accuracy of `starling segment` with its defaults, beside scikit-learn's methods."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from datasets import Floats, Labels, draw_labels, real_sets, three_moons
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import normalize, scale
+from sklearn.semi_supervised import LabelSpreading
+from sklearn.svm import SVC
+
+Method = Callable[[Floats, Labels, int], Labels]
+SEEDS = range(5)
+CUBES = ("Indian Pines", "Salinas-A", "Samson")
+
+
+def starling(flags: list[str], points: Floats, labels: Labels, seed: int) -> Labels:
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(Path(folder, "points.npy"), points)
+        np.save(Path(folder, "labels.npy"), labels)
+        known = [] if "--classes" in flags else ["--labels", "labels.npy"]
+        command = [str(Path(sys.argv[1]).resolve()), "segment", "points.npy", "--out", "out.npy", "--seed", str(seed)]
+        subprocess.run(command + known + flags, cwd=folder, check=True, capture_output=True)
+        return np.array(np.load(Path(folder, "out.npy")), dtype=np.int32)
+
+
+def as_compared(points: Floats) -> Floats:
+    """Of unit length, where Starling would take the cosine kernel."""
+    return np.asarray(normalize(points), dtype=np.float32) if (points < 0).mean() < 0.2 else points
+
+
+def nearest_label(points: Floats, labels: Labels, _seed: int) -> Labels:
+    points = as_compared(points)
+    return np.asarray(KNeighborsClassifier(1).fit(points[labels > 0], labels[labels > 0]).predict(points), np.int32)
+
+
+def label_spreading(points: Floats, labels: Labels, _seed: int) -> Labels:
+    model = LabelSpreading(kernel="knn", n_neighbors=10).fit(as_compared(points), labels - 1)
+    return np.asarray(model.transduction_ + 1, np.int32)
+
+
+def svm(standardized: bool, points: Floats, labels: Labels, _seed: int) -> Labels:
+    points = scale(points) if standardized else points
+    return np.asarray(SVC(C=100).fit(points[labels > 0], labels[labels > 0]).predict(points), np.int32)
+
+
+def accuracy(method: Method, cases: list[tuple[Floats, Labels]], share: float) -> str:
+    scores = []
+    for seed, (points, truth) in enumerate(cases):
+        labels = draw_labels(truth, share, seed)
+        asked = (truth > 0) & (labels == 0)
+        scores.append((method(points, labels, seed)[asked] == truth[asked]).mean())
+    return f"{100 * np.mean(scores):.1f}"
+
+
+def matched_accuracy(found: Labels, truth: Labels) -> float:
+    counts = contingency_matrix(truth[truth > 0], found[truth > 0])
+    return float(100 * counts[linear_sum_assignment(-counts)].sum() / counts.sum())
+
+
+def report(name: str, cases: list[tuple[Floats, Labels]]) -> None:
+    methods: dict[str, Method] = {
+        "Starling": partial(starling, []),
+        "--fixed-metric": partial(starling, ["--fixed-metric"]),
+        "--basis graph": partial(starling, ["--basis", "graph"]),
+        "1-NN": nearest_label,
+        "LabelSpreading": label_spreading,
+        "RBF SVM": partial(svm, name in CUBES),
+    }
+    print(f"\n{name}: 1 / 5 / 10% labels")
+    for title, method in methods.items():
+        print(f"  {title:16}", " / ".join(accuracy(method, cases, share) for share in (0.01, 0.05, 0.1)), flush=True)
+    methods["--method poisson"] = partial(starling, ["--method", "poisson"])
+    few = ("Starling", "--basis graph", "--method poisson", "1-NN")
+    print("  one label a class:", ", ".join(f"{title} {accuracy(methods[title], cases, 0)}" for title in few))
+    scores = []
+    for seed, (points, truth) in enumerate(cases):
+        classes = np.unique(truth[truth > 0]).size
+        found = [starling(["--classes", str(classes)], points, truth, seed)]
+        found += [KMeans(classes, n_init=3, random_state=seed).fit_predict(x) for x in (as_compared(points), points)]
+        scores.append([matched_accuracy(labels, truth) for labels in found])
+    print("  no labels: Starling {:.1f}, k-means {:.1f}, on raw points {:.1f}".format(*np.mean(scores, axis=0)))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("usage: accuracy.py PROGRAM")
+    warnings.simplefilter("ignore")
+    data = os.environ.get("STARLING_DATA_DIR")
+    if not data:
+        print("the real sets are left out: STARLING_DATA_DIR is not set")
+    for title, case in (real_sets(Path(data)) if data else {}).items():
+        report(title, [case for _ in SEEDS])
+    report("three moons", [three_moons(seed) for seed in SEEDS])

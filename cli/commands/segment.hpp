@@ -1,0 +1,46 @@
+#pragma once
+
+#include "exit_status.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace starling::cli {
+
+/// The flags of `starling segment`.
+struct segment_request {
+    std::vector<std::string> inputs;
+    std::string labels;
+    std::optional<int> classes;
+    bool transpose = false;
+
+    std::vector<std::string> bands;
+    std::optional<int> patch;
+    bool standardize = false;
+    std::string kernel; ///< empty to choose by the data
+    std::optional<double> width;
+    bool fixed_metric = false;
+
+    std::string basis; ///< empty to choose by the method
+    std::optional<int> landmarks;
+    std::optional<int> neighbors;
+    std::optional<int> eigenvectors;
+    std::string method = "mbo";
+    std::uint64_t seed = 0;
+
+    std::string out;
+    std::string png;
+    std::string scores;
+    std::string truth;
+    std::optional<int> suggest;
+    int threads = 0;
+    bool quiet = false;
+
+    [[nodiscard]] bool uses_graph() const { return basis == "graph" || method == "poisson"; }
+};
+
+exit_status segment(const segment_request& request);
+
+} // namespace starling::cli

@@ -1,0 +1,95 @@
+#include "formats/label_map.hpp"
+
+#include "formats/envi.hpp"
+#include "formats/text.hpp"
+
+#include <starling/detail/require.hpp>
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <span>
+
+namespace starling::cli {
+namespace {
+
+using detail::concat;
+
+std::size_t size_of(const shape& lengths) {
+    return std::accumulate(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies{});
+}
+
+bool is_envi(const std::string& path) {
+    return extension_of(path) == ".hdr" || extension_of(path) == ".img";
+}
+
+std::string header_for(const std::string& path) {
+    return extension_of(path) == ".hdr" ? path : std::filesystem::path(path).replace_extension(".hdr").string();
+}
+
+/// With the axes in a scene's order.
+detail::stored_array fitted(const raster& r, const shape& lengths) {
+    detail::stored_array a = r.array;
+    if (r.is_picture && a.shape[2] > 1) {
+        throw file_error(r.name + ": colours are no class numbers; save the labels in grey or with a palette");
+    }
+    const bool video = lengths.size() == 3;
+    if (same_lengths(a.shape, lengths) || (video && same_lengths(a.shape, {lengths[1], lengths[2]}))) return a;
+    if (video && r.is_image && a.shape == shape{lengths[1], lengths[2], lengths[0]}) { // a band for each frame
+        return {a.data, a.format, lengths, {a.steps[2], a.steps[0], a.steps[1]}, a.owner};
+    }
+    if (r.is_image && a.shape[2] == 1) a.shape.pop_back();
+    throw file_error(
+        concat(r.name, ": the labels are ", text_of(a.shape), ", but the input's points are ", text_of(lengths)));
+}
+
+} // namespace
+
+bool same_lengths(shape a, shape b) {
+    std::erase(a, 1);
+    std::erase(b, 1);
+    return a == b;
+}
+
+Eigen::VectorXi read_label_map(const raster& r, const shape& lengths) {
+    const detail::stored_array a = fitted(r, lengths);
+    Eigen::VectorXi labels = Eigen::VectorXi::Zero(static_cast<Eigen::Index>(size_of(lengths)));
+    detail::with_reader(a.format, [&](auto read) {
+        for (std::size_t point = 0, size = size_of(a.shape); point < size; ++point) {
+            const char* from = a.data;
+            for (std::size_t axis = a.shape.size(), rest = point; axis-- > 0; rest /= a.shape[axis]) {
+                from += rest % a.shape[axis] * a.steps[axis];
+            }
+            const auto value = static_cast<double>(read(from));
+            if (std::isnan(value) || value == r.ignored || (!r.transparent.empty() && r.transparent[point])) continue;
+            if (value < 0 || value > std::numeric_limits<int>::max() || value != std::trunc(value)) {
+                throw file_error(concat(r.name, ": point ", point, " has the label ", value,
+                                        "; use whole numbers from 1 to 2147483647, and 0 for no label"));
+            }
+            labels.data()[point] = static_cast<int>(value);
+        }
+    });
+    return labels;
+}
+
+std::vector<std::string> label_map_files(const std::string& path, const shape& lengths, int highest) {
+    const std::string extension = extension_of(path);
+    detail::require(is_envi(path) || extension == ".npy" || extension == ".csv" || extension == ".txt" ||
+                        extension.empty(),
+                    path, ": that format cannot be written; name a .npy, .hdr or .csv file, or use --png");
+    if (!is_envi(path)) return {path};
+    detail::require(lengths.size() > 1, path, ": the input is a table, not an image; name a .npy or .csv file");
+    detail::require(highest <= 65'535, path, ": there is a class ", highest,
+                    ", but ENVI's end at 65535; name a .npy file");
+    return {header_for(path), envi_data_path(path)};
+}
+
+void write_label_map(outputs& out, const std::string& path, const Eigen::VectorXi& labels, const shape& lengths,
+                     const std::string& georeference) {
+    const std::span all(labels.data(), size_of(lengths));
+    if (is_envi(path)) return write_envi(out, header_for(path), all, lengths, georeference);
+    out.array(path, all, lengths);
+}
+
+} // namespace starling::cli

@@ -1,0 +1,60 @@
+#include "formats/raster.hpp"
+
+#include "formats/columns.hpp"
+#include "formats/csv.hpp"
+#include "formats/envi.hpp"
+#include "formats/mat.hpp"
+#include "formats/png.hpp"
+#include "formats/text.hpp"
+
+#include <starling/detail/mapped_file.hpp>
+#include <starling/detail/npy.hpp>
+
+#include <filesystem>
+#include <memory>
+
+namespace starling::cli {
+namespace {
+
+raster csv_raster(const detail::mapped_file& file) {
+    const table t = read_csv(file, {});
+    const auto values = std::make_shared<row_matrix<double>>(t.numbers<double>(pick_columns(t, {}, std::nullopt)));
+    raster r{file.name(),
+             {reinterpret_cast<const char*>(values->data()),
+              {},
+              {t.rows, static_cast<std::size_t>(values->cols())},
+              {},
+              values}};
+    r.array.pack(false);
+    return r;
+}
+
+raster read_file(const detail::mapped_file& file, const std::string& variable, meaning pixels) {
+    const std::string extension = extension_of(file.name());
+    if (extension == ".npy" || extension == ".npz")
+        return {.name = file.name(), .array = detail::read_npy(file), .mapped = file};
+    if (extension == ".mat") return read_mat(file, variable);
+    if (extension == ".png") return read_png(file, pixels);
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return csv_raster(file);
+    return read_envi(file);
+}
+
+} // namespace
+
+std::string text_of(std::span<const std::size_t> lengths) {
+    std::string text;
+    for (const std::size_t length : lengths) text += detail::concat(text.empty() ? "" : " x ", length);
+    return text.empty() ? "a single number" : text;
+}
+
+raster read_raster(const std::string& name, meaning pixels) {
+    const std::size_t colon = name.rfind(':');
+    const bool picks = colon != std::string::npos && extension_of(name.substr(0, colon)) == ".mat";
+    const detail::mapped_file file(picks ? name.substr(0, colon) : name);
+    raster r = read_file(file, picks ? name.substr(colon + 1) : "", pixels);
+    file.require(r.array.bytes() > 0, "the array is ", text_of(r.array.shape), ", and so is empty");
+    r.files.push_back(file.name());
+    return r;
+}
+
+} // namespace starling::cli

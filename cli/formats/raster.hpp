@@ -1,0 +1,40 @@
+#pragma once
+
+#include <starling/detail/mapped_file.hpp>
+#include <starling/detail/stored_array.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace starling::cli {
+
+using shape = std::vector<std::size_t>;
+
+/// Such as "145 x 145 x 200".
+std::string text_of(std::span<const std::size_t> lengths);
+
+/// An array from a file, whatever its format. In an image the axes are rows, columns and bands.
+struct raster {
+    std::string name;
+    detail::stored_array array;
+    std::vector<std::string> files = {};            ///< all that were read
+    std::vector<std::size_t> bad_bands = {};        ///< in ascending order
+    std::optional<double> ignored = {};             ///< the value that stands for no data
+    std::vector<bool> transparent = {};             ///< for each pixel of a picture that has an alpha channel
+    bool is_image = false;                          ///< whether the format says what the axes are
+    bool is_picture = false;                        ///< black is then a colour
+    std::string georeference = {};                  ///< lines of an ENVI header
+    std::optional<detail::mapped_file> mapped = {}; ///< the file, if the array lies in it
+};
+
+/// What a picture is read for: with `numbers`, a pixel is its place in the palette or its grey level as it was stored.
+enum class meaning : std::uint8_t { colors, numbers };
+
+/// Reads ENVI, .npy, .mat, PNG or CSV. "FILE.mat:NAME" picks an array.
+raster read_raster(const std::string& name, meaning pixels);
+
+} // namespace starling::cli

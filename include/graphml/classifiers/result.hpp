@@ -1,0 +1,27 @@
+#pragma once
+
+#include <starling/matrix.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::graphml {
+
+/// In place of a class: among given labels, "unknown"; in a result, "no data, or no label within reach".
+inline constexpr int unlabeled = -1;
+
+struct result {
+    Eigen::VectorXi labels;  ///< for each point
+    Eigen::VectorXi classes; ///< the labels that there are, from the lowest
+
+    /// A row for each point and a column for each of `classes`; the highest gives the label. They are not
+    /// probabilities. A point with no data has zeros, and one that no label reaches has equal scores.
+    row_matrix<float> scores;
+
+    int rounds = 0;
+    bool converged = false; ///< false if it was `max_rounds` that ended the iteration
+
+    /// The classes as combinations of the basis's eigenvectors, for `predict`. Empty from `poisson`.
+    Eigen::MatrixXd coefficients;
+};
+
+} // namespace starling::graphml

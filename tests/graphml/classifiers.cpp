@@ -1,0 +1,182 @@
+#include <tests/graphml/support.hpp>
+
+#include <Eigen/Cholesky>
+
+#include <set>
+
+namespace {
+
+/// Every classifier on both bases.
+std::vector<graphml::result> all_results(const support::floats& x, const Eigen::VectorXi& labels, int classes,
+                                         int threads = 0) {
+    const graphml::nystrom basis(x, {.landmarks = 30, .threads = threads});
+    const graphml::knn_graph graph(x, {.eigenvectors = 8, .threads = threads});
+    return {graphml::mbo(basis, labels, {.threads = threads}), graphml::mbo(graph, labels, {.threads = threads}),
+            graphml::poisson(graph, labels, {.threads = threads}),
+            graphml::mumford_shah(basis, x, {.classes = classes, .threads = threads}),
+            graphml::mumford_shah(graph, x, {.classes = classes, .threads = threads})};
+}
+
+/// The accuracy once each found class has the name of its first point.
+double renamed_accuracy(const support::blobs& b, Eigen::VectorXi labels) {
+    std::map<int, int> names;
+    for (Eigen::Index i = 0; i < labels.size(); ++i) labels[i] = names.try_emplace(labels[i], b.truth[i]).first->second;
+    return b.accuracy(labels);
+}
+
+Eigen::MatrixXd one_hot(const Eigen::VectorXi& labels, int classes) {
+    return Eigen::MatrixXd::NullaryExpr(labels.size(), classes,
+                                        [&](Eigen::Index i, Eigen::Index k) { return labels[i] == k ? 1.0 : 0.0; });
+}
+
+struct stored_basis {
+    Eigen::VectorXd values;
+    Eigen::MatrixXd vectors;
+
+    [[nodiscard]] const Eigen::VectorXd& eigenvalues() const { return values; }
+    [[nodiscard]] const Eigen::MatrixXd& eigenvectors() const { return vectors; }
+};
+
+} // namespace
+
+TEST_CASE("each classifier finds the blobs from one label a class, the same on any number of threads") {
+    const support::blobs b(4500, 3, 0.2);
+    const auto alone = all_results(b.points, b.first_labels(3), 3, 1);
+    const auto together = all_results(b.points, b.first_labels(3), 3, 3);
+    for (std::size_t i = 0; i < alone.size(); ++i) {
+        CAPTURE(i);
+        CHECK(renamed_accuracy(b, alone[i].labels) > 0.99);
+        CHECK(alone[i].converged);
+        CHECK(alone[i].scores == together[i].scores);
+    }
+}
+
+TEST_CASE("a round of mbo is its formula, on a basis of one's own too") {
+    const support::blobs b(250, 3, 0.5);
+    const graphml::nystrom made(b.points, {.landmarks = 25});
+    const stored_basis basis{made.eigenvalues(), made.eigenvectors().cast<double>()};
+    const Eigen::VectorXi labels = b.first_labels(20);
+    const graphml::result start = graphml::mbo(basis, labels, {.max_rounds = 0});
+    const Eigen::MatrixXd& phi = basis.vectors;
+    const double m = 3 * (1 + 0.5 * basis.values.maxCoeff()) * 250 / 20;
+    Eigen::MatrixXd system = m * phi.topRows(20).transpose().lazyProduct(phi.topRows(20));
+    system.diagonal().array() += 1 + 0.5 * basis.values.array();
+    const Eigen::MatrixXd a =
+        system.llt().solve(phi.transpose().lazyProduct(one_hot(start.labels, 3) + m * one_hot(labels, 3)).eval());
+    const graphml::mbo_options one_round{.time_step = 0.5, .fidelity = 3, .max_rounds = 1};
+    for (const auto& found : {graphml::mbo(basis, labels, one_round), graphml::mbo(made, labels, one_round)}) {
+        CHECK((found.scores.cast<double>() - phi.lazyProduct(a)).bottomRows(230).cwiseAbs().maxCoeff() < 1e-3);
+        CHECK(found.labels.head(20) == labels.head(20));
+    }
+}
+
+TEST_CASE("poisson solves its equation") {
+    const support::blobs b(200, 3, 0.5);
+    const graphml::knn_graph graph(b.points, {.eigenvectors = 0}, graphml::gaussian{});
+    const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
+    const Eigen::VectorXd degrees = weights.rowwise().sum();
+    Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);
+    sources.topRows(6).array() -= 1.0 / 3;
+    // The last term makes the solution's mean, weighted by degree, zero.
+    const Eigen::MatrixXd system =
+        Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
+    const Eigen::MatrixXd exact = system.llt().solve(sources);
+    const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6});
+    CHECK(found.scores.bottomRows(194).cast<double>().isApprox(exact.bottomRows(194), 1e-3));
+}
+
+TEST_CASE("explicit steps find the blobs too, given enough labels") {
+    const support::blobs b(600, 2, 0.15);
+    const graphml::nystrom basis(b.points, {.landmarks = 30});
+    constexpr auto steps = graphml::scheme::explicit_steps;
+    CHECK(b.accuracy(graphml::mbo(basis, b.first_labels(120), {.scheme = steps}).labels) > 0.95);
+    CHECK(renamed_accuracy(b, graphml::mumford_shah(basis, b.points, {.scheme = steps}).labels) > 0.95);
+}
+
+TEST_CASE("points with no data get no label, and change nothing for the others") {
+    const support::blobs b(300, 3, 0.3);
+    support::floats x(304, 5);
+    x << support::floats::Ones(4, 5), b.points;
+    x.row(0).setZero();
+    x(1, 4) = std::nanf("");
+    x(2, 0) = x(3, 2) = -std::numeric_limits<float>::infinity();
+    Eigen::VectorXi labels(304);
+    labels << 7, 0, -1, -1, b.first_labels(9);
+    const auto clean = all_results(b.points, b.first_labels(9), 3);
+    const auto holed = all_results(x, labels, 3);
+    for (std::size_t i = 0; i < clean.size(); ++i) {
+        CHECK(holed[i].labels.head(4) == Eigen::Vector4i::Constant(graphml::unlabeled));
+        CHECK(holed[i].scores.topRows(4).isZero(0));
+        CHECK(holed[i].scores.bottomRows(300) == clean[i].scores);
+    }
+}
+
+TEST_CASE("degenerate points give sound labels and finite scores") {
+    const support::blobs b(240, 2, 0.1);
+    support::floats wild = b.points;
+    wild.row(238) *= 1e37F;
+    wild(239, 0) = -3e38F;
+    const std::map<std::string, support::floats> cases{{"two points", b.points.topRows(2)},
+                                                       {"fewer than landmarks", b.points.topRows(24)},
+                                                       {"copies", b.points.topRows(2).replicate(120, 1)},
+                                                       {"wild", wild},
+                                                       {"constant", support::floats::Ones(240, 5)}};
+    for (const auto& entry : cases) {
+        const std::string& name = entry.first;
+        CAPTURE(name);
+        const Eigen::Index size = entry.second.rows();
+        for (const auto& found : all_results(entry.second, b.first_labels(2).head(size), 2)) {
+            CHECK(found.scores.allFinite());
+            const Eigen::VectorXi first = found.labels.head(std::min<Eigen::Index>(size, 238));
+            if (name == "constant") continue;
+            CHECK(first[0] != first[1]);
+            CHECK(first == first.head(2).replicate(first.size() / 2, 1));
+        }
+    }
+    const Eigen::VectorXi one_class = (b.first_labels(2).array() >= 0).select(40, b.first_labels(2));
+    CHECK(graphml::mbo(graphml::nystrom(b.points), one_class).labels.isConstant(40));
+}
+
+TEST_CASE("a part of the graph that holds no label gets none") {
+    const support::blobs b(300, 3, 0.02);
+    const graphml::knn_graph graph(b.points);
+    CHECK(graph.components() == 3);
+    const Eigen::VectorXi expected = (b.truth.array() == 2).select(graphml::unlabeled, b.truth);
+    for (const auto& found : {graphml::mbo(graph, b.first_labels(2)), graphml::poisson(graph, b.first_labels(2))}) {
+        CHECK(found.labels == expected);
+        CHECK(found.scores.allFinite());
+        CHECK(graphml::worth_labeling(found, b.first_labels(2), 1)[0] % 3 == 2);
+    }
+}
+
+TEST_CASE("a result labels new points, and lists the doubtful ones") {
+    const support::blobs b(900, 3, 0.3);
+    const Eigen::VectorXi labels = b.first_labels(30);
+    const graphml::nystrom basis(b.points, {.landmarks = 40});
+    const auto found = graphml::mbo(basis, labels);
+    const support::blobs later(300, 3, 0.3, 9);
+    CHECK(later.accuracy(graphml::predict(basis.extend(later.points), found).labels) > 0.95);
+    CHECK(graphml::predict(basis.extend(b.points), found).labels.tail(870) == found.labels.tail(870));
+
+    const auto doubtful = graphml::worth_labeling(found, labels, 30);
+    CHECK(std::set(doubtful.begin(), doubtful.end()).size() == 30);
+    CHECK(doubtful.minCoeff() >= 30);
+    const double wrong = (found.labels(doubtful).array() != b.truth(doubtful).array()).cast<double>().mean();
+    CHECK(wrong > 5 * (1 - b.accuracy(found.labels)));
+}
+
+TEST_CASE("a classifier names what is wrong with its input") {
+    const support::blobs b(30, 2, 0.3);
+    const graphml::nystrom basis(b.points);
+    const auto mbo_error = [&](const Eigen::VectorXi& labels) {
+        return error_of([&] { return graphml::mbo(basis, labels); });
+    };
+    CHECK(has(mbo_error(b.truth.head(29)), "labels are 29 by 1, but there are 30 points"));
+    CHECK(has(mbo_error(b.first_labels(0)), "no point that has data has a label"));
+    CHECK(has(mbo_error(-2 * b.truth), "row 1 is -2"));
+    CHECK(has(error_of([&] { return graphml::mumford_shah(basis, b.points, {.classes = 31}); }), "only 30 points"));
+    CHECK(has(error_of([&] { return graphml::mumford_shah(basis, b.points.topRows(3), {}); }),
+              "3 by 5, but the basis has 30"));
+    CHECK(has(error_of([&] { return graphml::mbo(graphml::knn_graph(b.points, {.eigenvectors = 0}), b.truth); }),
+              "no eigenvectors"));
+}
