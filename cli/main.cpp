@@ -157,8 +157,14 @@ CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     add_number<int>(app, "--classes", request.classes, "No labels: find this many classes")->excludes(labels);
     add_file(app, "--truth", request.truth, "Print the accuracy against these labels");
 
+    app.option_defaults()->group("How to read the input");
+    app.add_flag("--bands-first", request.bands_first, "The array has its bands first, not last");
+    app.add_flag("--image", request.image, "A matrix is a grey image, not a table");
+    add_number<double>(app, "--ignore-value", request.ignore_value, "The value that stands for no data");
+    app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
+    add_list(app, "--columns", request.columns, "The columns of a CSV, by name or number from 0")->type_name("A,B,...");
+
     app.option_defaults()->group("Features");
-    app.add_flag("--transpose", request.transpose, "The array has its bands first, not last");
     add_list(app, "--bands", request.bands, "Use only these, by number from 0")->type_name("A-B,C,...");
     add_number<int>(app, "--patch", request.patch, "Take the mean of the N x N pixels around each");
     app.add_flag("--standardize", request.standardize, "Scale each band to mean 0 and deviation 1");

@@ -76,5 +76,6 @@ expect_compile_error(knn REAL_LABELS "labels must be whole numbers")
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
   starling_join_programs(outside_programs
-    compile_errors/asyncopt compile_errors/knn package/consumer/fixed_calls package/consumer/second_file)
+    compile_errors/asyncopt compile_errors/knn package/consumer/fixed_calls package/consumer/second_file
+    package/consumer/version)
 endif()

@@ -44,6 +44,7 @@ struct segment_input {
     scene points;
     Eigen::VectorXi labels; ///< all 0 if none are given
     Eigen::VectorXi truth;
+    envi_extras extras;
 };
 
 /// The frames, arranged, and the lengths of their label map.
@@ -52,10 +53,11 @@ std::pair<std::vector<raster>, shape> open_frames(const segment_request& request
     shape stored;
     shape lengths;
     for (const std::string& name : request.inputs) {
-        raster& r = frames.emplace_back(read_raster(name, meaning::colors));
+        raster& r = frames.emplace_back(read_raster(name, {.header = request.header, .columns = request.columns}));
+        if (request.ignore_value) r.ignored = request.ignore_value;
         detail::stored_array& a = r.array;
-        if (request.transpose && a.shape.size() > 1) {
-            require(!r.is_image, name, ": this format says where its bands are, so leave out --transpose");
+        if (request.bands_first && a.shape.size() > 1) {
+            require(!r.is_image, name, ": this format says where its bands are, so leave out --bands-first");
             const std::ptrdiff_t first = a.shape.size() == 4 ? 1 : 0;
             std::ranges::rotate(a.shape.begin() + first, a.shape.begin() + first + 1, a.shape.end());
             std::ranges::rotate(a.steps.begin() + first, a.steps.begin() + first + 1, a.steps.end());
@@ -66,12 +68,23 @@ std::pair<std::vector<raster>, shape> open_frames(const segment_request& request
                                     text_of(stored)));
         }
         const bool grey = a.shape.size() == 2 && a.shape[1] > 1 && labels && same_lengths(labels->array.shape, a.shape);
-        lengths = arrange(r, grey);
+        lengths = arrange(r, grey || request.image);
     }
     require(frames.size() == 1 || lengths.size() == 2,
             "several inputs must each be one image, of rows x columns x bands");
     if (frames.size() > 1) lengths.insert(lengths.begin(), frames.size());
     return {frames, lengths};
+}
+
+/// Where a file lists its pixels down the columns, so does a list of their labels.
+raster folded_like(raster labels, const raster& input) {
+    detail::stored_array& a = labels.array;
+    const shape& lengths = input.array.shape;
+    if (input.was_folded && !labels.is_image && same_lengths(a.shape, {lengths[1] * lengths[2]})) {
+        a.shape = {lengths[1], lengths[2]};
+        a.pack(/*first_fastest=*/true);
+    }
+    return labels;
 }
 
 /// Everything that can be refused is refused here, before the long work.
@@ -81,7 +94,7 @@ segment_input read_input(const segment_request& request) {
     std::vector<std::string> files;
     const auto open = [&](const std::string& name) -> std::optional<raster> {
         if (name.empty()) return std::nullopt;
-        raster r = read_raster(name, meaning::numbers);
+        raster r = read_raster(name, {.as_labels = true});
         files.insert(files.end(), r.files.begin(), r.files.end());
         return r;
     };
@@ -93,9 +106,12 @@ segment_input read_input(const segment_request& request) {
             " is a table, so --png and --patch do not apply; an image has rows x columns x bands");
 
     segment_input input;
-    if (labels) input.labels = read_label_map(*labels, lengths);
+    input.extras = {frames[0].georeference, labels ? labels->class_names : std::vector<std::string>{}};
+    if (labels) input.labels = read_label_map(folded_like(*labels, frames[0]), lengths);
     if (labels && input.labels.isZero()) throw file_error(labels->name + ": every label is 0, which means none");
-    if (truth) input.truth = read_label_map(*truth, lengths);
+    if (labels && input.labels.minCoeff() > 0)
+        std::cerr << labels->name << ": every point has a label; those without must be 0\n";
+    if (truth) input.truth = read_label_map(folded_like(*truth, frames[0]), lengths);
     auto written = label_map_files(request.out, lengths, labels ? input.labels.maxCoeff() : 0);
     written.insert(written.end(), {request.png, request.scores});
     check_outputs(written, files);
@@ -107,17 +123,11 @@ segment_input read_input(const segment_request& request) {
 
 void print_suggestions(outputs& out, const Eigen::VectorX<Index>& points, const Eigen::VectorXi& labels,
                        const shape& lengths) {
-    const std::string_view heading =
-        std::array{"point,class\n", "row,column,class\n", "frame,row,column,class\n"}[lengths.size() - 1];
-    out.text("", heading, static_cast<std::size_t>(points.size()), [&](std::size_t i, std::string& to) {
-        const Index point = points[static_cast<Index>(i)];
-        std::string row = concat(labels[point], "\n");
-        for (std::size_t axis = lengths.size(), rest = static_cast<std::size_t>(point); axis-- > 0;
-             rest /= lengths[axis]) {
-            row = concat(rest % lengths[axis], ",", row);
-        }
-        to += row;
-    });
+    out.text("", place_names(lengths) + ",class\n", static_cast<std::size_t>(points.size()),
+             [&](std::size_t i, std::string& to) {
+                 const Index point = points[static_cast<Index>(i)];
+                 to += concat(place_of(static_cast<std::size_t>(point), lengths), ",", labels[point], "\n");
+             });
 }
 
 } // namespace
@@ -126,7 +136,6 @@ exit_status segment(const segment_request& request) {
     check_usage(request);
     segment_input input = read_input(request);
     const shape lengths = input.points.lengths;
-    const std::string georeference = input.points.georeference;
 
     // The library counts from 0, and has -1 for none.
     const Eigen::VectorXi given = input.labels.array() - 1;
@@ -136,7 +145,7 @@ exit_status segment(const segment_request& request) {
     outputs out(!request.quiet);
     const bool has_result =
         !request.png.empty() || !request.scores.empty() || !request.truth.empty() || request.suggest;
-    if (!request.out.empty() || !has_result) write_label_map(out, request.out, labels, lengths, georeference);
+    if (!request.out.empty() || !has_result) write_label_map(out, request.out, labels, lengths, input.extras);
     if (!request.png.empty())
         write_png(out, request.png, {labels.data(), static_cast<std::size_t>(labels.size())}, lengths.back());
     if (!request.scores.empty()) {
@@ -146,10 +155,14 @@ exit_status segment(const segment_request& request) {
                   with_classes);
     }
     out.commit();
-    if (!request.truth.empty())
-        out.text("", agreement(labels, input.truth, input.labels, request.classes.has_value()), 0, {});
-    if (request.suggest)
+    const std::string score =
+        request.truth.empty() ? "" : agreement(labels, input.truth, input.labels, request.classes.has_value());
+    if (request.suggest) {
+        std::cerr << score;
         print_suggestions(out, graphml::worth_labeling(found, given, *request.suggest), labels, lengths);
+    } else {
+        out.text("", score, 0, {});
+    }
     return exit_status::done;
 }
 

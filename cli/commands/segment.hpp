@@ -14,7 +14,12 @@ struct segment_request {
     std::vector<std::string> inputs;
     std::string labels;
     std::optional<int> classes;
-    bool transpose = false;
+
+    bool bands_first = false;
+    bool image = false;
+    std::optional<double> ignore_value;
+    bool header = false;
+    std::vector<std::string> columns;
 
     std::vector<std::string> bands;
     std::optional<int> patch;

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 #include <filesystem>
+#include <iostream>
 #include <map>
 #include <string_view>
 
@@ -163,6 +164,10 @@ raster read_envi(const mapped_file& named) {
     const std::vector<double> ignored = header.numbers("data ignore value");
     file.require(ignored.size() <= 1, "'data ignore value' must be one number, with a decimal point");
     if (!ignored.empty()) r.ignored = ignored[0];
+    for (const auto name : detail::words(header.text("class names").value_or(""), ",{}"))
+        r.class_names.emplace_back(trimmed(name));
+    if (!header.text("byte order") && r.array.format.bytes > 1)
+        std::cerr << file.name() << ": there is no 'byte order', so it is taken as 0, little-endian\n";
     for (const char* const key : {"map info", "projection info", "coordinate system string"}) {
         const auto value = header.text(key);
         if (value && value->find('}') == std::string_view::npos) r.georeference += concat(key, " = {", *value, "}\n");
@@ -175,20 +180,21 @@ std::string envi_data_path(const std::string& header) {
 }
 
 void write_envi(outputs& out, const std::string& header, std::span<const int> labels, const shape& lengths,
-                const std::string& georeference) {
+                const envi_extras& extras) {
     const int highest = std::ranges::max(labels);
     std::string names = "Unclassified";
     std::string colors = "0, 0, 0";
     for (int label = 1; label <= highest; ++label) {
         const color c = color_of(label);
-        names += concat(",\n Class ", label);
+        const auto place = static_cast<std::size_t>(label);
+        names += ",\n " + (place < extras.class_names.size() ? extras.class_names[place] : concat("Class ", label));
         colors += concat(",\n ", int{c[0]}, ", ", int{c[1]}, ", ", int{c[2]});
     }
     out.open(header).write(concat(
         "ENVI\nfile type = ENVI Classification\nsamples = ", lengths.back(), "\nlines = ", lengths[lengths.size() - 2],
         "\nbands = ", lengths.size() == 3 ? lengths[0] : 1, "\nheader offset = 0\ndata type = ", highest < 256 ? 1 : 12,
-        "\ninterleave = bsq\nbyte order = 0\n", georeference, "classes = ", highest + 1, "\nclass names = {\n ", names,
-        "}\nclass lookup = {\n ", colors, "}\n"));
+        "\ninterleave = bsq\nbyte order = 0\n", extras.georeference, "classes = ", highest + 1, "\nclass names = {\n ",
+        names, "}\nclass lookup = {\n ", colors, "}\n"));
     std::string bytes;
     for (const int label : labels) {
         bytes.push_back(static_cast<char>(label % 256));

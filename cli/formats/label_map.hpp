@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/envi.hpp"
 #include "formats/outputs.hpp"
 #include "formats/raster.hpp"
 
@@ -14,7 +15,14 @@ namespace starling::cli {
 /// Whether two shapes differ only in axes of length 1.
 bool same_lengths(shape a, shape b);
 
-/// The labels of a scene with these `lengths`. Those of one frame stand for the first of a video.
+/// Such as "row,column".
+std::string place_names(const shape& lengths);
+
+/// Such as "3,14", for the point with this number.
+std::string place_of(std::size_t point, const shape& lengths);
+
+/// The labels of a scene with these `lengths`. Those of one frame stand for the first of a video. A table headed
+/// by `place_names` and "class" lists labelled points.
 Eigen::VectorXi read_label_map(const raster& r, const shape& lengths);
 
 /// The files that `write_label_map` would write. Throws if that cannot be done for this name, shape or highest class.
@@ -22,6 +30,6 @@ std::vector<std::string> label_map_files(const std::string& path, const shape& l
 
 /// Writes .npy, ENVI or CSV. An empty path is standard output.
 void write_label_map(outputs& out, const std::string& path, const Eigen::VectorXi& labels, const shape& lengths,
-                     const std::string& georeference);
+                     const envi_extras& extras);
 
 } // namespace starling::cli

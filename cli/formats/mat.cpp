@@ -123,11 +123,12 @@ raster read_mat(const mapped_file& file, const std::string& variable) {
     detail::stored_array a = mat.read(variable.empty() ? candidates[0] : variable);
     const std::size_t rows = mat.length("nRow");
     const std::size_t columns = mat.length("nCol");
-    if (a.shape.size() == 2 && a.shape[1] == rows * columns && rows > 1) {
+    const bool folds = a.shape.size() == 2 && a.shape[1] == rows * columns && rows > 1;
+    if (folds) {
         a.steps = {a.steps[1], rows * a.steps[1], a.steps[0]};
         a.shape = {rows, columns, a.shape[0]};
     }
-    return {file.name(), a};
+    return {.name = file.name(), .array = a, .is_image = folds, .was_folded = folds};
 }
 
 } // namespace starling::cli

@@ -43,11 +43,11 @@ color color_of(int label) {
     return {channel(5), channel(3), channel(1)};
 }
 
-raster read_png(const detail::mapped_file& file, meaning pixels) {
+raster read_png(const detail::mapped_file& file, bool as_labels) {
     std::string bytes(file.bytes());
     file.require(bytes.starts_with("\x89PNG") && bytes.size() > 26, "this is not a PNG file");
     file.require(bytes.size() <= std::numeric_limits<int>::max(), "the picture is over the limit of 2 GB");
-    if (pixels == meaning::numbers) number_the_palette(bytes);
+    if (as_labels) number_the_palette(bytes);
     const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto size = static_cast<int>(bytes.size());
     int width = 0;
@@ -83,7 +83,7 @@ raster read_png(const detail::mapped_file& file, meaning pixels) {
         grey = grey && (r.transparent[i] || (channel(0) == channel(1) && channel(1) == channel(2)));
     }
     // stb stretches greys of 1, 2 or 4 bits to 255.
-    if (const int bits = bytes[24]; pixels == meaning::numbers && bytes[25] == 0 && bits < 8) {
+    if (const int bits = bytes[24]; as_labels && bytes[25] == 0 && bits < 8) {
         for (stbi_uc& value : std::span(static_cast<stbi_uc*>(loaded), 4 * r.transparent.size())) {
             value = static_cast<stbi_uc>(value * ((1 << bits) - 1) / 255);
         }

@@ -19,7 +19,7 @@ using color = std::array<std::uint8_t, 3>;
 color color_of(int label);
 
 /// One band for a picture that is all grey, and otherwise three.
-raster read_png(const detail::mapped_file& file, meaning pixels);
+raster read_png(const detail::mapped_file& file, bool as_labels);
 
 void write_png(outputs& out, const std::string& path, std::span<const int> labels, std::size_t width);
 

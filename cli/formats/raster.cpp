@@ -9,6 +9,7 @@
 
 #include <starling/detail/mapped_file.hpp>
 #include <starling/detail/npy.hpp>
+#include <starling/detail/require.hpp>
 
 #include <filesystem>
 #include <memory>
@@ -16,9 +17,10 @@
 namespace starling::cli {
 namespace {
 
-raster csv_raster(const detail::mapped_file& file) {
-    const table t = read_csv(file, {});
-    const auto values = std::make_shared<row_matrix<double>>(t.numbers<double>(pick_columns(t, {}, std::nullopt)));
+raster csv_raster(const detail::mapped_file& file, const raster_options& options) {
+    const table t = read_csv(file, {.header = options.header});
+    const auto values = std::make_shared<row_matrix<double>>(
+        t.numbers<double>(pick_columns(t, options.columns, std::nullopt), /*gaps=*/true));
     raster r{file.name(),
              {reinterpret_cast<const char*>(values->data()),
               {},
@@ -26,16 +28,18 @@ raster csv_raster(const detail::mapped_file& file) {
               {},
               values}};
     r.array.pack(false);
+    r.is_text = true;
+    r.column_names = t.names;
     return r;
 }
 
-raster read_file(const detail::mapped_file& file, const std::string& variable, meaning pixels) {
+raster read_file(const detail::mapped_file& file, const std::string& variable, const raster_options& options) {
     const std::string extension = extension_of(file.name());
     if (extension == ".npy" || extension == ".npz")
         return {.name = file.name(), .array = detail::read_npy(file), .mapped = file};
     if (extension == ".mat") return read_mat(file, variable);
-    if (extension == ".png") return read_png(file, pixels);
-    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return csv_raster(file);
+    if (extension == ".png") return read_png(file, options.as_labels);
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return csv_raster(file, options);
     return read_envi(file);
 }
 
@@ -47,12 +51,14 @@ std::string text_of(std::span<const std::size_t> lengths) {
     return text.empty() ? "a single number" : text;
 }
 
-raster read_raster(const std::string& name, meaning pixels) {
+raster read_raster(const std::string& name, const raster_options& options) {
     const std::size_t colon = name.rfind(':');
     const bool picks = colon != std::string::npos && extension_of(name.substr(0, colon)) == ".mat";
     const detail::mapped_file file(picks ? name.substr(0, colon) : name);
-    raster r = read_file(file, picks ? name.substr(colon + 1) : "", pixels);
+    raster r = read_file(file, picks ? name.substr(colon + 1) : "", options);
     file.require(r.array.bytes() > 0, "the array is ", text_of(r.array.shape), ", and so is empty");
+    detail::require(r.is_text || (!options.header && options.columns.empty()), name,
+                    ": --header and --columns are for a CSV; use --bands");
     r.files.push_back(file.name());
     return r;
 }

@@ -20,26 +20,59 @@ using band_list = std::vector<std::size_t>;
 
 constexpr float missing = std::numeric_limits<float>::quiet_NaN();
 
-/// The value that stands for no data in one band. 0 does not: it is a fair reading, unless a whole pixel is 0.
-float ignored_in(const raster& r) {
-    return r.ignored.value_or(0) != 0 ? static_cast<float>(r.ignored.value_or(0)) : missing;
-}
+/// Turns the value that stands for no data into NaN. 0 never does: it is a fair reading, unless a whole pixel is 0.
+class gap_marker {
+public:
+    // A header gives a value such as -3.40282e+38 to six digits.
+    explicit gap_marker(const raster& r)
+        : value_(r.ignored.value_or(0) != 0
+                     ? static_cast<float>(std::clamp(r.ignored.value_or(0), -3.4028234e38, 3.4028234e38))
+                     : missing),
+          slack_(std::abs(value_) > 1e10F ? 1e-5F * std::abs(value_) : 0) {}
 
-bool has_any_data(const raster& r, std::size_t band) {
+    float operator()(float value) const { return std::abs(value - value_) <= slack_ ? missing : value; }
+
+private:
+    float value_;
+    float slack_;
+};
+
+/// Up to 400 pixels of a frame, of those that have some data, in an order that spreads them.
+std::vector<Eigen::ArrayXf> some_pixels(const raster& r, std::size_t frame) {
     const detail::stored_array& a = r.array;
-    bool found = false;
-    detail::with_reader(a.format, [&](auto read) {
-        for (std::size_t line = 0; line < a.shape[0] * a.shape[1] && !found; ++line) {
-            const char* const from =
-                a.data + line / a.shape[1] * a.steps[0] + line % a.shape[1] * a.steps[1] + band * a.steps[3];
-            for (std::size_t x = 0; x < a.shape[2] && !found; ++x) {
-                const auto value = static_cast<float>(read(from + x * a.steps[2]));
-                found = std::isfinite(value) && value != ignored_in(r);
-            }
-        }
-    });
+    const std::size_t pixels = a.shape[1] * a.shape[2];
+    const gap_marker mark(r);
+    std::vector<Eigen::ArrayXf> found;
+    Eigen::ArrayXf x(a.shape[3]);
+    for (std::size_t n = 0; n < pixels && found.size() < 400; ++n) {
+        const std::size_t pixel = n * 2'654'435'761 % pixels; // a prime above any count of pixels
+        const char* const from =
+            a.data + frame * a.steps[0] + pixel / a.shape[2] * a.steps[1] + pixel % a.shape[2] * a.steps[2];
+        detail::with_reader(a.format, [&](auto read) {
+            for (std::size_t band = 0; band < a.shape[3]; ++band)
+                x.data()[band] = mark(static_cast<float>(read(from + band * a.steps[3])));
+        });
+        if ((x.isFinite() && x != 0).any()) found.push_back(x);
+    }
     if (r.mapped) r.mapped->release();
     return found;
+}
+
+/// Unmarks the bands that a file calls bad, and those that most of a frame's pixels lack.
+void drop_bad_bands(const raster& r, std::vector<bool>& wanted) {
+    for (const std::size_t band : r.bad_bands) wanted[band] = false;
+    for (std::size_t frame = 0; frame < r.array.shape[0]; ++frame) {
+        const auto pixels = some_pixels(r, frame);
+        for (std::size_t band = 0; band < wanted.size(); ++band) {
+            const auto lacks = [&](const Eigen::ArrayXf& x) { return !std::isfinite(x.data()[band]); };
+            if (2 * std::ranges::count_if(pixels, lacks) > std::ssize(pixels)) wanted[band] = false;
+        }
+        const auto flat = [](const Eigen::ArrayXf& x) { return x.size() > 4 && (x == x[0]).all(); };
+        if (frame == 0 && 50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
+            std::cerr << r.name << ": many pixels have one value in every band, such as "
+                      << (*std::ranges::find_if(pixels, flat))[0] << "; if that means no data, pass --ignore-value\n";
+        }
+    }
 }
 
 band_list pick_bands(const std::vector<raster>& frames, const std::vector<std::string>& ranges) {
@@ -53,16 +86,18 @@ band_list pick_bands(const std::vector<raster>& frames, const std::vector<std::s
         require(first <= last && last < count, "--bands: ", range, " is not a range within 0-", count - 1);
         for (std::size_t band = first; band <= last; ++band) wanted[band] = true;
     }
+    const auto asked = std::ranges::count(wanted, true);
+    for (const raster& r : frames) {
+        drop_bad_bands(r, wanted);
+        if (std::ranges::count(wanted, true) == 0)
+            throw file_error(r.name + ": every band is marked as bad, or lacks data in most pixels");
+    }
     band_list bands;
     for (std::size_t band = 0; band < count; ++band) {
-        const auto bad = [&](const raster& r) { return std::ranges::binary_search(r.bad_bands, band); };
-        const auto filled = [&](const raster& r) { return has_any_data(r, band); };
-        if (wanted[band] && std::ranges::none_of(frames, bad) && std::ranges::any_of(frames, filled))
-            bands.push_back(band);
+        if (wanted[band]) bands.push_back(band);
     }
-    if (bands.empty()) throw file_error(frames[0].name + ": every band is marked as bad, or holds no data");
-    const auto dropped = std::ranges::count(wanted, true) - std::ssize(bands);
-    if (dropped > 0) std::cerr << frames[0].name << ": bands left out as bad or without data: " << dropped << '\n';
+    const auto dropped = asked - std::ssize(bands);
+    if (dropped > 0) std::cerr << "bands left out as bad or mostly without data: " << dropped << '\n';
     return bands;
 }
 
@@ -77,7 +112,7 @@ void copy_frame(const raster& r, std::size_t frame, const band_list& bands, floa
     const std::size_t to_fast = bands.size() * (by_rows ? 1 : a.shape[2]);
     constexpr std::size_t side = 16;
     const std::size_t across = detail::pieces_in(a.shape[fast], side);
-    const float ignored = ignored_in(r);
+    const gap_marker mark(r);
     const auto copy_square = [&](std::size_t square, auto read) {
         const std::size_t top = square / across * side;
         const std::size_t left = square % across * side;
@@ -85,10 +120,8 @@ void copy_frame(const raster& r, std::size_t frame, const band_list& bands, floa
             for (std::size_t j = left; j < std::min(left + side, a.shape[fast]); ++j) {
                 const char* const from = a.data + frame * a.steps[0] + i * a.steps[slow] + j * a.steps[fast];
                 float* pixel = to + i * to_slow + j * to_fast;
-                for (const std::size_t band : bands) {
-                    const auto value = static_cast<float>(read(from + band * a.steps[3]));
-                    *pixel++ = value == ignored ? missing : value;
-                }
+                for (const std::size_t band : bands)
+                    *pixel++ = mark(static_cast<float>(read(from + band * a.steps[3])));
             }
         }
     };
@@ -133,7 +166,7 @@ scene read_scene(const std::vector<raster>& frames, const shape& lengths, const 
     const band_list picked = pick_bands(frames, bands);
     detail::require_memory(static_cast<double>(points) * static_cast<double>(picked.size() * sizeof(float)),
                            frames[0].name);
-    scene s{lengths, row_matrix<float>(points, picked.size()), frames[0].is_picture, frames[0].georeference};
+    scene s{lengths, row_matrix<float>(points, picked.size()), frames[0].is_picture};
     detail::prefer_huge_pages(s.features.data(), points * picked.size());
     for (std::size_t frame = 0; frame < frames.size() * all[0]; ++frame) {
         copy_frame(frames[frame / all[0]], frame % all[0], picked, &s.features(static_cast<Index>(frame * pixels), 0),

@@ -14,7 +14,6 @@ struct scene {
     shape lengths;              ///< of all axes but the bands: points; rows and columns; or frames, rows and columns
     row_matrix<float> features; ///< the points, with the last axis changing fastest; NaN where there is no data
     bool is_picture = false;
-    std::string georeference;
 };
 
 /// Makes a raster into frames x rows x columns x bands, and returns the lengths that its label map has. A matrix is a

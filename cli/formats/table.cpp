@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <limits>
 
 namespace starling::cli {
 namespace {
@@ -49,12 +50,13 @@ table npy_table(const detail::mapped_file& file) {
 
 /// Fills `count` numbers, `step` apart, from the rows that start at `first`.
 template <real Scalar>
-void convert(const table& t, std::size_t column, std::size_t first, std::size_t count, Scalar* to, std::size_t step) {
+void convert(const table& t, std::size_t column, std::size_t first, std::size_t count, Scalar* to, std::size_t step,
+             bool gaps) {
     if (t.is_text()) {
         for (std::size_t i = 0; i < count; ++i) {
             const auto value = detail::parse_number<Scalar>(t.cell(first + i, column));
-            if (!value) refuse_cell(t, first + i, column);
-            to[i * step] = *value;
+            if (!value && !(gaps && t.cell(first + i, column).empty())) refuse_cell(t, first + i, column);
+            to[i * step] = value.value_or(std::numeric_limits<Scalar>::quiet_NaN());
         }
         return;
     }
@@ -86,7 +88,7 @@ bool table::is_single_precision(std::span<const std::size_t> picked) const {
 }
 
 template <real Scalar>
-row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked) const {
+row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked, bool gaps) const {
     const std::size_t width = picked.size();
     detail::require_memory(static_cast<double>(rows) * static_cast<double>(width * sizeof(Scalar)), file.name());
     row_matrix<Scalar> matrix(rows, width);
@@ -94,8 +96,8 @@ row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked) const {
     for (std::size_t first = 0; first < rows; first += block) {
         const std::size_t count = std::min(block, rows - first);
         Scalar* const to = matrix.data() + first * width;
-        for (std::size_t j = 0; j < width; ++j) convert(*this, picked[j], first, count, to + j, width);
-        for (std::size_t i = 0; i < count * width; ++i) {
+        for (std::size_t j = 0; j < width; ++j) convert(*this, picked[j], first, count, to + j, width, gaps);
+        for (std::size_t i = 0; i < count * width && !gaps; ++i) {
             if (std::isfinite(to[i])) continue;
             file.fail(place(first + i / width, picked[i % width]), " is ", std::isnan(to[i]) ? "NaN" : "infinite",
                       "; drop or fill that row");
@@ -104,8 +106,8 @@ row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked) const {
     return matrix;
 }
 
-template row_matrix<float> table::numbers(std::span<const std::size_t>) const;
-template row_matrix<double> table::numbers(std::span<const std::size_t>) const;
+template row_matrix<float> table::numbers(std::span<const std::size_t>, bool) const;
+template row_matrix<double> table::numbers(std::span<const std::size_t>, bool) const;
 
 table read_table(const detail::mapped_file& file, const table_options& options) {
     const std::string extension = extension_of(file.name());

@@ -58,9 +58,10 @@ struct table {
     /// Whether these columns all hold floats of at most 4 bytes.
     [[nodiscard]] bool is_single_precision(std::span<const std::size_t> picked) const;
 
-    /// Some columns as a matrix. Throws at the first cell that is not a finite number.
+    /// Some columns as a matrix. Throws at the first cell that is not a finite number; with `gaps`, an empty cell is
+    /// NaN, and only text is refused.
     template <real Scalar>
-    [[nodiscard]] row_matrix<Scalar> numbers(std::span<const std::size_t> picked) const;
+    [[nodiscard]] row_matrix<Scalar> numbers(std::span<const std::size_t> picked, bool gaps = false) const;
 };
 
 struct table_options {

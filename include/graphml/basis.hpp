@@ -19,10 +19,14 @@ concept basis = requires(const Basis b) {
     b.eigenvectors().template cast<float>();
 };
 
+class extended_basis;
+
 namespace detail {
 
 template <basis Basis>
 std::shared_ptr<const factors> factors_of(std::string_view call, const Basis& b) {
+    static_assert(!std::same_as<Basis, extended_basis>,
+                  "graphml: an extended basis is not orthonormal; pass it to predict");
     if constexpr (std::derived_from<Basis, factored_basis>) {
         return shared_factors(b);
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graphml/detail/row_reader.hpp>
 #include <graphml/detail/transforms.hpp>
 #include <starling/detail/memory.hpp>
 #include <starling/detail/require.hpp>
@@ -8,10 +9,11 @@
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <concepts>
 #include <string_view>
 #include <vector>
 
-// Each function takes any matrix with a point in each row, and returns a new one. A row that is zero or not finite has
+// Each function takes any matrix with a point in each row, and returns a new one. A row that is not finite has
 // no data: it does not bear on the others, and comes back as NaN.
 namespace starling::graphml {
 
@@ -23,16 +25,22 @@ struct image_shape {
 
 namespace detail {
 
-template <class Derived>
-row_matrix<float> marked_copy(std::string_view call, const Eigen::DenseBase<Derived>& features) {
+template <real T = float, class Derived>
+row_matrix<T> marked_copy(std::string_view call, const Eigen::DenseBase<Derived>& features, bool zeros_too = false) {
     require(features.cols() > 0, call, ": the features have no columns");
-    require_memory(static_cast<double>(features.rows()) * static_cast<double>(features.cols()) * sizeof(float), call);
-    row_matrix<float> copy = features.derived().template cast<float>();
-    mark_no_data(copy, /*zeros_too=*/true);
+    require_memory(static_cast<double>(features.rows()) * static_cast<double>(features.cols()) * sizeof(T), call);
+    row_matrix<T> copy = features.derived().template cast<T>();
+    mark_no_data(copy, zeros_too);
     return copy;
 }
 
 } // namespace detail
+
+/// Zero rows as NaN. The functions below would otherwise take them for data.
+template <class Derived>
+[[nodiscard]] row_matrix<float> mask_zeros(const Eigen::DenseBase<Derived>& features) {
+    return detail::marked_copy("graphml::mask_zeros", features, /*zeros_too=*/true);
+}
 
 /// The columns with these numbers, from 0.
 template <class Derived>
@@ -46,9 +54,13 @@ template <class Derived>
 /// Each column with mean 0 and deviation 1. Use it with the `gaussian` kernel.
 template <class Derived>
 [[nodiscard]] row_matrix<float> standardize(const Eigen::DenseBase<Derived>& features) {
-    row_matrix<float> x = detail::marked_copy("graphml::standardize", features);
+    auto x = detail::marked_copy<detail::wide_enough<typename Derived::Scalar>>("graphml::standardize", features);
     detail::standardize_columns(x);
-    return x;
+    if constexpr (std::same_as<decltype(x), row_matrix<float>>) {
+        return x;
+    } else {
+        return x.template cast<float>();
+    }
 }
 
 /// Each pixel as the mean of the square of `size` x `size` around it, as far as that lies in its image.

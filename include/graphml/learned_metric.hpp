@@ -36,7 +36,7 @@ public:
               detail::checked_labels(call, labels, features.rows()), options.seed);
     }
 
-    /// Whether anything was learned. Nothing is from under 10 labels, over 100 classes or over 1,000 columns.
+    /// Whether anything was learned. Nothing is from under 5 labels, over 100 classes or over 1,000 columns.
     [[nodiscard]] bool helps() const { return map_.rows() > 0; }
 
     /// The new features of these points or any others, with NaN for those that have no data.
@@ -67,10 +67,17 @@ private:
         const auto end =
             std::remove_if(labelled.begin(), labelled.end(), [&](int row) { return labels[row] == unlabeled; });
         labelled = sample_of(labelled.head(end - labelled.begin()), 4000, random);
+        // In the order of their classes, each class's labels fall into different folds.
+        std::sort(labelled.begin(), labelled.end(), [&](int a, int b) {
+            const auto key = [&](int row) {
+                return std::pair(labels[row], derive_seed(seed, static_cast<std::uint64_t>(row)));
+            };
+            return key(a) < key(b);
+        });
         std::map<int, int> places;
         Eigen::VectorXi codes = labels(labelled);
         for (int& code : codes) code = places.try_emplace(code, static_cast<int>(places.size())).first->second;
-        if (codes.size() < 10 || places.size() > 100 || rows.dimension() > 1000) return;
+        if (codes.size() < 5 || places.size() > 100 || rows.dimension() > 1000) return;
 
         // Unit rows vary little along their common direction, which leaves it free for the brightness.
         frame f = frame_;

@@ -31,7 +31,7 @@ struct nystrom_options {
 };
 
 /// A Nystrom basis's eigenvectors at points that were not in its graph, for `predict`.
-class extension : public detail::factored_basis {
+class extended_basis : public detail::factored_basis {
     friend class nystrom;
     using factored_basis::factored_basis;
 };
@@ -54,7 +54,7 @@ public:
 
     /// It takes the same time for each new point as the basis did, or less.
     template <class Derived>
-    [[nodiscard]] extension extend(const Eigen::DenseBase<Derived>& features) const {
+    [[nodiscard]] extended_basis extend(const Eigen::DenseBase<Derived>& features) const {
         constexpr std::string_view call = "graphml::nystrom::extend";
         detail::require(features.cols() == map_.coordinates.centre.size(), call, ": the new points have ",
                         features.cols(), " columns, but the basis had ", map_.coordinates.centre.size());
@@ -68,7 +68,7 @@ public:
         d.data.mixing = own->mixing;
         d.data.eigenvalues = own->eigenvalues;
         d.data.unit_length = own->unit_length;
-        return extension(std::move(d.data));
+        return extended_basis(std::move(d.data));
     }
 
 private:

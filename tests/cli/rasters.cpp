@@ -1,5 +1,8 @@
 #include <tests/support/cubes.hpp>
 
+#include <cmath>
+#include <limits>
+
 namespace {
 
 using support::bytes_of;
@@ -38,7 +41,7 @@ TEST_CASE("a cube gives the same scores in every format and order") {
     REQUIRE(!clean.empty());
     CHECK(scores_of("c.npy", {{"c.npy", support::npy(">i2", "6, 19, 5", bytes_of(cube::values<short>({2, 1, 0}), true),
                                                      true)}}) == clean);
-    CHECK(scores_of("c.npy --transpose",
+    CHECK(scores_of("c.npy --bands-first",
                     {{"c.npy", support::npy("<f8", "5, 6, 19", bytes_of(cube::values<double>({2, 0, 1})))}}) == clean);
     CHECK(scores_of("c.hdr", {{"c.hdr", bip_header}, {"c", bytes_of(cube::values<float>())}}) == clean);
     CHECK(scores_of("c.img", {{"c.img.hdr",
@@ -54,8 +57,13 @@ TEST_CASE("a cube gives the same scores in every format and order") {
     const std::string sizes = mat_array("nRow", {1, 1}, {6}) + mat_array("nCol", {1, 1}, {19});
     CHECK(scores_of("c.mat", {{"c.mat", mat_file(sizes + array)}}) == clean);
     CHECK(scores_of("c.mat:cube", {{"c.mat", mat_file(other + array)}}) == clean);
-    CHECK(scores_of("c.mat",
-                    {{"c.mat", mat_file(sizes + mat_array("V", {5, 114}, cube::values<double>({1, 0, 2})))}}) == clean);
+
+    std::vector<int> down(114);
+    down[6] = 3;
+    down[107] = 700;
+    const support::files folded{{"c.mat", mat_file(sizes + mat_array("V", {5, 114}, cube::values<double>({1, 0, 2})))},
+                                {"few.npy", support::npy("<i4", "114,", bytes_of(down))}};
+    CHECK(scores_of("c.mat", folded) == clean);
     CHECK(cube::segment("c.mat --classes 2", {{"c.mat", mat_file(other + array)}})
               .refused(1, "'cube' (6 x 19 x 5), 'waves' (1 x 2)"));
     CHECK(cube::segment("c.mat --classes 2", {{"c.mat", mat_file(array).substr(0, 900)}}).refused(1, "truncated"));
@@ -75,6 +83,29 @@ TEST_CASE("bad bands and ignored, zero and NaN pixels are left out") {
     std::vector<int> expected = cube::truth();
     std::fill_n(&expected[2], 3, 0);
     CHECK(cube::labels_of("c.hdr --labels few.npy", {{"c.hdr", header}, {"c", bytes_of(values)}}) == expected);
+}
+
+TEST_CASE("a fill value is matched to the digits that name it") {
+    std::vector<float> values = cube::values<float>();
+    std::fill_n(&values[10], 25, -std::numeric_limits<float>::max());
+    std::vector<int> expected = cube::truth();
+    std::fill_n(&expected[2], 5, 0);
+    const support::files filled{{"c.hdr", bip_header}, {"c", bytes_of(values)}};
+    CHECK(cube::labels_of("c.hdr --labels few.npy --ignore-value=-3.40282e+38", filled) == expected);
+    CHECK(has(cube::segment("c.hdr --labels few.npy", filled).err, "pass --ignore-value"));
+}
+
+TEST_CASE("a CSV may have gaps, other columns, and its labels as a list") {
+    const support::files given{{"t.csv", "name,400,500\na,0,0\nb,0,1\nc,,1\nd,9,9\ne,9,8\n"},
+                               {"l.csv", "4\nnan\n0\n0\n2\n"},
+                               {"list.csv", "Row;Column;Class\n0;1;3\n5;17;700\n1;1;\n"},
+                               {"far.csv", "row,column,class\n6,1,3\n"},
+                               {"twice.csv", "row,column,class\n1,2,3\n1,2,4\n"}};
+    CHECK(cube::segment("t.csv --header --columns 400,500 --labels l.csv", given).out == "4\n4\n0\n2\n2\n");
+    CHECK(scores_of("cube.npy") ==
+          cube::segment("cube.npy --labels list.csv --scores s.npy", given).folder.read("s.npy"));
+    CHECK(cube::segment("cube.npy --labels far.csv", given).refused(1, "no row 6; they count from 0 to 5"));
+    CHECK(cube::segment("cube.npy --labels twice.csv", given).refused(1, "at row,column 1,2 is 4, but also 3"));
 }
 
 TEST_CASE("an ENVI header that disagrees with its data is refused") {

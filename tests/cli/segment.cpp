@@ -71,6 +71,16 @@ TEST_CASE("starling segment writes an ENVI classification and a picture") {
     CHECK(printed_accuracy(run) == 1);
 }
 
+TEST_CASE("an ENVI classification keeps the names of the classes, and replaces no stranger") {
+    const support::files given{
+        {"t.csv", "1,2\n9,8\n"},
+        {"l.img", std::string("\1\0\0\2", 4)},
+        {"l.hdr", "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\nclass names = {none, Corn, Bare soil}"},
+        {"other.img", "precious"}};
+    CHECK(has(cube::segment("t.csv --labels l.hdr --out m.hdr", given).folder.read("m.hdr"), " Corn,\n Bare soil}"));
+    CHECK(cube::segment("t.csv --image --classes 2 --out other.hdr", given).refused(2, "would replace other.img"));
+}
+
 TEST_CASE("starling segment scores what it was not given, and suggests what to label") {
     const support::files table{{"t.csv", "1\n2\n3\n4\n45\n97\n98\n99\n"},
                                {"l.csv", "1\n0\n0\n0\n0\n0\n0\n2\n"},

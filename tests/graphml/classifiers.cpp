@@ -90,7 +90,7 @@ TEST_CASE("explicit steps find the blobs too, given enough labels") {
     const graphml::nystrom basis(b.points, {.landmarks = 30});
     constexpr auto steps = graphml::scheme::explicit_steps;
     CHECK(b.accuracy(graphml::mbo(basis, b.first_labels(120), {.scheme = steps}).labels) > 0.95);
-    CHECK(renamed_accuracy(b, graphml::mumford_shah(basis, b.points, {.scheme = steps}).labels) > 0.95);
+    CHECK(renamed_accuracy(b, graphml::mumford_shah(basis, b.points, {.classes = 2, .scheme = steps}).labels) > 0.95);
 }
 
 TEST_CASE("points with no data get no label, and change nothing for the others") {
@@ -158,6 +158,9 @@ TEST_CASE("a result labels new points, and lists the doubtful ones") {
     CHECK(later.accuracy(graphml::predict(basis.extend(later.points), found).labels) > 0.95);
     CHECK(graphml::predict(basis.extend(b.points), found).labels.tail(870) == found.labels.tail(870));
 
+    const auto other = graphml::nystrom(b.points, {.landmarks = 40, .seed = 1}).extend(later.points);
+    CHECK(has(error_of([&] { return graphml::predict(other, found); }), "another basis"));
+
     const auto doubtful = graphml::worth_labeling(found, labels, 30);
     CHECK(std::set(doubtful.begin(), doubtful.end()).size() == 30);
     CHECK(doubtful.minCoeff() >= 30);
@@ -175,7 +178,7 @@ TEST_CASE("a classifier names what is wrong with its input") {
     CHECK(has(mbo_error(b.first_labels(0)), "no point that has data has a label"));
     CHECK(has(mbo_error(-2 * b.truth), "row 1 is -2"));
     CHECK(has(error_of([&] { return graphml::mumford_shah(basis, b.points, {.classes = 31}); }), "only 30 points"));
-    CHECK(has(error_of([&] { return graphml::mumford_shah(basis, b.points.topRows(3), {}); }),
+    CHECK(has(error_of([&] { return graphml::mumford_shah(basis, b.points.topRows(3), {.classes = 2}); }),
               "3 by 5, but the basis has 30"));
     CHECK(has(error_of([&] { return graphml::mbo(graphml::knn_graph(b.points, {.eigenvectors = 0}), b.truth); }),
               "no eigenvectors"));

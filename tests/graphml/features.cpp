@@ -4,7 +4,9 @@ TEST_CASE("bands are picked and standardised around rows with no data") {
     const support::floats x{{1, 5, 9}, {0, 0, 0}, {3, 5, 7}, {100, std::nanf(""), 0}};
     CHECK(graphml::select_bands(x, {2, 0}).row(2) == Eigen::RowVector2f(7, 3));
     CHECK(has(error_of([&] { return graphml::select_bands(x, {3}); }), "band = 3"));
-    const support::floats scaled = graphml::standardize(x);
+    CHECK(graphml::standardize(Eigen::Vector2d(1.7e9, 1.7e9 + 10)) == Eigen::Vector2f(-1, 1));
+    CHECK(graphml::select_bands(x, {0})(1, 0) == 0);
+    const support::floats scaled = graphml::standardize(graphml::mask_zeros(x));
     CHECK(scaled.row(0) == Eigen::RowVector3f(-1, 0, 1));
     CHECK(scaled.row(2) == Eigen::RowVector3f(1, 0, -1));
     CHECK((scaled.row(1).hasNaN() && scaled.row(3).hasNaN()));
@@ -14,7 +16,7 @@ TEST_CASE("patches agree with a plain loop, and stay within their frame") {
     constexpr int height = 4;
     constexpr int width = 7;
     support::floats x = support::blobs(2 * height * width, 3, 1).points;
-    x.row(9).setZero();
+    x(9, 2) = std::nanf("");
     for (const int size : {1, 3, 9}) {
         const support::floats means = graphml::patch_means(x, {height, width}, size);
         CHECK(means.row(9).hasNaN());
@@ -61,8 +63,7 @@ TEST_CASE("a learned metric tells classes by brightness if it must, and otherwis
         support::squared_distances(b.points.cast<double>().rowwise().normalized()).normalized(), 1e-4));
 
     b.points = (1 + b.truth.cast<float>().array()).matrix().asDiagonal() * support::blobs(400, 1, 0.05).points;
-    const graphml::learned_metric lit(b.points, b.first_labels(60));
-    CHECK(
-        b.accuracy(graphml::mbo(graphml::nystrom(lit(b.points), {}, graphml::gaussian{}), b.first_labels(60)).labels) >
-        0.99);
+    const graphml::learned_metric lit(b.points, b.first_labels(8));
+    CHECK(b.accuracy(graphml::mbo(graphml::nystrom(lit(b.points), {}, graphml::gaussian{}), b.first_labels(8)).labels) >
+          0.99);
 }

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace starling::cli {
 namespace {
@@ -15,22 +16,47 @@ using detail::concat;
 using Eigen::Index;
 namespace inner = graphml::detail;
 
-/// Spectra are many numbers, nearly all positive, whose scale is mostly the light's.
-bool looks_like_spectra(const row_matrix<float>& x) {
-    Index negative = 0;
-    Index all = 0;
-    for (Index i = 0; i < x.rows(); i += 1 + x.rows() / 10'007) {
-        negative += (x.row(i).array() < 0).count();
-        all += inner::has_data(x, i) ? x.cols() : 0;
+/// Some rows that have data.
+Eigen::ArrayXXf some_rows(const row_matrix<float>& x) {
+    std::vector<Index> rows;
+    for (Index i = 0; i < x.rows(); i += inner::has_data(x, i) ? 1 + x.rows() / 2003 : 1) {
+        if (inner::has_data(x, i)) rows.push_back(i);
     }
-    return x.cols() >= 4 && 5 * negative <= all;
+    return x(rows, Eigen::seqN(0, x.cols()));
+}
+
+/// A narrow table whose columns differ much in size holds different quantities.
+bool has_mixed_units(const scene& s) {
+    if (s.lengths.size() > 1 || s.features.cols() > 32) return false;
+    const Eigen::ArrayXf sizes = some_rows(s.features).abs().colwise().mean();
+    return sizes.maxCoeff() > 30 * (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
+}
+
+/// Spectra are many numbers, nearly all positive, whose scale is mostly the light's.
+bool looks_like_spectra(const scene& s) {
+    const Eigen::ArrayXXf x = some_rows(s.features);
+    return x.cols() >= 4 && 5 * (x < 0).count() <= x.size() && !has_mixed_units(s);
+}
+
+/// Refuses what the library would, in the program's own terms.
+void require_data(const segment_request& request, const row_matrix<float>& x, const Eigen::VectorXi& labels) {
+    Index points = 0;
+    Index labelled = 0;
+    for (Index i = 0; i < x.rows(); ++i) {
+        points += inner::has_data(x, i) ? 1 : 0;
+        labelled += inner::has_data(x, i) && labels[i] != graphml::unlabeled ? 1 : 0;
+    }
+    const char* const cause = " has data: each is zero, or has a band that is NaN, infinite or ignored";
+    if (points == 0) throw file_error(concat(request.inputs[0], ": no point", cause));
+    if (labelled == 0 && !request.classes) throw file_error(concat(request.labels, ": no labelled point", cause));
 }
 
 /// Changes the features as asked, and returns whether they are to be compared by direction.
-bool prepare(const segment_request& request, scene& s) {
+bool prepare(const segment_request& request, scene& s, const Eigen::VectorXi& labels) {
     const shape& lengths = s.lengths;
     const bool zero_is_a_value = s.is_picture || (lengths.size() == 1 && s.features.cols() < 4);
     inner::mark_no_data(s.features, !zero_is_a_value);
+    require_data(request, s.features, labels);
     if (request.patch) {
         const auto height = static_cast<Index>(lengths[lengths.size() - 2]);
         const auto width = static_cast<Index>(lengths.back());
@@ -38,7 +64,7 @@ bool prepare(const segment_request& request, scene& s) {
         inner::average_patches(s.features, height, width, *request.patch);
     }
     if (request.standardize) inner::standardize_columns(s.features);
-    return request.kernel.empty() ? !request.standardize && looks_like_spectra(s.features) : request.kernel == "cosine";
+    return request.kernel.empty() ? !request.standardize && looks_like_spectra(s) : request.kernel == "cosine";
 }
 
 template <graphml::basis Basis>
@@ -89,9 +115,9 @@ void note_lost_classes(const Eigen::VectorXi& labels, const graphml::result& fou
 
 graphml::result classify(const segment_request& request, scene points, const Eigen::VectorXi& labels) {
     row_matrix<float>& x = points.features;
-    const bool by_direction = prepare(request, points);
-    std::string summary = concat(text_of(points.lengths), " points, ", x.cols(), " bands, ",
-                                 by_direction ? "cosine" : "gaussian", " kernel");
+    const bool by_direction = prepare(request, points, labels);
+    const Index bands = x.cols();
+    const bool mixed = has_mixed_units(points);
     bool learned = false;
     if (!request.classes && !request.uses_graph() && !request.fixed_metric && !request.width) {
         const graphml::learned_metric_options options{request.seed, request.threads};
@@ -104,11 +130,16 @@ graphml::result classify(const segment_request& request, scene points, const Eig
     graphml::result found = by_direction && !learned ? run_with(graphml::cosine{width}, request, x, labels)
                                                      : run_with(graphml::gaussian{width}, request, x, labels);
     note_lost_classes(labels, found);
-    if (!request.quiet) {
-        std::cerr << summary << (learned ? " with a learned metric: " : ": ") << found.classes.size()
-                  << " classes after " << found.rounds << (found.converged ? " rounds, " : " rounds (the limit), ")
-                  << (found.labels.array() == graphml::unlabeled).count() << " points without one\n";
-    }
+    if (request.quiet) return found;
+    if (mixed && !learned) std::cerr << "the columns differ much in size; if their units differ, pass --standardize\n";
+    std::set<int> present(found.labels.begin(), found.labels.end());
+    present.erase(graphml::unlabeled);
+    std::cerr << "points: " << text_of(points.lengths) << ", bands: " << bands
+              << ", labels: " << (labels.array() != graphml::unlabeled).count()
+              << ", kernel: " << (by_direction ? "cosine" : "gaussian") << (learned ? " with a learned metric" : "")
+              << "\nclasses: " << present.size()
+              << ", points left at 0: " << (found.labels.array() == graphml::unlabeled).count()
+              << ", rounds: " << found.rounds << (found.converged ? "\n" : " (the limit)\n");
     return found;
 }
 

@@ -118,6 +118,7 @@ inline result run_mbo(std::string_view call, const factors& basis, const Eigen::
         }
         out.converged = threshold(false) <= options.tolerance;
     }
+    out.basis_id = id_of(basis);
     impose(out, basis, known);
     return out;
 }

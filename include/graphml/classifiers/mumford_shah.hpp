@@ -20,7 +20,7 @@
 namespace starling::graphml {
 
 struct mumford_shah_options {
-    int classes = 2;
+    int classes = 0;      ///< it must be given
     double time_step = 0; ///< how far labels diffuse in a round; 0 chooses by the eigenvalues
     double fidelity = 1;  ///< how hard a point is drawn to the nearest class mean
     int max_rounds = 30;
@@ -110,6 +110,7 @@ inline result run_mumford_shah(std::string_view call, const factors& basis, cons
             threshold(filter.asDiagonal() * u.coefficients(), seeded, false) <= options.tolerance && seeded < 0;
     }
     out.coefficients = u.coefficients();
+    out.basis_id = id_of(basis);
     label_by_scores(out, basis.kept);
     return out;
 }

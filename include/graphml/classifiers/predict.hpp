@@ -5,29 +5,38 @@
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/nystrom.hpp>
 #include <starling/detail/dense.hpp>
+#include <starling/detail/threads.hpp>
 
 #include <string_view>
 
 namespace starling::graphml {
 
-/// Labels new points by a result that was found on the basis which `points` extends.
-[[nodiscard]] inline result predict(const extension& points, const result& learned) {
+struct predict_options {
+    int threads = 0; ///< 0 is OpenMP's count
+};
+
+/// Labels new points by a result that was found on the basis which `points` extends. A point far from all landmarks
+/// gets a label too, with scores near 0.
+[[nodiscard]] inline result predict(const extended_basis& points, const result& learned,
+                                    const predict_options& options = {}) {
     using namespace detail;
     constexpr std::string_view call = "graphml::predict";
     const auto data = shared_factors(points);
-    require(learned.coefficients.rows() == data->mixing.cols() && learned.coefficients.cols() == learned.classes.size(),
-            call, ": the result has coefficients for ", learned.coefficients.rows(),
-            " eigenvectors, but the basis has ", data->mixing.cols(), "; use the basis that the result came from");
+    require(learned.basis_id == id_of(*data) && learned.coefficients.rows() == data->mixing.cols() &&
+                learned.coefficients.cols() == learned.classes.size(),
+            call, ": the result is of another basis; extend the one that it came from");
     result out = blank_result(call, points.size(), learned.classes);
     const panel<float> weights(dense::product(data->mixing, learned.coefficients));
-    const panel<float> y(chunk_rows, weights.columns());
-    each_chunk_of({0, static_cast<std::size_t>(data->kept.size())}, [&](chunk c) {
-        multiply<float>(data->factor.rows(c), weights, y);
-        for (Index i = 0; i < c.size; ++i) out.scores.row(data->kept[c.first + i]) = y.view().row(i);
+    for_chunks(data->kept.size(), thread_count(call, options.threads), [&] {
+        return [&, y = panel<float>(chunk_rows, weights.columns())](chunk c) {
+            multiply<float>(data->factor.rows(c), weights, y);
+            for (Index i = 0; i < c.size; ++i) out.scores.row(data->kept[c.first + i]) = y.view().row(i);
+        };
     });
     label_by_scores(out, data->kept);
     out.converged = true;
     out.coefficients = learned.coefficients;
+    out.basis_id = learned.basis_id;
     return out;
 }
 

@@ -4,9 +4,11 @@
 
 #include <Eigen/Core>
 
+#include <cstdint>
+
 namespace starling::graphml {
 
-/// In place of a class: among given labels, "unknown"; in a result, "no data, or no label within reach".
+/// In place of a class: among given labels, "unknown"; in a result, "no data, or in a part of the graph with no label".
 inline constexpr int unlabeled = -1;
 
 struct result {
@@ -22,6 +24,7 @@ struct result {
 
     /// The classes as combinations of the basis's eigenvectors, for `predict`. Empty from `poisson`.
     Eigen::MatrixXd coefficients;
+    std::uint64_t basis_id = 0; ///< tells `predict` which basis that was
 };
 
 } // namespace starling::graphml

@@ -2,11 +2,14 @@
 
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/feature_rows.hpp>
+#include <starling/random.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -58,6 +61,13 @@ struct factors {
     bool unit_length = false;   ///< whether the kernel compares directions
     Eigen::VectorXi components; ///< for each row its connected part, numbered from 0; empty if all are one
 };
+
+/// The same for a basis and its extensions, and hardly ever for two bases.
+inline std::uint64_t id_of(const factors& basis) {
+    std::uint64_t id = 1;
+    for (const double value : basis.mixing.reshaped()) id = derive_seed(id, std::bit_cast<std::uint64_t>(value));
+    return id;
+}
 
 /// What the built-in bases have in common. Copies share their data.
 class factored_basis {

@@ -19,7 +19,8 @@ inline constexpr int max_classes = 1000;
 
 template <class Derived>
 Eigen::VectorXi checked_labels(std::string_view call, const Eigen::DenseBase<Derived>& labels, Index points) {
-    static_assert(std::integral<typename Derived::Scalar>, "graphml: labels must be whole numbers; cast them to int");
+    static_assert(std::signed_integral<typename Derived::Scalar>,
+                  "graphml: labels must be signed whole numbers, with -1 for none; cast them to int");
     require(labels.size() == points && (labels.rows() == 1 || labels.cols() == 1), call, ": the labels are ",
             labels.rows(), " by ", labels.cols(), ", but there are ", points,
             " points; give a vector with one for each");

@@ -20,12 +20,16 @@ struct frame {
     Eigen::RowVectorXd brightness = {}; ///< if set, added to a row of unit length times the logarithm of its old length
 };
 
+/// What holds numbers until they have been centred.
+template <class Scalar>
+    requires std::is_arithmetic_v<Scalar>
+using wide_enough = std::conditional_t<std::numeric_limits<Scalar>::digits <= 24, float, double>;
+
 /// Turns the rows of a matrix in memory into floats. This is all that is compiled anew for each type of number.
 template <class Scalar>
     requires std::is_arithmetic_v<Scalar>
 class row_reader {
-    /// What holds the numbers until they are in a frame.
-    using wide = std::conditional_t<std::numeric_limits<Scalar>::digits <= 24, float, double>;
+    using wide = wide_enough<Scalar>;
     using row = Eigen::Array<wide, 1, Eigen::Dynamic>;
 
 public:

@@ -17,32 +17,36 @@ namespace starling::graphml::detail {
 
 inline constexpr float no_data = std::numeric_limits<float>::quiet_NaN();
 
-inline bool has_data(const row_matrix<float>& x, Index row) {
+template <real T>
+bool has_data(const row_matrix<T>& x, Index row) {
     return !std::isnan(x(row, 0));
 }
 
 /// Fills with NaN the rows that are not finite, and the zero ones if `zeros_too`.
-inline void mark_no_data(row_matrix<float>& x, bool zeros_too) {
+template <real T>
+void mark_no_data(row_matrix<T>& x, bool zeros_too) {
     for (auto row : x.rowwise()) {
-        if ((row * 0).sum() != 0 || (zeros_too && (row.array() == 0).all())) row.setConstant(no_data);
+        if ((row * 0).sum() != 0 || (zeros_too && (row.array() == 0).all())) row.setConstant(T{no_data});
     }
 }
 
 /// A constant column becomes 0.
-inline void standardize_columns(row_matrix<float>& x) {
+template <real T>
+void standardize_columns(row_matrix<T>& x) {
     using row = Eigen::Array<double, 1, Eigen::Dynamic>;
     row mean = row::Zero(x.cols());
     row squares = mean;
     double count = 0;
     for (Index i = 0; i < x.rows(); ++i) {
         if (!has_data(x, i)) continue;
-        const auto values = x.row(i).array().cast<double>();
+        const auto values = x.row(i).array().template cast<double>();
         const double share = 1 / ++count;
         squares += (1 - share) * (values - mean).square();
         mean += share * (values - mean);
     }
     const row scale = (squares > 0).select((count / squares).sqrt(), 0);
-    for (auto values : x.rowwise()) values = ((values.array().cast<double>() - mean) * scale).cast<float>();
+    for (auto values : x.rowwise())
+        values = ((values.array().template cast<double>() - mean) * scale).template cast<T>();
 }
 
 inline void require_images(std::string_view call, Index points, Index height, Index width, Index size) {
