@@ -43,8 +43,9 @@ def measure(folder: Path, truth: Labels, bands: int) -> None:
         seconds = min(float(run.stderr.split()[-2]) for run in runs)
         floats = max(int(run.stderr.split()[-1]) for run in runs) * 1024 / 4 / truth.size
         print(
-            f"{' x '.join(map(str, (*truth.shape, bands))):22}{known.split('=')[0]:10} M = {landmarks} {seconds:6.2f} s",
-            f"{seconds / truth.size * 1e6:5.2f} us a pixel, input + {(floats - bands) / landmarks:.2f} N M floats,",
+            f"{' x '.join(map(str, (*truth.shape, bands))):22}{known.split('=')[0]:10} M = {landmarks}",
+            f"{seconds:6.2f} s, {seconds / truth.size * 1e6:5.2f} us a pixel,",
+            f"input + {(floats - bands) / landmarks:.2f} N M floats,",
             f"accuracy {runs[0].stdout.split()[1]}",
             flush=True,
         )

@@ -51,10 +51,10 @@ void finish_row(const matrix& x, Index i, matrix& w) {
 
 void matrix_by_vector(const matrix& x, const matrix& z, matrix& w, int threads) {
     const matrix units = z.rowwise().normalized();
-    const auto bands = static_cast<int>(z.cols());
+    const auto depth = static_cast<int>(z.cols());
     in_chunks(x.rows(), threads, [&](Index first, Index end) {
         for (Index i = first; i < end; ++i) {
-            cblas_sgemv(CblasRowMajor, CblasNoTrans, static_cast<int>(z.rows()), bands, 1, units.data(), bands,
+            cblas_sgemv(CblasRowMajor, CblasNoTrans, static_cast<int>(z.rows()), depth, 1, units.data(), depth,
                         &x(i, 0), 1, 0, &w(i, 0), 1);
             finish_row(x, i, w);
         }
@@ -63,11 +63,11 @@ void matrix_by_vector(const matrix& x, const matrix& z, matrix& w, int threads) 
 
 void matrix_by_chunk(const matrix& x, const matrix& z, matrix& w, int threads) {
     const matrix units = z.rowwise().normalized();
-    const auto bands = static_cast<int>(z.cols());
+    const auto depth = static_cast<int>(z.cols());
     const auto count = static_cast<int>(z.rows());
     in_chunks(x.rows(), threads, [&](Index first, Index end) {
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, static_cast<int>(end - first), count, bands, 1,
-                    &x(first, 0), bands, units.data(), bands, 0, &w(first, 0), count);
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, static_cast<int>(end - first), count, depth, 1,
+                    &x(first, 0), depth, units.data(), depth, 0, &w(first, 0), count);
         for (Index i = first; i < end; ++i) finish_row(x, i, w);
     });
 }

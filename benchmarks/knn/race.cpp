@@ -20,8 +20,8 @@ namespace knn = starling::knn;
 
 template <real Scalar>
 struct event {
-    const row_matrix<Scalar>* queries;
-    int k;
+    const row_matrix<Scalar>* queries = nullptr;
+    int k = 0;
     double sum = 0; ///< of the k-th distances, on which all must agree
 };
 

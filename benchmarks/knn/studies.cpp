@@ -123,7 +123,7 @@ void phases(const std::filesystem::path& results) {
             return inner::checked_points<float, Eigen::Dynamic, euclidean>("", c.points, {}, 1);
         };
         const auto view = checked().view();
-        const inner::split_rule<float, largest_range, sampled_median> rule;
+        const inner::split_rule<float, largest_range, sampled_median> rule{};
         const kd_tree<float> tree(c.points);
         const auto search = [&](Index k) {
             return best_seconds_of([&] { static_cast<void>(tree.nearest(c.queries, k, {.threads = 1})); });

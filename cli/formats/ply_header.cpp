@@ -81,7 +81,7 @@ ply_header read_ply_header(const detail::mapped_file& file) {
             // After a header whose lines end in CR alone, a first byte of LF is data.
             const bool lone_cr = file.bytes().starts_with("ply\r") && !file.bytes().starts_with("ply\r\n");
             header.body =
-                lone_cr && rest.data()[-1] == '\n' ? std::string_view(rest.data() - 1, rest.size() + 1) : rest;
+                lone_cr && *(rest.data() - 1) == '\n' ? std::string_view(rest.data() - 1, rest.size() + 1) : rest;
             return header;
         }
         file.require(add(parts, header, order), "line ", header.lines, " of the PLY header, ", shown(line),

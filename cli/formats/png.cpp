@@ -83,7 +83,7 @@ raster read_png(const detail::mapped_file& file, bool as_labels) {
         grey = grey && (r.transparent[i] || (channel(0) == channel(1) && channel(1) == channel(2)));
     }
     // stb stretches greys of 1, 2 or 4 bits to 255.
-    if (const int bits = bytes[24]; as_labels && bytes[25] == 0 && bits < 8) {
+    if (const int bits = data[24]; as_labels && bytes[25] == 0 && bits < 8) {
         for (stbi_uc& value : std::span(static_cast<stbi_uc*>(loaded), 4 * r.transparent.size())) {
             value = static_cast<stbi_uc>(value * ((1 << bits) - 1) / 255);
         }

@@ -65,8 +65,9 @@ template <real Scalar>
         return concat(call, ": residual ", to_text(residual.load(), std::chars_format::scientific, 1));
     };
     if (options.progress) line.emplace(describe, std::chrono::seconds(1));
-    for (int left = options.max_products; left > 0 && residual > goal(); residual = block.residual()) {
+    for (int left = options.max_products; left > 0 && residual > goal();) {
         left -= block.improve(bound, left);
+        residual = block.residual();
         require(block.values()[0] >= -1e-3 * bound && block.values().maxCoeff() <= 1.001 * bound, call,
                 ": the eigenvalues do not all lie between 0 and ", bound);
     }

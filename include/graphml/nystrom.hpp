@@ -33,7 +33,7 @@ struct nystrom_options {
 /// A Nystrom basis's eigenvectors at points that were not in its graph, for `predict`.
 class extended_basis : public detail::factored_basis {
     friend class nystrom;
-    using factored_basis::factored_basis;
+    explicit extended_basis(detail::factors data) : factored_basis(std::move(data)) {}
 };
 
 /// The eigenpairs of the graph that joins every two points by a kernel's weight, from their weights to a few landmarks.

@@ -26,9 +26,7 @@ const std::string three_vertices = "element vertex 3\nproperty float x\nproperty
 } // namespace
 
 TEST_CASE("a CSV gives the same result however it was saved") {
-    for (const std::string text : {"0,0\n3,4\n3,6\n", "x,y\n0,0\n3,4\n3,6",
-                                   "\xEF\xBB\xBF"
-                                   "0,0\r\n3,4\r\n3,6\r\n",
+    for (const std::string text : {"0,0\n3,4\n3,6\n", "x,y\n0,0\n3,4\n3,6", "\uFEFF0,0\r\n3,4\r\n3,6\r\n",
                                    "x,y\r0,0\r3,4\r3,6\r", "x\ty\n0\t0\n3\t4\n3\t6\n", "x (m, east);y\n0;0\n3;4\n3;6\n",
                                    "# x y\n0  0\n 3 4 \n3.0e0 +6\n", "\n,\nx,y\n\n0,0\n,\n3,4\n  \n3,6\n\n",
                                    "\"x\",\"y;\nz\"\n\"0\",0\n3, 4\n3 ,\"6\"\n", "x,y,\n0,0,\n3,4,\n3,6,\n"}) {

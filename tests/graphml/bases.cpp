@@ -42,7 +42,7 @@ TEST_CASE("knn_graph is the dense decomposition of its graph") {
 
 TEST_CASE("lowest_eigenpairs finds every copy of the eigenvalues of three equal rings") {
     constexpr int ring = 100;
-    Eigen::SparseMatrix<double, Eigen::RowMajor> matrix(3 * ring, 3 * ring);
+    Eigen::SparseMatrix<double, Eigen::RowMajor> matrix(300, 300);
     for (int i = 0; i < 3 * ring; ++i) {
         const int next = i / ring * ring + (i + 1) % ring;
         matrix.coeffRef(i, i) = 2;
@@ -89,7 +89,7 @@ TEST_CASE("a basis names what is wrong with its input") {
     const auto kernel_error = [&](const std::function<double(graphml::point, graphml::point)>& kernel) {
         return error_of([&] { return graphml::nystrom(x, {}, kernel); });
     };
-    CHECK(has(kernel_error([](auto, auto) { return std::nan(""); }), "the kernel gave nan"));
-    CHECK(has(kernel_error([](auto p, auto) { return p[0]; }), "symmetric"));
-    CHECK(has(kernel_error([](auto p, auto q) { return 1 + (p - q).norm(); }), "positive semi-definite"));
+    CHECK(has(kernel_error([](const auto&, const auto&) { return std::nan(""); }), "the kernel gave nan"));
+    CHECK(has(kernel_error([](const auto& p, const auto&) { return p[0]; }), "symmetric"));
+    CHECK(has(kernel_error([](const auto& p, const auto& q) { return 1 + (p - q).norm(); }), "positive semi-definite"));
 }

@@ -78,7 +78,7 @@ void expect(const std::string& what, const ranking& all, Index wanted, const Ind
 template <class Searched, class Metric>
 void check_queries(const Searched& index, const Metric& metric, const table& points, const table& queries, Index k) {
     using scalar = typename Searched::scalar;
-    const starling::row_matrix<scalar> asked = queries.cast<scalar>();
+    const starling::row_matrix<scalar> asked(queries.cast<scalar>().array());
     const auto radius = static_cast<scalar>(rank(metric, points, queries, 0, k).back().first);
     const auto nearest = index.nearest(asked, k);
     const auto within = index.within(asked, radius);
@@ -126,7 +126,7 @@ inline table make_points(shape kind, Index size, Index dimension, starling::rand
                 switch (kind) {
                 case shape::grid: return std::floor(u * 9) / 8;
                 case shape::duplicates: return i < 12 ? u : points(earlier, axis);
-                case shape::two_values: return along < 0.5 ? 0.25 : 0.75;
+                case shape::two_values: return 0.25 + std::floor(2 * along) / 2;
                 case shape::line: return along / static_cast<double>(1 + axis);
                 case shape::clusters: return i < 12 ? u / 2 : points(earlier, axis) + u * 1e-6;
                 case shape::sorted: return 1 - static_cast<double>(i) / static_cast<double>(size);

@@ -55,12 +55,12 @@ struct label_fit {
 class regularized {
 public:
     regularized(const Eigen::MatrixXd& gram, const Eigen::VectorXd& diagonal) {
-        for (double raise = 1e-6;; raise *= 30) {
+        for (const double raise : {1e-6, 3e-5, 1e-3, 3e-2, 1.0}) {
             lower_ = gram;
             lower_.diagonal() += diagonal + raise * gram.diagonal();
             if (dense::cholesky(lower_)) return;
-            require(raise < 1e6, "graphml::mbo: the basis is not finite at the labelled points");
         }
+        throw argument_error("graphml::mbo: the basis is not finite at the labelled points");
     }
 
     [[nodiscard]] Eigen::MatrixXd solve(Eigen::MatrixXd b) const {

@@ -78,22 +78,27 @@ inline void label_by_scores(result& r, const row_list& points) {
     }
 }
 
-/// Finishes a result: a given label stands, and a part of the graph is labelled only with classes that it holds.
+/// Labels one connected part of a graph, and only with classes that it holds.
+inline void label_part(result& r, const row_list& points, const Eigen::VectorXi& codes) {
+    Eigen::Array<bool, 1, Eigen::Dynamic> held = Eigen::Array<bool, 1, Eigen::Dynamic>::Zero(r.classes.size());
+    for (const int code : codes) {
+        if (code >= 0) held[code] = true;
+    }
+    for (const int point : points) {
+        auto scores = r.scores.row(point).array();
+        if (!held.all()) scores = held.select(scores, scores.minCoeff() - 1).eval();
+        if (held.count() == 1) scores = held.cast<float>();
+        if (!held.any()) scores = 1 / static_cast<float>(r.classes.size());
+    }
+    if (held.any()) label_by_scores(r, points);
+}
+
+/// Finishes a result, in which a given label stands.
 inline void impose(result& r, const factors& basis, const known_labels& known) {
     if (basis.components.size() > 0 && basis.components.maxCoeff() > 0) {
-        using flags = Eigen::Array<bool, 1, Eigen::Dynamic>;
         for (Index first = 0, end = 0; first < basis.kept.size(); first = end) {
-            flags held = flags::Zero(r.classes.size());
-            for (; end < basis.kept.size() && basis.components[end] == basis.components[first]; ++end) {
-                if (known.codes[end] >= 0) held[known.codes[end]] = true;
-            }
-            for (const int point : basis.kept.segment(first, end - first)) {
-                auto scores = r.scores.row(point).array();
-                if (!held.all()) scores = held.select(scores, scores.minCoeff() - 1).eval();
-                if (held.count() == 1) scores = held.cast<float>();
-                if (!held.any()) scores = 1 / static_cast<float>(r.classes.size());
-            }
-            if (held.any()) label_by_scores(r, basis.kept.segment(first, end - first));
+            while (end < basis.kept.size() && basis.components[end] == basis.components[first]) ++end;
+            label_part(r, basis.kept.segment(first, end - first), known.codes.segment(first, end - first));
         }
     } else {
         label_by_scores(r, basis.kept);

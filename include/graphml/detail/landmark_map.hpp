@@ -35,12 +35,13 @@ inline Eigen::MatrixXd thin_out(row_matrix<float>& landmarks, const Eigen::Matri
     Eigen::VectorXd unexplained = weights.diagonal();
     Eigen::MatrixXd columns(size, size);
     std::vector<Index> chosen;
-    for (Index next = 0; unexplained.maxCoeff(&next) > 1e-5; unexplained[next] = 0) {
+    for (Index next = 0; unexplained.maxCoeff(&next) > 1e-5;) {
         const auto j = static_cast<Index>(chosen.size());
         columns.col(j) = weights.col(next);
         dense::add_product(columns.col(j), -1, columns.leftCols(j), columns.row(next).head(j).transpose());
         columns.col(j) /= std::sqrt(unexplained[next]);
         unexplained -= columns.col(j).cwiseAbs2();
+        unexplained[next] = 0;
         chosen.push_back(next);
     }
     require(!chosen.empty() && unexplained.minCoeff() > -1e-2,

@@ -8,9 +8,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
 #include <string_view>
-#include <vector>
 
 // Changes to features in place. Here a row has no data if its first number is NaN.
 namespace starling::graphml::detail {
@@ -55,31 +55,34 @@ inline void require_images(std::string_view call, Index points, Index height, In
     require(size % 2 == 1 && size <= 99, call, ": the patch size is ", size, "; use an odd number from 1 to 99");
 }
 
-/// Replaces each pixel by the mean of those with data in the square around it. Only `size` lines are copied at a time.
+/// Sums of `size` pixels along a line, centred on each, times `share`. The last column counts those with data alike.
+inline row_matrix<float> sums_along(const row_matrix<float>& x, Index first, Index width, Index size, float share) {
+    row_matrix<float> sums = row_matrix<float>::Zero(width, x.cols() + 1);
+    Eigen::RowVectorXf pixel(sums.cols());
+    for (Index c = 0; c < width; ++c) {
+        if (!has_data(x, first + c)) continue;
+        pixel << x.row(first + c) * share, share;
+        for (Index other = std::max<Index>(0, c - size / 2); other < std::min(width, c + size / 2 + 1); ++other)
+            sums.row(other) += pixel;
+    }
+    return sums;
+}
+
+/// Replaces each pixel by the mean of those with data in the square around it. Only `size` lines are held at a time.
 inline void average_patches(row_matrix<float>& x, Index height, Index width, Index size) {
-    const Index reach = size / 2;
-    const Index bands = x.cols();
-    std::vector<row_matrix<float>> lines(static_cast<std::size_t>(size)); // their last column is 1 where there is data
-    const auto line = [&](Index y) -> row_matrix<float>& { return lines[static_cast<std::size_t>(y % size)]; };
-    row_matrix<float> columns;
-    Eigen::RowVectorXf sum;
     const float share = 1 / static_cast<float>(size * size); // so that no sum overflows
-    for (Index first = 0; first < x.rows(); first += height * width) {
-        for (Index y = 0, copied = 0; y < height; ++y) {
-            for (; copied < std::min(height, y + reach + 1); ++copied) {
-                line(copied).setZero(width, bands + 1);
-                for (Index c = 0, row = first + copied * width; c < width; ++c, ++row) {
-                    if (has_data(x, row)) line(copied).row(c) << x.row(row) * share, share;
-                }
-            }
-            columns.setZero(width, bands + 1);
-            for (Index other = std::max<Index>(0, y - reach); other < copied; ++other) columns += line(other);
-            for (Index c = 0, row = first + y * width; c < width; ++c, ++row) {
-                sum.setZero(bands + 1);
-                for (Index other = std::max<Index>(0, c - reach); other < std::min(width, c + reach + 1); ++other)
-                    sum += columns.row(other);
-                if (has_data(x, row)) x.row(row) = sum.head(bands) / sum[bands];
-            }
+    std::deque<row_matrix<float>> lines;
+    row_matrix<float> sums;
+    for (Index line = 0, summed = 0; line < x.rows() / width; ++line) {
+        const Index y = line % height;
+        if (y == 0) lines.clear();
+        if (y > size / 2) lines.pop_front();
+        for (; summed < line + std::min(height - y, size / 2 + 1); ++summed)
+            lines.push_back(sums_along(x, summed * width, width, size, share));
+        sums.setZero(width, x.cols() + 1);
+        for (const row_matrix<float>& other : lines) sums += other;
+        for (Index c = 0, row = line * width; c < width; ++c, ++row) {
+            if (has_data(x, row)) x.row(row) = sums.row(c).head(x.cols()) / sums(c, x.cols());
         }
     }
 }

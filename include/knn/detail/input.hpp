@@ -46,7 +46,7 @@ struct origin {
 
 /// Whether some values of From are not values of To.
 template <class From, class To>
-inline constexpr bool narrows = std::numeric_limits<From>::digits > std::numeric_limits<To>::digits;
+inline constexpr bool narrows = std::cmp_greater(std::numeric_limits<From>::digits, std::numeric_limits<To>::digits);
 
 /// Refuses a point that rounding to Scalar moves by more than 5 millionths of the size of `box` with the point in it.
 template <real Scalar, std::invocable<std::size_t> Coordinate>

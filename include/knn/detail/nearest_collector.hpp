@@ -31,6 +31,7 @@ class nearest_collector {
     using slots_pack = pack<std::uint32_t>;
 
 public:
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): its buffers are written before they are read
     explicit nearest_collector(const Gauge& gauge) : gauge_(gauge) {}
 
     [[nodiscard]] const Gauge& gauge() const { return gauge_; }

@@ -39,6 +39,8 @@ public:
     // Moving copies, so that no index is ever left empty.
     searchable(const searchable&) = default;
     searchable& operator=(const searchable&) = default;
+    searchable(searchable&& other) noexcept : engine_(other.engine_) {} // NOLINT(performance-move-constructor-init)
+    searchable& operator=(searchable&& other) noexcept { return *this = other; }
     ~searchable() = default;
 
     [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(store().size); }
@@ -185,8 +187,8 @@ private:
 
     /// Counting first gives each list its place, and refuses a result that is too large before it is made.
     template <class Derived>
-    neighbor_lists<scalar> lists(std::string_view call, const Eigen::DenseBase<Derived>& queries, Eigen::Index most,
-                                 double radius, const query_options& options) const {
+    [[nodiscard]] neighbor_lists<scalar> lists(std::string_view call, const Eigen::DenseBase<Derived>& queries,
+                                               Eigen::Index most, double radius, const query_options& options) const {
         neighbor_lists<scalar> found;
         with_queries(call, queries, options, [&](const point_view<scalar>& view) {
             found.offsets.setZero(queries.rows() + 1);

@@ -71,8 +71,8 @@ public:
 
 private:
     struct errand {
-        std::uint32_t query; ///< counted from the start of its batch
-        std::uint32_t slot;  ///< the first of its home
+        std::uint32_t query = 0; ///< counted from the start of its batch
+        std::uint32_t slot = 0;  ///< the first of its home
         branch home;
     };
 

@@ -96,7 +96,7 @@ private:
 
     /// A smaller side has at most half of the points, so there are at most 32 beyond one another, and twice the points.
     void reserve(std::size_t size) {
-        const std::size_t needed = 2 * size + 34 * 2 * lanes;
+        const std::size_t needed = 2 * size + lanes * 2 * 34;
         if (needed <= capacity_) return;
         capacity_ = round_up(needed + needed / 4, 2 * lanes) + lanes; // an odd number of packs spreads over the cache
         columns_ = shared_array<Scalar>(capacity_ * dimension_);

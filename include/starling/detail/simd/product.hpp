@@ -118,29 +118,36 @@ void multiply_tile(const strided<T>& a, const panel<T>& b, const panel<T>& c, Ei
 
 } // namespace simd
 
+/// False unless a BLAS was asked for and can do it.
+template <real T>
+bool multiply_by_blas(const strided<T>& /*a*/, const panel<T>& /*b*/, const panel<T>& /*c*/, bool /*adding*/) {
+    return false;
+}
+
+#ifdef STARLING_USE_BLAS
+inline bool multiply_by_blas(const strided<float>& a, const panel<float>& b, const panel<float>& c, bool adding) {
+    const bool by_rows = a.column_step == 1 && a.row_step >= a.columns;
+    if (a.columns == 0 || (!by_rows && (a.row_step != 1 || a.column_step < a.rows))) return false;
+    const auto whole = [](Eigen::Index n) { return static_cast<int>(n); };
+    cblas_sgemm(CblasRowMajor, by_rows ? CblasNoTrans : CblasTrans, CblasNoTrans, whole(a.rows), whole(b.columns()),
+                whole(a.columns), 1, a.data, whole(by_rows ? a.row_step : a.column_step), b.data(), whole(b.step()),
+                adding ? 1 : 0, c.data(), whole(c.step()));
+    return true;
+}
+#endif
+
 /// c = a b, in the top rows of c. Up to 5 rows below those are overwritten too. `ahead` is memory that will be
 /// needed next: it is fetched a little before each tile, when waiting for it costs nothing.
 template <real T>
 void multiply(const std::type_identity_t<strided<T>>& a, const panel<T>& b, const panel<T>& c,
               product_kind kind = product_kind::plain, std::span<const float> ahead = {}) {
-#ifdef STARLING_USE_BLAS
-    if constexpr (std::is_same_v<T, float>) {
-        const bool by_rows = a.column_step == 1 && a.row_step >= a.columns;
-        const auto whole = [](Eigen::Index n) { return static_cast<int>(n); };
-        if (a.columns > 0 && (by_rows || (a.row_step == 1 && a.column_step >= a.rows))) {
-            return cblas_sgemm(CblasRowMajor, by_rows ? CblasNoTrans : CblasTrans, CblasNoTrans, whole(a.rows),
-                               whole(b.columns()), whole(a.columns), 1, a.data,
-                               whole(by_rows ? a.row_step : a.column_step), b.data(), whole(b.step()),
-                               kind == product_kind::add_upper_triangle ? 1 : 0, c.data(), whole(c.step()));
-        }
-    }
-#endif
+    const bool adding = kind == product_kind::add_upper_triangle;
+    if (multiply_by_blas(a, b, c, adding)) return;
     constexpr auto width = static_cast<Eigen::Index>(simd::pack<T>::width);
     constexpr Eigen::Index widest = simd::target.registers / 8; // so the sums fill three quarters of the registers
     constexpr std::array tiles{simd::multiply_tile<1, T>, simd::multiply_tile<2, T>,
                                simd::multiply_tile<std::min<std::size_t>(3, widest), T>,
                                simd::multiply_tile<widest, T>};
-    const bool adding = kind == product_kind::add_upper_triangle;
     const auto share =
         ahead.size() / static_cast<std::size_t>(a.rows / tile_rows * (b.columns() / (widest * width) + 1) + 1) + 16;
     for (Eigen::Index j = 0, left = (b.columns() + width - 1) / width; left > 0;) {
