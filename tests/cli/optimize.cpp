@@ -58,7 +58,8 @@ TEST_CASE("optimize offers every updater") {
 TEST_CASE("optimize tunes a program") {
     const shell run(
         R"(S --param mass=0.1:10:log --param n=1:8:int --param g=100000 --threads 2 --target 1e-9 --json -- \
-        awk -v m={mass} -v n={n} -v g={g} 'BEGIN { print "starting"; if (n g !~ /^[1-8]100000$/) exit 1; print (m - 2)^2 + (n - 3)^2; print "" }')");
+        awk -v m={mass} -v n={n} -v g={g} 'BEGIN { print "starting"; if (n g !~ /^[1-8]100000$/) exit 1;
+        print (m - 2)^2 + (n - 3)^2; print "" }')");
     CHECK(run.status == 0);
     CHECK(run.json()["failures"] == 0);
     CHECK(run.json()["parameters"]["n"].dump() == "3");
@@ -67,8 +68,8 @@ TEST_CASE("optimize tunes a program") {
 
 TEST_CASE("optimize maximises under constraints, from a start") {
     const shell run(
-        R"(S --param a=0:9 --param b=1 --start a=4 --maximize --constraints 1 --max-evaluations 150 --threads 1 --json -- \
-        sh -c 'echo $1 >> seen; awk -v a=$1 "BEGIN { print a, a - 5 }"' - {a})");
+        R"(S --param a=0:9 --param b=1 --start a=4 --maximize --constraints 1 --max-evaluations 150 --threads 1 \
+        --json -- sh -c 'echo $1 >> seen; awk -v a=$1 "BEGIN { print a, a - 5 }"' - {a})");
     CHECK(run.folder.read("seen").starts_with("4\n"));
     CHECK((run.json()["value"] > 4.99 && run.json()["value"] <= 5.00001));
     CHECK(shell("S --param a=0:1 --constraints 1 --max-evaluations 5 -- echo {a} 1").status == 1);
@@ -76,7 +77,8 @@ TEST_CASE("optimize maximises under constraints, from a start") {
 
 TEST_CASE("arguments reach the program as they are") {
     const shell run(
-        R"(S --param a=2 --max-evaluations 1 -- sh -c 'printf "%s\n" "$@" > seen; echo 1' - '$(touch no); x' '{a}{a} {{a}} {b} {' '' --json -- '*')");
+        R"(S --param a=2 --max-evaluations 1 -- sh -c 'printf "%s\n" "$@" > seen; echo 1' - \
+        '$(touch no); x' '{a}{a} {{a}} {b} {' '' --json -- '*')");
     CHECK(run.folder.read("seen") == "$(touch no); x\n22 {2} {b} {\n\n--json\n--\n*\n");
     CHECK(has(run.err, "{b} names no parameter"));
 }
@@ -100,7 +102,8 @@ TEST_CASE("the value is read from the last line, or the line is quoted") {
 
 TEST_CASE("a program's failures are shown, and end the run only if all fail") {
     const shell some(
-        R"(S --param n=1:4:int --max-evaluations 40 --start 1 --json -- sh -c '[ {n} -gt 1 ] || { echo 0; echo oh dear >&2; kill -KILL $$; }; echo {n}')");
+        R"(S --param n=1:4:int --max-evaluations 40 --start 1 --json -- \
+        sh -c '[ {n} -gt 1 ] || { echo 0; echo oh dear >&2; kill -KILL $$; }; echo {n}')");
     CHECK(some.status == 0);
     CHECK(some.json()["value"] == 2);
     CHECK(has(some.err, "signal 9"));
@@ -120,7 +123,8 @@ TEST_CASE("a program's failures are shown, and end the run only if all fail") {
 
 TEST_CASE("a timeout ends the program's whole process group") {
     const shell run(
-        R"(S --param a=1 --max-evaluations 2 --threads 2 --timeout 2 -- sh -c 'trap "" TERM; sleep 300 & echo $$ $! >> pids; wait')");
+        R"(S --param a=1 --max-evaluations 2 --threads 2 --timeout 2 -- \
+        sh -c 'trap "" TERM; sleep 300 & echo $$ $! >> pids; wait')");
     CHECK(run.status == 1);
     CHECK(has(run.err, "timed out after 2 s"));
     CHECK(run.ended_all(4));
@@ -135,7 +139,8 @@ TEST_CASE("what a program leaves behind is ended, and not waited for") {
 TEST_CASE("a signal ends the programs, and the best so far is printed") {
     const std::string signal = GENERATE("INT", "TERM");
     const shell run(
-        R"(S --param a=1 --threads 1 --json -- sh -c '[ {job} = 0 ] && echo 4 && exit; sleep 300 & echo $$ $! > pids; kill -)" +
+        R"(S --param a=1 --threads 1 --json -- \
+        sh -c '[ {job} = 0 ] && echo 4 && exit; sleep 300 & echo $$ $! > pids; kill -)" +
         signal + " $PPID; wait' & wait $!");
     CHECK(run.status == (signal == "INT" ? 130 : 143));
     CHECK(run.json()["reason"] == "requested");
