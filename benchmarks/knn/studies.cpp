@@ -7,7 +7,9 @@
 
 #include <knn/knn.hpp>
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 
 namespace bench {
@@ -27,22 +29,33 @@ double nanoseconds_each(double seconds, const row_matrix<float>& rows) {
     return seconds * 1e9 / static_cast<double>(rows.rows());
 }
 
-template <int Dim, class... Policies>
+template <int Dim, int Repeats, class... Policies>
 costs costs_in(const cloud<float>& c, const tree_options& options, const Policies&... policies) {
     std::optional<kd_tree<float, Dim>> built;
-    const double build = best_seconds_of([&] { built.emplace(c.points, options, policies...); }, 9, 20);
+    const double build = best_seconds_of([&] { built.emplace(c.points, options, policies...); }, Repeats, 20);
     const kd_tree<float, Dim>& tree = built.value(); // NOLINT(bugprone-unchecked-optional-access)
     const auto query = [&](Index k) {
         const auto search = [&] { static_cast<void>(tree.nearest(c.queries, k, {.threads = options.threads})); };
-        return nanoseconds_each(best_seconds_of(search, 9, 20), c.queries);
+        return nanoseconds_each(best_seconds_of(search, Repeats, 20), c.queries);
     };
     const double bytes = static_cast<double>(tree.bytes()) / static_cast<double>(c.points.size()) / sizeof(float);
     return {nanoseconds_each(build, c.points), query(5), query(32), bytes};
 }
 
-template <class... Policies>
+template <int Repeats = 9, class... Policies>
 costs costs_of(const cloud<float>& c, const tree_options& options, const Policies&... policies) {
-    return c.points.cols() == 3 ? costs_in<3>(c, options, policies...) : costs_in<10>(c, options, policies...);
+    return c.points.cols() == 3 ? costs_in<3, Repeats>(c, options, policies...)
+                                : costs_in<10, Repeats>(c, options, policies...);
+}
+
+costs median_costs(const std::vector<costs>& runs) {
+    costs middle;
+    for (const auto field : {&costs::build, &costs::near, &costs::far, &costs::bytes}) {
+        std::vector<double> values(runs.size());
+        std::ranges::transform(runs, values.begin(), field);
+        middle.*field = median(values);
+    }
+    return middle;
 }
 
 /// Runs `study(cloud, show)` on each cloud, where `show(x, costs)` prints a row and adds it to a chart.
@@ -93,12 +106,16 @@ void bucket_sizes(const std::filesystem::path& results) {
 
 void thread_counts(const std::filesystem::path& results) {
     on_each_cloud(results / "threads.csv", "threads", false, [](const cloud<float>& c, const auto& show) {
-        const costs alone = costs_of(c, {.threads = 1});
-        show("1", alone);
-        for (int threads = 2; threads <= starling::detail::thread_count("threads", 0); threads *= 2) {
-            const costs together = costs_of(c, {.threads = threads});
-            show(concat(threads), together);
-            print_ratios("speed-up", alone, together);
+        // The counts take turns, so that a change in the machine's speed falls on all alike.
+        std::map<int, std::vector<costs>> runs;
+        for (int round = 0; round < 31; ++round) {
+            for (int threads = 1; threads <= starling::detail::thread_count("threads", 0); threads *= 2) {
+                runs[threads].push_back(costs_of<1>(c, {.threads = threads}));
+            }
+        }
+        for (const auto& [threads, all] : runs) {
+            show(concat(threads), median_costs(all));
+            if (threads > 1) print_ratios("speed-up", median_costs(runs.at(1)), median_costs(all));
         }
     });
 }
