@@ -13,6 +13,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -42,6 +43,15 @@ struct workload {
         return seconds_of([&] { graphml::nystrom(x, {.landmarks = landmarks, .threads = threads}); });
     }
 
+    /// Two bases that share no work, which shows how much a second core of this machine can give.
+    [[nodiscard]] double pair_seconds() const {
+        const auto build = [&] { graphml::nystrom(x, {.landmarks = landmarks, .threads = 1}); };
+        return seconds_of([&] {
+            const std::jthread other(build);
+            build();
+        });
+    }
+
     double seconds_for(const weighing& way, int threads) {
         return best_seconds_of([&] { way.run(x, z, w, threads); });
     }
@@ -69,9 +79,11 @@ void basis_speed(const std::filesystem::path& results) {
     for (int threads = 1; threads <= starling::detail::thread_count("threads", 0); threads *= 2)
         counts.push_back(threads);
     std::vector<double> products;
+    std::vector<double> pairs;
     std::vector<std::vector<double>> bases(counts.size());
     for (int round = 0; round < 21; ++round) {
         products.push_back(load.sgemm_seconds());
+        pairs.push_back(load.pair_seconds() / 2);
         for (std::size_t i = 0; i < counts.size(); ++i) bases[i].push_back(load.basis_seconds(counts[i]));
     }
     chart drawn(results / "threads.csv", "threads", "speed-up");
@@ -83,6 +95,7 @@ void basis_speed(const std::filesystem::path& results) {
                    fixed(seconds / median(products), 2), fixed(median(bases[0]) / seconds, 2)});
         drawn.add("the whole basis", "Starling", counts[i], median(bases[0]) / seconds);
     }
+    print_row({"two at once, each", fixed(median(pairs) * 1e3, 0), "", fixed(median(bases[0]) / median(pairs), 2)});
     drawn.save();
 }
 
