@@ -3,6 +3,7 @@
 #include <starling/detail/text.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -19,6 +20,12 @@ inline std::string lower_case(std::string_view text) {
 inline std::string_view trimmed(std::string_view text) {
     text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
     return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+/// Such as "0.8000 (4 of 5)".
+inline std::string share_text(double part, double whole) {
+    return detail::concat(detail::to_text(part / whole, std::chars_format::fixed, 4), " (",
+                          static_cast<std::size_t>(part), " of ", static_cast<std::size_t>(whole), ")");
 }
 
 /// In lower case, with its dot.

@@ -28,6 +28,12 @@ struct knn_graph_options {
     bool progress = false; ///< on standard error, once the work has taken a second
 };
 
+class knn_graph;
+
+namespace detail {
+inline const neighbor_graph& graph_in(const knn_graph& g);
+} // namespace detail
+
 /// The lowest eigenpairs of the sparse graph that joins each point to its exact nearest neighbours. It follows thin,
 /// curved classes that landmarks would blur, but finding the neighbours can take time quadratic in the points.
 class knn_graph : public detail::factored_basis {
@@ -47,9 +53,9 @@ public:
     /// Whether the eigenvectors met their tolerance.
     [[nodiscard]] bool converged() const { return converged_; }
 
-    friend const detail::neighbor_graph& graph_in(const knn_graph& g) { return *g.graph_; }
-
 private:
+    friend const detail::neighbor_graph& detail::graph_in(const knn_graph& g);
+
     static constexpr std::string_view call = "graphml::knn_graph";
 
     struct draft {
@@ -106,5 +112,9 @@ private:
     std::shared_ptr<const detail::neighbor_graph> graph_;
     bool converged_;
 };
+
+inline const detail::neighbor_graph& detail::graph_in(const knn_graph& g) {
+    return *g.graph_;
+}
 
 } // namespace starling::graphml

@@ -2,6 +2,7 @@
 
 #include "formats/columns.hpp"
 #include "formats/csv.hpp"
+#include "formats/text.hpp"
 
 #include <knn/classify.hpp>
 #include <knn/regress.hpp>
@@ -93,8 +94,7 @@ std::string prediction::write_classes(const Eigen::VectorXi& codes, outputs& out
     for (Eigen::Index i = 0; i < codes.size(); ++i) {
         right += same_class(classes_, codes[i], true_classes_, true_classes_.codes[i]) ? 1U : 0U;
     }
-    const double share = static_cast<double>(right) / static_cast<double>(size);
-    return concat("accuracy ", detail::to_text(share, std::chars_format::fixed, 4), " (", right, " of ", size, ")\n");
+    return concat("accuracy ", share_text(static_cast<double>(right), static_cast<double>(size)), "\n");
 }
 
 std::string prediction::write_values(const Eigen::VectorXd& values, outputs& out) const {

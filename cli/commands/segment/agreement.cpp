@@ -1,5 +1,7 @@
 #include "commands/segment/agreement.hpp"
 
+#include "formats/text.hpp"
+
 #include <starling/detail/require.hpp>
 
 #include <algorithm>
@@ -66,11 +68,6 @@ std::map<int, int> partners(const confusion& tally, bool unnamed) {
     return partner;
 }
 
-std::string share(double right, double all) {
-    return concat(detail::to_text(right / all, std::chars_format::fixed, 4), " (", static_cast<Index>(right), " of ",
-                  static_cast<Index>(all), ")");
-}
-
 } // namespace
 
 std::string agreement(const Eigen::VectorXi& found, const Eigen::VectorXi& truth, const Eigen::VectorXi& given,
@@ -94,12 +91,12 @@ std::string agreement(const Eigen::VectorXi& found, const Eigen::VectorXi& truth
     for (const auto& [name, partner] : partners(tally, unnamed)) {
         right += tally[{name, partner}];
         by_chance += true_sizes[name] * found_sizes[partner] / all;
-        lines += concat("class ", name, ": ", share(tally[{name, partner}], true_sizes[name]),
+        lines += concat("class ", name, ": ", share_text(tally[{name, partner}], true_sizes[name]),
                         unnamed && partner > 0 ? concat(", found as ", partner) : "", "\n");
     }
     const double kappa = right == all ? 1 : (right - by_chance) / (all - by_chance);
-    return concat("accuracy ", share(right, all), "\nkappa ", detail::to_text(kappa, std::chars_format::fixed, 4), "\n",
-                  lines);
+    return concat("accuracy ", share_text(right, all), "\nkappa ", detail::to_text(kappa, std::chars_format::fixed, 4),
+                  "\n", lines);
 }
 
 } // namespace starling::cli

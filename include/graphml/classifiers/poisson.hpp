@@ -92,7 +92,7 @@ template <class Derived>
     detail::require_at_least(call, "max_rounds", options.max_rounds, 1);
     detail::require_between(call, "tolerance", options.tolerance, 1e-6, 1);
     const auto data = shared_factors(g);
-    const detail::neighbor_graph& graph = graph_in(g);
+    const detail::neighbor_graph& graph = detail::graph_in(g);
     const detail::known_labels known(call, *data, detail::checked_labels(call, labels, g.size()));
     detail::require_memory(32.0 * static_cast<double>(g.size()) * static_cast<double>(known.classes.size() + 8), call,
                            ": the scores");

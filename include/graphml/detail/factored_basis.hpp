@@ -35,7 +35,7 @@ public:
 
     /// Threads that meet a fresh huge page together would each clear one. Here each takes pages of its own.
     void claim_pages(int threads) const {
-        constexpr std::size_t page = (std::size_t{2} << 20U) / sizeof(float);
+        constexpr std::size_t page = huge_page / sizeof(float);
         if (threads > 1) for_each_piece(values_.size(), page, threads, [&](piece p) { values_[p.begin] = 0; });
     }
 

@@ -72,10 +72,10 @@ landmark_map map_for(const Kernel& kernel, row_matrix<float> landmarks, const fr
         for (Index j = 0; j <= i; ++j)
             squares(i, j) = squares(j, i) = (landmarks.row(i) - landmarks.row(j)).squaredNorm();
     }
-    const double width = kernel.width > 0 ? kernel.width * f.scale * f.scale : natural_width(squares);
-    require(width >= 1e-4 * natural_width(squares) || squares.isZero(1e-10), "graphml::nystrom: width = ", kernel.width,
-            " is too narrow for the landmarks to reach any point; use about ",
-            natural_width(squares) / f.scale / f.scale, ", or 0");
+    const double natural = natural_width(squares);
+    const double width = kernel.width > 0 ? kernel.width * f.scale * f.scale : natural;
+    require(width >= 1e-4 * natural || squares.isZero(1e-10), "graphml::nystrom: width = ", kernel.width,
+            " is too narrow for the landmarks to reach any point; use about ", natural / f.scale / f.scale, ", or 0");
     const Eigen::MatrixXd inverse = thin_out(landmarks, (-squares / width).array().exp());
     const centre_set set((landmarks / std::sqrt(width)).cwiseMin(1e15F).cwiseMax(-1e15F));
     const auto weigh = [set](const panel<float>& points, Index size, const panel<float>& weights) {

@@ -17,6 +17,7 @@
 namespace starling::detail {
 
 inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 /// Refuses what cannot fit in this machine's memory, which the system might otherwise promise and later kill us for.
 template <text_part... Parts>
@@ -32,10 +33,10 @@ void require_memory(double bytes, const Parts&... what) {
 template <class T>
 void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] std::size_t size) {
 #ifdef MADV_HUGEPAGE
-    constexpr std::size_t huge = std::size_t{2} << 20U;
     void* first = data;
     std::size_t bytes = size * sizeof(T);
-    if (std::align(huge, huge, first, bytes) != nullptr) madvise(first, bytes / huge * huge, MADV_HUGEPAGE);
+    if (std::align(huge_page, huge_page, first, bytes) != nullptr)
+        madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
 }
 
