@@ -8,10 +8,14 @@ target_link_libraries(pagmo_algorithm PUBLIC ${PAGMO_LIBRARY} Eigen3::Eigen)
 starling_add_program(bench_asyncopt
   asyncopt/main.cpp
   asyncopt/overhead.cpp
+  asyncopt/paper.cpp
   asyncopt/problems.cpp
   asyncopt/quality.cpp
+  asyncopt/resume.cpp
+  asyncopt/simulator.cpp
   asyncopt/solvers.cpp
   asyncopt/stripe.cpp
+  asyncopt/validation.cpp
   asyncopt/workers.cpp)
 target_include_directories(bench_asyncopt PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_asyncopt PRIVATE pagmo_algorithm)

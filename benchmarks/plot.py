@@ -28,12 +28,16 @@ def colour(series: str) -> str | None:
 def draw_curves(axes: Axes, panel: Panel) -> None:
     for series, points in panel.items():
         drawn = [(float(x), y) for x, y in points if y < 1e30]
+        if not drawn:
+            drawn = [(math.nan, math.nan)]
         ours = series == "Starling"
         style = "o" if len(drawn) == 1 else "-"
         axes.loglog(*zip(*drawn), style, label=series, color=colour(series), lw=2.2 if ours else 1, zorder=2 + ours)
     ticks = sorted({float(x) for points in panel.values() for x, _ in points})
     if len(ticks) <= 8:
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    heights = [y for points in panel.values() for _, y in points if y < 1e30]
+    if len(ticks) <= 8 and (min(heights) <= 0 or max(heights) < 20 * min(heights)):
         axes.set_yscale("linear")
         axes.set_ylim(bottom=0)
     axes.minorticks_off()
@@ -51,7 +55,7 @@ def draw_bars(axes: Axes, panel: Panel) -> None:
 
 def draw(path: Path) -> Path:
     header, panels = read_panels(path)
-    columns = min(len(panels), 5)
+    columns = 3 if len(panels) % 3 == 0 else min(len(panels), 5)
     rows = math.ceil(len(panels) / columns)
     width = 2.8 if columns > 3 else 4.4
     figure = Figure(figsize=(width * columns, 2.5 * rows + 0.7), layout="constrained")

@@ -8,13 +8,16 @@ starling_add_program(starling
   commands/knn/search.cpp
   commands/optimize.cpp
   commands/program_fitness.cpp
+  commands/report.cpp
   commands/segment.cpp
   commands/segment/agreement.cpp
   commands/segment/classify.cpp
   formats/columns.cpp
   formats/command_template.cpp
+  formats/convergence.cpp
   formats/csv.cpp
   formats/envi.cpp
+  formats/journal_summary.cpp
   formats/label_map.cpp
   formats/labels.cpp
   formats/mat.cpp

@@ -4,7 +4,6 @@
 
 namespace starling::cli {
 
-/// 3 is kept for a run that stopped early and can be resumed.
-enum class exit_status : std::uint8_t { done = 0, failed = 1, wrong_usage = 2 };
+enum class exit_status : std::uint8_t { done = 0, failed = 1, wrong_usage = 2, resumable = 3 };
 
 } // namespace starling::cli

@@ -2,6 +2,7 @@
 
 #include "commands/knn.hpp"
 #include "commands/optimize.hpp"
+#include "commands/report.hpp"
 #include "commands/segment.hpp"
 #include "exit_status.hpp"
 #include "formats/number.hpp"
@@ -30,6 +31,11 @@ template <class Number, class Field>
 CLI::Option* add_number(CLI::App& app, const std::string& name, Field& field, const std::string& help) {
     const auto store = [&field, name](const std::string& text) { field = Field(read_number<Number>(name, text)); };
     return app.add_option_function<std::string>(name, store, help)->type_name(std::integral<Number> ? "N" : "X");
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, std::string& path, const std::string& help) {
+    const auto named = [](const std::string& text) { return text.empty() ? "the file's name is empty" : ""; };
+    return app.add_option(name, path, help)->type_name("FILE")->check(named);
 }
 
 void add_problem(CLI::App& app, optimize_request& request) {
@@ -73,6 +79,7 @@ void add_optimize(CLI::App& parent, optimize_request& request) {
     add_number<std::uint64_t>(app, "--seed", request.options.seed, "With --threads 1 it fixes the whole run (0)");
     add_number<int>(app, "--threads", request.options.threads, "Evaluations at once (0: one per core)");
     app.option_defaults()->group("Output");
+    add_file(app, "--journal", request.journal, "Record the run in this CSV file, and go on from what it holds");
     app.add_flag("--json", request.json, "Print the result as one JSON object");
     app.add_flag("--quiet", request.quiet, "Show no progress");
     app.footer("The program follows --, and prints its value on its last line. In its arguments {NAME} stands for a\n"
@@ -81,9 +88,12 @@ void add_optimize(CLI::App& parent, optimize_request& request) {
                "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}");
 }
 
-CLI::Option* add_file(CLI::App& app, const std::string& name, std::string& path, const std::string& help) {
-    const auto named = [](const std::string& text) { return text.empty() ? "the file's name is empty" : ""; };
-    return app.add_option(name, path, help)->type_name("FILE")->check(named);
+CLI::App* add_report(CLI::App& parent, report_request& request) {
+    CLI::App& app = *parent.add_subcommand("report", "Summarise an optimisation's journal and draw its convergence");
+    add_file(app, "journal", request.journal, "The journal; its run may still be going")->required();
+    add_file(app, "--svg", request.svg, "Also draw the convergence as an SVG picture");
+    app.add_flag("--json", request.json, "Print the summary and each improvement as one JSON object");
+    return &app;
 }
 
 CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& items,
@@ -200,6 +210,8 @@ exit_status run(std::span<char*> arguments) {
     app.require_subcommand(0, 1);
     optimize_request request;
     add_optimize(app, request);
+    report_request summary;
+    const CLI::App* const reporting = add_report(app, summary);
     knn_request neighbors;
     const CLI::App* const knn = add_knn(app, neighbors);
     segment_request segments;
@@ -218,6 +230,7 @@ exit_status run(std::span<char*> arguments) {
         std::cerr << app.help();
         return exit_status::wrong_usage;
     }
+    if (reporting->parsed()) return report(summary);
     if (segmenting->parsed()) return segment(segments);
     return knn->parsed() ? find_neighbors(neighbors) : optimize(request);
 }

@@ -3,9 +3,14 @@
 
 int main(int argc, char** argv) {
     return bench::run_named({{"memory", bench::memory},
+                             {"simulator", bench::simulator},
                              {"overhead", bench::overhead},
                              {"busy", bench::busy},
                              {"workers", bench::workers},
+                             {"liars", bench::liars},
+                             {"checking", bench::checking},
+                             {"resume", bench::resume},
+                             {"paper", bench::paper},
                              {"classic", bench::classic},
                              {"short", bench::short_runs},
                              {"cec2013", bench::cec2013},

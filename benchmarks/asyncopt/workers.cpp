@@ -13,13 +13,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iostream>
 #include <limits>
-#include <queue>
 #include <string>
 #include <thread>
-#include <tuple>
 #include <vector>
 
 namespace bench {
@@ -35,27 +32,15 @@ double log_normal(starling::random_stream& random) {
 /// The virtual time at which the problem is solved; infinity if 200,000 jobs, a tenth of them lost, do not solve it.
 double time_to_solve(const problem& task, int workers, std::uint64_t seed) {
     constexpr std::int64_t budget = 200'000;
-    asyncopt::search search(task.space, asyncopt::portfolio{.budget = budget}, seed);
-    starling::random_stream fate(~seed);
-    using report = std::tuple<double, std::uint64_t, double>; // when, job, value
-    std::priority_queue<report, std::vector<report>, std::greater<>> due;
-    std::int64_t jobs = 0;
-    const auto start_job = [&](double now) {
-        if (jobs++ >= budget) return;
-        const auto job = search.ask();
-        due.emplace(now + log_normal(fate), job.id, task.error(job.x));
-    };
-    for (int worker = 0; worker < workers; ++worker) start_job(0);
-    while (!due.empty()) {
-        const auto [now, id, value] = due.top();
-        due.pop();
-        if (!fate.chance(0.1)) {
-            search.tell(id, value);
-            if (value <= task.solved_at) return now;
-        }
-        start_job(now);
-    }
-    return std::numeric_limits<double>::infinity();
+    asyncopt::search search(task.space, asyncopt::portfolio{.budget = budget},
+                            {.target = task.solved_at, .seed = seed});
+    const asyncopt::simulator pool{.workers = workers,
+                                   .delays = asyncopt::volunteer_like{.worker_spread = 0, .job_spread = 1},
+                                   .loss = 0.1,
+                                   .seed = seed,
+                                   .max_jobs = budget};
+    const auto run = pool.run(search, [&](const auto& job, asyncopt::worker_id) { return task.error(job.x); });
+    return search.done() ? run.time : std::numeric_limits<double>::infinity();
 }
 
 /// The share of the run's time, from the call to its return, that 32 threads spend inside the fitness.

@@ -10,6 +10,8 @@
 #include <starling/detail/require.hpp>
 #include <starling/error.hpp>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <array>
 #include <concepts>
@@ -109,6 +111,19 @@ problem program(const optimize_request& request) {
     return {space, program_fitness(request.program, space, request.constraints)};
 }
 
+/// The flags that say what is evaluated, as a shell would take them.
+std::string problem_name(const optimize_request& request) {
+    std::string name =
+        concat(request.function, request.rotate ? " --rotate" : "", request.shift && !request.rotate ? " --shift" : "");
+    if (request.constraints > 0) name = concat("--constraints ", request.constraints, " --");
+    for (const std::string& word : request.program) {
+        const bool plain = !word.empty() && word.find_first_of(" \t\n'\"\\$;&|<>()*?`#") == std::string::npos;
+        name += concat(name.empty() ? "" : " ",
+                       plain ? word : concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'"));
+    }
+    return name;
+}
+
 } // namespace
 
 std::string function_names() {
@@ -126,12 +141,19 @@ exit_status optimize(const optimize_request& request) {
     asyncopt::options options = request.options;
     for (const std::string& start : request.starts) options.starts.emplace_back(read_point(start, task.space));
     options.progress = !request.quiet;
+    options.journal = {request.journal, problem_name(request)};
 
     const interruption signals;
     options.stop = signals.token();
     const result found = solve(task, options, request.maximize);
-    if (found.samples > 0) std::cout << (request.json ? json_report : text_report)(found, task.space) << std::flush;
-    signals.pass_on();
+    if (found.samples > 0)
+        std::cout << (request.json ? json_report(found, task.space) : text_report(found, task.space)) << std::flush;
+    if (options.journal.path.empty()) {
+        signals.pass_on();
+    } else if (found.reason == asyncopt::stop_reason::requested) {
+        std::cerr << "starling: stopped; run the same command to go on\n";
+        return exit_status::resumable;
+    }
     if (found.samples == 0) throw error("no evaluation finished before the run was stopped");
     if (!std::cout) throw error("cannot write the result to standard output");
     if (found.violation > 0) throw error("no point met the constraints; the result is the one that came nearest");

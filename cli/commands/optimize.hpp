@@ -23,6 +23,7 @@ struct optimize_request {
 
     std::string updater = "portfolio";
     std::vector<std::string> starts;
+    std::string journal;
     asyncopt::options options;
     bool maximize = false;
     bool json = false;

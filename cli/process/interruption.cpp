@@ -14,6 +14,7 @@ interruption::interruption() {
     // A reader of our standard error that goes away must not end us, and leave the programs running.
     sigset_t blocked = signals_;
     sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ); // a journal at the limit of file size then gives an error
     pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 
     listener_ = std::jthread([this](const std::stop_token& finished) {

@@ -15,7 +15,7 @@ template <std::semiregular Genome>
 struct job {
     std::uint64_t id = 0; ///< counts up from 0
     Genome x{};
-    std::uint64_t seed = 0; ///< for the fitness's own random numbers
+    std::uint64_t seed = 0; ///< for the fitness's own random numbers; a check has that of the job it repeats
 };
 
 /// What a search did with a result. Only an accepted one changes anything but a counter.
@@ -24,6 +24,7 @@ enum class receipt : std::uint8_t {
     repeated, ///< the job has been answered or abandoned
     expired,  ///< the job is no newer than one that was pushed out by `max_in_flight`
     unknown,  ///< no such job was handed out
+    shut_out, ///< a validator has proven this worker wrong too often
 };
 
 } // namespace starling::asyncopt

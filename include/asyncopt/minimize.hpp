@@ -6,11 +6,13 @@
 #include <asyncopt/detail/worker_pool.hpp>
 #include <asyncopt/evaluation.hpp>
 #include <asyncopt/fitness.hpp>
+#include <asyncopt/journal.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/result.hpp>
 #include <asyncopt/search.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/updaters/portfolio.hpp>
+#include <asyncopt/validators/validator.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/threads.hpp>
 #include <starling/error.hpp>
@@ -24,7 +26,7 @@
 
 namespace starling::asyncopt {
 
-/// No evaluation succeeded. The message carries the cause of the first failure.
+/// No evaluation succeeded, or none was confirmed. The message carries the cause.
 class fitness_error : public error {
 public:
     using error::error;
@@ -48,32 +50,47 @@ inline void check(std::string_view call, const options& settings) {
         require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
 }
 
-template <class Fitness, search_space Space, class Updater, observer_of<Space> Observer>
-auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater& updater, const options& settings,
-              Observer& observer) {
+/// Throws for a run that ended by itself with nothing to show.
+template <std::semiregular Genome>
+void require_best(std::string_view call, const result<Genome>& found) {
+    if (found.samples > 0 || found.reason == stop_reason::requested) return;
+    if (found.failures > 0 && found.failures == found.evaluations) {
+        throw fitness_error(
+            concat(call, ": all ", found.failures, " evaluations failed; the first: ", found.first_failure));
+    }
+    if (found.reason != stop_reason::no_quorum) return;
+    throw fitness_error(concat(call, ": no quorum confirmed any of ", found.evaluations, " evaluations; ",
+                               found.audit.undecided,
+                               " points had results that disagreed. If the fitness varies from "
+                               "call to call, have it draw from context.seed, or raise the validator's tolerance"));
+}
+
+template <class Fitness, search_space Space, class Updater, validator Validator, observer_of<Space> Observer>
+auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater& updater, const Validator& validator,
+              const options& settings, Observer& observer) {
     using genome = typename Space::genome_type;
     const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
     check(call, settings);
     const auto threads =
         std::min<std::int64_t>(starling::detail::thread_count(call, settings.threads), settings.max_evaluations);
-    search run(space, updater,
-               search_options{.max_evaluations = settings.max_evaluations,
-                              .target = settings.target,
-                              .seed = settings.seed,
-                              .stall_evaluations = settings.stall_evaluations,
-                              .max_initial_failures = settings.max_initial_failures,
-                              .noisy = settings.noisy,
-                              .maximize = maximize,
-                              .max_in_flight = std::numeric_limits<std::int64_t>::max()}); // threads lose no jobs
+    const search_options limits{.max_evaluations = settings.max_evaluations,
+                                .target = settings.target,
+                                .seed = settings.seed,
+                                .stall_evaluations = settings.stall_evaluations,
+                                .max_initial_failures = settings.max_initial_failures,
+                                .noisy = settings.noisy,
+                                .maximize = maximize,
+                                .max_in_flight = std::numeric_limits<std::int64_t>::max()}; // threads lose no jobs
+    alarm_clock alarms;
+    monitor<journal<Space, Updater, Validator>, Observer> source(space, updater, validator, limits, settings, observer,
+                                                                 alarms);
     if constexpr (std::same_as<genome, Eigen::VectorXd>) {
-        for (const coordinates& start : settings.starts) run.suggest(start.vector());
+        for (const coordinates& start : settings.starts) source.suggest(start.vector());
     } else {
         require(settings.starts.empty(), call,
                 ": starts holds vectors, which this space does not search; use search::suggest");
     }
 
-    alarm_clock alarms;
-    monitor source(run, settings, observer, alarms);
     worker_pool pool(source, source.halt());
     std::mutex making;
     pool.run(static_cast<int>(threads), [&](worker_id worker) {
@@ -84,10 +101,7 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
     });
 
     result<genome> found = source.finish();
-    if (found.failures > 0 && !run.best() && found.reason != stop_reason::requested) {
-        throw fitness_error(
-            concat(call, ": all ", found.failures, " evaluations failed; the first: ", found.first_failure));
-    }
+    require_best(call, found);
     return found;
 }
 
@@ -106,14 +120,23 @@ template <class Fitness, search_space Space, detail::not_options Updater,
           detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const options& settings = {}, Observer observer = {}) {
-    return detail::optimize(false, fitness, space, updater, settings, observer);
+    return detail::optimize(false, fitness, space, updater, no_validator{}, settings, observer);
 }
 
 /// The same, with the default updater.
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(false, fitness, space, portfolio{}, settings, observer);
+    return detail::optimize(false, fitness, space, portfolio{}, no_validator{}, settings, observer);
+}
+
+/// The same, with a validator, to which each thread is a worker.
+template <class Fitness, search_space Space, detail::not_options Updater, validator Validator,
+          detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
+                                             const Validator& validator, const options& settings = {},
+                                             Observer observer = {}) {
+    return detail::optimize(false, fitness, space, updater, validator, settings, observer);
 }
 
 /// As `minimize`, for the highest value. The target is met at or above it.
@@ -121,14 +144,23 @@ template <class Fitness, search_space Space, detail::not_options Updater,
           detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const options& settings = {}, Observer observer = {}) {
-    return detail::optimize(true, fitness, space, updater, settings, observer);
+    return detail::optimize(true, fitness, space, updater, no_validator{}, settings, observer);
 }
 
 /// The same, with the default updater.
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(true, fitness, space, portfolio{}, settings, observer);
+    return detail::optimize(true, fitness, space, portfolio{}, no_validator{}, settings, observer);
+}
+
+/// The same, with a validator, to which each thread is a worker.
+template <class Fitness, search_space Space, detail::not_options Updater, validator Validator,
+          detail::observer_of<Space> Observer = detail::no_observer>
+result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const Updater& updater,
+                                             const Validator& validator, const options& settings = {},
+                                             Observer observer = {}) {
+    return detail::optimize(true, fitness, space, updater, validator, settings, observer);
 }
 
 // NOLINTEND(*-missing-std-forward)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/coordinates.hpp>
+#include <asyncopt/journal_file.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -30,6 +31,8 @@ struct options {
     bool noisy = false;                ///< the fitness varies by chance: judge points by their mean
     bool history = false;              ///< fill `result.history`
     bool progress = false;             ///< show a progress line on standard error
+
+    journal_file journal{}; ///< record the run there, and go on from what it holds
 };
 
 } // namespace starling::asyncopt

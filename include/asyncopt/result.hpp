@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/audit.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/stop_reason.hpp>
 
@@ -30,6 +31,8 @@ struct result : solution<Genome> {
     stop_reason reason = stop_reason::budget;
     double seconds = 0;
     std::vector<improvement> history{}; ///< if `options.history` asked for it
+    asyncopt::audit audit{};
+    std::int64_t resumed = 0; ///< those of the evaluations that came from the journal
 
     friend std::ostream& operator<<(std::ostream& out, const result& r) {
         out << "value " << r.value;
@@ -42,6 +45,7 @@ struct result : solution<Genome> {
         }
         out << " after " << r.evaluations << " evaluations";
         if (r.failures > 0) out << " (" << r.failures << " failed)";
+        if (r.audit.checks > 0) out << " (" << r.audit.checks << " were checks)";
         return out << "; stopped by: " << r.reason;
     }
 };

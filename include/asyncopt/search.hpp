@@ -1,11 +1,12 @@
 #pragma once
 
+#include <asyncopt/audit.hpp>
 #include <asyncopt/detail/breeder.hpp>
 #include <asyncopt/detail/coding.hpp>
-#include <asyncopt/detail/duel.hpp>
 #include <asyncopt/detail/job_table.hpp>
-#include <asyncopt/detail/recall.hpp>
-#include <asyncopt/detail/scoreboard.hpp>
+#include <asyncopt/detail/planner.hpp>
+#include <asyncopt/detail/validation/rewinder.hpp>
+#include <asyncopt/detail/validation/validation.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
@@ -15,165 +16,232 @@
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/updaters/updater.hpp>
+#include <asyncopt/validators/validator.hpp>
+#include <starling/detail/require.hpp>
 #include <starling/error.hpp>
 #include <starling/random.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace starling::asyncopt {
+
+namespace detail {
+template <class Search>
+class replayer;
+} // namespace detail
 
 /// An optimisation as a state machine: ask for jobs, and tell their results in any order, late, twice or never.
 ///
 /// It has no threads, clock or network. Its state follows from its settings and the ordered calls made to it, and a
 /// copy carries on as the original would. Calls must not overlap.
-template <search_space Space, class Updater>
+template <search_space Space, class Updater, validator Validator = no_validator>
 class search {
     using domain_type = typename detail::coding<Space>::domain_type;
-    static constexpr bool on_box = std::same_as<Space, box>;
+    static constexpr bool validated = !std::same_as<Validator, no_validator>;
     static_assert(detail::explain_updater<Updater, domain_type>());
 
 public:
+    using space_type = Space;
     using genome_type = typename Space::genome_type;
     using job_type = job<genome_type>;
     using result_type = outcome;
 
-    /// A search that never calls itself done.
+    /// With only a seed, a search has no budget and no target.
     search(Space space, const Updater& updater, std::uint64_t seed = 0)
-        : search(std::move(space), updater, search_options{.seed = seed}) {}
+        : search(std::move(space), updater, Validator{}, search_options{.seed = seed}) {}
 
-    /// Throws argument_error for settings that cannot work, the updater's included.
     search(Space space, const Updater& updater, const search_options& options)
-        : board_(options), coding_(std::move(space)),
-          breeder_(updater, coding_.domain(), {.budget = options.max_evaluations, .noisy = options.noisy}),
-          jobs_(record{.code = coding_.blank()}), random_(options.seed), job_seeds_(random_()) {
-        if (options.noisy) duel_.emplace(options.max_evaluations);
-        if constexpr (on_box) {
-            if (!options.noisy) recall_ = detail::recall::for_box(coding_.space());
-        }
-    }
+        : search(std::move(space), updater, Validator{}, options) {}
+
+    search(Space space, const Updater& updater, const Validator& validator, std::uint64_t seed = 0)
+        : search(std::move(space), updater, validator, search_options{.seed = seed}) {}
+
+    /// Throws argument_error for settings that cannot work, the policies' included.
+    search(Space space, const Updater& updater, const Validator& validator, const search_options& options)
+        : plan_(std::move(space), updater, options), jobs_(open_job{.point = plan_.blank()}),
+          validation_(start(validator)) {}
 
     /// Queues a point, such as a starting point, ahead of the updater's. The updater adopts its result.
-    void suggest(const genome_type& x) {
-        suggested_.push_back({.code = coding_.encode(x), .x = x, .from = origin::suggested});
+    void suggest(const genome_type& x) { plan_.suggest(x); }
+
+    /// Promises that this many workers will keep asking, and that lost jobs will be abandoned. Executors call it.
+    /// No job of theirs then expires, and `try_ask` may keep a check for another worker than the one who asks.
+    /// Throws argument_error if they are too few for the quorum. 0 takes the promise back.
+    void set_pool_size(std::int64_t workers) {
+        starling::detail::require_between("asyncopt::search", "the pool's size", workers, 0, 1'000'000'000);
+        if constexpr (validated) validation_.set_pool_size(workers);
+        pool_size_ = workers;
     }
 
-    /// Always gives a job, also past the budget. At a barrier the open jobs are repeated in turn.
-    job_type ask([[maybe_unused]] worker_id worker = anonymous) {
-        if (has_fresh_job()) return fresh_job();
-        if (jobs_.size() == 0) throw error("asyncopt::search: the updater is not ready, yet it has no job in flight");
+    /// Always gives a job, also past the budget. At a barrier the open jobs are repeated in turn. A worker that is shut
+    /// out gets a job whose result is not wanted.
+    job_type ask(worker_id worker = anonymous) {
+        if constexpr (validated) {
+            if (shut_out(worker)) return decoy();
+            auto check = validation_.choose(plan_, worker, next_id_, in_flight()).check;
+            if (!check && !plan_.ready() && in_flight() == 0) check = validation_.first_waiting();
+            if (check) return send(worker, check);
+        }
+        if (plan_.ready()) return send(worker, std::nullopt);
+        if (in_flight() == 0) throw error("asyncopt::search: the updater is not ready, yet it has no job in flight");
         const auto [id, open] = jobs_.next_from(next_repeat_);
         next_repeat_ = id + 1;
+        disown(open);
         return make_job(id, open);
     }
 
-    /// Gives no job when the search is done, at a barrier, or when the jobs in flight would use up the budget.
+    /// Gives no job when the search is done, at a barrier, or when the jobs in flight would use up the budget; nor to
+    /// a worker that is shut out, or when only checks are needed and this worker cannot make them.
     std::optional<job_type> try_ask(worker_id worker = anonymous) {
-        if (done() || !board_.affords(in_flight() + 1) || (in_flight() > 0 && !has_fresh_job())) return std::nullopt;
+        if (done() || !plan_.board().affords(in_flight() + 1)) return std::nullopt;
+        if constexpr (validated) {
+            if (shut_out(worker) || validation_.choose(plan_, worker, next_id_, in_flight()).wait) return std::nullopt;
+        } else {
+            if (in_flight() > 0 && !plan_.ready()) return std::nullopt;
+        }
         return ask(worker);
     }
 
+    /// A validator holds the worker named here to the result, whoever asked for the job.
     receipt tell(std::uint64_t id, const outcome& result, [[maybe_unused]] worker_id worker = anonymous) {
-        const record* const open = jobs_.close(id);
+        if constexpr (validated) {
+            if (const auto refusal = screen(id, worker)) return *refusal;
+        }
+        const open_job* const open = jobs_.close(id);
         if (open == nullptr) return refuse(id);
-        const score judged = board_.count(result);
-        if (open->from == origin::bred) breeder_.tell(open->code, judged, open->memo, result.constraints());
-        if (open->from == origin::suggested) breeder_.adopt(open->code, judged, result.constraints());
-        if constexpr (on_box) {
-            if (recall_) recall_->keep(open->x, judged);
-        }
-        if (duel_) {
-            weigh(*duel_, *open, judged);
+        const score judged = plan_.board().count(result);
+        if constexpr (validated) {
+            validation_.hear(plan_, id, open->sent, open->point, {worker, result, judged});
         } else {
-            board_.offer(point_of(*open), judged);
+            plan_.learn(open->point, judged, result.constraints());
+            plan_.credit(open->point, judged);
         }
+        review();
         return receipt::accepted;
     }
 
     /// Gives a job up as lost, which frees its share of the budget for `try_ask`. False if it is not open.
     bool abandon(std::uint64_t id) {
-        const record* const open = jobs_.close(id);
-        if (open != nullptr && open->from == origin::bred) breeder_.forget(open->memo);
-        return open != nullptr;
+        const open_job* const open = jobs_.close(id);
+        if (open == nullptr) return false;
+        if constexpr (validated) {
+            validation_.lose(plan_, id, open->sent, open->point);
+        } else {
+            plan_.forget(open->point);
+        }
+        return true;
     }
 
-    /// The best point so far; none until an evaluation succeeds.
-    [[nodiscard]] const std::optional<solution<genome_type>>& best() const { return board_.best(); }
+    /// The best point so far; none until an evaluation succeeds and any validator has confirmed it.
+    [[nodiscard]] const std::optional<solution<genome_type>>& best() const { return plan_.board().best(); }
 
     /// True once a stopping rule has been met. When `try_ask` gives nothing and this is false, ask again after a tell.
     [[nodiscard]] bool done() const { return reason().has_value(); }
-    [[nodiscard]] std::optional<stop_reason> reason() const { return board_.reason(); }
 
-    /// Accepted results, failures included.
-    [[nodiscard]] std::int64_t evaluations() const { return board_.evaluations(); }
-    [[nodiscard]] std::int64_t failures() const { return board_.failures(); }
-    [[nodiscard]] const std::string& first_failure() const { return board_.first_failure(); }
+    [[nodiscard]] std::optional<stop_reason> reason() const {
+        if constexpr (validated) return validation_.reason(plan_);
+        return plan_.board().reason();
+    }
+
+    /// Accepted results, failures and checks included.
+    [[nodiscard]] std::int64_t evaluations() const { return plan_.board().evaluations(); }
+    [[nodiscard]] std::int64_t failures() const { return plan_.board().failures(); }
+    [[nodiscard]] const std::string& first_failure() const { return plan_.board().first_failure(); }
     [[nodiscard]] std::int64_t in_flight() const { return jobs_.size(); }
 
     /// Tells that came after their job expired.
     [[nodiscard]] std::int64_t late() const { return late_; }
 
-private:
-    using breeder_type = detail::breeder<domain_type, Updater>;
-
-    enum class origin : std::uint8_t { bred, suggested, resampled };
-
-    struct record {
-        genome_type code{};
-        genome_type x{}; ///< read it through `point_of`
-        typename breeder_type::memo memo{};
-        origin from = origin::bred;
-        std::uint64_t contender = 0;
-    };
-
-    [[nodiscard]] const genome_type& point_of(const record& job) const { return coding_.verbatim() ? job.code : job.x; }
-    [[nodiscard]] bool has_fresh_job() const { return !suggested_.empty() || breeder_.ready(); }
-
-    [[nodiscard]] job_type make_job(std::uint64_t id, const record& open) const {
-        return {.id = id, .x = point_of(open), .seed = starling::detail::derive_seed(job_seeds_, id)};
+    [[nodiscard]] asyncopt::audit audit() const {
+        if constexpr (validated) return validation_.audit();
+        return {};
     }
 
-    job_type fresh_job() {
-        record& next = jobs_.draft();
-        if (!suggested_.empty()) {
-            next = std::move(suggested_.front());
-            suggested_.pop_front();
-        } else if (!duel_ || !resample(*duel_, next)) {
-            breed(next);
-            if constexpr (on_box) {
-                if (recall_) avoid_repeat(*recall_, next);
-            }
+    /// Empty without a validator.
+    [[nodiscard]] worker_record record([[maybe_unused]] worker_id worker) const {
+        if constexpr (validated) return validation_.record(worker);
+        return {};
+    }
+
+    [[nodiscard]] bool shut_out(worker_id worker) const { return record(worker).shut_out; }
+
+private:
+    friend class detail::replayer<search>;
+
+    using planner_type = detail::planner<Space, std::conditional_t<validated, detail::rewinder<domain_type, Updater>,
+                                                                   detail::breeder<domain_type, Updater>>>;
+    using validation_type = std::conditional_t<validated, detail::validation<planner_type>, std::monostate>;
+
+    struct open_job {
+        typename planner_type::proposal point;
+        [[no_unique_address]] std::conditional_t<validated, detail::errand, std::monostate> sent{};
+
+        [[nodiscard]] std::optional<detail::claim_id> checks() const {
+            if constexpr (validated) return sent.checks;
+            return std::nullopt;
+        }
+    };
+
+    validation_type start([[maybe_unused]] const Validator& validator) {
+        if constexpr (validated) {
+            return {plan_, detail::rules_of(validator)};
+        } else {
+            return {};
+        }
+    }
+
+    [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open) const {
+        return {.id = id, .x = plan_.point_of(open.point), .seed = plan_.seed_of(open.checks().value_or(id))};
+    }
+
+    job_type send([[maybe_unused]] worker_id worker, [[maybe_unused]] std::optional<detail::claim_id> check) {
+        open_job& next = jobs_.draft();
+        if (!check) plan_.propose(next.point, in_flight());
+        if constexpr (validated) {
+            if (check) next.point = validation_.point(*check);
+            next.sent = validation_.send(plan_, next_id_, worker, check);
         }
         jobs_.open(next_id_);
-        if (in_flight() > board_.options().max_in_flight) expire_oldest();
+        if (in_flight() > std::max(plan_.board().options().max_in_flight, 2 * pool_size_)) expire_oldest();
         return make_job(next_id_++, next);
     }
 
-    void breed(record& next) {
-        next.from = origin::bred;
-        next.memo = breeder_.ask(next.code, random_);
-        coding_.decode(next.code, next.x);
+    /// It is never opened, so the updater does not notice it.
+    job_type decoy() {
+        random_stream random(plan_.seed_of(next_id_));
+        return {.id = next_id_++, .x = plan_.space().sample(random), .seed = random()};
     }
 
-    /// Answers from memory while the updater proposes known points, and turns to uniform ones if it goes on doing so.
-    void avoid_repeat(const detail::recall& memory, record& next)
-        requires on_box
+    /// From now on any worker may answer this job.
+    static void disown([[maybe_unused]] open_job& open) {
+        if constexpr (validated) open.sent.asker = anonymous;
+    }
+
+    /// Refuses the results that must not take a job from the worker who has it.
+    std::optional<receipt> screen(std::uint64_t id, worker_id worker)
+        requires validated
     {
-        for (int attempt = 0; attempt < 100; ++attempt) {
-            const std::optional<score> known = memory.find(next.x);
-            if (!known) return;
-            if (next.from == origin::bred) breeder_.tell(next.code, *known, next.memo);
-            if (attempt < 30 && breeder_.ready()) {
-                breed(next);
-            } else {
-                next.from = origin::suggested;
-                next.x = coding_.space().sample(random_);
-                next.code = coding_.encode(next.x);
-            }
+        const open_job* const open = jobs_.find(id);
+        if (shut_out(worker)) {
+            if (open != nullptr && open->sent.asker == worker) abandon(id);
+            return receipt::shut_out;
+        }
+        if (open != nullptr && validation_.intrudes(open->sent, worker)) return receipt::repeated;
+        return std::nullopt;
+    }
+
+    void review() {
+        if constexpr (validated) {
+            plan_.board().review(validation_.unsettled());
+        } else {
+            plan_.board().review(false);
         }
     }
 
@@ -190,46 +258,13 @@ private:
         return receipt::expired;
     }
 
-    bool resample(detail::duel<genome_type>& duel, record& next) {
-        const auto* const contender = duel.next(evaluations() + in_flight(), [&] {
-            std::optional<genome_type> x = breeder_.estimate();
-            if (!x) return x;
-            coding_.decode(next.code = *x, next.x);
-            return std::optional(point_of(next));
-        });
-        if (contender == nullptr) return false;
-        (coding_.verbatim() ? next.code : next.x) = contender->x;
-        next.from = origin::resampled;
-        next.contender = contender->tag;
-        return true;
-    }
-
-    /// Under noise the best is the duel's champion, and a single value only until there is one.
-    void weigh(detail::duel<genome_type>& duel, const record& told, score judged) {
-        if (told.from == origin::resampled) {
-            duel.tell(told.contender, judged);
-        } else {
-            duel.offer(point_of(told), judged, told.from == origin::suggested);
-        }
-        if (const auto& champion = duel.champion()) {
-            board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
-        } else {
-            board_.offer(point_of(told), judged);
-        }
-    }
-
-    detail::scoreboard<genome_type> board_;
-    detail::coding<Space> coding_;
-    breeder_type breeder_;
-    detail::job_table<record> jobs_;
-    std::deque<record> suggested_;
-    std::optional<detail::duel<genome_type>> duel_;
-    std::optional<detail::recall> recall_;
-    random_stream random_;
-    std::uint64_t job_seeds_;
+    planner_type plan_;
+    detail::job_table<open_job> jobs_;
+    validation_type validation_;
     std::uint64_t next_id_ = 0;
     std::uint64_t next_repeat_ = 0;
     std::uint64_t expired_below_ = 0;
+    std::int64_t pool_size_ = 0;
     std::int64_t late_ = 0;
 };
 

@@ -8,12 +8,13 @@ namespace starling::asyncopt {
 
 /// Why a run ended.
 enum class stop_reason : std::uint8_t {
-    budget,    ///< `max_evaluations` were made
+    budget,    ///< `max_evaluations` were made, less what a validator kept back and did not need
     target,    ///< a feasible value met `target`
     stall,     ///< `stall_evaluations` in a row did not improve the best
     time,      ///< `max_time` passed
     requested, ///< the stop token was signalled
     failures,  ///< every evaluation so far failed; `minimize` throws instead
+    no_quorum, ///< too few workers are left to confirm a result, or their results never agree
 };
 
 /// The enumerator's own name.
@@ -25,6 +26,7 @@ constexpr std::string_view to_string(stop_reason reason) {
     case stop_reason::time: return "time";
     case stop_reason::requested: return "requested";
     case stop_reason::failures: return "failures";
+    case stop_reason::no_quorum: return "no_quorum";
     }
     return "unknown";
 }

@@ -32,14 +32,17 @@ consteval bool explain_updater() {
 
 /// Which of the optional calls can be made with these types. `Mutable` is the state for calls that may change it.
 template <class State, class Genome, class Memo, class Mutable = State>
-inline constexpr std::array optional_calls{requires(State s){s.ready();
-} // namespace starling::asyncopt::detail
-, requires(State s) { s.estimate(); }, requires(State s) { s.population(); },
-    requires(State s, Genome x) { s.would_use(x, score{}); },
-    requires(State s, Genome x, Memo memo) { s.would_use(x, score{}, memo); },
-    requires(Mutable s, Genome x) { s.adopt(x, score{}); }, requires(Mutable s, Memo memo) { s.forget(memo); },
+consteval auto optional_calls() {
+    constexpr bool ready = requires(State s) { s.ready(); };
+    constexpr bool estimate = requires(State s) { s.estimate(); };
+    constexpr bool population = requires(State s) { s.population(); };
+    constexpr bool would_use = requires(State s, Genome x) { s.would_use(x, score{}); };
+    constexpr bool would_use_memo = requires(State s, Genome x, Memo memo) { s.would_use(x, score{}, memo); };
+    constexpr bool adopt = requires(Mutable s, Genome x) { s.adopt(x, score{}); };
+    constexpr bool forget = requires(Mutable s, Memo memo) { s.forget(memo); };
+    constexpr bool retract = requires(Mutable s, Genome x) { s.retract(x, score{}); };
+    return std::array{ready, estimate, population, would_use, would_use_memo, adopt, forget, retract};
 }
-;
 
 /// An updater's state with every optional call filled in.
 template <class Domain, updater_on<Domain> Updater>
@@ -51,9 +54,11 @@ class breeder {
 public:
     using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
 
+    static constexpr bool retracts = requires(state& s, const genome& x) { s.retract(x, score{}); };
+
     // An optional call that is nearly right would otherwise be passed over in silence.
-    static_assert(optional_calls<state&, genome&, memo&> ==
-                      optional_calls<const state&, const genome&, const memo&, state&>,
+    static_assert(optional_calls<state&, genome&, memo&>() ==
+                      optional_calls<const state&, const genome&, const memo&, state&>(),
                   "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
                   "optional calls must take genomes and memos by value or const reference");
 
@@ -98,6 +103,10 @@ public:
         } else if constexpr (!has_memo) {
             state_.tell(x, result);
         }
+    }
+
+    void retract(const genome& x, score result) {
+        if constexpr (retracts) state_.retract(x, result);
     }
 
     void forget(const memo& note) {

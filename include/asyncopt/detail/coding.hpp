@@ -23,6 +23,7 @@ public:
 
     explicit coding(Space space) : space_(std::move(space)) {}
 
+    [[nodiscard]] const Space& space() const { return space_; }
     [[nodiscard]] const Space& domain() const { return space_; }
     [[nodiscard]] genome_type blank() const { return {}; }
     [[nodiscard]] genome_type encode(const genome_type& x) const { return x; }

@@ -42,7 +42,12 @@ public:
         }
     };
 
-    explicit duel(std::int64_t budget) : last_round_(budget - budget / 20), planned_(budget > 0) {}
+    explicit duel(std::int64_t budget) { plan(budget); }
+
+    void plan(std::int64_t budget) {
+        last_round_ = budget - budget / 20;
+        planned_ = budget > 0;
+    }
 
     [[nodiscard]] const std::optional<contender>& champion() const { return champion_; }
 
@@ -112,10 +117,10 @@ private:
     std::optional<contender> challenger_;
     Genome hopeful_{};
     score hopeful_score_;
-    std::int64_t last_round_;
+    std::int64_t last_round_ = 0;
     std::int64_t needed_ = 0;
     std::uint64_t tags_ = 0;
-    bool planned_;
+    bool planned_ = false;
     bool suggested_ = false;
 };
 

@@ -36,6 +36,21 @@ public:
         ++open_;
     }
 
+    /// Null if no such job is open.
+    Record* find(std::uint64_t id) {
+        const auto found = lower_bound(id);
+        return found == entries_.end() || found->id != id || found->slot == closed ? nullptr : &records_[found->slot];
+    }
+
+    /// The open jobs, oldest first.
+    [[nodiscard]] std::vector<std::uint64_t> ids() const {
+        std::vector<std::uint64_t> open;
+        for (const entry& e : entries_) {
+            if (e.slot != closed) open.push_back(e.id);
+        }
+        return open;
+    }
+
     /// Takes a job out. Its record stays valid until the next `draft`. Null if no such job is open.
     const Record* close(std::uint64_t id) {
         const auto found = lower_bound(id);
@@ -52,7 +67,7 @@ public:
     }
 
     /// The first open job with an id of at least `id`, or else the oldest. The table is not empty.
-    std::pair<std::uint64_t, const Record&> next_from(std::uint64_t id) {
+    std::pair<std::uint64_t, Record&> next_from(std::uint64_t id) {
         const auto is_open = [](const entry& e) { return e.slot != closed; };
         auto found = std::find_if(lower_bound(id), entries_.end(), is_open);
         if (found == entries_.end()) found = std::ranges::find_if(entries_, is_open);

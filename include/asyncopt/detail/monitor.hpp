@@ -1,23 +1,27 @@
 #pragma once
 
 #include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/best_mark.hpp>
 #include <asyncopt/evaluation.hpp>
-#include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/result.hpp>
+#include <asyncopt/search_options.hpp>
+#include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
+#include <asyncopt/validators/validator.hpp>
 #include <starling/detail/progress_line.hpp>
 #include <starling/detail/text.hpp>
 
 #include <atomic>
-#include <bit>
+
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <cstdio>
 #include <limits>
 #include <map>
 #include <optional>
@@ -31,29 +35,41 @@ namespace starling::asyncopt::detail {
 
 struct no_observer {};
 
-/// A search as a job source, with all that needs a clock or the outside world: the time limit, the stop token, the
-/// observer, the history and the progress line.
-template <job_source Search, class Observer>
+/// A search as a job source, with all that needs a clock or the outside world: the journal, the time limit, the stop
+/// token, the observer, the history and the progress line.
+template <class Journal, class Observer>
 class monitor {
-    using genome = typename Search::genome_type;
+    using genome = typename Journal::genome_type;
     static constexpr bool observed = !std::same_as<Observer, no_observer>;
 
 public:
-    using job_type = typename Search::job_type;
+    using job_type = typename Journal::job_type;
     using result_type = std::optional<outcome>; ///< empty if the evaluation was called off
 
-    monitor(Search& search, const options& settings, Observer& observer, alarm_clock& alarms)
-        : search_(&search), settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}) {
+    template <search_space Space, class Updater, validator Validator>
+    monitor(const Space& space, const Updater& updater, const Validator& validator, const search_options& limits,
+            const options& settings, Observer& observer, alarm_clock& alarms)
+        : journal_(settings.journal, space, updater, validator, limits, settings.history ? &history_ : nullptr),
+          settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}) {
+        using starling::detail::concat;
+        for (const std::string& note : journal_.notes()) say(concat("starling: note: ", note, "\n"));
         if (settings.max_time) deadline_.emplace(alarms, *settings.max_time, halt_);
-        if (settings.progress) line_.emplace([this] { return describe(); });
+        if (!settings.progress) return;
+        if (resumed_ > 0) say(concat("starling: resumed after ", resumed_, " evaluations\n"));
+        publish();
+        line_.emplace([this] { return describe(); });
     }
+
+    void suggest(const genome& x) { journal_.suggest(x); }
+    void set_pool_size(std::int64_t workers) { journal_.set_pool_size(workers); }
+    [[nodiscard]] bool shut_out(worker_id worker) const { return journal_.shut_out(worker); }
 
     /// Signalled when the run is ending, for whatever reason.
     [[nodiscard]] const std::stop_source& halt() const { return halt_; }
     [[nodiscard]] bool done() const { return search_->done() || halt_.stop_requested(); }
 
     std::optional<job_type> try_ask(worker_id worker) {
-        std::optional<job_type> job = search_->try_ask(worker);
+        std::optional<job_type> job = journal_.try_ask(worker);
         if (observed && job) out_.emplace(job->id, job->x);
         return job;
     }
@@ -61,14 +77,10 @@ public:
     void tell(std::uint64_t id, const result_type& told, worker_id worker) {
         if (!told) return;
         const auto& best = search_->best();
-        const auto standing = [&] { // as bits, since an infeasible point's value may be NaN
-            return best ? std::optional(std::pair(std::bit_cast<std::uint64_t>(best->value), best->violation))
-                        : std::nullopt;
-        };
         const bool watched = observed || settings_->history;
-        const auto before = watched ? standing() : std::nullopt;
-        search_->tell(id, *told, worker);
-        const bool improved = watched && best && standing() != before;
+        const auto before = watched ? mark_of(best) : std::nullopt;
+        journal_.tell(id, *told, worker);
+        const bool improved = watched && best && mark_of(best) != before;
         if (improved && settings_->history)
             history_.push_back({search_->evaluations(), seconds(), best->value, best->violation});
         if (line_) publish();
@@ -79,8 +91,8 @@ public:
             const auto asked = out_.extract(id);
             (*observer_)(evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
         }
-        // Evaluations under way are called off, unless all so far have failed: one of them may yet succeed.
-        if (search_->done() && best) halt_.request_stop();
+        // Evaluations under way are called off, unless they are within the budget, or one may yet give a first best.
+        if (best && search_->reason().value_or(stop_reason::budget) != stop_reason::budget) halt_.request_stop();
     }
 
     result<genome> finish() {
@@ -93,6 +105,8 @@ public:
         r.reason = search_->reason().value_or(outside);
         r.seconds = seconds();
         r.history = std::move(history_);
+        r.audit = search_->audit();
+        r.resumed = resumed_;
         return r;
     }
 
@@ -103,8 +117,10 @@ private:
     };
 
     [[nodiscard]] double seconds() const {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+        return earlier_seconds_ + std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     }
+
+    static void say(const std::string& line) { static_cast<void>(std::fputs(line.c_str(), stderr)); }
 
     void publish() {
         shown_evaluations_.store(search_->evaluations(), std::memory_order_relaxed);
@@ -126,7 +142,11 @@ private:
         return concat(line, ", ", to_text(seconds(), std::chars_format::fixed, 1), " s");
     }
 
-    Search* search_;
+    std::vector<improvement> history_;
+    Journal journal_;
+    const typename Journal::search_type* search_ = &journal_.search();
+    std::int64_t resumed_ = search_->evaluations();
+    double earlier_seconds_ = journal_.seconds();
     const options* settings_;
     Observer* observer_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -134,7 +154,7 @@ private:
     std::stop_callback<halter> relay_;
     std::optional<alarm_clock::alarm> deadline_;
     std::map<std::uint64_t, genome> out_; ///< the points of the jobs in flight, for the observer
-    std::vector<improvement> history_;
+
     std::atomic<std::int64_t> shown_evaluations_ = 0;
     std::atomic<std::int64_t> shown_failures_ = 0;
     std::atomic<double> shown_value_ = std::numeric_limits<double>::quiet_NaN();

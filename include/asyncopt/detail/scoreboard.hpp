@@ -22,7 +22,10 @@ namespace starling::asyncopt::detail {
 template <std::semiregular Genome>
 class scoreboard {
 public:
-    explicit scoreboard(const search_options& options) : options_(options), sign_(options.maximize ? -1 : 1) {
+    explicit scoreboard(const search_options& options) : sign_(options.maximize ? -1 : 1) { set_limits(options); }
+
+    /// Replaces the stopping rules. A run that had given up on failures gets as many tries again. `review` follows.
+    void set_limits(const search_options& options) {
         using starling::detail::require_at_least;
         constexpr std::string_view call = "asyncopt::search";
         require_at_least(call, "max_evaluations", options.max_evaluations, 0);
@@ -31,29 +34,31 @@ public:
         require_at_least(call, "max_in_flight", options.max_in_flight, 1);
         starling::detail::require(!std::isnan(options.target.value_or(0)), call,
                                   ": target = nan can never be met; give a number or leave it unset");
+        if (reason_ == stop_reason::failures) forgiven_ = failures_;
+        reason_.reset();
+        options_ = options;
         if (options.max_initial_failures == 0) {
             options_.max_initial_failures =
                 options.max_evaluations > 0 ? std::clamp<std::int64_t>(options.max_evaluations / 5, 50, 1000) : 1000;
         }
     }
 
-    /// Counts a result and gives its score. One `offer` or `replace` follows.
+    /// The score of a value that is no failure. An infeasible point may have no value.
+    [[nodiscard]] score judge(double value, double violation) const {
+        return {std::isfinite(value) ? sign_ * value : no_value, violation};
+    }
+
+    /// Counts a result and gives its score. `review` follows, after any `offer` or `replace`.
     score count(const outcome& result) {
         ++evaluations_;
-        // An infeasible point may have no value.
-        if (!result.failed())
-            return {std::isfinite(result.value()) ? sign_ * result.value() : no_value, result.violation()};
+        if (!result.failed()) return judge(result.value(), result.violation());
         if (failures_++ == 0) first_failure_ = result.cause();
         return {};
     }
 
     /// Keeps `x` if it beats the best.
     void offer(const Genome& x, score judged) {
-        if (judged < record_) {
-            replace(x, judged, 1, options_.noisy ? std::numeric_limits<double>::infinity() : 0);
-        } else {
-            apply_rules();
-        }
+        if (judged < record_) replace(x, judged, 1, options_.noisy ? std::numeric_limits<double>::infinity() : 0);
     }
 
     /// Makes `x` the best, whatever the best was. It meets the target only if it would with `doubt` added.
@@ -69,9 +74,31 @@ public:
             improved_at_ = evaluations_;
             trusted_ = trusted;
         }
-        on_target_ = judged.feasible() && options_.target && judged.value + doubt <= sign_ * *options_.target;
-        apply_rules();
+        at_worst_ = {judged.value + doubt, judged.violation};
     }
+
+    /// Applies the stopping rules. The first one met stands, except that a late success lifts `failures` and a late
+    /// hit of the target is reported. A run has not stalled while a claim to the best is `unsettled`.
+    void review(bool unsettled) {
+        if (!all_failed() && reason_ == stop_reason::failures) reason_.reset();
+        if (meets_target(at_worst_)) reason_ = stop_reason::target;
+        if (reason_) return;
+        if (all_failed() && (failures_ - forgiven_ >= options_.max_initial_failures || !affords(1))) {
+            reason_ = stop_reason::failures;
+        } else if (!affords(1)) {
+            reason_ = stop_reason::budget;
+        } else if (best_ && !unsettled && options_.stall_evaluations > 0 &&
+                   evaluations_ - improved_at_ >= options_.stall_evaluations) {
+            reason_ = stop_reason::stall;
+        }
+    }
+
+    [[nodiscard]] bool meets_target(score judged) const {
+        return options_.target && judged.feasible() && judged.value <= sign_ * *options_.target;
+    }
+
+    [[nodiscard]] bool all_failed() const { return failures_ == evaluations_; }
+    [[nodiscard]] score record() const { return record_; }
 
     [[nodiscard]] bool affords(std::int64_t more) const {
         return options_.max_evaluations == 0 || more <= options_.max_evaluations - evaluations_;
@@ -87,32 +114,18 @@ public:
 private:
     static constexpr double no_value = std::numeric_limits<double>::max();
 
-    /// The first rule met stands, except that a late success lifts `failures` and a late hit of the target is reported.
-    void apply_rules() {
-        if (best_ && reason_ == stop_reason::failures) reason_.reset();
-        if (on_target_) reason_ = stop_reason::target;
-        if (reason_) return;
-        if (!best_ && (evaluations_ >= options_.max_initial_failures || !affords(1))) {
-            reason_ = stop_reason::failures;
-        } else if (!affords(1)) {
-            reason_ = stop_reason::budget;
-        } else if (best_ && options_.stall_evaluations > 0 &&
-                   evaluations_ - improved_at_ >= options_.stall_evaluations) {
-            reason_ = stop_reason::stall;
-        }
-    }
-
     search_options options_;
     double sign_;
     std::optional<solution<Genome>> best_;
-    score record_; ///< the lowest score that the best has had
+    score record_;   ///< the lowest score that the best has had
+    score at_worst_; ///< the best's score with its doubt
     std::optional<stop_reason> reason_;
     std::string first_failure_;
     std::int64_t evaluations_ = 0;
     std::int64_t failures_ = 0;
     std::int64_t improved_at_ = 0;
+    std::int64_t forgiven_ = 0;
     bool trusted_ = false;
-    bool on_target_ = false;
 };
 
 } // namespace starling::asyncopt::detail

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <mutex>
 #include <stop_token>
@@ -31,7 +32,9 @@ public:
     /// have ended. The body sets its worker up and calls `serve`.
     template <std::invocable<worker_id> Body>
     void run(int threads, const Body& body) {
+        announce_pool(*source_, threads);
         shared_ = threads > 1;
+        serving_ = threads;
         {
             std::vector<std::jthread> others;
             guarded([&] {
@@ -77,22 +80,45 @@ private:
         taken.clear();
         finished.clear();
         // A worker stays while any job is out, since its result can reopen a source that is done.
-        while (!error_) {
+        for (std::uint64_t refused_in = 0; !error_;) {
+            if (is_shut_out(*source_, worker)) return retire();
             while (taken.size() < most && !source_->done()) {
                 auto job = source_->try_ask(worker);
                 if (!job) break;
                 taken.push_back(std::move(*job));
             }
             if (!taken.empty() || (out_ == 0 && source_->done())) break;
-            if (out_ == 0)
-                throw error("asyncopt::thread_executor: the source is not done, has no job out and none to give");
+            if (out_ == 0 && std::exchange(refused_in, round_) != round_) pass_to_others();
             ++waiting_;
             wake_.wait(lock);
             --waiting_;
         }
         out_ += taken.size();
+        if (!taken.empty()) next_round();
         if (waiting_ > 0) wake_.notify_one(); // who passes it on if it, too, finds work or the end
         return !taken.empty();
+    }
+
+    void next_round() {
+        ++round_;
+        refused_ = 0;
+    }
+
+    /// No job is out and this worker got none. One may be kept for another.
+    void pass_to_others() {
+        if (++refused_ == serving_) stuck();
+        if (refused_ == 1) wake_.notify_all();
+    }
+
+    bool retire() {
+        if (--serving_ == 0 && !source_->done()) stuck();
+        next_round();
+        wake_.notify_all();
+        return false;
+    }
+
+    [[noreturn]] static void stuck() {
+        throw error("asyncopt::thread_executor: the source is not done, has no job out and none to give");
     }
 
     /// A turn at the source is usually far shorter than falling asleep and being woken.
@@ -110,6 +136,9 @@ private:
     std::condition_variable wake_;
     std::exception_ptr error_;
     std::size_t out_ = 0;
+    std::uint64_t round_ = 1; ///< counts the times that jobs went out
+    int refused_ = 0;         ///< workers that got no job in this round, while none was out
+    int serving_ = 0;
     int waiting_ = 0;
     bool shared_ = true;
 };

@@ -15,7 +15,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <iterator>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -48,7 +49,7 @@ public:
         if (!full()) {
             x = region_.sample(random);
         } else if (served_ == children_.rows() && random.chance(settings_.mutation_rate)) {
-            x = member_at(random.below(population()));
+            x = member_at(random.below(population())).x;
             const Eigen::Index i = random.below(x.size());
             x[i] = random.uniform(region_.lower[i], region_.upper[i]);
         } else {
@@ -59,14 +60,16 @@ public:
 
     void tell(const Eigen::VectorXd& x, score result) {
         if (!would_use(x, result)) return;
-        if (full()) members_.pop_back();
-        members_.insert(std::ranges::upper_bound(members_, result, std::less{}, &member::result), {x, result});
+        const Eigen::Index slot = full() ? ranking_.extract(std::prev(ranking_.end())).mapped() : std::ssize(members_);
+        if (!full()) members_.emplace_back();
+        members_[static_cast<std::size_t>(slot)] = {x, result};
+        ranking_.emplace(result, slot);
     }
 
     [[nodiscard]] bool would_use(const Eigen::VectorXd& x, score result) const {
-        if (result.failed() || (full() && members_.back().result <= result)) return false;
-        const auto tied = std::ranges::equal_range(members_, result, std::less{}, &member::result);
-        return std::ranges::none_of(tied, [&](const member& m) { return m.x == x; });
+        if (result.failed() || (full() && ranking_.rbegin()->first <= result)) return false;
+        const auto [first, last] = ranking_.equal_range(result);
+        return std::none_of(first, last, [&](const auto& tied) { return member_at(tied.second).x == x; });
     }
 
     [[nodiscard]] std::int64_t population() const { return settings_.population; }
@@ -79,14 +82,13 @@ private:
 
     [[nodiscard]] bool full() const { return std::ssize(members_) == population(); }
 
-    [[nodiscard]] const Eigen::VectorXd& member_at(Eigen::Index rank) const {
-        return members_[static_cast<std::size_t>(rank)].x;
-    }
+    [[nodiscard]] const member& member_at(Eigen::Index slot) const { return members_[static_cast<std::size_t>(slot)]; }
 
     void recombine(random_stream& random) {
         pick_distinct(picks_, 0, population(), random);
-        std::ranges::sort(picks_);
-        for (Eigen::Index row = 0; const Eigen::Index rank : picks_) parents_.row(row++) = member_at(rank).transpose();
+        std::ranges::sort(picks_, {}, [&](Eigen::Index slot) { return std::pair(member_at(slot).result, slot); });
+        for (Eigen::Index row = 0; const Eigen::Index slot : picks_)
+            parents_.row(row++) = member_at(slot).x.transpose();
         Eigen::MatrixXd children = std::as_const(settings_.recombination)(points(parents_), random);
         require(children.rows() > 0 && children.cols() == region_.dimension(),
                 "asyncopt::genetic_search: the recombination returned a ", children.rows(), " x ", children.cols(),
@@ -98,6 +100,7 @@ private:
     genetic_search<Recombination> settings_;
     region region_;
     std::vector<member> members_;
+    std::multimap<score, Eigen::Index> ranking_; ///< their slots
     std::vector<Eigen::Index> picks_;
     Eigen::MatrixXd parents_;
     Eigen::MatrixXd children_; ///< served on successive asks

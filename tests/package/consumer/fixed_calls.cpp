@@ -39,10 +39,12 @@ int main() {
 
     right = right && finds_neighbors() && spreads_labels();
 
-    asyncopt::search search(space, asyncopt::particle_swarm{}, /*seed=*/42);
-    const int worker = 3;
-    auto job = search.ask(worker);
-    search.tell(job.id, cost(job.x), worker);
-    if (auto best = search.best()) return right && best->x == job.x && best->value == cost(job.x) ? 0 : 1;
+    asyncopt::search search(space, asyncopt::particle_swarm{}, asyncopt::optimistic{}, /*seed=*/42);
+    for (const int worker : {3, 4}) {
+        right = right && !search.best();
+        auto job = search.ask(worker);
+        search.tell(job.id, cost(job.x), worker);
+    }
+    if (auto best = search.best()) return right && best->value == cost(best->x) ? 0 : 1;
     return 1;
 }

@@ -1,0 +1,83 @@
+#include "formats/journal_summary.hpp"
+
+#include <asyncopt/detail/journal/reader.hpp>
+#include <asyncopt/detail/journal/row.hpp>
+#include <asyncopt/detail/journal/settings.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <unordered_set>
+
+namespace starling::cli {
+namespace {
+
+using asyncopt::detail::entry;
+using asyncopt::detail::journal_row;
+
+class journal_tally {
+public:
+    void add(const journal_row& row) {
+        sum_.seconds = row.seconds;
+        const std::uint64_t job = row.job.value_or(0);
+        switch (row.event) {
+        case entry::ask:
+        case entry::again: open_.insert(job); break;
+        case entry::tell: return count_result(row);
+        case entry::ignored: ++sum_.ignored; break;
+        case entry::abandon: sum_.lost += static_cast<std::int64_t>(open_.erase(job)); break;
+        case entry::best:
+            sum_.history.push_back({sum_.evaluations, row.seconds, row.value, row.result().violation()});
+            sum_.samples = row.samples();
+            best_cells_ = row.x;
+            break;
+        case entry::start: ++sum_.sittings; break;
+        case entry::limits: sum_.budget = asyncopt::detail::with_limits({}, row.text()).max_evaluations; break;
+        case entry::problem: return note_problem(row.text());
+        default: break;
+        }
+    }
+
+    journal_summary finish(std::string_view columns) {
+        using asyncopt::detail::read_text_cell;
+        using asyncopt::detail::take_cell;
+        for (std::string_view cells = best_cells_; !sum_.history.empty() && !columns.empty();) {
+            const std::string column = read_text_cell(take_cell(columns));
+            sum_.best.emplace_back(column.substr(column.starts_with("x_") ? 2 : 0), read_text_cell(take_cell(cells)));
+        }
+        sum_.in_flight = std::ssize(open_);
+        sum_.workers = std::ssize(workers_);
+        return std::move(sum_);
+    }
+
+private:
+    void count_result(const journal_row& row) {
+        open_.erase(row.job.value_or(0));
+        ++sum_.evaluations;
+        sum_.checks += row.checks ? 1 : 0;
+        if (row.worker != asyncopt::anonymous) workers_.insert(row.worker);
+        if (row.result().failed() && sum_.failures++ == 0) sum_.first_failure = row.text();
+    }
+
+    void note_problem(const std::string& note) {
+        const std::size_t colon = note.find(": ");
+        if (colon != std::string::npos) sum_.problem[note.substr(0, colon)] = note.substr(colon + 2);
+    }
+
+    journal_summary sum_;
+    std::unordered_set<std::uint64_t> open_;
+    std::unordered_set<asyncopt::worker_id> workers_;
+    std::string best_cells_;
+};
+
+} // namespace
+
+journal_summary summarise_journal(const std::string& path) {
+    asyncopt::detail::journal_reader reader(path);
+    journal_tally tally;
+    while (const auto row = reader.next()) reader.at_line([&] { tally.add(*row); });
+    journal_summary summary = tally.finish(reader.point_columns());
+    summary.note = reader.torn_note();
+    return summary;
+}
+
+} // namespace starling::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <asyncopt/result.hpp>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace starling::cli {
+
+/// What a journal's rows say, without replaying them.
+struct journal_summary {
+    std::map<std::string, std::string> problem; ///< by the keys of its `problem` rows
+    std::int64_t budget = 0;
+    std::int64_t evaluations = 0;
+    std::int64_t failures = 0;
+    std::string first_failure;
+    std::int64_t checks = 0;
+    std::int64_t ignored = 0;
+    std::int64_t lost = 0;
+    std::int64_t in_flight = 0;
+    std::int64_t workers = 0;
+    std::int64_t sittings = 0;
+    double seconds = 0;
+    std::vector<asyncopt::improvement> history;            ///< the last is the best
+    std::int64_t samples = 0;                              ///< that its value is the mean of
+    std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values
+    std::string note;                                      ///< of a torn line
+};
+
+/// Throws file_error for a damaged journal. It may be one that a run is writing.
+journal_summary summarise_journal(const std::string& path);
+
+} // namespace starling::cli

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <asyncopt/executors/job_source.hpp>
+#include <asyncopt/executors/simulator/liars.hpp>
+#include <asyncopt/executors/simulator/simulation.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/error.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <queue>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+struct no_watch {
+    void operator()(const simulation& /*so_far*/) const {}
+};
+
+/// One run of a `simulator`: a heap of the times at which workers report. Each report is a tell and then an ask.
+template <class Settings, job_source Source>
+class virtual_pool {
+    using job_type = typename Source::job_type;
+    using result_type = typename Source::result_type;
+    static constexpr bool can_lie = std::same_as<result_type, outcome>;
+    static constexpr bool can_lose = requires(Source& source, const job_type& job) { source.abandon(job.id); };
+    static constexpr std::string_view call = "asyncopt::simulator";
+
+public:
+    virtual_pool(const Settings& settings, Source& source)
+        : settings_(&settings), source_(&source), random_(starling::detail::derive_seed(~settings.seed, 0)) {
+        check(settings);
+        announce_pool(source, settings.workers);
+        jobs_.resize(static_cast<std::size_t>(settings.workers));
+    }
+
+    template <class Work, std::invocable<const simulation&> Watch>
+    simulation run(Work& work, Watch& watch) {
+        for (worker_id worker = 0; worker < settings_->workers; ++worker) employ(worker);
+        while (!source_->done() && has_event()) {
+            const event next = due_.top();
+            advance_to(std::min(next.time, settings_->max_time.value_or(next.time)));
+            if (so_far_.time < next.time) break;
+            due_.pop();
+            const job_type job = std::move(*job_of(next.worker)); // NOLINT(bugprone-unchecked-optional-access)
+            job_of(next.worker).reset();
+            if (next.lost) {
+                lose(job);
+            } else {
+                report(job, work(job, next.worker), next.worker);
+                watch(std::as_const(so_far_));
+            }
+            employ(next.worker);
+            wake(2);
+        }
+        // These workers end with the run, so a later run of the same source must not wait for them.
+        if constexpr (can_lose) {
+            for (const auto& job : jobs_) {
+                if (job) source_->abandon(job->id);
+            }
+        }
+        return so_far_;
+    }
+
+private:
+    struct event {
+        double time;
+        std::int64_t number; ///< settles ties
+        std::int32_t worker;
+        bool lost;
+
+        friend bool operator<(const event& a, const event& b) {
+            return a.time != b.time ? a.time > b.time : a.number > b.number;
+        }
+    };
+
+    static void check(const Settings& settings) {
+        using starling::detail::require;
+        using starling::detail::require_between;
+        require_between(call, "workers", settings.workers, 1, 10'000'000);
+        require(settings.loss >= 0 && settings.loss < 1, call, ": loss = ", settings.loss,
+                " is out of range; use 0 or more, below 1");
+        require(settings.timeout.value_or(1) > 0, call, ": timeout = ", settings.timeout.value_or(1),
+                " must be above 0");
+        starling::detail::require_at_least(call, "max_time", settings.max_time.value_or(0), 0);
+        starling::detail::require_at_least(call, "max_jobs", settings.max_jobs, 0);
+        require(can_lose || (settings.loss == 0 && !settings.timeout), call,
+                ": loss and timeout need a source with `abandon(id)`");
+        require(can_lie || settings.liars.empty(), call, ": liars need a source whose results are outcomes");
+        for (std::int64_t honest = settings.workers; const liars& group : settings.liars) {
+            require_between(call, "liars.count", group.count, 0, honest);
+            require_between(call, "liars.rate", group.rate, 0, 1);
+            require_between(call, "liars.repeats", group.repeats, 0, 1000);
+            honest -= group.count;
+        }
+        if constexpr (requires { settings.delays.check(); }) settings.delays.check();
+    }
+
+    std::optional<job_type>& job_of(worker_id worker) { return jobs_[static_cast<std::size_t>(worker)]; }
+    [[nodiscard]] bool spent() const { return settings_->max_jobs > 0 && so_far_.jobs >= settings_->max_jobs; }
+
+    void advance_to(double time) {
+        worked_ += (time - so_far_.time) * static_cast<double>(due_.size());
+        so_far_.time = time;
+        if (time > 0) so_far_.busy = worked_ / (time * static_cast<double>(settings_->workers));
+    }
+
+    /// Gives the worker a job, or else a place at the end of the idle ones.
+    bool employ(worker_id worker) {
+        if (is_shut_out(*source_, worker)) return true;
+        if (!spent()) job_of(worker) = source_->try_ask(worker);
+        if (!job_of(worker)) {
+            idle_.push_back(worker);
+            return false;
+        }
+        auto delay = static_cast<double>(settings_->delays(worker, random_));
+        starling::detail::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
+                                  "; give finite times of 0 or more");
+        const double limit = settings_->timeout.value_or(delay);
+        const bool lost = (settings_->loss > 0 && random_.chance(settings_->loss)) || delay > limit;
+        if (lost) delay = limit;
+        due_.push({so_far_.time + delay, so_far_.jobs++, static_cast<std::int32_t>(worker), lost});
+        return true;
+    }
+
+    /// Offers jobs to idle workers until this many have got none.
+    void wake(std::size_t refusals) {
+        while (refusals > 0 && !idle_.empty()) {
+            const worker_id worker = idle_.front();
+            idle_.pop_front();
+            if (!employ(worker)) --refusals;
+        }
+    }
+
+    bool has_event() {
+        if (due_.empty()) wake(idle_.size());
+        if (due_.empty() && !spent())
+            throw error("asyncopt::simulator: the source is not done, has no job out and none to give");
+        return !due_.empty();
+    }
+
+    void lose([[maybe_unused]] const job_type& job) {
+        if constexpr (can_lose) source_->abandon(job.id);
+        ++so_far_.lost;
+        // All of a pool's first jobs may time out before any result comes.
+        if (++lost_in_a_row_ > 100'000 + 100 * settings_->workers)
+            throw error("asyncopt::simulator: no job comes back; lower loss, or raise timeout");
+    }
+
+    [[nodiscard]] const liars* group_of(worker_id worker) const {
+        for (const liars& group : settings_->liars) {
+            if (worker < group.count) return &group;
+            worker -= group.count;
+        }
+        return nullptr;
+    }
+
+    void report(const job_type& job, result_type truth, worker_id worker) {
+        lost_in_a_row_ = 0;
+        if constexpr (can_lie) {
+            const liars* const group = group_of(worker);
+            if (group != nullptr && random_.chance(group->rate)) return deceive(job, truth, worker, *group);
+        }
+        source_->tell(job.id, std::move(truth), worker);
+    }
+
+    void deceive(const job_type& job, const outcome& truth, worker_id worker, const liars& group)
+        requires can_lie
+    {
+        auto id = job.id;
+        if (group.kind == lie::stealing) {
+            source_->tell(job.id, truth, worker);
+            const auto& victim = job_of(random_.below(settings_->workers));
+            if (!victim) return;
+            id = victim->id;
+        }
+        const outcome told = falsify(truth, group.kind, random_);
+        ++so_far_.lies;
+        for (int time = 0; time <= group.repeats; ++time) source_->tell(id, told, worker);
+    }
+
+    const Settings* settings_;
+    Source* source_;
+    random_stream random_;
+    std::vector<std::optional<job_type>> jobs_; ///< by worker
+    std::priority_queue<event> due_;
+    std::deque<worker_id> idle_;
+    simulation so_far_;
+    double worked_ = 0;
+    std::int64_t lost_in_a_row_ = 0;
+};
+
+} // namespace starling::asyncopt::detail

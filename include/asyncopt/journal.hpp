@@ -1,0 +1,266 @@
+#pragma once
+
+#include <asyncopt/detail/best_mark.hpp>
+#include <asyncopt/detail/journal/point_cells.hpp>
+#include <asyncopt/detail/journal/reader.hpp>
+#include <asyncopt/detail/journal/replayer.hpp>
+#include <asyncopt/detail/journal/row.hpp>
+#include <asyncopt/detail/journal/settings.hpp>
+#include <asyncopt/detail/journal/writer.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/journal_file.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/result.hpp>
+#include <asyncopt/search.hpp>
+#include <asyncopt/search_options.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <asyncopt/stop_reason.hpp>
+#include <asyncopt/validators/validator.hpp>
+#include <starling/detail/text.hpp>
+
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+namespace detail {
+template <class Journal, class Observer>
+class monitor;
+} // namespace detail
+
+/// A search whose every call is appended to a file before it returns. Made again on that file, it goes on where it
+/// stopped, and first hands out the jobs that were in flight. It is a job source, so any executor can run it.
+///
+/// The limits in the options may differ from the recorded ones, and so may the policies. Throws file_error, leaving
+/// the file as it is, if that is damaged, in use or of another problem; and from any call if it cannot be written.
+template <search_space Space, class Updater, validator Validator = no_validator>
+class journal {
+public:
+    using search_type = asyncopt::search<Space, Updater, Validator>;
+    using genome_type = typename Space::genome_type;
+    using job_type = job<genome_type>;
+    using result_type = outcome;
+
+    journal(const journal_file& file, const Space& space, const Updater& updater, const search_options& options)
+        : journal(file, space, updater, Validator{}, options) {}
+
+    journal(const journal_file& file, const Space& space, const Updater& updater, const Validator& validator,
+            const search_options& options)
+        : journal(file, space, updater, validator, options, nullptr) {}
+
+    /// For `best()` and the counts.
+    [[nodiscard]] const search_type& search() const { return *search_; } // NOLINT(*-unchecked-optional-access)
+
+    /// What a user should know of the resumption: a torn line, or results that could not be replayed.
+    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+    [[nodiscard]] bool done() const { return search().done(); }
+    [[nodiscard]] bool shut_out(worker_id worker) const { return search().shut_out(worker); }
+
+    /// Does nothing for a point that was suggested before the run was resumed.
+    void suggest(const genome_type& x) {
+        if (writer_ && inside_.was_suggested(cells_of(x))) return;
+        live().suggest(x);
+        if (writer_) add({.event = entry::suggest, .x = cells_});
+    }
+
+    void set_pool_size(std::int64_t workers) {
+        live().set_pool_size(workers);
+        if (writer_) add({.event = entry::pool, .value = static_cast<double>(workers)});
+    }
+
+    job_type ask(worker_id worker = anonymous) {
+        if (auto job = repeat(worker)) return std::move(*job);
+        job_type job = live().ask(worker);
+        if (writer_) record(entry::ask, job, worker);
+        return job;
+    }
+
+    std::optional<job_type> try_ask(worker_id worker = anonymous) {
+        if (!unfinished_.empty() && !done()) {
+            if (auto job = repeat(worker)) return job;
+        }
+        std::optional<job_type> job = live().try_ask(worker);
+        if (writer_ && job) record(entry::ask, *job, worker);
+        return job;
+    }
+
+    receipt tell(std::uint64_t id, const outcome& result, worker_id worker = anonymous) {
+        if (!writer_) return live().tell(id, result, worker);
+        const auto open = inside_.find(id);
+        const receipt answer = live().tell(id, result, worker);
+        const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
+        const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
+        add({.event = answer == receipt::accepted ? entry::tell : entry::ignored,
+             .job = id,
+             .checks = open ? open->checks : std::nullopt,
+             .worker = worker,
+             .value = result.failed() ? std::nan("") : result.value(),
+             .constraints = constraints,
+             .note = cause,
+             .x = open ? cells_of(open->job.x) : std::string_view()});
+        add_best();
+        flush();
+        return answer;
+    }
+
+    bool abandon(std::uint64_t id) {
+        if (!live().abandon(id)) return false;
+        if (writer_) {
+            add({.event = entry::abandon, .job = id});
+            flush();
+        }
+        return true;
+    }
+
+private:
+    template <class, class>
+    friend class detail::monitor;
+
+    using entry = detail::entry;
+    static constexpr std::size_t longest_cause = 10'000;
+
+    /// `history`, unless null, gets the recorded improvements.
+    journal(const journal_file& file, const Space& space, const Updater& updater, const Validator& validator,
+            const search_options& options, std::vector<improvement>* history)
+        : search_(std::in_place, space, updater, validator, options), inside_(live()) {
+        if (file.path.empty()) return;
+        const auto problem = detail::problem_notes(file.problem, detail::describe(space), options,
+                                                   !std::same_as<Validator, no_validator>);
+        std::string limits = detail::limits_note(options);
+        detail::journal_writer& writer = writer_.emplace(file.path);
+        no_point_ = detail::no_point(space);
+        writer.add_header(detail::point_columns(space));
+        add_note(entry::format, starling::detail::concat(detail::journal_magic, detail::journal_version));
+        for (const std::string& note : problem) add_note(entry::problem, note);
+        add_note(entry::limits, limits);
+        if (!writer.holds_only_a_start()) {
+            detail::journal_reader reader(file.path);
+            for (const std::string& note : problem)
+                detail::require_same_problem(reader, opening_note(reader, entry::problem), note);
+            // The first budget has steered the search.
+            limits = opening_note(reader, entry::limits);
+            if (limits != detail::limits_note(options))
+                reader.at_line(
+                    [&] { search_.emplace(space, updater, validator, detail::with_limits(options, limits)); });
+            replay(reader, file, limits, history);
+            writer.continue_at(reader.end());
+        }
+        start_ = std::chrono::steady_clock::now();
+        start_sitting(options, limits);
+    }
+
+    search_type& live() { return *search_; } // NOLINT(bugprone-unchecked-optional-access)
+    void flush() { writer_->flush(); }       // NOLINT(bugprone-unchecked-optional-access)
+
+    /// The time that the run has taken, in all its sittings.
+    [[nodiscard]] double seconds() const {
+        if (!start_) return 0;
+        return earlier_seconds_ + std::chrono::duration<double>(std::chrono::steady_clock::now() - *start_).count();
+    }
+
+    static std::string opening_note(detail::journal_reader& reader, entry event) {
+        const auto row = reader.next();
+        if (!row || row->event != event) reader.fail("it ends within its settings, and holds no result; delete it");
+        return row->text();
+    }
+
+    void replay(detail::journal_reader& reader, const journal_file& file, std::string& limits,
+                std::vector<improvement>* history) {
+        while (const auto row = reader.next()) {
+            reader.at_line([&] {
+                inside_.play(*row);
+                if (row->event == entry::limits) limits = row->text();
+                if (row->event != entry::best) return;
+                const double violation = row->result().violation();
+                recorded_best_ = detail::mark_of(row->value, violation);
+                if (history != nullptr)
+                    history->push_back({search().evaluations(), row->seconds, row->value, violation});
+            });
+            earlier_seconds_ = row->seconds;
+        }
+        if (!reader.torn_note().empty()) notes_.push_back(reader.torn_note());
+        if (inside_.adopted() == 0) return;
+        notes_.push_back(starling::detail::concat(
+            file.path.string(), ": it was written with another updater, validator, release or processor, so ",
+            inside_.adopted(), " results were adopted instead of replayed; none is lost"));
+    }
+
+    void start_sitting(const search_options& options, const std::string& recorded_limits) {
+        const std::vector<std::uint64_t> ids = inside_.start_sitting();
+        unfinished_.assign(ids.begin(), ids.end());
+        add({.event = entry::start});
+        const std::string limits = detail::limits_note(options);
+        if (limits != recorded_limits || search().reason() == stop_reason::failures) {
+            inside_.set_limits(options);
+            add_note(entry::limits, limits);
+        }
+        add_best();
+    }
+
+    /// A job that was in flight when the run stopped.
+    std::optional<job_type> repeat(worker_id worker) {
+        while (!unfinished_.empty() && !shut_out(worker)) {
+            auto open = inside_.find(unfinished_.front());
+            unfinished_.pop_front();
+            if (!open) continue;
+            if (inside_.can_repeat(*open, worker)) {
+                record(entry::again, open->job, worker);
+                return std::move(open->job);
+            }
+            abandon(open->job.id);
+        }
+        return std::nullopt;
+    }
+
+    const std::string& cells_of(const genome_type& x) {
+        detail::write_point(inside_.space(), x, cells_);
+        return cells_;
+    }
+
+    void record(entry event, const job_type& job, worker_id worker) {
+        add({.event = event, .job = job.id, .checks = inside_.checks(job.id), .worker = worker, .x = cells_of(job.x)});
+        flush();
+    }
+
+    void add(detail::journal_row row) {
+        row.seconds = seconds();
+        if (row.x.empty()) row.x = no_point_;
+        writer_->add(row); // NOLINT(bugprone-unchecked-optional-access)
+    }
+
+    void add_note(entry event, std::string_view note) { add({.event = event, .note = detail::text_cell(note)}); }
+
+    void add_best() {
+        const auto& best = search().best();
+        if (!best || std::exchange(recorded_best_, detail::mark_of(best)) == detail::mark_of(best)) return;
+        add({.event = entry::best,
+             .value = best->value,
+             .constraints = best->violation > 0 ? starling::detail::to_text(best->violation) : "",
+             .note = best->samples > 1 ? starling::detail::concat("mean of ", best->samples) : "",
+             .x = cells_of(best->x)});
+    }
+
+    std::optional<search_type> search_; ///< never empty
+    detail::replayer<search_type> inside_;
+    std::optional<detail::journal_writer> writer_;
+    std::deque<std::uint64_t> unfinished_;
+    std::vector<std::string> notes_;
+    std::string cells_;
+    std::string no_point_;
+    detail::best_mark recorded_best_;
+    std::optional<std::chrono::steady_clock::time_point> start_;
+    double earlier_seconds_ = 0;
+};
+
+} // namespace starling::asyncopt
