@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/agenda.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/executors/simulator/liars.hpp>
 #include <asyncopt/executors/simulator/simulation.hpp>
@@ -16,7 +17,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <queue>
+
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -28,7 +29,7 @@ struct no_watch {
 };
 
 /// One run of a `simulator`: a heap of the times at which workers report. Each report is a tell and then an ask.
-template <class Settings, job_source Source>
+template <class Settings, job_source Source, class Work>
 class virtual_pool {
     using job_type = typename Source::job_type;
     using result_type = typename Source::result_type;
@@ -37,51 +38,51 @@ class virtual_pool {
     static constexpr std::string_view call = "asyncopt::simulator";
 
 public:
-    virtual_pool(const Settings& settings, Source& source)
-        : settings_(&settings), source_(&source), random_(starling::detail::derive_seed(~settings.seed, 0)) {
+    virtual_pool(const Settings& settings, Source& source, Work& work)
+        : settings_(&settings), source_(&source), work_(&work),
+          random_(starling::detail::derive_seed(~settings.seed, 0)) {
         check(settings);
         announce_pool(source, settings.workers);
-        jobs_.resize(static_cast<std::size_t>(settings.workers));
+        tasks_.resize(static_cast<std::size_t>(settings.workers));
     }
 
-    template <class Work, std::invocable<const simulation&> Watch>
-    simulation run(Work& work, Watch& watch) {
+    template <std::invocable<const simulation&> Watch>
+    simulation run(Watch& watch) {
         for (worker_id worker = 0; worker < settings_->workers; ++worker) employ(worker);
         while (!source_->done() && has_event()) {
-            const event next = due_.top();
-            advance_to(std::min(next.time, settings_->max_time.value_or(next.time)));
-            if (so_far_.time < next.time) break;
+            const double time = due_.next_time();
+            const worker_id worker = due_.next_worker();
+            advance_to(std::min(time, settings_->max_time.value_or(time)));
+            if (so_far_.time < time) break;
             due_.pop();
-            const job_type job = std::move(*job_of(next.worker)); // NOLINT(bugprone-unchecked-optional-access)
-            job_of(next.worker).reset();
-            if (next.lost) {
-                lose(job);
-            } else {
-                report(job, work(job, next.worker), next.worker);
+            if (!due_.empty()) __builtin_prefetch(&task_of(due_.next_worker()));
+            task& ended = task_of(worker);
+            ended.busy = false;
+            if (ended.result) {
+                report(ended.id, std::move(*ended.result), worker);
                 watch(std::as_const(so_far_));
+            } else {
+                lose(ended.id);
             }
-            employ(next.worker);
+            employ(worker);
             wake(2);
         }
         // These workers end with the run, so a later run of the same source must not wait for them.
         if constexpr (can_lose) {
-            for (const auto& job : jobs_) {
-                if (job) source_->abandon(job->id);
+            for (const task& left : tasks_) {
+                if (left.busy) source_->abandon(left.id);
             }
         }
         return so_far_;
     }
 
 private:
-    struct event {
-        double time;
-        std::int64_t number; ///< settles ties
-        std::int32_t worker;
-        bool lost;
+    using job_id = decltype(job_type::id);
 
-        friend bool operator<(const event& a, const event& b) {
-            return a.time != b.time ? a.time > b.time : a.number > b.number;
-        }
+    struct task {
+        job_id id{};
+        bool busy = false;
+        std::optional<result_type> result{}; ///< empty if it is lost
     };
 
     static void check(const Settings& settings) {
@@ -106,7 +107,7 @@ private:
         if constexpr (requires { settings.delays.check(); }) settings.delays.check();
     }
 
-    std::optional<job_type>& job_of(worker_id worker) { return jobs_[static_cast<std::size_t>(worker)]; }
+    task& task_of(worker_id worker) { return tasks_[static_cast<std::size_t>(worker)]; }
     [[nodiscard]] bool spent() const { return settings_->max_jobs > 0 && so_far_.jobs >= settings_->max_jobs; }
 
     void advance_to(double time) {
@@ -118,18 +119,21 @@ private:
     /// Gives the worker a job, or else a place at the end of the idle ones.
     bool employ(worker_id worker) {
         if (is_shut_out(*source_, worker)) return true;
-        if (!spent()) job_of(worker) = source_->try_ask(worker);
-        if (!job_of(worker)) {
+        const std::optional<job_type> job = spent() ? std::nullopt : source_->try_ask(worker);
+        if (!job) {
             idle_.push_back(worker);
             return false;
         }
-        auto delay = static_cast<double>(settings_->delays(worker, random_));
+        const auto delay = static_cast<double>(settings_->delays(worker, random_));
         starling::detail::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
                                   "; give finite times of 0 or more");
         const double limit = settings_->timeout.value_or(delay);
         const bool lost = (settings_->loss > 0 && random_.chance(settings_->loss)) || delay > limit;
-        if (lost) delay = limit;
-        due_.push({so_far_.time + delay, so_far_.jobs++, static_cast<std::int32_t>(worker), lost});
+        task& begun = task_of(worker);
+        begun = {job->id, true};
+        if (!lost) begun.result.emplace((*work_)(*job, worker));
+        due_.push(so_far_.time + (lost ? limit : delay), worker);
+        ++so_far_.jobs;
         return true;
     }
 
@@ -149,8 +153,8 @@ private:
         return !due_.empty();
     }
 
-    void lose([[maybe_unused]] const job_type& job) {
-        if constexpr (can_lose) source_->abandon(job.id);
+    void lose([[maybe_unused]] const job_id& id) {
+        if constexpr (can_lose) source_->abandon(id);
         ++so_far_.lost;
         // All of a pool's first jobs may time out before any result comes.
         if (++lost_in_a_row_ > 100'000 + 100 * settings_->workers)
@@ -165,24 +169,23 @@ private:
         return nullptr;
     }
 
-    void report(const job_type& job, result_type truth, worker_id worker) {
+    void report(const job_id& id, result_type truth, worker_id worker) {
         lost_in_a_row_ = 0;
         if constexpr (can_lie) {
             const liars* const group = group_of(worker);
-            if (group != nullptr && random_.chance(group->rate)) return deceive(job, truth, worker, *group);
+            if (group != nullptr && random_.chance(group->rate)) return deceive(id, truth, worker, *group);
         }
-        source_->tell(job.id, std::move(truth), worker);
+        source_->tell(id, std::move(truth), worker);
     }
 
-    void deceive(const job_type& job, const outcome& truth, worker_id worker, const liars& group)
+    void deceive(job_id id, const outcome& truth, worker_id worker, const liars& group)
         requires can_lie
     {
-        auto id = job.id;
         if (group.kind == lie::stealing) {
-            source_->tell(job.id, truth, worker);
-            const auto& victim = job_of(random_.below(settings_->workers));
-            if (!victim) return;
-            id = victim->id;
+            source_->tell(id, truth, worker);
+            const task& victim = task_of(random_.below(settings_->workers));
+            if (!victim.busy) return;
+            id = victim.id;
         }
         const outcome told = falsify(truth, group.kind, random_);
         ++so_far_.lies;
@@ -191,9 +194,10 @@ private:
 
     const Settings* settings_;
     Source* source_;
+    Work* work_;
     random_stream random_;
-    std::vector<std::optional<job_type>> jobs_; ///< by worker
-    std::priority_queue<event> due_;
+    std::vector<task> tasks_; ///< by worker
+    agenda due_;
     std::deque<worker_id> idle_;
     simulation so_far_;
     double worked_ = 0;

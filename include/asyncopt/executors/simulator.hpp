@@ -32,7 +32,7 @@ struct simulator {
     template <job_source Source, std::invocable<const typename Source::job_type&, worker_id> Work,
               std::invocable<const simulation&> Watch = detail::no_watch>
     simulation run(Source& source, Work&& work, Watch watch = {}) const { // NOLINT(*-missing-std-forward)
-        return detail::virtual_pool(*this, source).run(work, watch);
+        return detail::virtual_pool(*this, source, work).run(watch);
     }
 };
 
