@@ -14,7 +14,15 @@ starling_add_program(tests
   asyncopt/updaters/every_updater.cpp
   asyncopt/updaters/numerics.cpp
   asyncopt/updaters/portfolio.cpp
+  asyncopt/executors/simulator.cpp
+  asyncopt/journal.cpp
+  asyncopt/journal_kill.cpp
+  asyncopt/validators/pools.cpp
+  asyncopt/validators/rules.cpp
+  cli/journal.cpp
   cli/optimize.cpp
+  examples/gibbs.cpp
+  examples/nbody.cpp
   examples/nist.cpp
   examples/stripe.cpp
   starling/random.cpp

@@ -108,9 +108,9 @@ private:
                 "this is not a Starling journal, or one that was edited or saved from a spreadsheet: it does not start "
                 "with a header and a `format` row between commas");
         }
-        std::string_view version = second.substr(magic + journal_magic.size());
-        version = take_cell(version).substr(0, 20);
-        if (starling::detail::parse_number<int>(version) != journal_version) {
+        std::string_view rest = second.substr(magic + journal_magic.size());
+        const int version = starling::detail::parse_number<int>(take_cell(rest)).value_or(journal_version);
+        if (version != journal_version) {
             fail("this journal has format version ", version, ", and this release reads ", journal_version,
                  "; use a later release");
         }

@@ -1,0 +1,30 @@
+#include <tests/support/test.hpp>
+
+#include <examples/nbody/dwarf.hpp>
+
+#include <cmath>
+#include <numbers>
+
+TEST_CASE("a Plummer sphere has its known energy and stays in equilibrium") {
+    starling::random_stream random(1);
+    nbody::bodies sphere = nbody::plummer_sphere({.mass = 3, .radius = 0.5, .age = 0}, 1000, random);
+    const auto kinetic = [&] { return 3 * sphere.velocity.square().sum() / 1000 / 2; };
+    const double expected = 3 * std::numbers::pi / 64 * 3 * 3 / 0.5;
+    CHECK(std::abs(kinetic() / expected - 1) < 0.1);
+    sphere.evolve(1, 50, [](const nbody::vectors<double>& place) { return nbody::own_pull(place, 3, 0.05); });
+    CHECK(std::abs(kinetic() / expected - 1) < 0.1);
+}
+
+TEST_CASE("an orbit keeps its angular momentum about the axis, and runs backwards") {
+    nbody::bodies dwarf = nbody::dwarf_today();
+    const auto spin = [&] { return dwarf.place(0) * dwarf.velocity(1) - dwarf.place(1) * dwarf.velocity(0); };
+    const double before = spin();
+    dwarf.evolve(-4, 1000, nbody::galaxy_pull);
+    CHECK(std::abs(spin() / before - 1) < 1e-12);
+    dwarf.evolve(4, 1000, nbody::galaxy_pull);
+    CHECK(dwarf.place.isApprox(nbody::dwarf_today().place, 1e-9));
+}
+
+TEST_CASE("the earth mover's distance is the mean move") {
+    CHECK(nbody::distance(Eigen::Array4d(1, 0, 0, 0), Eigen::Array4d(0, 0.5, 0, 0.5)) == 2);
+}
