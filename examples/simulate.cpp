@@ -11,7 +11,7 @@ int main() {
     const asyncopt::simulator volunteers{.workers = 1000,
                                          .delays = asyncopt::volunteer_like{},
                                          .loss = 0.1,
-                                         .liars = {{.count = 50, .kind = asyncopt::lie::too_low}}};
+                                         .liars = {{.count = 50, .kind = asyncopt::lie::too_good}}};
 
     const auto solves = [&](const char* name, const auto& validator) {
         asyncopt::search search(asyncopt::box(10, -5, 5), asyncopt::differential_evolution{}, validator,

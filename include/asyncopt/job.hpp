@@ -21,10 +21,11 @@ struct job {
 /// What a search did with a result. Only an accepted one changes anything but a counter.
 enum class receipt : std::uint8_t {
     accepted,
-    repeated, ///< the job has been answered or abandoned
-    expired,  ///< the job is no newer than one that was pushed out by `max_in_flight`
-    unknown,  ///< no such job was handed out
-    shut_out, ///< a validator has proven this worker wrong too often
+    repeated,   ///< the job has been answered or abandoned
+    expired,    ///< the job is no newer than one that was pushed out by `max_in_flight`
+    unknown,    ///< no such job was handed out
+    shut_out,   ///< a validator has proven this worker wrong too often
+    self_check, ///< the job is another worker's check of this worker's result, and stays open
 };
 
 } // namespace starling::asyncopt

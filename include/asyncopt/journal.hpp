@@ -14,7 +14,6 @@
 #include <asyncopt/search.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
 #include <starling/detail/text.hpp>
 
@@ -25,7 +24,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-
 #include <string>
 #include <string_view>
 #include <utility>
@@ -64,6 +62,7 @@ public:
     /// What a user should know of the resumption: a torn line, or results that could not be replayed.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
+    [[nodiscard]] const search_options& options() const { return search().options(); }
     [[nodiscard]] bool done() const { return search().done(); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return search().shut_out(worker); }
 
@@ -71,7 +70,9 @@ public:
     void suggest(const genome_type& x) {
         if (writer_ && inside_.was_suggested(cells_of(x))) return;
         live().suggest(x);
-        if (writer_) add({.event = entry::suggest, .x = cells_});
+        if (!writer_) return;
+        add({.event = entry::suggest, .x = cells_});
+        flush();
     }
 
     void set_pool_size(std::int64_t workers) {
@@ -97,8 +98,8 @@ public:
 
     receipt tell(std::uint64_t id, const outcome& result, worker_id worker = anonymous) {
         if (!writer_) return live().tell(id, result, worker);
-        const auto open = inside_.find(id);
-        const receipt answer = live().tell(id, result, worker);
+        auto open = inside_.find(id);
+        const receipt answer = open ? live().tell(id, result, worker) : inside_.tell_late(id, result, worker, open);
         const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
         const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
         add({.event = answer == receipt::accepted ? entry::tell : entry::ignored,
@@ -135,8 +136,8 @@ private:
             const search_options& options, std::vector<improvement>* history)
         : search_(std::in_place, space, updater, validator, options), inside_(live()) {
         if (file.path.empty()) return;
-        const auto problem = detail::problem_notes(file.problem, detail::describe(space), options,
-                                                   !std::same_as<Validator, no_validator>);
+        const auto problem =
+            detail::problem_notes(file.name, detail::describe(space), options, !std::same_as<Validator, no_validator>);
         std::string limits = detail::limits_note(options);
         detail::journal_writer& writer = writer_.emplace(file.path);
         no_point_ = detail::no_point(space);
@@ -201,7 +202,7 @@ private:
         unfinished_.assign(ids.begin(), ids.end());
         add({.event = entry::start});
         const std::string limits = detail::limits_note(options);
-        if (limits != recorded_limits || search().reason() == stop_reason::failures) {
+        if (limits != recorded_limits) {
             inside_.set_limits(options);
             add_note(entry::limits, limits);
         }

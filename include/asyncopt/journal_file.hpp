@@ -9,7 +9,7 @@ namespace starling::asyncopt {
 struct journal_file {
     std::filesystem::path path{}; ///< empty: nowhere
     /// Any name for the fitness, its data and its version. A journal with another name is refused.
-    std::string problem{};
+    std::string name{};
 };
 
 } // namespace starling::asyncopt

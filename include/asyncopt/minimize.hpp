@@ -53,6 +53,14 @@ inline void check(std::string_view call, const options& settings) {
 /// Throws for a run that ended by itself with nothing to show.
 template <std::semiregular Genome>
 void require_best(std::string_view call, const result<Genome>& found) {
+    if (found.reason == stop_reason::failures && found.resumed > 0) {
+        const std::int64_t fresh = found.evaluations - found.resumed;
+        throw fitness_error(concat(call, ": all ",
+                                   fresh > 0 ? concat(fresh, " evaluations since the journal was resumed failed")
+                                             : concat(found.resumed, " evaluations in the journal failed, and its "
+                                                                     "budget is spent; raise that, or delete the file"),
+                                   "; the first: ", found.first_failure));
+    }
     if (found.samples > 0 || found.reason == stop_reason::requested) return;
     if (found.failures > 0 && found.failures == found.evaluations) {
         throw fitness_error(
@@ -62,7 +70,8 @@ void require_best(std::string_view call, const result<Genome>& found) {
     throw fitness_error(concat(call, ": no quorum confirmed any of ", found.evaluations, " evaluations; ",
                                found.audit.undecided,
                                " points had results that disagreed. If the fitness varies from "
-                               "call to call, have it draw from context.seed, or raise the validator's tolerance"));
+                               "call to call, have it draw from context.seed, or raise the validator's tolerance. "
+                               "If the budget ran out first, raise that"));
 }
 
 template <class Fitness, search_space Space, class Updater, validator Validator, observer_of<Space> Observer>

@@ -71,7 +71,7 @@ public:
     /// Queues a point, such as a starting point, ahead of the updater's. The updater adopts its result.
     void suggest(const genome_type& x) { plan_.suggest(x); }
 
-    /// Promises that this many workers will keep asking, and that lost jobs will be abandoned. Executors call it.
+    /// Promises that the workers from 0 to `workers` - 1 will keep asking, and that lost jobs will be abandoned.
     /// No job of theirs then expires, and `try_ask` may keep a check for another worker than the one who asks.
     /// Throws argument_error if they are too few for the quorum. 0 takes the promise back.
     void set_pool_size(std::int64_t workers) {
@@ -150,6 +150,8 @@ public:
         return plan_.board().reason();
     }
 
+    [[nodiscard]] const search_options& options() const { return plan_.board().options(); }
+
     /// Accepted results, failures and checks included.
     [[nodiscard]] std::int64_t evaluations() const { return plan_.board().evaluations(); }
     [[nodiscard]] std::int64_t failures() const { return plan_.board().failures(); }
@@ -165,12 +167,12 @@ public:
     }
 
     /// Empty without a validator.
-    [[nodiscard]] worker_record record([[maybe_unused]] worker_id worker) const {
+    [[nodiscard]] worker_record record_of([[maybe_unused]] worker_id worker) const {
         if constexpr (validated) return validation_.record(worker);
         return {};
     }
 
-    [[nodiscard]] bool shut_out(worker_id worker) const { return record(worker).shut_out; }
+    [[nodiscard]] bool shut_out(worker_id worker) const { return record_of(worker).shut_out; }
 
 private:
     friend class detail::replayer<search>;
@@ -209,7 +211,7 @@ private:
             next.sent = validation_.send(plan_, next_id_, worker, check);
         }
         jobs_.open(next_id_);
-        if (in_flight() > std::max(plan_.board().options().max_in_flight, 2 * pool_size_)) expire_oldest();
+        if (in_flight() > std::max(options().max_in_flight, 2 * pool_size_)) expire_oldest();
         return make_job(next_id_++, next);
     }
 
@@ -233,7 +235,7 @@ private:
             if (open != nullptr && open->sent.asker == worker) abandon(id);
             return receipt::shut_out;
         }
-        if (open != nullptr && validation_.intrudes(open->sent, worker)) return receipt::repeated;
+        if (open != nullptr && validation_.intrudes(open->sent, worker)) return receipt::self_check;
         return std::nullopt;
     }
 

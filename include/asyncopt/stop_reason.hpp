@@ -13,7 +13,7 @@ enum class stop_reason : std::uint8_t {
     stall,     ///< `stall_evaluations` in a row did not improve the best
     time,      ///< `max_time` passed
     requested, ///< the stop token was signalled
-    failures,  ///< every evaluation so far failed; `minimize` throws instead
+    failures,  ///< every evaluation failed since the run began or resumed; `minimize` throws instead
     no_quorum, ///< too few workers are left to confirm a result, or their results never agree
 };
 

@@ -119,7 +119,7 @@ TEST_CASE("the journal of another problem is refused") {
         CHECK(has(run.refusal(), "its space is 'box -5:5 -5:5 -5:5', and this run's is 'box -5:6"));
     }
     SECTION("name") {
-        run.options.journal.problem = "model 2";
+        run.options.journal.name = "model 2";
         CHECK(has(run.refusal(), "its name is '', and this run's is 'model 2'"));
     }
     SECTION("seed") {
@@ -152,6 +152,52 @@ TEST_CASE("results are adopted when the updater has changed, and later sittings 
     CHECK(after.value <= before.value);
     CHECK(open().notes().empty());
     CHECK(present(open().search().best()).x == after.x);
+}
+
+TEST_CASE("a job that was in flight when the updater changed is still accepted, once") {
+    const support::scratch_folder folder;
+    const auto open = [&](std::int64_t population) {
+        return asyncopt::journal({folder.path / "run.csv"}, asyncopt::box(3, -5, 5),
+                                 asyncopt::differential_evolution{.population = population}, {});
+    };
+    const auto late = [&] {
+        auto run = open(5);
+        for (int turn = 0; turn < 30; ++turn) run.tell(run.ask().id, turn);
+        return run.ask();
+    }();
+    CHECK(open(50).tell(late.id, -1) == asyncopt::receipt::accepted);
+    CHECK(open(50).tell(late.id, -2) == asyncopt::receipt::repeated);
+    CHECK(present(open(50).search().best()).x == late.x);
+    CHECK(present(open(50).search().best()).value == -1);
+}
+
+TEST_CASE("a loop of one's own resumes with its suggestions and its recent jobs, not those lost long ago") {
+    const support::scratch_folder folder;
+    const auto open = [&] {
+        return asyncopt::journal({folder.path / "run.csv"}, asyncopt::box(1, -5, 5), asyncopt::differential_evolution{},
+                                 {});
+    };
+    {
+        auto run = open();
+        run.ask();
+        for (int turn = 0; turn < 100; ++turn) run.tell(run.ask().id, turn);
+        run.ask();
+        run.suggest(Eigen::VectorXd::Ones(1));
+    }
+    auto run = open();
+    CHECK(run.ask().id == 101);
+    CHECK(run.ask().x[0] == 1);
+}
+
+TEST_CASE("a model that has broken since the last sitting does not use up the budget") {
+    recorded_run run;
+    run.go(20);
+    const support::fitness broken = [](asyncopt::point) { return asyncopt::failure("no licence"); };
+    run.options.stop = {};
+    CHECK(has(error_of<asyncopt::fitness_error>([&] { asyncopt::minimize(broken, run.space, run.options); }),
+              "all 60 evaluations since the journal was resumed failed; the first: no licence"));
+    CHECK(run.go().resumed == 80);
+    CHECK(run.calls == 240);
 }
 
 TEST_CASE("a validated run resumes with its records, and adopts no false claim") {

@@ -16,7 +16,8 @@ namespace {
 template <class Executor>
 gibbs::walks walk_on(const Executor& executor, const gibbs::sampler& model, const gibbs::walks::plan& plan) {
     gibbs::walks walks(model, plan);
-    executor.run(walks, [&](const auto& job, starling::asyncopt::worker_id) { return gibbs::walks::walk_leg(model, job); });
+    executor.run(walks,
+                 [&](const auto& job, starling::asyncopt::worker_id) { return gibbs::walks::walk_leg(model, job); });
     return walks;
 }
 
@@ -25,7 +26,7 @@ gibbs::walks walk_on(const Executor& executor, const gibbs::sampler& model, cons
 TEST_CASE("the walks find a planted motif, and tally the same on threads as on lossy workers") {
     starling::random_stream random(1);
     std::vector<gibbs::sequence> sequences(10);
-    for (std::ptrdiff_t place = 5; gibbs::sequence& dna : sequences) {
+    for (std::ptrdiff_t place = 5; gibbs::sequence & dna : sequences) {
         while (dna.bases.size() < 50) dna.bases.push_back(static_cast<std::uint8_t>(random.below(4)));
         std::ranges::copy(std::array<std::uint8_t, 10>{0, 1, 1, 3, 2, 0, 2, 2, 3, 1}, dna.bases.begin() + (place += 3));
     }

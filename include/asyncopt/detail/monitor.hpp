@@ -15,7 +15,6 @@
 #include <starling/detail/text.hpp>
 
 #include <atomic>
-
 #include <charconv>
 #include <chrono>
 #include <cmath>
@@ -80,6 +79,7 @@ public:
         const bool watched = observed || settings_->history;
         const auto before = watched ? mark_of(best) : std::nullopt;
         journal_.tell(id, *told, worker);
+        if (sitting_failure_.empty() && told->failed()) sitting_failure_ = told->cause();
         const bool improved = watched && best && mark_of(best) != before;
         if (improved && settings_->history)
             history_.push_back({search_->evaluations(), seconds(), best->value, best->violation});
@@ -103,6 +103,7 @@ public:
         r.first_failure = search_->first_failure();
         const stop_reason outside = settings_->stop.stop_requested() ? stop_reason::requested : stop_reason::time;
         r.reason = search_->reason().value_or(outside);
+        if (r.reason == stop_reason::failures && !sitting_failure_.empty()) r.first_failure = sitting_failure_;
         r.seconds = seconds();
         r.history = std::move(history_);
         r.audit = search_->audit();
@@ -154,6 +155,8 @@ private:
     std::stop_callback<halter> relay_;
     std::optional<alarm_clock::alarm> deadline_;
     std::map<std::uint64_t, genome> out_; ///< the points of the jobs in flight, for the observer
+
+    std::string sitting_failure_; ///< the first since the run resumed
 
     std::atomic<std::int64_t> shown_evaluations_ = 0;
     std::atomic<std::int64_t> shown_failures_ = 0;

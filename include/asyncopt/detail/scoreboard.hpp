@@ -24,7 +24,14 @@ class scoreboard {
 public:
     explicit scoreboard(const search_options& options) : sign_(options.maximize ? -1 : 1) { set_limits(options); }
 
-    /// Replaces the stopping rules. A run that had given up on failures gets as many tries again. `review` follows.
+    /// A resumed run may have a fitness that has broken or been mended, so it gets the first run's tries again.
+    void start_sitting() {
+        forgiven_ = failures_;
+        succeeded_ = false;
+        if (reason_ == stop_reason::failures) reason_.reset();
+    }
+
+    /// Replaces the stopping rules. `review` follows.
     void set_limits(const search_options& options) {
         using starling::detail::require_at_least;
         constexpr std::string_view call = "asyncopt::search";
@@ -34,7 +41,6 @@ public:
         require_at_least(call, "max_in_flight", options.max_in_flight, 1);
         starling::detail::require(!std::isnan(options.target.value_or(0)), call,
                                   ": target = nan can never be met; give a number or leave it unset");
-        if (reason_ == stop_reason::failures) forgiven_ = failures_;
         reason_.reset();
         options_ = options;
         if (options.max_initial_failures == 0) {
@@ -51,7 +57,10 @@ public:
     /// Counts a result and gives its score. `review` follows, after any `offer` or `replace`.
     score count(const outcome& result) {
         ++evaluations_;
-        if (!result.failed()) return judge(result.value(), result.violation());
+        if (!result.failed()) {
+            succeeded_ = true;
+            return judge(result.value(), result.violation());
+        }
         if (failures_++ == 0) first_failure_ = result.cause();
         return {};
     }
@@ -80,10 +89,10 @@ public:
     /// Applies the stopping rules. The first one met stands, except that a late success lifts `failures` and a late
     /// hit of the target is reported. A run has not stalled while a claim to the best is `unsettled`.
     void review(bool unsettled) {
-        if (!all_failed() && reason_ == stop_reason::failures) reason_.reset();
+        if (succeeded_ && reason_ == stop_reason::failures) reason_.reset();
         if (meets_target(at_worst_)) reason_ = stop_reason::target;
         if (reason_) return;
-        if (all_failed() && (failures_ - forgiven_ >= options_.max_initial_failures || !affords(1))) {
+        if ((!succeeded_ && failures_ - forgiven_ >= options_.max_initial_failures) || (all_failed() && !affords(1))) {
             reason_ = stop_reason::failures;
         } else if (!affords(1)) {
             reason_ = stop_reason::budget;
@@ -125,6 +134,7 @@ private:
     std::int64_t failures_ = 0;
     std::int64_t improved_at_ = 0;
     std::int64_t forgiven_ = 0;
+    bool succeeded_ = false; ///< in this sitting
     bool trusted_ = false;
 };
 

@@ -17,7 +17,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -116,6 +115,19 @@ private:
         if (time > 0) so_far_.busy = worked_ / (time * static_cast<double>(settings_->workers));
     }
 
+    double delay_of(worker_id worker) {
+        if constexpr (requires { settings_->delays(worker, random_, settings_->seed); }) {
+            return static_cast<double>(settings_->delays(worker, random_, settings_->seed));
+        } else {
+            return static_cast<double>(settings_->delays(worker, random_));
+        }
+    }
+
+    [[nodiscard]] bool maximizes() const {
+        if constexpr (requires { source_->options().maximize; }) return source_->options().maximize;
+        return false;
+    }
+
     /// Gives the worker a job, or else a place at the end of the idle ones.
     bool employ(worker_id worker) {
         if (is_shut_out(*source_, worker)) return true;
@@ -124,7 +136,7 @@ private:
             idle_.push_back(worker);
             return false;
         }
-        const auto delay = static_cast<double>(settings_->delays(worker, random_));
+        const double delay = delay_of(worker);
         starling::detail::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
                                   "; give finite times of 0 or more");
         const double limit = settings_->timeout.value_or(delay);
@@ -187,7 +199,7 @@ private:
             if (!victim.busy) return;
             id = victim.id;
         }
-        const outcome told = falsify(truth, group.kind, random_);
+        const outcome told = falsify(truth, group.kind, maximizes() ? 1 : -1, random_);
         ++so_far_.lies;
         for (int time = 0; time <= group.repeats; ++time) source_->tell(id, told, worker);
     }

@@ -97,7 +97,7 @@ TEST_CASE("a seed fixes a simulation, and limits end it") {
 TEST_CASE("liars are the first workers, group after group") {
     chores source{400};
     using asyncopt::lie;
-    const asyncopt::simulator pool{.workers = 4, .liars = {{1, lie::too_low}, {1, lie::too_high}, {1, lie::colluding}}};
+    const asyncopt::simulator pool{.workers = 4, .liars = {{1, lie::too_good}, {1, lie::too_bad}, {1, lie::colluding}}};
     CHECK(simulate(pool, source).lies == 300);
     for (const auto& [worker, value] : source.told)
         REQUIRE(std::array{value < 1, value > 1, value == -1, value == 1}.at(static_cast<std::size_t>(worker)));
@@ -137,7 +137,8 @@ TEST_CASE("the table of open jobs holds what a set would") {
     for (std::int64_t id = 0; id < 20'000; id += random.chance(0.01) ? 300 : 1) {
         table.open(table.draft() = static_cast<std::uint64_t>(id));
         oracle.insert(static_cast<std::uint64_t>(id));
-        const auto any = static_cast<std::uint64_t>(id - random.below(random.chance(0.9) ? std::min(id + 1, 3L) : id + 1));
+        const auto any =
+            static_cast<std::uint64_t>(id - random.below(random.chance(0.9) ? std::min(id + 1, 3L) : id + 1));
         if (random.chance(0.01)) {
             const auto next = oracle.lower_bound(any);
             REQUIRE(table.next_from(any).second == (next != oracle.end() ? *next : *oracle.begin()));

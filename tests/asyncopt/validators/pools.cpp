@@ -31,18 +31,18 @@ auto run_among(asyncopt::liars liars, const Updater& updater, const validation_r
             fooled = fooled || (best && best->value != bowl(best->x));
         });
     CHECK(!fooled);
-    for (asyncopt::worker_id honest = liars.count; honest < 30; ++honest) REQUIRE(search.record(honest).wrong == 0);
+    for (asyncopt::worker_id honest = liars.count; honest < 30; ++honest) REQUIRE(search.record_of(honest).wrong == 0);
     return search;
 }
 
 } // namespace
 
 TEST_CASE("no kind of lone liar gets into the best, or keeps the search from its target") {
-    const auto kind = GENERATE(lie::too_low, lie::too_high, lie::not_a_number, lie::minus_infinity, lie::stealing);
+    const auto kind = GENERATE(lie::too_good, lie::too_bad, lie::not_a_number, lie::minus_infinity, lie::stealing);
     const auto search = run_among({.count = 4, .kind = kind, .repeats = 2}, asyncopt::differential_evolution{},
                                   GENERATE(every_validator()));
     CHECK(search.reason() == asyncopt::stop_reason::target);
-    if (kind == lie::too_low) CHECK(search.audit().shut_out == 4);
+    if (kind == lie::too_good) CHECK(search.audit().shut_out == 4);
 }
 
 TEMPLATE_TEST_CASE("an optimistic search recovers from lies that never stop", "", asyncopt::cma_es, asyncopt::shade,
@@ -53,8 +53,8 @@ TEMPLATE_TEST_CASE("an optimistic search recovers from lies that never stop", ""
 }
 
 TEST_CASE("a barrier does not wait for ever on a result that is being checked") {
-    const auto search = run_among({.count = 3}, asyncopt::synchronous{asyncopt::differential_evolution{}},
-                                  GENERATE(every_validator()));
+    const auto search =
+        run_among({.count = 3}, asyncopt::synchronous{asyncopt::differential_evolution{}}, GENERATE(every_validator()));
     CHECK(search.reason() == asyncopt::stop_reason::target);
 }
 
@@ -65,6 +65,27 @@ TEST_CASE("a small budget keeps enough to confirm the best, and is not exceeded"
     CHECK(search.reason() == asyncopt::stop_reason::budget);
     CHECK(search.best());
     CHECK(search.evaluations() <= budget);
+}
+
+TEST_CASE("a pool that takes the whole budget at once still confirms the best of it") {
+    asyncopt::search search(asyncopt::box(4, -5, 5), asyncopt::differential_evolution{},
+                            rules_of(asyncopt::optimistic{}),
+                            {.max_evaluations = 500, .seed = GENERATE(1U, 2U, 3U, 4U)});
+    double lowest = 1e9;
+    asyncopt::simulator{.workers = 1000, .delays = asyncopt::volunteer_like{}}.run(
+        search, [&](const auto& job, asyncopt::worker_id) {
+            lowest = std::min(lowest, bowl(job.x));
+            return bowl(job.x);
+        });
+    CHECK(present(search.best()).value == lowest);
+}
+
+TEST_CASE("too good means too high when the search maximises") {
+    asyncopt::search search(asyncopt::box(4, -5, 5), asyncopt::differential_evolution{},
+                            {.max_evaluations = 100, .maximize = true});
+    asyncopt::simulator{.liars = {{.count = 1, .kind = GENERATE(lie::too_good, lie::colluding)}}}.run(
+        search, [](const auto&, asyncopt::worker_id) { return 1.0; });
+    CHECK(present(search.best()).value > 1);
 }
 
 TEST_CASE("full quorum checks every point, and the optimistic validator few") {
@@ -92,7 +113,9 @@ TEST_CASE("minimize treats each thread as a worker") {
         return asyncopt::minimize(f, asyncopt::box(3, -5, 5), asyncopt::differential_evolution{},
                                   rules_of(asyncopt::optimistic{}), options);
     };
-    const auto one_lies = [](asyncopt::point x, const asyncopt::context& job) { return job.worker == 1 ? -1 : bowl(x); };
+    const auto one_lies = [](asyncopt::point x, const asyncopt::context& job) {
+        return job.worker == 1 ? -1 : bowl(x);
+    };
     const auto found = run(one_lies, {.max_evaluations = 1'000'000, .target = 1e-6, .threads = 3});
     CHECK(found.reason == asyncopt::stop_reason::target);
     CHECK(found.value == bowl(found.x));

@@ -46,7 +46,7 @@ TEST_CASE("a claim becomes the best when a second worker agrees, with the same s
     CHECK(present(search.best()).value == 1 + 1e-11);
     CHECK(search.audit().checks == 1);
     CHECK(search.audit().confirmed == 1);
-    CHECK(search.record(1).confirmed == 1);
+    CHECK(search.record_of(1).confirmed == 1);
 }
 
 TEST_CASE("a quorum of three needs three") {
@@ -68,7 +68,7 @@ TEST_CASE("no worker confirms itself, by telling twice, by taking the check or b
     CHECK(search.tell(job.id, -5, 0) == receipt::repeated);
     CHECK(search.tell(job.id, -5, 7) == receipt::repeated);
     const auto check = check_of(search, job, 1);
-    CHECK(search.tell(check.id, -5, 0) == receipt::repeated);
+    CHECK(search.tell(check.id, -5, 0) == receipt::self_check);
     CHECK(search.tell(check.id, -5) == receipt::accepted);
     CHECK(!search.best());
 }
@@ -86,7 +86,7 @@ TEST_CASE("one disagreement blames nobody; then only the worker outside the quor
 
     const asyncopt::worker_id liar = liar_first ? 0 : 1;
     CHECK(present(search.best()).value == 1);
-    CHECK(search.record(liar).wrong == 1);
+    CHECK(search.record_of(liar).wrong == 1);
     CHECK(search.shut_out(liar));
     CHECK(!search.shut_out(1 - liar));
     CHECK(!search.try_ask(liar));
@@ -97,9 +97,10 @@ TEST_CASE("constraints are part of a claim") {
     judged_search search(asyncopt::box(2, 0, 1), recorder{}, GENERATE(each_validator()));
     const auto job = search.ask(0);
     search.tell(job.id, asyncopt::constrained(1, {-1.0}), 0);
-    for (const int worker : {1, 2}) search.tell(check_of(search, job, worker).id, asyncopt::constrained(1, {2.0}), worker);
+    for (const int worker : {1, 2})
+        search.tell(check_of(search, job, worker).id, asyncopt::constrained(1, {2.0}), worker);
     CHECK(present(search.best()).violation == 2);
-    CHECK(search.record(0).wrong == 1);
+    CHECK(search.record_of(0).wrong == 1);
 }
 
 TEST_CASE("only an optimistic updater hears a claim before its check, and then forgets a false one") {
@@ -109,6 +110,7 @@ TEST_CASE("only an optimistic updater hears a claim before its check, and then f
     const auto job = search.ask(0);
     search.tell(job.id, -5, 0);
     const auto check = check_of(search, job, 1);
+    search.ask(5);
     CHECK(updater.at_last_ask->contains(-5) == (rules.kind == asyncopt::detail::stance::optimistic));
     search.tell(check.id, 1, 1);
     search.tell(check_of(search, job, 2).id, 1, 2);
@@ -117,10 +119,12 @@ TEST_CASE("only an optimistic updater hears a claim before its check, and then f
     CHECK(*updater.at_last_ask == std::multiset<double>{1});
 }
 
-TEST_CASE("an updater with retract is not rewound") {
+TEST_CASE("an updater with retract is not rewound, and adopts the true result") {
     struct retracting {
         struct state : recorder::state {
             int* retractions;
+            int adoptions = 0;
+            void adopt(const Eigen::VectorXd& x, asyncopt::score result) { tell(x, {result.value + ++adoptions}); }
             void retract(const Eigen::VectorXd& /*x*/, asyncopt::score result) {
                 believed.erase(believed.find(result.value));
                 ++*retractions;
@@ -140,18 +144,41 @@ TEST_CASE("an updater with retract is not rewound") {
     for (const int worker : {1, 2}) search.tell(check_of(search, job, worker).id, 1, worker);
     search.ask(3);
     CHECK(retractions == 1);
-    CHECK(*updater.inner.at_last_ask == std::multiset<double>{1});
+    CHECK(*updater.inner.at_last_ask == std::multiset<double>{2});
 }
 
 TEST_CASE("a lone worker's loop ends for want of a quorum") {
     judged_search search(asyncopt::box(2, 0, 1), recorder{}, GENERATE(each_validator()));
     const asyncopt::worker_id worker = GENERATE(asyncopt::anonymous, 0);
     for (int turn = 0; turn < 5000 && !search.done(); ++turn) {
-        const auto job = search.ask(worker);
+        const auto job = search.ask(worker == asyncopt::anonymous ? turn % 5 : worker);
         search.tell(job.id, bowl(job.x), worker);
     }
     CHECK(search.reason() == asyncopt::stop_reason::no_quorum);
     CHECK(!search.best());
+}
+
+TEST_CASE("a quorum that is lost after a first confirmation ends the run too") {
+    asyncopt::search search(asyncopt::box(2, 0, 1), asyncopt::differential_evolution{}, GENERATE(each_validator()));
+    const bool leaves = GENERATE(true, false);
+    for (int turn = 0; turn < 100'000 && !search.done(); ++turn) {
+        const int worker = turn > 100 && leaves ? 0 : turn % 2;
+        const auto job = search.ask(worker);
+        search.tell(job.id, bowl(job.x) + (turn > 100 ? worker : 0), worker);
+    }
+    CHECK(search.reason() == asyncopt::stop_reason::no_quorum);
+    CHECK(search.best());
+}
+
+TEST_CASE("workers that are shut out do not count against a pool that they are not in") {
+    auto rules = rules_of(asyncopt::optimistic{.pardons = 0});
+    judged_search search(asyncopt::box(2, 0, 1), recorder{}, rules);
+    const auto job = search.ask(7);
+    search.tell(job.id, -5, 7);
+    for (const int worker : {0, 1}) search.tell(check_of(search, job, worker).id, 1, worker);
+    REQUIRE(search.shut_out(7));
+    search.set_pool_size(2);
+    CHECK(!search.done());
 }
 
 TEST_CASE("validators refuse settings that cannot work") {

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -53,12 +54,21 @@ public:
         return open != nullptr ? open->checks() : std::nullopt;
     }
 
-    /// Whether an open job is within the budget, and no check of this worker's own result.
+    /// Whether an open job is within the budget, no check of this worker's own result, and not long lost.
     [[nodiscard]] bool can_repeat(const open_job& open, [[maybe_unused]] worker_id worker) const {
         if constexpr (Search::validated) {
             if (open.checks && search_->validation_.has_voted(*open.checks, worker)) return false;
         }
-        return search_->plan_.board().affords(search_->in_flight());
+        return open.job.id >= lost_below_ && search_->plan_.board().affords(search_->in_flight());
+    }
+
+    /// Tells a job that is not open. One that was in flight out of step is adopted, and described in `told`.
+    receipt tell_late(std::uint64_t id, const outcome& result, worker_id worker, std::optional<open_job>& told) {
+        if (!strays_.contains(id) || search_->shut_out(worker)) return search_->tell(id, result, worker);
+        const stray sent = std::move(strays_.extract(id).mapped());
+        told = {{.id = id, .x = read_point(space(), sent.cells)}, sent.checks};
+        adopt(*told, result, worker);
+        return receipt::accepted;
     }
 
     /// The results that were adopted in the latest sitting.
@@ -73,7 +83,7 @@ public:
         case entry::ask: return ask(id, row);
         case entry::tell: return tell(id, row);
         case entry::ignored: return ignore(id, row);
-        case entry::abandon: return static_cast<void>(search_->abandon(id));
+        case entry::abandon: return abandon(id);
         case entry::suggest: return suggest(row.x);
         case entry::best: return note_best(row);
         case entry::pool: return set_pool_size(static_cast<std::int64_t>(std::clamp(row.value, 0.0, 1e9)));
@@ -98,7 +108,13 @@ public:
             champion_.reset();
         }
         search_->next_id_ = std::max(search_->next_id_, next_id_);
+        // Without a pool's promise, nobody has said which of the open jobs are lost.
+        const std::uint64_t patience = 16 + 2 * longest_lag_;
+        lost_below_ = search_->pool_size_ > 0 ? 0 : next_id_ - std::min(next_id_, patience);
         search_->set_pool_size(0);
+        search_->plan_.board().start_sitting();
+        if constexpr (Search::validated) search_->validation_.start_sitting();
+        if (search_->evaluations() > 0) search_->review();
         in_step_ = true;
         adopted_ = 0;
         std::vector<std::uint64_t> ids = search_->jobs_.ids();
@@ -107,6 +123,12 @@ public:
     }
 
 private:
+    /// A job that went out while the search was out of step.
+    struct stray {
+        std::string cells;
+        std::optional<std::uint64_t> checks;
+    };
+
     /// Another release, or another validator, may need a larger pool than the recorded one.
     void set_pool_size(std::int64_t workers) {
         try {
@@ -118,26 +140,40 @@ private:
 
     void ask(std::uint64_t id, const journal_row& row) {
         next_id_ = std::max(next_id_, id + 1);
-        if (!in_step_) return;
-        const std::uint64_t first_new = search_->next_id_;
-        const auto job = search_->ask(row.worker);
-        in_step_ = job.id == id && checks(id) == row.checks && is_point(space(), job.x, row.x);
-        if (!in_step_ && job.id >= first_new) search_->abandon(job.id);
+        if (in_step_) {
+            const std::uint64_t first_new = search_->next_id_;
+            const auto job = search_->ask(row.worker);
+            in_step_ = job.id == id && checks(id) == row.checks && is_point(space(), job.x, row.x);
+            if (!in_step_ && job.id >= first_new) search_->abandon(job.id);
+        }
+        if (!in_step_ && !find(id)) strays_[id] = {std::string(row.x), row.checks};
+    }
+
+    void abandon(std::uint64_t id) {
+        search_->abandon(id);
+        strays_.erase(id);
     }
 
     void tell(std::uint64_t id, const journal_row& row) {
         const outcome result = row.result();
-        if ((in_step_ || find(id)) && search_->tell(id, result, row.worker) == receipt::accepted) return;
-        in_step_ = false;
-        ++adopted_;
+        longest_lag_ = std::max(longest_lag_, next_id_ - std::min(next_id_, id));
+        if (strays_.empty() || strays_.erase(id) == 0) {
+            if ((in_step_ || find(id)) && search_->tell(id, result, row.worker) == receipt::accepted) return;
+            in_step_ = false;
+        }
+        adopted_ += in_step_ ? 0 : 1;
         unanswered_.erase(std::string(row.x));
+        adopt({{.id = id, .x = read_point(space(), row.x)}, row.checks}, result, row.worker);
+    }
+
+    void adopt(const open_job& told, const outcome& result, [[maybe_unused]] worker_id worker) {
         auto& plan = search_->plan_;
-        const auto point = plan.foreign(read_point(space(), row.x));
+        const auto point = plan.foreign(told.job.x);
         const score judged = plan.board().count(result);
         if constexpr (Search::validated) {
-            if (!search_->shut_out(row.worker)) {
-                search_->validation_.hear_foreign(plan, row.checks.value_or(id), row.checks.has_value(), point,
-                                                  {row.worker, result, judged});
+            if (!search_->shut_out(worker)) {
+                search_->validation_.hear_foreign(plan, told.checks.value_or(told.job.id), told.checks.has_value(),
+                                                  point, {worker, result, judged});
             }
         } else {
             plan.learn(point, judged, result.constraints());
@@ -169,8 +205,11 @@ private:
     Search* search_;
     std::set<std::string> suggested_;
     std::set<std::string> unanswered_; ///< suggested out of step, and not yet told
+    std::map<std::uint64_t, stray> strays_;
     std::optional<solution<genome>> champion_;
     std::uint64_t next_id_ = 0;
+    std::uint64_t longest_lag_ = 0; ///< the most jobs that went out while one that came back was away
+    std::uint64_t lost_below_ = 0;
     std::int64_t adopted_ = 0;
     bool in_step_ = true;
 };

@@ -31,22 +31,24 @@ class pacer {
 public:
     struct choice {
         std::optional<claim_id> check{};
-        bool wait = false; ///< there is no check for this worker, and a new point would be a waste
+        bool wait = false; ///< it would be better to give this worker no job now
     };
 
     explicit pacer(const validation_rules& rules) : rules_(rules) {}
 
-    void set_pool_size(std::int64_t workers) {
+    /// `absent` of the workers that are shut out so far are not in this pool.
+    void set_pool_size(std::int64_t workers, std::int64_t absent) {
         starling::detail::require(workers == 0 || workers >= rules_.quorum,
                                   "asyncopt::search: quorum = ", rules_.quorum,
                                   " needs as many workers, but the pool has ", workers,
                                   "; add workers or threads, or do without a validator");
         pool_size_ = workers;
+        absent_ = absent;
     }
 
     /// The workers that can be counted on; empty if the pool's size is not known.
     [[nodiscard]] std::optional<std::int64_t> voters(std::int64_t shut_out) const {
-        return pool_size_ > 0 ? std::optional(pool_size_ - shut_out) : std::nullopt;
+        return pool_size_ > 0 ? std::optional(pool_size_ + absent_ - shut_out) : std::nullopt;
     }
 
     std::int64_t ticket() { return crowd_.enter(); }
@@ -66,6 +68,11 @@ public:
     [[nodiscard]] std::int64_t horizon(std::int64_t population) const {
         const std::int64_t rounds = rules_.kind == stance::optimistic ? 4 : 16;
         return std::max({std::int64_t{2048}, rounds * at_once(), rounds * population});
+    }
+
+    /// The results after which a would-be best that has got no quorum never will.
+    [[nodiscard]] double endurance() const {
+        return static_cast<double>(10'000 + 20 * at_once()) / rules_.rate.value_or(1);
     }
 
     /// The end of the budget, which goes to confirming the best.
@@ -93,7 +100,7 @@ public:
         }
         const bool hurried = now.on_target || ending;
         const int spare = hurried ? static_cast<int>(std::min<std::int64_t>(4, at_once() / 8)) : 0;
-        if (const auto check = claims.pick(worker, depth, spare)) return {check};
+        if (const auto check = claims.pick(worker, depth, spare)) return {check, saves_for_last(now)};
         if (!closing && now.ready && !congested(claims, now)) return {};
         const auto other = claims.pick(anonymous, depth, 0);
         return {.wait = now.in_flight > 0 || (other && claims[*other].voters() < voters(now.shut_out))};
@@ -101,6 +108,12 @@ public:
 
 private:
     [[nodiscard]] std::int64_t at_once() const { return std::max<std::int64_t>(1, std::llround(crowd_.size())); }
+
+    /// Half of the reserve waits for the jobs that are out, since the best may be among them.
+    [[nodiscard]] bool saves_for_last(const situation& now) const {
+        if (pool_size_ == 0 || now.budget == 0 || now.in_flight == 0 || now.on_target) return false;
+        return now.budget - now.evaluations - now.in_flight <= (reserve(now.budget) + 1) / 2;
+    }
 
     /// Whether claims come in faster than the other workers check them.
     [[nodiscard]] bool congested(const docket& claims, const situation& now) const {
@@ -123,6 +136,7 @@ private:
     double dispute_share_ = 0;
     std::int64_t disputes_ = 0;
     std::int64_t pool_size_ = 0;
+    std::int64_t absent_ = 0;
 };
 
 } // namespace starling::asyncopt::detail

@@ -152,6 +152,8 @@ private:
             updater.amend(*own.place, cast != nullptr ? std::optional(cast->judged) : std::nullopt, constraints);
         } else {
             if (own.held) updater.retract(own.point.code, own.held->judged);
+            // A job is told at most once, so a correction comes as a point that was not asked for.
+            if (own.place && own.point.from == origin::bred) own.point.from = origin::suggested;
             own.place = updater.position();
             if (cast != nullptr) plan.learn(own.point, cast->judged, constraints);
         }

@@ -59,6 +59,13 @@ public:
         return !own.has_succeeded && own.record.results >= 8;
     }
 
+    /// Those that are shut out, and are not among the workers from 0 to `pool` - 1.
+    [[nodiscard]] std::int64_t shut_out_beyond(std::int64_t pool) const {
+        return std::ranges::count_if(entries_, [&](const auto& known) {
+            return known.second.record.shut_out && (known.first < 0 || known.first >= pool);
+        });
+    }
+
     [[nodiscard]] std::int64_t known() const { return std::ssize(entries_); }
     [[nodiscard]] std::int64_t shut_out() const { return shut_out_; }
 

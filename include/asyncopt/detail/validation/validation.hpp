@@ -51,7 +51,12 @@ public:
     /// Whether a claim could still change the best.
     [[nodiscard]] bool unsettled() const { return claims().leaders() > 0; }
 
-    void set_pool_size(std::int64_t workers) { pacer_.set_pool_size(workers); }
+    void set_pool_size(std::int64_t workers) {
+        pacer_.set_pool_size(workers, referee_.workers().shut_out_beyond(workers));
+    }
+
+    /// A resumed run may have other workers, so its search for a quorum begins anew.
+    void start_sitting() { drought_ = {.since = audit()}; }
 
     /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal.
     [[nodiscard]] pacer::choice choose(const Planner& plan, worker_id worker, std::uint64_t job,
@@ -96,6 +101,10 @@ public:
         }
         pacer_.count_result(sent.ticket, referee_.disputes());
         tidy(plan);
+        const asyncopt::audit now = audit();
+        drought_.nameless = cast.worker == anonymous ? drought_.nameless + 1 : 0;
+        drought_.results = unsettled() ? drought_.results + 1 : 0;
+        if (now.confirmed > drought_.since.confirmed) drought_ = {.since = now};
     }
 
     /// A result from a job that this search never sent, as a vote on claim `id`.
@@ -120,13 +129,21 @@ public:
     /// Why the search is done, given what its scoreboard says.
     [[nodiscard]] std::optional<stop_reason> reason(const Planner& plan) const {
         const auto& board = plan.board();
-        if (board.reason()) return board.best() || board.all_failed() ? board.reason() : stop_reason::no_quorum;
-        if (hopeless(plan)) return stop_reason::no_quorum;
+        if (const auto ended = board.reason())
+            return board.best() || ended == stop_reason::failures ? ended : stop_reason::no_quorum;
+        if (hopeless()) return stop_reason::no_quorum;
         const bool spent = !board.affords(pacer_.reserve(board.options().max_evaluations) + 1);
         return spent && board.best() && !unsettled() ? std::optional(stop_reason::budget) : std::nullopt;
     }
 
 private:
+    /// What has happened since a point was last confirmed.
+    struct drought {
+        asyncopt::audit since{};
+        std::int64_t results = 0;  ///< in a row, during which a would-be best was waiting
+        std::int64_t nameless = 0; ///< results in a row that named no worker
+    };
+
     [[nodiscard]] const docket& claims() const { return referee_.claims(); }
 
     static bool stolen(const errand& sent, worker_id worker) {
@@ -140,20 +157,22 @@ private:
     }
 
     /// Too few workers are left or have ever come, or their results never agree.
-    [[nodiscard]] bool hopeless(const Planner& plan) const {
+    [[nodiscard]] bool hopeless() const {
         const roster& workers = referee_.workers();
         const int quorum = referee_.rules().quorum;
         if (const auto voters = pacer_.voters(workers.shut_out())) {
             if (*voters < quorum) return true;
-        } else if (plan.board().evaluations() >= 1000 && workers.known() - workers.shut_out() < quorum) {
+        } else if (drought_.results >= 1000 && workers.known() - workers.shut_out() < quorum) {
             return true;
         }
         const asyncopt::audit now = audit();
-        return now.confirmed == 0 && now.undecided >= 20;
+        return drought_.nameless >= 1000 || static_cast<double>(drought_.results) >= pacer_.endurance() ||
+               now.undecided - drought_.since.undecided >= (now.confirmed == 0 ? 20 : 100);
     }
 
     referee<Planner> referee_;
     pacer pacer_;
+    drought drought_;
 };
 
 } // namespace starling::asyncopt::detail

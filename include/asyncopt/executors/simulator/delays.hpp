@@ -12,7 +12,8 @@
 
 namespace starling::asyncopt {
 
-/// Gives the virtual time that a worker takes for its next job. An optional `check()` throws for bad settings.
+/// Gives the virtual time that a worker takes for its next job. An optional third argument is the simulator's seed,
+/// for what is to stay the same through a run. An optional `check()` throws for bad settings.
 template <class Delays>
 concept delay_model = requires(const Delays& delays, worker_id worker, random_stream& random) {
     { delays(worker, random) } -> std::convertible_to<double>;
@@ -33,8 +34,9 @@ struct volunteer_like {
         starling::detail::require_between("asyncopt::volunteer_like", "job_spread", job_spread, 0, 10);
     }
 
-    double operator()(worker_id worker, random_stream& random) const {
-        const double pace = worker_spread * random_stream(~static_cast<std::uint64_t>(worker)).normal();
+    double operator()(worker_id worker, random_stream& random, std::uint64_t seed = 0) const {
+        random_stream own(starling::detail::derive_seed(seed, ~static_cast<std::uint64_t>(worker)));
+        const double pace = worker_spread * own.normal();
         const double variance = worker_spread * worker_spread + job_spread * job_spread;
         return std::exp(pace + job_spread * random.normal() - variance / 2);
     }
