@@ -21,6 +21,9 @@ target_include_directories(bench_asyncopt PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_asyncopt PRIVATE pagmo_algorithm)
 set_target_properties(bench_asyncopt PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+starling_add_program(bench_cellular cellular/figures.cpp cellular/main.cpp cellular/partition.cpp cellular/speed.cpp)
+target_link_libraries(bench_cellular PRIVATE ${PAGMO_LIBRARY})
+
 find_package(nanoflann REQUIRED)
 find_library(ANN_LIBRARY ann REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)

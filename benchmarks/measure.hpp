@@ -10,10 +10,13 @@
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <string>
 #include <vector>
+
+#include <unistd.h>
 
 namespace bench {
 
@@ -53,6 +56,13 @@ double best_seconds_of(const Action& action, int repeats = 5, double patience = 
         spent += seconds;
     }
     return best;
+}
+
+inline double resident_megabytes() {
+    double total = 0;
+    double resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 inline std::string fixed(double value, int decimals) {

@@ -1,4 +1,7 @@
-"""Draws each CSV file of a folder as a PNG beside it. Its columns are the panel, the series, x and y."""
+"""Draws each CSV file of a folder as a PNG beside it. Its columns are the panel, the series, x and y.
+
+Where x is named "cell", each series is a row of an image.
+"""
 
 import csv
 import math
@@ -34,6 +37,8 @@ def draw_curves(axes: Axes, panel: Panel) -> None:
         style = "o" if len(drawn) == 1 else "-"
         axes.loglog(*zip(*drawn), style, label=series, color=colour(series), lw=2.2 if ours else 1, zorder=2 + ours)
     ticks = sorted({float(x) for points in panel.values() for x, _ in points})
+    if ticks[0] == 0 or (len(ticks) <= 8 and ticks[-1] == 100):
+        axes.set_xscale("linear")
     if len(ticks) <= 8:
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     heights = [y for points in panel.values() for _, y in points if y < 1e30]
@@ -53,18 +58,26 @@ def draw_bars(axes: Axes, panel: Panel) -> None:
     axes.set_xticks(range(len(groups)), groups, fontsize="small")
 
 
+def draw_image(axes: Axes, panel: Panel) -> None:
+    axes.imshow([[y for _, y in row] for row in panel.values()], cmap="gray_r", vmin=0, vmax=32, aspect="auto")
+    axes.set(xticks=[], yticks=[])
+
+
 def draw(path: Path) -> Path:
     header, panels = read_panels(path)
-    columns = 3 if len(panels) % 3 == 0 else min(len(panels), 5)
+    images = header[2] == "cell"
+    columns = 3 if len(panels) % 3 == 0 else min(len(panels), 10 if images else 5)
     rows = math.ceil(len(panels) / columns)
-    width = 2.8 if columns > 3 else 4.4
-    figure = Figure(figsize=(width * columns, 2.5 * rows + 0.7), layout="constrained")
+    width, height = (1.1, 1.3) if columns > 5 else (2.8 if columns > 3 else 4.4, 2.5)
+    figure = Figure(figsize=(width * columns, height * rows + 0.7), layout="constrained")
     for index, (title, panel) in enumerate(panels.items(), start=1):
         numeric = all(x.replace(".", "").isdigit() or "e+" in x for points in panel.values() for x, _ in points)
-        (draw_curves if numeric else draw_bars)(figure.add_subplot(rows, columns, index, title=title), panel)
-    figure.supxlabel(header[2])
-    figure.supylabel(header[3])
-    figure.axes[0].legend(fontsize="x-small")
+        method = draw_image if images else draw_curves if numeric else draw_bars
+        method(figure.add_subplot(rows, columns, index, title=title), panel)
+    figure.supxlabel(header[3] if images else header[2])
+    if not images:
+        figure.supylabel(header[3])
+        figure.axes[0].legend(fontsize="x-small")
     picture = path.with_suffix(".png")
     draft = path.with_suffix(".part")
     figure.savefig(draft, format="png", dpi=90)

@@ -34,6 +34,13 @@ function(starling_add_program name)
   target_link_libraries(${name} PRIVATE starling_program)
 endfunction()
 
+function(starling_link_c_library target name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+  target_link_libraries(${target} PRIVATE ${${name}_LIBRARY})
+endfunction()
+
 # Compilers, and clang-tidy above all, spend most of their time on the same headers in every file. This joins one-file
 # programs, each in a namespace of its own after the headers that they include. The first argument names the one to run.
 function(starling_join_programs target)

@@ -19,6 +19,10 @@ starling_add_program(tests
   asyncopt/journal_kill.cpp
   asyncopt/validators/pools.cpp
   asyncopt/validators/rules.cpp
+  asyncopt/cellular/operators.cpp
+  asyncopt/cellular/populations.cpp
+  asyncopt/cellular/sweep.cpp
+  asyncopt/topologies.cpp
   cli/journal.cpp
   cli/optimize.cpp
   examples/gibbs.cpp

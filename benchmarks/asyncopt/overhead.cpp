@@ -11,12 +11,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <fstream>
 #include <iostream>
 #include <string>
 #include <vector>
-
-#include <unistd.h>
 
 namespace bench {
 namespace {
@@ -42,13 +39,6 @@ double pagmo_nanoseconds(unsigned seed) {
         evaluations = pagmo::de(run_length / 100 - 1, 0.8, 0.9, 2, 0, 0, seed).evolve(start).get_problem().get_fevals();
     });
     return seconds * 1e9 / static_cast<double>(evaluations);
-}
-
-double resident_megabytes() {
-    double total = 0;
-    double resident = 0;
-    std::ifstream("/proc/self/statm") >> total >> resident;
-    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 template <asyncopt::updater_for<asyncopt::box> Updater>

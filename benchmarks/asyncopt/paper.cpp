@@ -137,16 +137,17 @@ void study_recombinations(const std::filesystem::path& results) {
 
 template <class Updater>
 void vary_rate(chart& curves, const std::string& name, const Updater& updater, double false_share) {
+    const std::string percent = concat(fixed(100 * false_share, 1), "%");
     for (const bool hopeful : {true, false}) {
         const std::string panel = concat(name, hopeful ? ", optimistic" : ", pessimistic");
-        std::vector<std::string> row{concat(panel, " ", 100 * false_share, "%")};
+        std::vector<std::string> row{concat(panel, " ", percent)};
         for (const double rate : {0.1, 0.2, 0.3, 0.4}) {
             auto pool = paper_pool(1000, true, 0);
             pool.liars = {{.count = 1000, .rate = false_share}};
             const auto rules = hopeful ? asyncopt::detail::rules_of(asyncopt::optimistic{.verification_rate = rate})
                                        : asyncopt::detail::rules_of(asyncopt::pessimistic{.verification_rate = rate});
-            row.push_back(brief(draw_convergence(curves, concat(panel, ", ", 100 * false_share, "% false"),
-                                                 concat("v = ", rate), 0, updater, rules, pool, 30'000)));
+            row.push_back(brief(draw_convergence(curves, concat(panel, ", ", percent, " false"), concat("v = ", rate),
+                                                 0, updater, rules, pool, 30'000)));
         }
         print_row(row);
     }

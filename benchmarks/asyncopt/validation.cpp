@@ -105,7 +105,7 @@ void checking(const std::filesystem::path& /*results*/) {
     report_cost("DE", asyncopt::differential_evolution{}, 0, 200);
     report_cost("PSO", asyncopt::particle_swarm{}, 0, 200);
     for (std::size_t function = 0; function < 5; ++function)
-        report_cost("portfolio", asyncopt::portfolio{}, function, 200);
+        report_cost("portfolio", asyncopt::portfolio{}, function, function == 0 ? 1000 : 50);
 }
 
 } // namespace bench

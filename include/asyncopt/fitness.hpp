@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/job.hpp>
+#include <asyncopt/site.hpp>
 #include <starling/detail/require.hpp>
 
 #include <concepts>
@@ -18,6 +19,7 @@ struct context {
     /// Signalled when the result is no longer wanted: the run is ending, or `timeout` has passed.
     /// To give up, throw or return a failure; a number is taken at its word.
     std::stop_token stop{};
+    asyncopt::site site{}; ///< for an environment that changes across cells or islands, or over time
 };
 
 namespace detail {

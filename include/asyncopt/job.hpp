@@ -1,5 +1,7 @@
 #pragma once
 
+#include <asyncopt/site.hpp>
+
 #include <concepts>
 #include <cstdint>
 
@@ -16,6 +18,7 @@ struct job {
     std::uint64_t id = 0; ///< counts up from 0
     Genome x{};
     std::uint64_t seed = 0; ///< for the fitness's own random numbers; a check has that of the job it repeats
+    asyncopt::site site{};
 };
 
 /// What a search did with a result. Only an accepted one changes anything but a counter.

@@ -1,21 +1,21 @@
 #pragma once
 
 #include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/default_updater.hpp>
 #include <asyncopt/detail/evaluator.hpp>
 #include <asyncopt/detail/monitor.hpp>
 #include <asyncopt/detail/worker_pool.hpp>
 #include <asyncopt/evaluation.hpp>
 #include <asyncopt/fitness.hpp>
+#include <asyncopt/fitness_error.hpp>
 #include <asyncopt/journal.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/result.hpp>
 #include <asyncopt/search.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <asyncopt/updaters/portfolio.hpp>
 #include <asyncopt/validators/validator.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/threads.hpp>
-#include <starling/error.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -25,12 +25,6 @@
 #include <string_view>
 
 namespace starling::asyncopt {
-
-/// No evaluation succeeded, or none was confirmed. The message carries the cause.
-class fitness_error : public error {
-public:
-    using error::error;
-};
 
 namespace detail {
 
@@ -136,7 +130,8 @@ result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& spa
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(false, fitness, space, portfolio{}, no_validator{}, settings, observer);
+    return detail::optimize(false, fitness, space, detail::default_updater(space, settings), no_validator{}, settings,
+                            observer);
 }
 
 /// The same, with a validator, to which each thread is a worker.
@@ -160,7 +155,8 @@ result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& spa
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(true, fitness, space, portfolio{}, no_validator{}, settings, observer);
+    return detail::optimize(true, fitness, space, detail::default_updater(space, settings), no_validator{}, settings,
+                            observer);
 }
 
 /// The same, with a validator, to which each thread is a worker.

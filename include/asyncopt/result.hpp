@@ -42,6 +42,8 @@ struct result : solution<Genome> {
             out << " at [";
             for (const char* gap = ""; const auto& entry : r.x) out << std::exchange(gap, ", ") << entry;
             out << "]";
+        } else if constexpr (requires { out << r.x; }) {
+            out << " at " << r.x;
         }
         out << " after " << r.evaluations << " evaluations";
         if (r.failures > 0) out << " (" << r.failures << " failed)";

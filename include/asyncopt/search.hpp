@@ -158,6 +158,16 @@ public:
     [[nodiscard]] const std::string& first_failure() const { return plan_.board().first_failure(); }
     [[nodiscard]] std::int64_t in_flight() const { return jobs_.size(); }
 
+    /// The updater's; 0 if it does not say.
+    [[nodiscard]] std::int64_t population() const { return plan_.updater().live().population(); }
+
+    /// What a cell of a `cellular` or `panmictic` population holds, validated or not. Nothing if it is dead or empty,
+    /// or the updater does not show its members.
+    [[nodiscard]] std::optional<solution<genome_type>> member(std::int64_t cell) const {
+        starling::detail::require_between("asyncopt::search", "cell", cell, 0, population() - 1);
+        return plan_.member(static_cast<int>(cell));
+    }
+
     /// Tells that came after their job expired.
     [[nodiscard]] std::int64_t late() const { return late_; }
 
@@ -200,7 +210,10 @@ private:
     }
 
     [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open) const {
-        return {.id = id, .x = plan_.point_of(open.point), .seed = plan_.seed_of(open.checks().value_or(id))};
+        return {.id = id,
+                .x = plan_.point_of(open.point),
+                .seed = plan_.seed_of(open.checks().value_or(id)),
+                .site = plan_.site_of(open.point)};
     }
 
     job_type send([[maybe_unused]] worker_id worker, [[maybe_unused]] std::optional<detail::claim_id> check) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <asyncopt/spaces/bit_string.hpp>
+#include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/parameter.hpp>
 #include <asyncopt/spaces/region.hpp>

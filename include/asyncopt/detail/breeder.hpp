@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/score.hpp>
+#include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
 
@@ -127,6 +128,19 @@ public:
         if constexpr (requires { state_.population(); }) return state_.population();
         return 0;
     }
+
+    [[nodiscard]] asyncopt::site site([[maybe_unused]] const memo& note) const {
+        if constexpr (requires { state_.site(note); }) return state_.site(note);
+        return {};
+    }
+
+    /// A failure if the state does not show its members.
+    [[nodiscard]] score member([[maybe_unused]] int index, [[maybe_unused]] genome& x) const {
+        if constexpr (requires { state_.member(index, x); }) return state_.member(index, x);
+        return {};
+    }
+
+    [[nodiscard]] const breeder& live() const { return *this; }
 
 private:
     state state_;

@@ -26,7 +26,10 @@ public:
     [[nodiscard]] const Space& space() const { return space_; }
     [[nodiscard]] const Space& domain() const { return space_; }
     [[nodiscard]] genome_type blank() const { return {}; }
-    [[nodiscard]] genome_type encode(const genome_type& x) const { return x; }
+    [[nodiscard]] genome_type encode(const genome_type& x) const {
+        if constexpr (requires { space_.check(x); }) space_.check(x);
+        return x;
+    }
     void decode(const genome_type& /*code*/, genome_type& /*x*/) const {}
 
     /// Whether a code is its own genome, so that `decode` leaves `x` alone.

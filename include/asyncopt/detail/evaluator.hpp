@@ -31,6 +31,17 @@ concept takes_context = std::invocable<Function&, const Argument&, const context
 template <class Function, class Argument>
 concept fitness_of = takes_context<Function, Argument> || std::invocable<Function&, const Argument&>;
 
+/// Call it while handling what a fitness threw.
+inline std::string cause_of_exception() {
+    try {
+        throw;
+    } catch (const std::exception& thrown) {
+        return starling::detail::concat("the fitness threw: ", thrown.what());
+    } catch (...) {
+        return "the fitness threw something that is not a std::exception";
+    }
+}
+
 /// What a run's evaluators share.
 struct evaluation_limits {
     std::stop_token halt;
@@ -113,6 +124,7 @@ private:
     void guard(const jobs& taken, results& finished, const Evaluate& evaluate) {
         context_.job_id = taken.front().id;
         context_.seed = taken.front().seed;
+        context_.site = taken.front().site;
         if (limits_.timeout) [[unlikely]] {
             within(*limits_.timeout, taken, finished, evaluate);
         } else {
@@ -142,10 +154,8 @@ private:
     static void catching(const jobs& taken, results& finished, const Evaluate& evaluate) {
         try {
             evaluate();
-        } catch (const std::exception& thrown) {
-            finished.assign(taken.size(), failure(starling::detail::concat("the fitness threw: ", thrown.what())));
         } catch (...) {
-            finished.assign(taken.size(), failure("the fitness threw something that is not a std::exception"));
+            finished.assign(taken.size(), failure(cause_of_exception()));
         }
     }
 

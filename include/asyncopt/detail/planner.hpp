@@ -2,10 +2,13 @@
 
 #include <asyncopt/detail/coding.hpp>
 #include <asyncopt/detail/duel.hpp>
+#include <asyncopt/detail/judging.hpp>
 #include <asyncopt/detail/recall.hpp>
 #include <asyncopt/detail/scoreboard.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
+#include <asyncopt/site.hpp>
+#include <asyncopt/solution.hpp>
 #include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/random.hpp>
@@ -57,6 +60,18 @@ public:
     [[nodiscard]] const genome& point_of(const proposal& p) const { return coding_.verbatim() ? p.code : p.x; }
     [[nodiscard]] std::uint64_t seed_of(std::uint64_t job) const {
         return starling::detail::derive_seed(job_seeds_, job);
+    }
+
+    [[nodiscard]] site site_of(const proposal& p) const {
+        return p.from == origin::bred ? breeder_.live().site(p.memo) : site{};
+    }
+
+    [[nodiscard]] std::optional<solution<genome>> member(int index) const {
+        proposal held = blank();
+        const score judged = breeder_.live().member(index, held.code);
+        if (judged.failed()) return std::nullopt;
+        coding_.decode(held.code, held.x);
+        return solution_of(point_of(held), judged, board_.sign());
     }
 
     /// A point that the updater did not ask for.

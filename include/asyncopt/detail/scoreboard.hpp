@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/judging.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
@@ -49,10 +50,8 @@ public:
         }
     }
 
-    /// The score of a value that is no failure. An infeasible point may have no value.
-    [[nodiscard]] score judge(double value, double violation) const {
-        return {std::isfinite(value) ? sign_ * value : no_value, violation};
-    }
+    [[nodiscard]] double sign() const { return sign_; }
+    [[nodiscard]] score judge(double value, double violation) const { return detail::judge(value, violation, sign_); }
 
     /// Counts a result and gives its score. `review` follows, after any `offer` or `replace`.
     score count(const outcome& result) {
@@ -74,7 +73,7 @@ public:
     void replace(const Genome& x, score judged, std::int64_t samples, double doubt) {
         if (!best_) best_.emplace();
         best_->x = x;
-        best_->value = judged.value == no_value && !judged.feasible() ? std::nan("") : sign_ * judged.value;
+        best_->value = value_of(judged, sign_);
         best_->violation = judged.violation;
         best_->samples = samples;
         const bool trusted = !options_.noisy || samples > 1;
@@ -121,8 +120,6 @@ public:
     [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
 private:
-    static constexpr double no_value = std::numeric_limits<double>::max();
-
     search_options options_;
     double sign_;
     std::optional<solution<Genome>> best_;

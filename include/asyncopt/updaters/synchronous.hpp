@@ -3,6 +3,7 @@
 #include <asyncopt/detail/breeder.hpp>
 #include <asyncopt/detail/population.hpp>
 #include <asyncopt/score.hpp>
+#include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/random.hpp>
@@ -51,6 +52,8 @@ public:
         return inner_.would_use(x, result, job.inner_memo);
     }
 
+    [[nodiscard]] asyncopt::site site(const memo& job) const { return inner_.site(job.inner_memo); }
+    [[nodiscard]] score member(int index, genome& x) const { return inner_.member(index, x); }
     void adopt(const genome& x, score result) { inner_.adopt(x, result); }
     [[nodiscard]] auto estimate() const { return inner_.estimate(); }
     [[nodiscard]] std::int64_t population() const { return fixed_size_ > 0 ? fixed_size_ : inner_.population(); }

@@ -8,11 +8,16 @@
 
 namespace starling::detail {
 
+template <text_part... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... message) {
+    throw argument_error(concat(message...));
+}
+
 /// Throws an argument_error made of `message` unless `holds`.
 template <text_part... Parts>
-void require(bool holds, const Parts&... message) {
+[[gnu::always_inline]] inline void require(bool holds, const Parts&... message) {
     if (!holds) [[unlikely]]
-        throw argument_error(concat(message...));
+        refuse(message...);
 }
 
 /// Refuses a setting outside [low, high], and NaN.

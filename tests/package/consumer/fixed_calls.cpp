@@ -37,7 +37,15 @@ int main() {
     result = asyncopt::minimize(cost, space, asyncopt::differential_evolution{}, options);
     right = right && result.value <= 1e-8;
 
-    right = right && finds_neighbors() && spreads_labels();
+    auto ones = [](const auto& x) {
+        double n = 0;
+        for (int i = 0; i < 64; ++i) n += x[i]; // NOLINT(readability-implicit-bool-conversion)
+        return n;
+    };
+    auto fittest =
+        asyncopt::minimize(ones, asyncopt::bits{64}, asyncopt::cellular{.topology = asyncopt::x_net{32, 32}}, options);
+
+    right = right && fittest.value == ones(fittest.x) && finds_neighbors() && spreads_labels();
 
     asyncopt::search search(space, asyncopt::particle_swarm{}, asyncopt::optimistic{}, /*seed=*/42);
     for (const int worker : {3, 4}) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <starling/detail/require.hpp>
+#include <starling/random.hpp>
+
+#include <Eigen/Core>
+
+namespace starling::asyncopt {
+
+/// For a box: each coordinate is drawn from the interval between the parents', widened on both sides by `reach` times
+/// its length (BLX-alpha). Steps thus shrink as neighbours converge.
+struct blend {
+    double reach = 0.5;
+
+    void check() const { starling::detail::require_between("asyncopt::blend", "reach", reach, 0, 10); }
+
+    void operator()(Eigen::VectorXd& x, const Eigen::VectorXd& mate, random_stream& random) const {
+        for (Eigen::Index i = 0; i < x.size(); ++i) x[i] += random.uniform(-reach, 1 + reach) * (mate[i] - x[i]);
+    }
+};
+
+} // namespace starling::asyncopt

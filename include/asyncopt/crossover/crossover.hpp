@@ -1,0 +1,46 @@
+#pragma once
+
+#include <asyncopt/spaces/bit_string.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+
+namespace starling::asyncopt {
+
+/// Mixes a mate's genes into `x`: `policy(x, mate, random)`.
+template <class Crossover, class Genome>
+concept crossover_of = std::invocable<const Crossover&, Genome&, const Genome&, random_stream&>;
+
+namespace detail {
+
+/// A genome whose genes stand in a row.
+template <class Genome>
+concept gene_row = std::same_as<Genome, bit_string> || requires(Genome& x) {
+    x.size();
+    { x.begin() } -> std::incrementable;
+};
+
+constexpr std::uint64_t mix(std::uint64_t own, std::uint64_t mate, std::uint64_t from_mate) {
+    return own ^ ((own ^ mate) & from_mate);
+}
+
+/// Copies the mate's genes from `first` up to `last`.
+template <gene_row Genome>
+void take_stretch(Genome& x, const Genome& mate, std::int64_t first, std::int64_t last) {
+    std::copy(mate.begin() + first, mate.begin() + last, x.begin() + first);
+}
+
+inline void take_stretch(bit_string& x, const bit_string& mate, std::int64_t first, std::int64_t last) {
+    for (auto w = static_cast<int>(first / 64); 64 * std::int64_t{w} < last; ++w) {
+        const auto below = [w](std::int64_t cut) { return low_bits(std::max(0, static_cast<int>(cut) - 64 * w)); };
+        x.set_word(w, mix(x.word(w), mate.word(w), below(first) ^ below(last)));
+    }
+}
+
+} // namespace detail
+
+} // namespace starling::asyncopt

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <asyncopt/crossover/crossover.hpp>
+#include <starling/random.hpp>
+
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// Takes the mate's genes from a random place to the end.
+struct one_point {
+    template <detail::gene_row Genome>
+    void operator()(Genome& x, const Genome& mate, random_stream& random) const {
+        const auto size = static_cast<std::int64_t>(x.size());
+        detail::take_stretch(x, mate, random.below(size), size);
+    }
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <asyncopt/crossover/crossover.hpp>
+#include <starling/random.hpp>
+
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// Takes the mate's genes from one random place to another, going round the end if the second comes first.
+struct two_point {
+    template <detail::gene_row Genome>
+    void operator()(Genome& x, const Genome& mate, random_stream& random) const {
+        const auto size = static_cast<std::int64_t>(x.size());
+        const std::int64_t first = random.below(size);
+        const std::int64_t last = random.below(size);
+        detail::take_stretch(x, mate, first, first <= last ? last : size);
+        if (first > last) detail::take_stretch(x, mate, 0, last);
+    }
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <asyncopt/crossover/crossover.hpp>
+#include <asyncopt/spaces/bit_string.hpp>
+#include <starling/random.hpp>
+
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// Takes each of the mate's genes with a chance of one half.
+struct uniform {
+    template <detail::gene_row Genome>
+    void operator()(Genome& x, const Genome& mate, random_stream& random) const {
+        for (std::int64_t i = 0; i < static_cast<std::int64_t>(x.size()); ++i) {
+            if (random.chance(0.5)) detail::take_stretch(x, mate, i, i + 1);
+        }
+    }
+
+    void operator()(bit_string& x, const bit_string& mate, random_stream& random) const {
+        for (int w = 0; w < x.words(); ++w) x.set_word(w, detail::mix(x.word(w), mate.word(w), random()));
+    }
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,279 @@
+#pragma once
+
+#include <asyncopt/crossover/crossover.hpp>
+#include <asyncopt/crossover/one_point.hpp>
+#include <asyncopt/crossover/two_point.hpp>
+#include <asyncopt/crossover/uniform.hpp>
+#include <asyncopt/detail/cellular/generation.hpp>
+#include <asyncopt/detail/cellular/tally.hpp>
+#include <asyncopt/detail/evaluator.hpp>
+#include <asyncopt/mutation/bit_flip.hpp>
+#include <asyncopt/mutation/mutation.hpp>
+#include <asyncopt/replacement.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/selection/best_on_walk.hpp>
+#include <asyncopt/selection/local_tournament.hpp>
+#include <asyncopt/spaces/bit_string.hpp>
+#include <asyncopt/spaces/bits.hpp>
+#include <starling/detail/simd/gather.hpp>
+#include <starling/detail/simd_loop.hpp>
+#include <starling/random.hpp>
+
+#include <boost/random/poisson_distribution.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace starling::asyncopt::detail {
+
+template <class T, class... Kinds>
+concept one_of = (std::same_as<T, Kinds> || ...);
+
+/// Whether `word_kernel` has a form of each of these rules.
+template <class Habitat>
+concept vectorisable = std::same_as<typename Habitat::domain_type, bits> &&
+                       one_of<typename Habitat::selection_type, best_on_walk, local_tournament> &&
+                       one_of<typename Habitat::crossover_type, one_point, two_point, uniform> &&
+                       std::same_as<typename Habitat::mutation_type, bit_flip>;
+
+inline constexpr int word_block = 256;
+
+/// A generation of a block of cells whose genomes fit one word. Each operator is a loop over the whole block with no
+/// branch in it, and draws from the same distribution as the policy itself.
+template <vectorisable Habitat>
+class word_kernel {
+    using cells = generation<bits, double>;
+    static constexpr double failed = std::numeric_limits<double>::infinity();
+
+public:
+    /// Whether these rules can be run here.
+    static bool suits(const Habitat& rules) {
+        return rules.domain().size() <= 64 && !rules.settings().lazy && flip_rate(rules) <= 0.25;
+    }
+
+    /// A bit that a Poisson number of darts hit, with mean m, is flipped an odd number of times with the chance
+    /// (1 - e^(-2m)) / 2.
+    explicit word_kernel(const Habitat& rules) // NOLINT(*-member-init): each array is written before it is read
+        : rules_(&rules), size_(static_cast<std::uint32_t>(rules.domain().size())),
+          darts_(std::max(1e-300, -std::log1p(-2 * flip_rate(rules)) / 2 * size_ * word_block)) {}
+
+    /// False, with nothing done, if one of the cells is empty.
+    template <class Examiner>
+    bool run(const cells& parents, cells& next, int first, int count, random_stream& random, Examiner& examine,
+             tally<bit_string>& sum) {
+        const double* const ranks = parents.ranks.data() + first;
+        int empty = 0;
+        STARLING_SIMD_SUM(empty)
+        for (int i = 0; i < count; ++i) empty += ranks[i] == failed ? 1 : 0;
+        if (empty > 0) return false;
+        first_ = first;
+        count_ = count;
+        select(parents, random);
+        cross(parents.x.words(), random);
+        mutate(random);
+        evaluate(examine, sum);
+        replace(parents, next, sum);
+        return true;
+    }
+
+private:
+    template <class T>
+    struct alignas(64) lanes {
+        std::array<T, word_block> all;
+        T& operator[](int i) { return all[static_cast<std::size_t>(i)]; }
+    };
+
+    static double flip_rate(const Habitat& rules) { return gene_rate(rules.mutation().rate, rules.domain().size()); }
+
+    /// 32 random bits for lane `i`: MurmurHash3's finaliser, with half of the key put in after its first round.
+    static std::uint32_t draw(std::uint64_t key, int i) {
+        std::uint32_t h = static_cast<std::uint32_t>(key) + static_cast<std::uint32_t>(i) * 0x9e3779b9U;
+        h = ((h ^ (h >> 16U)) * 0x85ebca6bU) ^ static_cast<std::uint32_t>(key >> 32U);
+        h = (h ^ (h >> 13U)) * 0xc2b2ae35U;
+        return h ^ (h >> 16U);
+    }
+
+    static std::uint32_t below(std::uint32_t drawn, std::uint32_t count) {
+        return static_cast<std::uint32_t>((std::uint64_t{drawn} * count) >> 32U);
+    }
+
+    static int draws_of(const best_on_walk& walk) { return walk.steps; }
+    static int draws_of(const local_tournament& tournament) { return tournament.size; }
+
+    void select(const cells& parents, random_stream& random) {
+        constexpr bool walks = std::same_as<typename Habitat::selection_type, best_on_walk>;
+        using graph_type = decltype(rules_->settings().topology);
+        // A copy stays in registers.
+        const std::conditional_t<std::derived_from<graph_type, sound_topology>, graph_type, const graph_type&> graph =
+            rules_->settings().topology;
+        const double* const ranks = parents.ranks.data();
+        const int first = first_;
+        const int count = count_;
+        STARLING_SIMD_LOOP
+        for (int i = 0; i < count; ++i) {
+            seen_[i] = mate_[i] = first + i;
+            value_[i] = failed;
+        }
+        for (int left = draws_of(rules_->settings().selection); left > 0; --left) {
+            const std::uint64_t key = random();
+            STARLING_SIMD_LOOP
+            for (int i = 0; i < count; ++i) {
+                const int from = walks ? seen_[i] : first + i;
+                const int degree = graph.degree(from);
+                const auto k = static_cast<int>(below(draw(key, i), static_cast<std::uint32_t>(degree)));
+                seen_[i] = degree > 0 ? graph.neighbor(from, k) : from;
+            }
+            starling::detail::simd::gather(&rival_[0], ranks, &seen_[0], count);
+            STARLING_SIMD_LOOP
+            for (int i = 0; i < count; ++i) {
+                const int wins = rival_[i] < value_[i] ? -1 : 0;
+                mate_[i] = (seen_[i] & wins) | (mate_[i] & ~wins);
+                value_[i] = rival_[i] < value_[i] ? rival_[i] : value_[i];
+            }
+        }
+    }
+
+    static std::uint64_t from_bit(std::uint64_t word, std::uint64_t first) { return (word >> first) << first; }
+
+    /// Those of the bits in which its parents differ that a child takes from the mate.
+    static std::uint64_t taken(const one_point& /*kind*/, std::uint64_t differ, std::uint64_t luck,
+                               std::uint64_t size) {
+        return from_bit(differ, ((luck & 0xffffU) * size) >> 16U);
+    }
+
+    static std::uint64_t taken(const two_point& /*kind*/, std::uint64_t differ, std::uint64_t luck,
+                               std::uint64_t size) {
+        const std::uint64_t first = ((luck & 0xffffU) * size) >> 16U;
+        const std::uint64_t last = ((luck >> 16U) * size) >> 16U;
+        return from_bit(differ, first) ^ from_bit(differ, last) ^ (first > last ? differ : 0);
+    }
+
+    static std::uint64_t taken(const uniform& /*kind*/, std::uint64_t differ, std::uint64_t luck,
+                               std::uint64_t /*size*/) {
+        return differ & luck;
+    }
+
+    void cross(const std::uint64_t* words, random_stream& random) {
+        const std::uint64_t* const own = words + first_;
+        const int count = count_;
+        const std::uint64_t size = size_;
+        starling::detail::simd::gather(&child_[0], words, &mate_[0], count);
+        const std::uint64_t key = random();
+        const auto& kind = rules_->crossover();
+        std::uint64_t* const child = &child_[0];
+        STARLING_SIMD_LOOP
+        for (int i = 0; i < count; ++i) {
+            std::uint64_t luck = draw(key, i);
+            if constexpr (std::same_as<typename Habitat::crossover_type, uniform>)
+                luck |= std::uint64_t{draw(key, i + word_block)} << 32U;
+            child[i] = own[i] ^ taken(kind, own[i] ^ child[i], luck, size);
+        }
+        if (rules_->settings().crossover_rate == 1) return;
+        const auto limit = static_cast<std::uint32_t>(rules_->settings().crossover_rate * 0x1p32);
+        const std::uint64_t other_key = random();
+        STARLING_SIMD_LOOP
+        for (int i = 0; i < count; ++i)
+            child[i] = mix(own[i], child[i], draw(other_key, i) < limit ? ~std::uint64_t{0} : 0);
+    }
+
+    void mutate(random_stream& random) {
+        std::fill(child_.all.begin() + count_, child_.all.end(), 0);
+        random_stream own = random; // a copy stays in registers
+        const std::uint64_t size = size_;
+        for (int left = darts_(own); left > 0; --left) {
+            const std::uint64_t dart = own();
+            child_.all[dart % word_block] ^= std::uint64_t{1} << (((dart >> 32U) * size) >> 32U);
+        }
+        random = own;
+    }
+
+    template <class Examiner>
+    void evaluate(Examiner& examine, tally<bit_string>& sum) {
+        const int first = first_;
+        const int count = count_;
+        const auto size = static_cast<int>(size_);
+        const double sign = examine.sign();
+        sum.evaluations += count;
+        for (int i = 0; i < count; ++i) {
+            try {
+                // With its size in sight, the fitness sheds its loops over further words.
+                if (size == 64) {
+                    for (; i < count; ++i) value_[i] = sign * value_of(examine, 64, child_[i], first + i);
+                } else {
+                    for (; i < count; ++i) value_[i] = sign * value_of(examine, size & 63, child_[i], first + i);
+                }
+            } catch (...) {
+                if (sum.first_failure.empty()) sum.first_failure = cause_of_exception();
+                value_[i] = failed;
+            }
+        }
+    }
+
+    template <class Examiner>
+    static double value_of(Examiner& examine, int size, std::uint64_t word, int cell) {
+        return static_cast<double>(examine.call(bit_string(one_word{size, word}), cell));
+    }
+
+    static bool replaces(if_not_worse /*policy*/, double child, double holder) { return child <= holder; }
+    static bool replaces(if_better /*policy*/, double child, double holder) { return child < holder; }
+
+    template <replacement Policy>
+    static bool replaces(const Policy& policy, double child, double holder) {
+        return child < failed && policy(score{child, 0}, score{holder, 0});
+    }
+
+    void replace(const cells& parents, cells& next, tally<bit_string>& sum) {
+        const int count = count_;
+        const double record = sum.best.value;
+        int notable = 0;
+        STARLING_SIMD_SUM(notable)
+        for (int i = 0; i < count; ++i) notable += (value_[i] >= record ? 0 : 1) + (value_[i] == failed ? 1 : 0);
+        if (notable > 0) take_note(sum);
+
+        const std::uint64_t* const words = parents.x.words() + first_;
+        const double* const ranks = parents.ranks.data() + first_;
+        std::uint64_t* const next_words = next.x.words() + first_;
+        double* const next_ranks = next.ranks.data() + first_;
+        const auto& policy = rules_->settings().replacement;
+        STARLING_SIMD_LOOP
+        for (int i = 0; i < count; ++i) {
+            const double child = value_[i];
+            const double holder = ranks[i];
+            const std::uint64_t takes = replaces(policy, child, holder) ? ~std::uint64_t{0} : 0;
+            next_words[i] = mix(words[i], child_[i], takes);
+            next_ranks[i] = takes != 0 ? child : holder;
+        }
+    }
+
+    /// Of the failures, and of the children that beat the record.
+    void take_note(tally<bit_string>& sum) {
+        for (int i = 0; i < count_; ++i) {
+            if (std::isfinite(value_[i])) {
+                sum.offer(bit_string(one_word{static_cast<int>(size_), child_[i]}), {value_[i]});
+                continue;
+            }
+            ++sum.failures;
+            if (sum.first_failure.empty()) sum.first_failure = "the fitness returned no finite number";
+            value_[i] = failed;
+        }
+    }
+
+    const Habitat* rules_;
+    std::uint32_t size_;
+    boost::random::poisson_distribution<int> darts_;
+    int first_ = 0;
+    int count_ = 0;
+    lanes<int> seen_;
+    lanes<int> mate_;
+    lanes<double> rival_;
+    lanes<double> value_; ///< the mate's, and then the child's
+    lanes<std::uint64_t> child_;
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <asyncopt/selection/selection.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/random.hpp>
+
+#include <concepts>
+
+namespace starling::asyncopt {
+
+/// The best of the cells on a random walk. A longer walk spreads good genes faster, and leaves fewer niches.
+struct best_on_walk {
+    int steps = 2;
+
+    void check() const { starling::detail::require_between("asyncopt::best_on_walk", "steps", steps, 1, 10'000); }
+
+    template <topology Topology, std::invocable<int> Scores>
+    int operator()(const Topology& graph, int cell, const Scores& score_of, random_stream& random) const {
+        return detail::best_nearby(graph, cell, steps, true, score_of, random);
+    }
+};
+
+} // namespace starling::asyncopt

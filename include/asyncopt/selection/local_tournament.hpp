@@ -1,0 +1,24 @@
+#pragma once
+
+#include <asyncopt/selection/selection.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/random.hpp>
+
+#include <concepts>
+
+namespace starling::asyncopt {
+
+/// The best of `size` neighbours, drawn with replacement.
+struct local_tournament {
+    int size = 2;
+
+    void check() const { starling::detail::require_between("asyncopt::local_tournament", "size", size, 1, 10'000); }
+
+    template <topology Topology, std::invocable<int> Scores>
+    int operator()(const Topology& graph, int cell, const Scores& score_of, random_stream& random) const {
+        return detail::best_nearby(graph, cell, size, false, score_of, random);
+    }
+};
+
+} // namespace starling::asyncopt

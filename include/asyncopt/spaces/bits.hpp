@@ -1,0 +1,53 @@
+#pragma once
+
+#include <asyncopt/spaces/bit_string.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/text.hpp>
+#include <starling/random.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace starling::asyncopt {
+
+/// The space of all bit strings of one size.
+class bits {
+public:
+    using genome_type = bit_string;
+
+    explicit bits(int size) : size_(size) {
+        starling::detail::require_between("asyncopt::bits", "size", size, 1, detail::max_bits);
+    }
+
+    [[nodiscard]] int size() const { return size_; }
+
+    /// Throws argument_error for a string of another size.
+    void check(const bit_string& x) const {
+        starling::detail::require(x.size() == size_, "asyncopt::bits: the string has ", x.size(),
+                                  " bits but the space has ", size_);
+    }
+
+    [[nodiscard]] bit_string sample(random_stream& random) const {
+        bit_string x(size_);
+        for (int w = 0; w < x.words(); ++w) x.set_word(w, random());
+        return x;
+    }
+
+    [[nodiscard]] std::string write(const bit_string& x) const {
+        check(x);
+        return x.text();
+    }
+
+    [[nodiscard]] bit_string read(std::string_view text) const {
+        bit_string x(text);
+        check(x);
+        return x;
+    }
+
+    [[nodiscard]] std::string describe() const { return starling::detail::concat("bits ", size_); }
+
+private:
+    int size_;
+};
+
+} // namespace starling::asyncopt

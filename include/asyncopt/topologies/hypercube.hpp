@@ -1,0 +1,29 @@
+#pragma once
+
+#include <asyncopt/topologies/topology.hpp>
+#include <starling/detail/require.hpp>
+
+#include <bit>
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// Cells are neighbours if their numbers differ in one bit.
+class hypercube : public detail::sound_topology {
+public:
+    explicit hypercube(std::int64_t cells) {
+        const auto size = static_cast<unsigned>(detail::checked_cells("asyncopt::hypercube", cells));
+        starling::detail::require(std::has_single_bit(size), "asyncopt::hypercube: cells = ", cells,
+                                  " is not a power of two; use ", std::bit_floor(size), " or ", std::bit_ceil(size));
+        dimension_ = std::countr_zero(size);
+    }
+
+    [[nodiscard]] int size() const { return 1 << dimension_; }
+    [[nodiscard]] int degree(int /*cell*/) const { return dimension_; }
+    [[nodiscard]] static int neighbor(int cell, int k) { return cell ^ (1 << k); }
+
+private:
+    int dimension_ = 0;
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <asyncopt/detail/shuffled.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <starling/random.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+/// A connected graph in which each of at least 5 cells has four different neighbours: two random circles through all
+/// cells that share no edge.
+class random_graph : public detail::sound_topology {
+public:
+    explicit random_graph(std::int64_t cells, std::uint64_t seed = 0) {
+        table links(static_cast<std::size_t>(detail::checked_cells("asyncopt::random_graph", cells, 5)));
+        random_stream random(seed);
+        draw_circle(links, 0, random);
+        while (!draw_circle(links, 2, random)) {} // about one try in e^2 works
+        links_ = std::make_shared<const table>(std::move(links));
+    }
+
+    [[nodiscard]] int size() const { return static_cast<int>(links_->size()); }
+    [[nodiscard]] static int degree(int /*cell*/) { return 4; }
+
+    [[nodiscard]] int neighbor(int cell, int k) const {
+        return (*links_)[static_cast<std::size_t>(cell)][static_cast<std::size_t>(k)];
+    }
+
+private:
+    using table = std::vector<std::array<int, 4>>;
+
+    /// Fills two columns. False if that repeats an edge of the columns before them.
+    static bool draw_circle(table& links, std::size_t column, random_stream& random) {
+        const std::vector<int> order = detail::shuffled(static_cast<int>(links.size()), random);
+        for (int before = order.back(); const int cell : order) {
+            auto& own = links[static_cast<std::size_t>(cell)];
+            if (column > 0 && (own[0] == before || own[1] == before)) return false;
+            own[column] = before;
+            links[static_cast<std::size_t>(std::exchange(before, cell))][column + 1] = cell;
+        }
+        return true;
+    }
+
+    std::shared_ptr<const table> links_;
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <asyncopt/topologies/topology.hpp>
+
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// A circle: each cell is next to the one before and the one after.
+class ring : public detail::sound_topology {
+public:
+    explicit ring(std::int64_t cells) : size_(detail::checked_cells("asyncopt::ring", cells)) {}
+
+    [[nodiscard]] int size() const { return size_; }
+    [[nodiscard]] static int degree(int /*cell*/) { return 2; }
+
+    [[nodiscard]] int neighbor(int cell, int k) const {
+        const int next = cell + 2 * k - 1;
+        return next + (next < 0 ? size_ : 0) - (next >= size_ ? size_ : 0);
+    }
+
+private:
+    int size_;
+};
+
+} // namespace starling::asyncopt

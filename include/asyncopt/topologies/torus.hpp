@@ -1,0 +1,22 @@
+#pragma once
+
+#include <asyncopt/detail/cellular/lattice.hpp>
+
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// A grid that wraps around, with the four neighbours along its axes. Cell `y * width() + x` is at (x, y).
+class torus : public detail::lattice {
+public:
+    torus(std::int64_t width, std::int64_t height) : lattice("asyncopt::torus", width, height) {}
+
+    [[nodiscard]] static int degree(int /*cell*/) { return 4; }
+
+    [[nodiscard]] int neighbor(int cell, int k) const {
+        const int way = 2 * (k & 1) - 1;
+        return step(cell, k < 2 ? way : 0, k < 2 ? 0 : way);
+    }
+};
+
+} // namespace starling::asyncopt

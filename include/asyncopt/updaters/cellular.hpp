@@ -1,0 +1,57 @@
+#pragma once
+
+#include <asyncopt/dead_cells.hpp>
+#include <asyncopt/detail/cellular/operators.hpp>
+#include <asyncopt/detail/cellular/state.hpp>
+#include <asyncopt/replacement.hpp>
+#include <asyncopt/selection/best_on_walk.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <asyncopt/topologies/x_net.hpp>
+#include <asyncopt/updaters/updater.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+namespace detail {
+
+template <topology Topology>
+Topology default_topology() {
+    if constexpr (std::same_as<Topology, x_net>) {
+        return {32, 32};
+    } else {
+        return {};
+    }
+}
+
+} // namespace detail
+
+/// A cellular genetic algorithm: one genome in each cell of a topology, which mates only with those nearby. Niches
+/// form, and diversity lasts. It is an updater, and the settings of a `sweep`.
+///
+/// Left out, crossover and mutation are `two_point` and `bit_flip` for bits, and `blend` and `gaussian` for a box.
+template <asyncopt::topology Topology = x_net, std::copy_constructible Selection = best_on_walk,
+          std::copy_constructible Crossover = detail::automatic, std::copy_constructible Mutation = detail::automatic,
+          asyncopt::replacement Replacement = if_not_worse>
+struct cellular {
+    Topology topology = detail::default_topology<Topology>();
+    Selection selection{};
+    Crossover crossover{};
+    Mutation mutation{};
+    Replacement replacement{};
+    double crossover_rate = 1; ///< the share of children that have two parents
+    bool lazy = false;         ///< a child that equals a parent inherits its value, and is not evaluated
+    /// After every this many generations, the holders are evaluated again. 0: never, or 4 in a `noisy` run.
+    std::int64_t refresh = 0;
+    dead_cells dead{};
+
+    template <class Domain>
+    [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
+        cellular own = *this;
+        if (plan.noisy && refresh == 0) own.refresh = 4;
+        return detail::cellular_state<Domain, cellular>(own, domain);
+    }
+};
+
+} // namespace starling::asyncopt

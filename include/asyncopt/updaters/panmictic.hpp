@@ -1,0 +1,38 @@
+#pragma once
+
+#include <asyncopt/detail/cellular/operators.hpp>
+#include <asyncopt/replacement.hpp>
+#include <asyncopt/selection/local_tournament.hpp>
+#include <asyncopt/topologies/complete.hpp>
+#include <asyncopt/updaters/cellular.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/detail/require.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace starling::asyncopt {
+
+/// The classic genetic algorithm, in which anyone may mate with anyone: a `cellular` one on the `complete` graph.
+template <std::copy_constructible Selection = local_tournament, std::copy_constructible Crossover = detail::automatic,
+          std::copy_constructible Mutation = detail::automatic, asyncopt::replacement Replacement = if_not_worse>
+struct panmictic {
+    std::int64_t population = 100;
+    Selection selection{};
+    Crossover crossover{};
+    Mutation mutation{};
+    Replacement replacement{};
+    double crossover_rate = 1;
+    bool lazy = false;
+    std::int64_t refresh = 0;
+
+    template <class Domain>
+    [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
+        starling::detail::require_between("asyncopt::panmictic", "population", population, 1, detail::max_cells);
+        return cellular<complete, Selection, Crossover, Mutation, Replacement>{
+            complete(population), selection, crossover, mutation, replacement, crossover_rate, lazy, refresh}
+            .start(domain, plan);
+    }
+};
+
+} // namespace starling::asyncopt
