@@ -161,7 +161,7 @@ void draw_maps(const std::filesystem::path& results) {
 
     asyncopt::sweep circle(graph_partition{}, graph_partition::space(),
                            asyncopt::cellular{asyncopt::ring{256}, grid.selection});
-    chart cuts(results / "figure-8.csv", "cell", "generations, downward");
+    chart cuts(results / "figure-8.csv", "cell", "generations go down");
     add_image(cuts, "a row of the X-net", history.middleCols(Eigen::Index{16} * 32, 32));
     add_image(cuts, "a ring", asyncopt::time_space_map(circle, 300));
     cuts.save();

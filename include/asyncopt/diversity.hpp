@@ -67,7 +67,8 @@ Eigen::MatrixXd time_space_map(Sweep& run, std::int64_t generations) {
     return map.topRows(rows);
 }
 
-/// The share of bits in which two members differ, on average: 0.5 for random strings, and 0 for clones.
+/// The share of bits in which two members differ, on average: 0.5 for random strings, 0 for clones, and NaN
+/// with fewer than two.
 template <bit_population Run>
 double diversity(const Run& run) {
     std::vector<double> ones;
@@ -81,7 +82,8 @@ double diversity(const Run& run) {
     }
     double differing = 0;
     for (const double count : ones) differing += 2 * count * (members - count);
-    return members < 2 ? 0 : differing / (members * (members - 1) * static_cast<double>(ones.size()));
+    return members < 2 ? std::numeric_limits<double>::quiet_NaN()
+                       : differing / (members * (members - 1) * static_cast<double>(ones.size()));
 }
 
 } // namespace starling::asyncopt

@@ -130,7 +130,7 @@ result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& spa
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(false, fitness, space, detail::default_updater(space, settings), no_validator{}, settings,
+    return detail::optimize(false, fitness, space, detail::default_updater<Space>{}, no_validator{}, settings,
                             observer);
 }
 
@@ -155,8 +155,7 @@ result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& spa
 template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
-    return detail::optimize(true, fitness, space, detail::default_updater(space, settings), no_validator{}, settings,
-                            observer);
+    return detail::optimize(true, fitness, space, detail::default_updater<Space>{}, no_validator{}, settings, observer);
 }
 
 /// The same, with a validator, to which each thread is a worker.

@@ -14,12 +14,14 @@
 #include <starling/detail/text.hpp>
 #include <starling/detail/threads.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace starling::asyncopt {
@@ -42,12 +44,15 @@ public:
         starling::detail::require_at_least(call, "max_evaluations", options_.max_evaluations, 0);
         starling::detail::require(!std::isnan(options_.target.value_or(0)), call,
                                   ": target = nan can never be met; give a number or leave it unset");
+        starling::detail::require_at_least(call, "max_initial_failures", options_.max_initial_failures, 0);
+        if (options_.max_initial_failures == 0)
+            options_.max_initial_failures = std::max<std::int64_t>(1000, 10 * std::int64_t{grid_.rules().living()});
         options_.threads = starling::detail::thread_count(call, options_.threads);
         if (options_.max_evaluations == 0) options_.max_evaluations = 1000 * std::int64_t{grid_.rules().living()};
     }
 
     /// Makes the next generation; the first is random. False, with nothing done, once a stopping rule is met.
-    /// Throws fitness_error if every evaluation has failed, and there have been 1,000 or the budget is spent.
+    /// Throws fitness_error if the first `max_initial_failures` evaluations all fail, or all that there are.
     bool step() {
         if (done()) return false;
         const auto start = std::chrono::steady_clock::now();
@@ -55,20 +60,16 @@ public:
         const int end = affordable_cells();
         // Values from before a refresh are out of date, or lucky.
         const bool anew = grid_.rules().refreshes(generations_) && end == population();
-        score record = anew ? score{} : record_;
-        for (const auto& block :
-             grid_.step({generations_, end, record, sign(), options_.seed, options_.threads, options_.stop})) {
-            so_far_.evaluations += block.evaluations;
-            if (so_far_.failures == 0 && block.failures > 0) so_far_.first_failure = block.first_failure;
-            so_far_.failures += block.failures;
-            if (record <= block.best) continue;
-            record_ = record = block.best;
-            best_ = detail::solution_of(block.x, record, sign());
-        }
+        const auto& blocks = grid_.step(
+            {generations_, end, anew ? score{} : record_, sign(), options_.seed, options_.threads, options_.stop});
+        const bool stopped = options_.stop.stop_requested(); // a fitness may then give up, which is no failure
+        if (anew && !stopped) std::tie(record_, best_) = std::pair(score{}, std::nullopt);
+        for (const auto& block : blocks) count(block, stopped);
         ++generations_;
         idle_ = so_far_.evaluations > before ? 0 : idle_ + 1;
         so_far_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        if (!best_ && (so_far_.failures >= 1000 || so_far_.failures == options_.max_evaluations)) {
+        if (so_far_.failures == so_far_.evaluations &&
+            so_far_.failures >= std::min(options_.max_initial_failures, options_.max_evaluations)) {
             throw fitness_error(starling::detail::concat(call, ": all ", so_far_.failures,
                                                          " evaluations failed; the first: ", so_far_.first_failure));
         }
@@ -112,6 +113,17 @@ public:
 
 private:
     [[nodiscard]] double sign() const { return options_.maximize ? -1 : 1; }
+
+    void count(const detail::tally<genome_type>& block, bool stopped) {
+        so_far_.evaluations += block.evaluations - (stopped ? block.failures : 0);
+        if (!stopped && block.failures > 0) {
+            if (so_far_.failures == 0) so_far_.first_failure = block.first_failure;
+            so_far_.failures += block.failures;
+        }
+        if (record_ <= block.best) return;
+        record_ = block.best;
+        best_ = detail::solution_of(block.x, record_, sign());
+    }
 
     /// The budget may end within a generation.
     [[nodiscard]] int affordable_cells() const {

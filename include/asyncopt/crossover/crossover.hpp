@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/spaces/bit_string.hpp>
+#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
 
 #include <algorithm>
@@ -13,7 +14,9 @@ namespace starling::asyncopt {
 
 /// Mixes a mate's genes into `x`: `policy(x, mate, random)`.
 template <class Crossover, class Genome>
-concept crossover_of = std::invocable<const Crossover&, Genome&, const Genome&, random_stream&>;
+concept crossover_of = requires(const Crossover& policy, Genome& x, const Genome& mate, random_stream& random) {
+    { policy(x, mate, random) } -> std::same_as<void>;
+};
 
 namespace detail {
 
@@ -31,6 +34,9 @@ constexpr std::uint64_t mix(std::uint64_t own, std::uint64_t mate, std::uint64_t
 /// Copies the mate's genes from `first` up to `last`.
 template <gene_row Genome>
 void take_stretch(Genome& x, const Genome& mate, std::int64_t first, std::int64_t last) {
+    starling::detail::require(x.size() == mate.size(),
+                              "asyncopt: a built-in crossover needs genomes of one length, but got ", x.size(), " and ",
+                              mate.size(), " genes; write your own");
     std::copy(mate.begin() + first, mate.begin() + last, x.begin() + first);
 }
 

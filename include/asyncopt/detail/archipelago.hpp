@@ -43,7 +43,11 @@ public:
         starling::detail::require_between(call, "topology.size()", count, 1, 100'000);
         check_own_topology(call, settings_.topology);
         plan.budget = (plan.budget + count - 1) / count;
+        share_ = plan.budget;
         const auto updaters = as_tuple(settings_.updater);
+        starling::detail::require(std::cmp_less_equal(std::tuple_size_v<decltype(updaters)>, count), call,
+                                  ": there are ", std::tuple_size_v<decltype(updaters)>, " updaters for ", count,
+                                  " islands; add islands");
         islands_.reserve(static_cast<std::size_t>(count));
         while (std::ssize(islands_) < count) {
             islands_.push_back({inner(updaters, islands_.size(), domain, plan)});
@@ -94,6 +98,17 @@ public:
         return at(leader_).state.visit([](const auto& state, auto /*i*/) { return state.estimate(); });
     }
 
+    /// Members are numbered island after island.
+    [[nodiscard]] score member(std::int64_t index, genome& x) const {
+        for (const island& one : islands_) {
+            if (index < population_of(one))
+                return one.state.visit(
+                    [&](const auto& state, auto /*i*/) { return state.member(static_cast<int>(index), x); });
+            index -= population_of(one);
+        }
+        return {};
+    }
+
 private:
     struct migrant {
         genome x;
@@ -135,7 +150,9 @@ private:
     void schedule(island& one) const {
         one.seats = planned("migrants", settings_.migrants, one);
         one.due = planned("interval", settings_.interval, one);
-        if (one.due == 0) one.due = std::max<std::int64_t>(500, 10 * population_of(one));
+        if (one.due > 0) return;
+        one.due = std::max<std::int64_t>(500, 10 * population_of(one));
+        if (share_ > 0) one.due = std::min(one.due, 1 + share_ / 10);
     }
 
     static void nominate(island& home, score priority, const genome& x, score result,
@@ -167,6 +184,7 @@ private:
     Settings settings_;
     std::vector<island> islands_;
     std::int64_t population_ = 0;
+    std::int64_t share_ = 0; ///< each island's, of the budget
     score record_;
     int leader_ = 0;
     int turn_ = -1;

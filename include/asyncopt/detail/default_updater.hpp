@@ -1,27 +1,29 @@
 #pragma once
 
-#include <asyncopt/options.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/topologies/x_net.hpp>
 #include <asyncopt/updaters/cellular.hpp>
 #include <asyncopt/updaters/portfolio.hpp>
+#include <asyncopt/updaters/updater.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace starling::asyncopt::detail {
 
-template <class Space>
-portfolio default_updater(const Space& /*space*/, const options& /*settings*/) {
-    return {};
-}
-
 /// A grid that the budget gives about four generations per bit.
-inline cellular<> default_updater(const bits& space, const options& settings) {
-    const double cells = static_cast<double>(settings.max_evaluations) / (4.0 * space.size());
-    const std::int64_t side = std::llround(std::sqrt(std::clamp(cells, 4.0, 16'384.0)));
-    return {.topology = x_net(side, side), .lazy = !settings.noisy};
-}
+struct grid_for_budget {
+    static auto start(const bits& space, const run_plan& plan) {
+        const double cells = static_cast<double>(plan.budget) / (4.0 * space.size());
+        const std::int64_t side = std::llround(std::sqrt(std::clamp(cells, 4.0, 16'384.0)));
+        return cellular<>{.topology = x_net(side, side), .lazy = !plan.noisy}.start(space, plan);
+    }
+};
+
+template <class Space>
+using default_updater = std::conditional_t<std::same_as<Space, bits>, grid_for_budget, portfolio>;
 
 } // namespace starling::asyncopt::detail

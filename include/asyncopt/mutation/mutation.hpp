@@ -12,7 +12,10 @@ namespace starling::asyncopt {
 
 /// Changes `x` a little: `policy(x, domain, random)`. The domain is a `region` for a box, and otherwise the space.
 template <class Mutation, class Domain>
-concept mutation_on = std::invocable<const Mutation&, typename Domain::genome_type&, const Domain&, random_stream&>;
+concept mutation_on =
+    requires(const Mutation& policy, typename Domain::genome_type& x, const Domain& domain, random_stream& random) {
+        { policy(x, domain, random) } -> std::same_as<void>;
+    };
 
 namespace detail {
 

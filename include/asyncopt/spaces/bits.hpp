@@ -5,8 +5,10 @@
 #include <starling/detail/text.hpp>
 #include <starling/random.hpp>
 
+#include <concepts>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace starling::asyncopt {
 
@@ -15,8 +17,10 @@ class bits {
 public:
     using genome_type = bit_string;
 
-    explicit bits(int size) : size_(size) {
-        starling::detail::require_between("asyncopt::bits", "size", size, 1, detail::max_bits);
+    template <std::integral Size>
+    explicit bits(Size size) : size_(static_cast<int>(size)) {
+        starling::detail::require(size > 0 && std::cmp_less_equal(size, detail::max_bits),
+                                  "asyncopt::bits: size = ", size, " is out of range; use 1 to ", detail::max_bits);
     }
 
     [[nodiscard]] int size() const { return size_; }

@@ -12,11 +12,6 @@ public:
     torus(std::int64_t width, std::int64_t height) : lattice("asyncopt::torus", width, height) {}
 
     [[nodiscard]] static int degree(int /*cell*/) { return 4; }
-
-    [[nodiscard]] int neighbor(int cell, int k) const {
-        const int way = 2 * (k & 1) - 1;
-        return step(cell, k < 2 ? way : 0, k < 2 ? 0 : way);
-    }
 };
 
 } // namespace starling::asyncopt

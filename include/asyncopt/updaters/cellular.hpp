@@ -11,6 +11,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 
 namespace starling::asyncopt {
 
@@ -42,14 +43,15 @@ struct cellular {
     Replacement replacement{};
     double crossover_rate = 1; ///< the share of children that have two parents
     bool lazy = false;         ///< a child that equals a parent inherits its value, and is not evaluated
-    /// After every this many generations, the holders are evaluated again. 0: never, or 4 in a `noisy` run.
-    std::int64_t refresh = 0;
+    /// After every this many generations, the holders are evaluated again. 0: never. Unset, it is 4 in a
+    /// `noisy` run and otherwise 0.
+    std::optional<std::int64_t> refresh{};
     dead_cells dead{};
 
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
         cellular own = *this;
-        if (plan.noisy && refresh == 0) own.refresh = 4;
+        if (plan.noisy && !refresh) own.refresh = 4;
         return detail::cellular_state<Domain, cellular>(own, domain);
     }
 };

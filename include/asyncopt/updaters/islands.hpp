@@ -18,7 +18,7 @@ template <std::copy_constructible Updater, asyncopt::topology Topology = ring,
 struct islands {
     Updater updater{}; ///< for every island; or a std::tuple of updaters, which the islands get in turn
     Topology topology = Topology(8);
-    Interval interval{};   ///< an island's results between its migrations; 0: ten populations, and at least 500
+    Interval interval{};   ///< an island's results between its migrations; 0: by its population and budget
     Migrants migrants = 1; ///< how many go to each neighbour
     Choice choice{};
 

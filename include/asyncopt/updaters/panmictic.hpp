@@ -10,6 +10,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 
 namespace starling::asyncopt {
 
@@ -24,7 +25,7 @@ struct panmictic {
     Replacement replacement{};
     double crossover_rate = 1;
     bool lazy = false;
-    std::int64_t refresh = 0;
+    std::optional<std::int64_t> refresh{};
 
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {

@@ -43,6 +43,12 @@ TEMPLATE_TEST_CASE("a crossover cuts packed bits as it cuts a string", "", async
     }
 }
 
+TEST_CASE("a built-in crossover refuses genomes of two lengths") {
+    starling::random_stream random(1);
+    std::string longer = "abcdef";
+    CHECK(has(error_of([&] { asyncopt::one_point{}(longer, std::string("ab"), random); }), "got 6 and 2 genes"));
+}
+
 TEST_CASE("bit_flip flips each bit at its rate") {
     const double rate = GENERATE(0.0, 0.004, 0.3, 1.0);
     const asyncopt::bits space{70};

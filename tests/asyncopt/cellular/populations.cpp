@@ -115,6 +115,7 @@ TEST_CASE("islands of cells reach a true optimum among liars") {
         search, [](const auto& job, asyncopt::worker_id) { return job.x.count(); });
     CHECK(present(search.best()).x.count() == 0);
     CHECK(search.audit().shut_out == 3);
+    CHECK((asyncopt::diversity(search) > 0 && search.member(159)));
 }
 
 TEST_CASE("islands of different updaters search a box") {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -125,7 +126,20 @@ TEST_CASE("failures in a sweep are counted, and end it only if all fail") {
         throw std::runtime_error("no licence");
     };
     CHECK(has(error_of<asyncopt::fitness_error>([&] { sweep_of(64, {}, {}, broken).run(); }),
-              "all 1024 evaluations failed"));
+              "all 10240 evaluations failed"));
+
+    const std::stop_source stop;
+    const swept_fitness quits = [&](const bit_string&, const auto&) { return stop.request_stop(), std::nan(""); };
+    const auto stopped = sweep_of(64, {}, {.stop = stop.get_token(), .max_initial_failures = 1}, quits).run();
+    CHECK((stopped.reason == asyncopt::stop_reason::requested && stopped.evaluations == 0));
+}
+
+TEST_CASE("a holder that no longer works is dropped at its refresh") {
+    const swept_fitness shifting = [](const bit_string& x, const asyncopt::context& job) {
+        if (job.site.generation < 50) return 1.0 * x.count();
+        return x.count() == 0 ? std::nan("") : 100.0 + x.count();
+    };
+    CHECK(sweep_of(8, {.topology = {4, 4}, .refresh = 4}, {}, shifting).run().value == 101);
 }
 
 TEST_CASE("a sweep searches a box with integers and constraints") {

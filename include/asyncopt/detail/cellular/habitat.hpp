@@ -8,6 +8,7 @@
 #include <asyncopt/mutation/mutation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/selection/selection.hpp>
+#include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/topologies/topology.hpp>
 #include <starling/detail/require.hpp>
@@ -40,9 +41,9 @@ public:
     static_assert(selection_on<selection_type, decltype(Settings::topology)>,
                   "asyncopt: the selection cannot be called with (topology, cell, score_of, random)");
     static_assert(crossover_of<crossover_type, genome>,
-                  "asyncopt: this space needs a crossover that takes (genome&, const genome&, random_stream&)");
+                  "asyncopt: this space needs a crossover `void(genome&, const genome&, random_stream&)`");
     static_assert(mutation_on<mutation_type, Domain>,
-                  "asyncopt: this space needs a mutation that takes (genome&, const domain&, random_stream&)");
+                  "asyncopt: this space needs a mutation `void(genome&, const domain&, random_stream&)`");
 
     habitat(Settings settings, Domain domain)
         : settings_(std::move(settings)), domain_(std::move(domain)),
@@ -53,7 +54,7 @@ public:
         check_policy(mutation_);
         check_policy(settings_.replacement);
         starling::detail::require_between(call, "crossover_rate", settings_.crossover_rate, 0, 1);
-        starling::detail::require_between(call, "refresh", settings_.refresh, 0, 1'000'000'000);
+        starling::detail::require_between(call, "refresh", settings_.refresh.value_or(0), 0, 1'000'000'000);
         starling::detail::require(!settings_.lazy || std::equality_comparable<genome>, call,
                                   ": lazy needs genomes that can be compared with ==");
         bury(settings_.dead);
@@ -69,7 +70,8 @@ public:
 
     /// Whether the holders are evaluated again in this generation, in place of children.
     [[nodiscard]] bool refreshes(std::int64_t number) const {
-        return settings_.refresh > 0 && number > 0 && number % (settings_.refresh + 1) == 0;
+        const std::int64_t every = settings_.refresh.value_or(0);
+        return every > 0 && number > 0 && number % (every + 1) == 0;
     }
 
     [[nodiscard]] bool admits(score child, score holder) const {
@@ -101,7 +103,12 @@ public:
         if (settings_.crossover_rate == 1 || random.chance(settings_.crossover_rate))
             crossover_(child, std::as_const(scratch), random);
         mutation_(child, domain_, random);
-        if constexpr (std::same_as<Domain, region>) domain_.clamp(child);
+        if constexpr (std::same_as<Domain, region>) {
+            starling::detail::require(child.size() == domain_.dimension(), call, ": an operator resized a point to ",
+                                      child.size());
+            domain_.clamp(child);
+        }
+        if constexpr (std::same_as<Domain, bits>) domain_.check(child);
         if constexpr (std::equality_comparable<genome>) {
             if (!settings_.lazy) return std::nullopt;
             if (child == scratch) return parents.score_of(mate);

@@ -4,16 +4,17 @@
 #include <asyncopt/detail/cellular/generation.hpp>
 #include <asyncopt/detail/cellular/habitat.hpp>
 #include <asyncopt/detail/cellular/tally.hpp>
+#include <asyncopt/detail/cellular/team_size.hpp>
 #include <asyncopt/detail/cellular/word_kernel.hpp>
 #include <asyncopt/detail/coding.hpp>
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/detail/parallel.hpp>
+#include <starling/detail/steady_shares.hpp>
 #include <starling/random.hpp>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -71,14 +72,14 @@ public:
 
     /// Gives the blocks' tallies, in order.
     const std::vector<tally<genome>>& step(const marching_orders& orders) {
-        // Waking a thread costs as much as a few microseconds of work.
-        const int team = static_cast<int>(std::clamp<double>(work_.count() / 8e-6, 1, orders.threads));
-        const std::size_t share = team == 1 ? tallies_.size() : tallies_.size() / (16 * static_cast<std::size_t>(team));
+        const int team = team_.next(std::min(orders.threads, static_cast<int>(tallies_.size())));
         const auto start = std::chrono::steady_clock::now();
-        std::atomic<worker_id> workers = 0;
-        starling::detail::share_pieces(tallies_.size(), std::max<std::size_t>(1, share), team,
-                                       [&](starling::detail::piece_queue& queue) { work(orders, workers++, queue); });
-        work_ = team * (std::chrono::steady_clock::now() - start);
+        starling::detail::steady_shares shares(tallies_.size(), static_cast<std::size_t>(team));
+        starling::detail::share_pieces(static_cast<std::size_t>(team), 1, team,
+                                       [&](starling::detail::piece_queue& /*unused*/) {
+                                           work(orders, starling::detail::steady_shares::cursor(shares));
+                                       });
+        team_.record(team, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         std::swap(now_, next_);
         return tallies_;
     }
@@ -97,12 +98,12 @@ private:
         }
     }
 
-    void work(const marching_orders& orders, worker_id worker, starling::detail::piece_queue& queue) {
+    void work(const marching_orders& orders, starling::detail::steady_shares::cursor queue) {
         const auto number = static_cast<std::uint64_t>(orders.generation);
         examiner_type examine(fitness_, coding_, orders.sign,
                               {.job_id = number * static_cast<std::uint64_t>(rules_.size()),
                                .seed = ~orders.seed,
-                               .worker = worker,
+                               .worker = static_cast<worker_id>(queue.thread()),
                                .stop = orders.stop,
                                .site = {.generation = orders.generation}});
         [[maybe_unused]] auto kernel = make_kernel(orders);
@@ -139,7 +140,7 @@ private:
         if (again) now_.x.load(cell, child);
         const std::optional<score> known = again ? std::nullopt : rules_.breed(now_, cell, child, scratch, random);
         const score judged = known ? *known : examine(child, cell, sum);
-        if (again ? judged.failed() : !rules_.admits(judged, held)) return false;
+        if (!again && !rules_.admits(judged, held)) return false;
         next_.put(cell, child, judged);
         return true;
     }
@@ -150,7 +151,7 @@ private:
     cells_type now_;
     cells_type next_;
     std::vector<tally<genome>> tallies_;
-    std::chrono::duration<double> work_{1}; ///< of all threads, in the last step
+    team_size team_;
     bool in_words_ = false;
 };
 

@@ -44,7 +44,7 @@ public:
 
     [[nodiscard]] bool would_use(const genome& /*x*/, score result, const memo& job) const {
         const score held = holders_.score_of(job.site.cell);
-        return job.renews ? !result.failed() && held == *job.renews : rules_.admits(result, held);
+        return job.renews ? held == *job.renews : rules_.admits(result, held);
     }
 
     void tell(const genome& x, score result, const memo& job) {

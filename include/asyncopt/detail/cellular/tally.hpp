@@ -10,7 +10,7 @@ namespace starling::asyncopt::detail {
 
 /// What the evaluations of one block of cells came to.
 template <std::semiregular Genome>
-struct tally {
+struct alignas(64) tally {
     std::int64_t evaluations = 0;
     std::int64_t failures = 0;
     std::string first_failure{};

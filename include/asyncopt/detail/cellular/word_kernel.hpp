@@ -4,7 +4,9 @@
 #include <asyncopt/crossover/one_point.hpp>
 #include <asyncopt/crossover/two_point.hpp>
 #include <asyncopt/crossover/uniform.hpp>
+#include <asyncopt/detail/cellular/block_selection.hpp>
 #include <asyncopt/detail/cellular/generation.hpp>
+#include <asyncopt/detail/cellular/lanes.hpp>
 #include <asyncopt/detail/cellular/tally.hpp>
 #include <asyncopt/detail/evaluator.hpp>
 #include <asyncopt/mutation/bit_flip.hpp>
@@ -22,13 +24,11 @@
 #include <boost/random/poisson_distribution.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <type_traits>
 
 namespace starling::asyncopt::detail {
 
@@ -41,8 +41,6 @@ concept vectorisable = std::same_as<typename Habitat::domain_type, bits> &&
                        one_of<typename Habitat::selection_type, best_on_walk, local_tournament> &&
                        one_of<typename Habitat::crossover_type, one_point, two_point, uniform> &&
                        std::same_as<typename Habitat::mutation_type, bit_flip>;
-
-inline constexpr int word_block = 256;
 
 /// A generation of a block of cells whose genomes fit one word. Each operator is a loop over the whole block with no
 /// branch in it, and draws from the same distribution as the policy itself.
@@ -74,7 +72,8 @@ public:
         if (empty > 0) return false;
         first_ = first;
         count_ = count;
-        select(parents, random);
+        mates_.choose(rules_->settings().selection, rules_->settings().topology, parents.ranks.data(), first, count,
+                      random);
         cross(parents.x.words(), random);
         mutate(random);
         evaluate(examine, sum);
@@ -83,61 +82,7 @@ public:
     }
 
 private:
-    template <class T>
-    struct alignas(64) lanes {
-        std::array<T, word_block> all;
-        T& operator[](int i) { return all[static_cast<std::size_t>(i)]; }
-    };
-
     static double flip_rate(const Habitat& rules) { return gene_rate(rules.mutation().rate, rules.domain().size()); }
-
-    /// 32 random bits for lane `i`: MurmurHash3's finaliser, with half of the key put in after its first round.
-    static std::uint32_t draw(std::uint64_t key, int i) {
-        std::uint32_t h = static_cast<std::uint32_t>(key) + static_cast<std::uint32_t>(i) * 0x9e3779b9U;
-        h = ((h ^ (h >> 16U)) * 0x85ebca6bU) ^ static_cast<std::uint32_t>(key >> 32U);
-        h = (h ^ (h >> 13U)) * 0xc2b2ae35U;
-        return h ^ (h >> 16U);
-    }
-
-    static std::uint32_t below(std::uint32_t drawn, std::uint32_t count) {
-        return static_cast<std::uint32_t>((std::uint64_t{drawn} * count) >> 32U);
-    }
-
-    static int draws_of(const best_on_walk& walk) { return walk.steps; }
-    static int draws_of(const local_tournament& tournament) { return tournament.size; }
-
-    void select(const cells& parents, random_stream& random) {
-        constexpr bool walks = std::same_as<typename Habitat::selection_type, best_on_walk>;
-        using graph_type = decltype(rules_->settings().topology);
-        // A copy stays in registers.
-        const std::conditional_t<std::derived_from<graph_type, sound_topology>, graph_type, const graph_type&> graph =
-            rules_->settings().topology;
-        const double* const ranks = parents.ranks.data();
-        const int first = first_;
-        const int count = count_;
-        STARLING_SIMD_LOOP
-        for (int i = 0; i < count; ++i) {
-            seen_[i] = mate_[i] = first + i;
-            value_[i] = failed;
-        }
-        for (int left = draws_of(rules_->settings().selection); left > 0; --left) {
-            const std::uint64_t key = random();
-            STARLING_SIMD_LOOP
-            for (int i = 0; i < count; ++i) {
-                const int from = walks ? seen_[i] : first + i;
-                const int degree = graph.degree(from);
-                const auto k = static_cast<int>(below(draw(key, i), static_cast<std::uint32_t>(degree)));
-                seen_[i] = degree > 0 ? graph.neighbor(from, k) : from;
-            }
-            starling::detail::simd::gather(&rival_[0], ranks, &seen_[0], count);
-            STARLING_SIMD_LOOP
-            for (int i = 0; i < count; ++i) {
-                const int wins = rival_[i] < value_[i] ? -1 : 0;
-                mate_[i] = (seen_[i] & wins) | (mate_[i] & ~wins);
-                value_[i] = rival_[i] < value_[i] ? rival_[i] : value_[i];
-            }
-        }
-    }
 
     static std::uint64_t from_bit(std::uint64_t word, std::uint64_t first) { return (word >> first) << first; }
 
@@ -163,7 +108,7 @@ private:
         const std::uint64_t* const own = words + first_;
         const int count = count_;
         const std::uint64_t size = size_;
-        starling::detail::simd::gather(&child_[0], words, &mate_[0], count);
+        starling::detail::simd::gather(&child_[0], words, mates_.chosen(), count);
         const std::uint64_t key = random();
         const auto& kind = rules_->crossover();
         std::uint64_t* const child = &child_[0];
@@ -184,13 +129,19 @@ private:
 
     void mutate(random_stream& random) {
         std::fill(child_.all.begin() + count_, child_.all.end(), 0);
-        random_stream own = random; // a copy stays in registers
-        const std::uint64_t size = size_;
-        for (int left = darts_(own); left > 0; --left) {
-            const std::uint64_t dart = own();
-            child_.all[dart % word_block] ^= std::uint64_t{1} << (((dart >> 32U) * size) >> 32U);
+        const std::uint32_t size = size_;
+        for (int left = darts_(random); left > 0; left -= word_block) {
+            const int count = std::min(left, word_block);
+            const std::uint64_t key = random();
+            const int padded = (count + 15) & ~15;
+            STARLING_SIMD_LOOP
+            for (int i = 0; i < padded; ++i) {
+                const std::uint32_t drawn = draw(key, i);
+                places_[i] = (((drawn >> 8U) * size) >> 24U) * word_block + drawn % word_block;
+            }
+            for (int i = 0; i < count; ++i)
+                child_.all[places_[i] % word_block] ^= std::uint64_t{1} << (places_[i] / word_block);
         }
-        random = own;
     }
 
     template <class Examiner>
@@ -269,10 +220,9 @@ private:
     boost::random::poisson_distribution<int> darts_;
     int first_ = 0;
     int count_ = 0;
-    lanes<int> seen_;
-    lanes<int> mate_;
-    lanes<double> rival_;
-    lanes<double> value_; ///< the mate's, and then the child's
+    block_selection mates_;
+    lanes<std::uint32_t> places_;
+    lanes<double> value_;
     lanes<std::uint64_t> child_;
 };
 

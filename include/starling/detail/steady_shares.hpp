@@ -1,0 +1,67 @@
+#pragma once
+
+#include <starling/detail/memory.hpp>
+#include <starling/detail/parallel.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace starling::detail {
+
+/// Shares out a loop that is run again and again. Each thread works through the same stretch every time, so that its
+/// data stays in that core's cache, and then helps the others.
+class steady_shares {
+public:
+    /// What one thread takes its pieces from.
+    class cursor {
+    public:
+        explicit cursor(steady_shares& shares) : shares_(&shares) {
+#ifdef _OPENMP
+            if (shares.stretches_.size() > 1) thread_ = static_cast<std::size_t>(omp_get_thread_num());
+#endif
+        }
+
+        [[nodiscard]] std::size_t thread() const { return thread_; }
+
+        bool take(piece& next) {
+            for (auto& all = shares_->stretches_; emptied_ < all.size(); ++emptied_) {
+                stretch& one = all[(thread_ + emptied_) % all.size()];
+                if (!one.queue.take(next)) continue;
+                next.begin += one.first;
+                next.end += one.first;
+                return true;
+            }
+            return false;
+        }
+
+    private:
+        steady_shares* shares_;
+        std::size_t thread_ = 0;
+        std::size_t emptied_ = 0;
+    };
+
+    steady_shares(std::size_t size, std::size_t threads) {
+        for (std::size_t i = 0; i < threads; ++i) {
+            const std::size_t first = size * i / threads;
+            const std::size_t length = size * (i + 1) / threads - first;
+            stretches_.emplace_back(first, length, std::max<std::size_t>(1, threads > 1 ? length / 16 : length));
+        }
+    }
+
+private:
+    struct alignas(cache_line) stretch {
+        stretch(std::size_t begin, std::size_t length, std::size_t piece_size)
+            : first(begin), queue(length, piece_size) {}
+        std::size_t first;
+        piece_queue queue;
+    };
+
+    std::deque<stretch> stretches_;
+};
+
+} // namespace starling::detail
