@@ -62,6 +62,7 @@ public:
     /// What a user should know of the resumption: a torn line, or results that could not be replayed.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
+    [[nodiscard]] const Space& space() const { return search().space(); }
     [[nodiscard]] const search_options& options() const { return search().options(); }
     [[nodiscard]] bool done() const { return search().done(); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return search().shut_out(worker); }

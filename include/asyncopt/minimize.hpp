@@ -1,10 +1,8 @@
 #pragma once
 
-#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/commission.hpp>
 #include <asyncopt/detail/default_updater.hpp>
-#include <asyncopt/detail/evaluator.hpp>
 #include <asyncopt/detail/monitor.hpp>
-#include <asyncopt/detail/worker_pool.hpp>
 #include <asyncopt/evaluation.hpp>
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/fitness_error.hpp>
@@ -15,14 +13,11 @@
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/validators/validator.hpp>
 #include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <limits>
-#include <mutex>
 #include <string_view>
+#include <type_traits>
 
 namespace starling::asyncopt {
 
@@ -35,14 +30,6 @@ concept not_options = !std::same_as<T, options>;
 template <class Observer, class Space>
 concept observer_of =
     std::same_as<Observer, no_observer> || std::invocable<Observer&, const evaluation<typename Space::genome_type>&>;
-
-inline void check(std::string_view call, const options& settings) {
-    require_between(call, "max_evaluations", settings.max_evaluations, 1, 1'000'000'000'000'000'000);
-    if (const auto time = settings.max_time)
-        require(time->count() > 0, call, ": max_time = ", time->count(), " s must be above 0");
-    if (const auto time = settings.timeout)
-        require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
-}
 
 /// Throws for a run that ended by itself with nothing to show.
 template <std::semiregular Genome>
@@ -71,39 +58,9 @@ void require_best(std::string_view call, const result<Genome>& found) {
 template <class Fitness, search_space Space, class Updater, validator Validator, observer_of<Space> Observer>
 auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater& updater, const Validator& validator,
               const options& settings, Observer& observer) {
-    using genome = typename Space::genome_type;
     const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
-    check(call, settings);
-    const auto threads =
-        std::min<std::int64_t>(starling::detail::thread_count(call, settings.threads), settings.max_evaluations);
-    const search_options limits{.max_evaluations = settings.max_evaluations,
-                                .target = settings.target,
-                                .seed = settings.seed,
-                                .stall_evaluations = settings.stall_evaluations,
-                                .max_initial_failures = settings.max_initial_failures,
-                                .noisy = settings.noisy,
-                                .maximize = maximize,
-                                .max_in_flight = std::numeric_limits<std::int64_t>::max()}; // threads lose no jobs
-    alarm_clock alarms;
-    monitor<journal<Space, Updater, Validator>, Observer> source(space, updater, validator, limits, settings, observer,
-                                                                 alarms);
-    if constexpr (std::same_as<genome, Eigen::VectorXd>) {
-        for (const coordinates& start : settings.starts) source.suggest(start.vector());
-    } else {
-        require(settings.starts.empty(), call,
-                ": starts holds vectors, which this space does not search; use search::suggest");
-    }
-
-    worker_pool pool(source, source.halt());
-    std::mutex making;
-    pool.run(static_cast<int>(threads), [&](worker_id worker) {
-        decltype(auto) mine = fitness_for(fitness, worker, making);
-        evaluator<genome> evaluate({source.halt().get_token(), settings.timeout, &alarms}, worker);
-        pool.serve(worker, jobs_per_call(mine, settings.max_evaluations / threads),
-                   [&](const auto& jobs, auto& results) { evaluate(mine, jobs, results); });
-    });
-
-    result<genome> found = source.finish();
+    const commission<Space, Updater, Validator, Observer> task{call, maximize, &space, &updater, &validator, &observer};
+    auto found = conductor<std::remove_const_t<Fitness>>::conduct(fitness, task, settings);
     require_best(call, found);
     return found;
 }

@@ -29,6 +29,7 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace starling::asyncopt {
 
@@ -150,6 +151,7 @@ public:
         return plan_.board().reason();
     }
 
+    [[nodiscard]] const Space& space() const { return plan_.space(); }
     [[nodiscard]] const search_options& options() const { return plan_.board().options(); }
 
     /// Accepted results, failures and checks included.
@@ -183,6 +185,16 @@ public:
     }
 
     [[nodiscard]] bool shut_out(worker_id worker) const { return record_of(worker).shut_out; }
+
+    /// The workers that should not get an open job, since it checks a result of theirs. It is for a queue, whose jobs
+    /// are asked for with no worker.
+    [[nodiscard]] std::vector<worker_id> barred([[maybe_unused]] std::uint64_t id) const {
+        if constexpr (validated) {
+            const open_job* const open = jobs_.find(id);
+            if (const auto claim = open != nullptr ? open->checks() : std::nullopt) return validation_.voters(*claim);
+        }
+        return {};
+    }
 
 private:
     friend class detail::replayer<search>;

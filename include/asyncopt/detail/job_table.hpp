@@ -41,10 +41,10 @@ public:
     }
 
     /// Null if no such job is open.
-    Record* find(std::uint64_t id) {
-        if (id >= first_) return id < end_ && cell(id) != closed ? &records_[cell(id)] : nullptr;
-        const auto found = stragglers_.find(id);
-        return found != stragglers_.end() ? &records_[found->second] : nullptr;
+    Record* find(std::uint64_t id) { return place_of(id) != closed ? &records_[place_of(id)] : nullptr; }
+
+    [[nodiscard]] const Record* find(std::uint64_t id) const {
+        return place_of(id) != closed ? &records_[place_of(id)] : nullptr;
     }
 
     /// Takes a job out. Its record stays valid until the next `draft`. Null if no such job is open.
@@ -77,6 +77,12 @@ private:
     static constexpr slot closed = std::numeric_limits<slot>::max();
 
     slot& cell(std::uint64_t id) { return ring_[id & (ring_.size() - 1)]; }
+
+    [[nodiscard]] slot place_of(std::uint64_t id) const {
+        if (id >= first_) return id < end_ ? ring_[id & (ring_.size() - 1)] : closed;
+        const auto found = stragglers_.find(id);
+        return found != stragglers_.end() ? found->second : closed;
+    }
 
     void leave_ring() {
         const slot place = std::exchange(cell(first_), closed);

@@ -12,6 +12,7 @@
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
 #include <starling/detail/progress_line.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/detail/text.hpp>
 
 #include <atomic>
@@ -20,7 +21,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <cstdio>
 #include <limits>
 #include <map>
 #include <optional>
@@ -50,16 +50,18 @@ public:
             const options& settings, Observer& observer, alarm_clock& alarms)
         : journal_(settings.journal, space, updater, validator, limits, settings.history ? &history_ : nullptr),
           settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}) {
-        using starling::detail::concat;
-        for (const std::string& note : journal_.notes()) say(concat("starling: note: ", note, "\n"));
+        using starling::detail::say;
+        for (const std::string& note : journal_.notes()) say("note: ", note);
         if (settings.max_time) deadline_.emplace(alarms, *settings.max_time, halt_);
         if (!settings.progress) return;
-        if (resumed_ > 0) say(concat("starling: resumed after ", resumed_, " evaluations\n"));
+        if (resumed_ > 0) say("resumed after ", resumed_, " evaluations");
         publish();
         line_.emplace([this] { return describe(); });
     }
 
     void suggest(const genome& x) { journal_.suggest(x); }
+    [[nodiscard]] const auto& space() const { return search_->space(); }
+    [[nodiscard]] const auto& search() const { return *search_; }
     void set_pool_size(std::int64_t workers) { journal_.set_pool_size(workers); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return journal_.shut_out(worker); }
 
@@ -73,12 +75,17 @@ public:
         return job;
     }
 
-    void tell(std::uint64_t id, const result_type& told, worker_id worker) {
-        if (!told) return;
+    void abandon(std::uint64_t id) {
+        journal_.abandon(id);
+        out_.erase(id);
+    }
+
+    receipt tell(std::uint64_t id, const result_type& told, worker_id worker) {
+        if (!told) return receipt::accepted;
         const auto& best = search_->best();
         const bool watched = observed || settings_->history;
         const auto before = watched ? mark_of(best) : std::nullopt;
-        journal_.tell(id, *told, worker);
+        if (const receipt answer = journal_.tell(id, *told, worker); answer != receipt::accepted) return answer;
         if (sitting_failure_.empty() && told->failed()) sitting_failure_ = told->cause();
         const bool improved = watched && best && mark_of(best) != before;
         if (improved && settings_->history)
@@ -93,6 +100,7 @@ public:
         }
         // Evaluations under way are called off, unless they are within the budget, or one may yet give a first best.
         if (best && search_->reason().value_or(stop_reason::budget) != stop_reason::budget) halt_.request_stop();
+        return receipt::accepted;
     }
 
     result<genome> finish() {
@@ -120,8 +128,6 @@ private:
     [[nodiscard]] double seconds() const {
         return earlier_seconds_ + std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     }
-
-    static void say(const std::string& line) { static_cast<void>(std::fputs(line.c_str(), stderr)); }
 
     void publish() {
         shown_evaluations_.store(search_->evaluations(), std::memory_order_relaxed);

@@ -3,6 +3,7 @@
 #include <knn/detail/input.hpp>
 #include <knn/detail/jobs.hpp>
 #include <knn/detail/points.hpp>
+#include <knn/detail/request.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
 #include <starling/detail/progress_count.hpp>
@@ -132,26 +133,9 @@ private:
     [[nodiscard]] const point_store<scalar>& store() const { return engine_->store(); }
     [[nodiscard]] gauge_type gauge() const { return {store(), engine_->metric()}; }
 
-    static void require_k(std::string_view call, Eigen::Index k, Eigen::Index available, std::string_view kind = "") {
-        require_at_least(call, "k", k, 0);
-        require(k <= available, call, ": k = ", k, ", but there are only ", available, " ", kind,
-                "points; use a smaller k");
-    }
-
-    template <class Result>
-    void allocate(std::string_view call, Result& found, Eigen::Index rows, Eigen::Index columns) const {
-        found.searched = size();
-        const double entries = static_cast<double>(rows) * static_cast<double>(columns);
-        require_memory(entries * (sizeof(Eigen::Index) + sizeof(scalar)), call, ": ", entries, " neighbours");
-        found.indices.resize(rows, columns);
-        found.distances.resize(rows, columns);
-        prefer_huge_pages(found.indices.data(), static_cast<std::size_t>(entries));
-        prefer_huge_pages(found.distances.data(), static_cast<std::size_t>(entries));
-    }
-
     [[nodiscard]] neighbors<scalar> allocate(std::string_view call, Eigen::Index queries, Eigen::Index k) const {
         neighbors<scalar> found;
-        allocate(call, found, queries, k);
+        detail::allocate(call, found, queries, k, size());
         return found;
     }
 
@@ -169,8 +153,7 @@ private:
     template <class Derived, std::invocable<point_view<scalar>> Use>
     void with_queries(std::string_view call, const Eigen::DenseBase<Derived>& queries, const query_options& options,
                       const Use& use) const {
-        require(queries.cols() == dimension(), call, ": the queries have ", queries.cols(),
-                " columns, but the points have ", dimension(), "; each query is a row");
+        require_columns(call, queries.cols(), dimension());
         const origin from{call, "queries"};
         const input<scalar> checked(from, queries, &store().box);
         require_valid(from, checked.view(), engine_->metric(), thread_count(call, options.threads));
@@ -194,7 +177,7 @@ private:
             found.offsets.setZero(queries.rows() + 1);
             run(call, view, counting(call, found.offsets.data() + 1, radius, most), options);
             for (Eigen::Index i = 0; i < queries.rows(); ++i) found.offsets[i + 1] += found.offsets[i];
-            allocate(call, found, found.offsets[queries.rows()], 1);
+            detail::allocate(call, found, found.offsets[queries.rows()], 1, size());
             nearest_job<gauge_type> job = job_for(found, 0);
             job.offsets = found.offsets.data();
             job.initial = horizon_at(gauge(), rounded<scalar>(radius));

@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -46,6 +47,15 @@ public:
 
     [[nodiscard]] bool has_voted(claim_id id, worker_id worker) const {
         return claims().holds(id) && claims()[id].heard(worker);
+    }
+
+    [[nodiscard]] std::vector<worker_id> voters(claim_id id) const {
+        std::vector<worker_id> named;
+        if (!claims().holds(id)) return named;
+        for (const vote& cast : claims()[id].votes()) {
+            if (cast.worker != anonymous) named.push_back(cast.worker);
+        }
+        return named;
     }
 
     /// Whether a claim could still change the best.

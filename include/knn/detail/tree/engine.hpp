@@ -20,6 +20,11 @@
 
 namespace starling::knn::detail {
 
+inline std::size_t bucket_size_for(int setting, std::size_t dimension) {
+    if (setting > 0) return static_cast<std::size_t>(setting);
+    return dimension <= 4 ? 144 : 192;
+}
+
 /// Searches a tree. A batch is answered in the order of its queries' home leaves, so that each query finds in the cache
 /// what the one before it used.
 template <real Scalar, int Dim, metric Metric>
@@ -34,8 +39,8 @@ public:
     tree_engine(const checked_points<Scalar, Dim, Metric>& checked, int bucket_size, const Rule& rule)
         : metric_(checked.metric()) {
         require_between(checked.call(), "bucket_size", bucket_size, 0, 65'536);
-        if (bucket_size == 0) bucket_size = checked.view().dimension <= 4 ? 144 : 192;
-        tree_ = build_tree(checked.view(), static_cast<std::size_t>(bucket_size), rule, checked.threads());
+        tree_ =
+            build_tree(checked.view(), bucket_size_for(bucket_size, checked.view().dimension), rule, checked.threads());
         require_measurable(checked.call(), store().box);
     }
 

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/evaluator.hpp>
+#include <asyncopt/detail/monitor.hpp>
+#include <asyncopt/detail/worker_pool.hpp>
+#include <asyncopt/journal.hpp>
+#include <asyncopt/options.hpp>
+#include <asyncopt/result.hpp>
+#include <asyncopt/search_options.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <asyncopt/validators/validator.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/threads.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <string_view>
+
+namespace starling::asyncopt::detail {
+
+inline void check(std::string_view call, const options& settings) {
+    require_between(call, "max_evaluations", settings.max_evaluations, 1, 1'000'000'000'000'000'000);
+    if (const auto time = settings.max_time)
+        require(time->count() > 0, call, ": max_time = ", time->count(), " s must be above 0");
+    if (const auto time = settings.timeout)
+        require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
+}
+
+/// A call of `minimize` or `maximize`, less its fitness and options.
+template <search_space Space, class Updater, validator Validator, class Observer>
+struct commission {
+    using genome = typename Space::genome_type;
+
+    std::string_view call;
+    bool maximize;
+    const Space* space;
+    const Updater* updater;
+    const Validator* validator;
+    Observer* observer;
+
+    /// Starts or resumes the search, and has `drive(source, alarms)` run it.
+    template <class Drive>
+    [[nodiscard]] result<genome> run(const options& settings, const Drive& drive) const {
+        check(call, settings);
+        const search_options limits{.max_evaluations = settings.max_evaluations,
+                                    .target = settings.target,
+                                    .seed = settings.seed,
+                                    .stall_evaluations = settings.stall_evaluations,
+                                    .max_initial_failures = settings.max_initial_failures,
+                                    .noisy = settings.noisy,
+                                    .maximize = maximize,
+                                    .max_in_flight = std::numeric_limits<std::int64_t>::max()}; // none is lost unseen
+        alarm_clock alarms;
+        monitor<journal<Space, Updater, Validator>, Observer> source(*space, *updater, *validator, limits, settings,
+                                                                     *observer, alarms);
+        if constexpr (std::same_as<genome, Eigen::VectorXd>) {
+            for (const coordinates& start : settings.starts) source.suggest(start.vector());
+        } else {
+            require(settings.starts.empty(), call,
+                    ": starts holds vectors, which this space does not search; use search::suggest");
+        }
+        drive(source, alarms);
+        return source.finish();
+    }
+};
+
+/// Evaluates a monitor's jobs on threads of this process.
+template <class Source, class Fitness>
+void run_on_threads(Source& source, Fitness& fitness, const options& settings, int threads, alarm_clock& alarms) {
+    threads = static_cast<int>(std::min<std::int64_t>(threads, settings.max_evaluations));
+    worker_pool pool(source, source.halt());
+    std::mutex making;
+    pool.run(threads, [&](worker_id worker) {
+        decltype(auto) mine = fitness_for(fitness, worker, making);
+        evaluator<decltype(Source::job_type::x)> evaluate({source.halt().get_token(), settings.timeout, &alarms},
+                                                          worker);
+        pool.serve(worker, jobs_per_call(mine, settings.max_evaluations / threads),
+                   [&](const auto& jobs, auto& results) { evaluate(mine, jobs, results); });
+    });
+}
+
+/// Carries a commission out. Each engine has its own form, for what stands in the place of the fitness.
+template <class Fitness>
+struct conductor {
+    template <class Given, class Commission>
+    static auto conduct(Given& fitness, const Commission& task, const options& settings) {
+        const int threads = starling::detail::thread_count(task.call, settings.threads);
+        return task.run(settings, [&](auto& source, alarm_clock& alarms) {
+            run_on_threads(source, fitness, settings, threads, alarms);
+        });
+    }
+};
+
+} // namespace starling::asyncopt::detail

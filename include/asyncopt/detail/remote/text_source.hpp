@@ -1,0 +1,162 @@
+#pragma once
+
+#include <asyncopt/audit.hpp>
+#include <asyncopt/detail/journal/point_cells.hpp>
+#include <asyncopt/detail/remote/wire.hpp>
+#include <asyncopt/executors/job_source.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <starling/error.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+struct text_job {
+    std::uint64_t id = 0;
+    std::string text;
+};
+
+/// How a search stands.
+struct search_standing {
+    std::int64_t evaluations = 0;
+    std::int64_t in_flight = 0;
+    asyncopt::audit audit{};
+    std::optional<double> best{};
+    bool finished = false; ///< by a stopping rule, and not only for this sitting
+};
+
+/// A job source whose jobs and results are text. The coordinators of remote workers are written against it, and so are
+/// compiled once for all policies; a virtual call is nothing beside a message.
+class text_source {
+public:
+    text_source() = default;
+    text_source(const text_source&) = delete;
+    text_source(text_source&&) = delete;
+    text_source& operator=(const text_source&) = delete;
+    text_source& operator=(text_source&&) = delete;
+    virtual ~text_source() = default;
+
+    virtual std::optional<text_job> try_ask(worker_id worker) = 0;
+
+    /// Empty, with nothing changed, if the text is no result.
+    virtual std::optional<receipt> tell(std::uint64_t id, std::string_view result, worker_id worker) = 0;
+
+    /// False if the source cannot do without the job.
+    virtual bool abandon(std::uint64_t id) = 0;
+    virtual void set_pool_size(std::int64_t workers) = 0;
+    [[nodiscard]] virtual bool done() const = 0;
+    [[nodiscard]] virtual bool shut_out(worker_id worker) const = 0;
+
+    /// The workers whose answer to an open job would be no vote, since it checks theirs.
+    [[nodiscard]] virtual std::vector<worker_id> barred(std::uint64_t id) const = 0;
+    [[nodiscard]] virtual search_standing standing() const = 0;
+    [[nodiscard]] virtual std::string space() const = 0;
+};
+
+/// A source that says how its own jobs and results are written.
+template <class Source>
+concept writes_itself = requires(const Source& source, const typename Source::job_type& job,
+                                 const typename Source::result_type& result, std::string_view text) {
+    { source.write_job(job) } -> std::convertible_to<std::string>;
+    { source.read_job(text) } -> std::same_as<typename Source::job_type>;
+    { source.write_result(result) } -> std::convertible_to<std::string>;
+    { source.read_result(text) } -> std::same_as<typename Source::result_type>;
+};
+
+/// The same calls for a search over a space.
+template <search_space Space>
+struct space_codec {
+    const Space* space;
+
+    [[nodiscard]] std::string write_job(const job<typename Space::genome_type>& sent) const {
+        return detail::write_job(*space, sent);
+    }
+    [[nodiscard]] auto read_job(std::string_view text) const { return detail::read_job(*space, text); }
+    static std::string write_result(const outcome& result) { return write_outcome(result); }
+    static outcome read_result(std::string_view text) { return read_outcome(text); }
+};
+
+template <job_source Source>
+decltype(auto) codec_of(const Source& source) {
+    if constexpr (writes_itself<Source>) {
+        return (source);
+    } else {
+        static_assert(
+            requires { source.space(); },
+            "asyncopt: to leave the process, a source needs write_job, read_job, write_result and read_result");
+        return space_codec{&source.space()};
+    }
+}
+
+template <job_source Source>
+class source_as_text final : public text_source {
+public:
+    explicit source_as_text(Source& source) : source_(&source) {}
+
+    std::optional<text_job> try_ask(worker_id worker) override {
+        const auto job = source_->try_ask(worker);
+        if (!job) return std::nullopt;
+        return text_job{static_cast<std::uint64_t>(job->id), codec_of(*source_).write_job(*job)};
+    }
+
+    std::optional<receipt> tell(std::uint64_t id, std::string_view text, worker_id worker) override {
+        std::optional<decltype(codec_of(*source_).read_result(text))> result;
+        try {
+            result.emplace(codec_of(*source_).read_result(text));
+        } catch (const argument_error&) {
+            return std::nullopt;
+        }
+        const auto told = [&] { return source_->tell(static_cast<id_type>(id), std::move(*result), worker); };
+        if constexpr (std::same_as<decltype(told()), receipt>) {
+            return told();
+        } else {
+            told();
+            return receipt::accepted;
+        }
+    }
+
+    bool abandon([[maybe_unused]] std::uint64_t id) override {
+        constexpr bool can = requires { source_->abandon(id_type{}); };
+        if constexpr (can) source_->abandon(static_cast<id_type>(id));
+        return can;
+    }
+
+    void set_pool_size(std::int64_t workers) override { announce_pool(*source_, workers); }
+    [[nodiscard]] bool done() const override { return source_->done(); }
+    [[nodiscard]] bool shut_out(worker_id worker) const override { return is_shut_out(*source_, worker); }
+
+    [[nodiscard]] std::vector<worker_id> barred([[maybe_unused]] std::uint64_t id) const override {
+        if constexpr (requires { source_->search(); }) return source_->search().barred(id);
+        return {};
+    }
+
+    [[nodiscard]] search_standing standing() const override {
+        if constexpr (requires { source_->search(); }) {
+            const auto& search = source_->search();
+            const auto& best = search.best();
+            return {search.evaluations(), search.in_flight(), search.audit(),
+                    best ? std::optional(best->value) : std::nullopt, search.done()};
+        }
+        return {};
+    }
+
+    [[nodiscard]] std::string space() const override {
+        if constexpr (requires { source_->space(); }) return describe(source_->space());
+        return {};
+    }
+
+private:
+    using id_type = decltype(Source::job_type::id);
+
+    Source* source_;
+};
+
+} // namespace starling::asyncopt::detail

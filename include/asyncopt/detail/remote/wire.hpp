@@ -1,0 +1,79 @@
+#pragma once
+
+#include <asyncopt/detail/journal/row.hpp>
+#include <asyncopt/detail/journal/text_cell.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/text.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// Takes the first word and its blank off `text`.
+inline std::string_view take_word(std::string_view& text) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+    return word;
+}
+
+/// Throws argument_error unless the first word is a number.
+template <starling::detail::number T>
+T take_number(std::string_view& text) {
+    return read_number_cell<T>(take_word(text));
+}
+
+/// Another machine's text, made safe for a terminal.
+inline std::string printable(std::string text) {
+    const auto is_control = [](unsigned char c) { return (c < 0x20 && c != '\n' && c != '\t') || c == 0x7f; };
+    std::ranges::replace_if(text, is_control, '?');
+    return text;
+}
+
+/// "ID SEED CELL GENERATION POINT", on one line.
+template <search_space Space>
+std::string write_job(const Space& space, const job<typename Space::genome_type>& sent) {
+    return starling::detail::concat(sent.id, " ", sent.seed, " ", sent.site.cell, " ", sent.site.generation, " ",
+                                    text_cell(std::string(space.write(sent.x))));
+}
+
+template <search_space Space>
+job<typename Space::genome_type> read_job(const Space& space, std::string_view text) {
+    job<typename Space::genome_type> got;
+    got.id = take_number<std::uint64_t>(text);
+    got.seed = take_number<std::uint64_t>(text);
+    got.site.cell = take_number<int>(text);
+    got.site.generation = take_number<std::int64_t>(text);
+    got.x = space.read(read_text_cell(text));
+    return got;
+}
+
+/// "value NUMBER CONSTRAINT..." or "failed CAUSE", on one line.
+inline std::string write_outcome(const outcome& result) {
+    using starling::detail::concat;
+    if (result.failed()) return concat("failed ", text_cell(result.cause().substr(0, 10'000)));
+    std::string text = concat("value ", result.value());
+    for (const double g : result.constraints()) text += concat(" ", g);
+    return text;
+}
+
+/// Throws argument_error for other text.
+inline outcome read_outcome(std::string_view text) {
+    const std::string_view kind = take_word(text);
+    if (kind == "failed") return failure(printable(read_text_cell(text.substr(0, 40'000))));
+    starling::detail::require(kind == "value", "a result must begin with 'value' or 'failed'");
+    const auto value = take_number<double>(text);
+    std::vector<double> constraints;
+    while (!text.empty()) constraints.push_back(take_number<double>(text));
+    return constrained(value, std::move(constraints));
+}
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <asyncopt/detail/commission.hpp>
+#include <asyncopt/detail/mpi/island.hpp>
+#include <asyncopt/detail/mpi/summary.hpp>
+#include <asyncopt/minimize.hpp>
+#include <asyncopt/options.hpp>
+#include <asyncopt/result.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/stop_reason.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <starling/detail/mpi/communicator.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/text.hpp>
+#include <starling/detail/threads.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt {
+
+namespace detail {
+
+template <class Fitness>
+struct island_fitness {
+    std::shared_ptr<Fitness> fitness;
+    std::function<std::set<int>(const mpi::communicator&)> neighbors;
+    std::int64_t interval;
+    MPI_Comm communicator;
+};
+
+template <topology Topology>
+std::set<int> neighbors_among(const mpi::communicator& ranks, const Topology& graph) {
+    require(graph.size() == ranks.size(), "asyncopt::on_islands: the topology has ", graph.size(), " cells for ",
+            ranks.size(), " ranks");
+    check_own_topology("asyncopt::on_islands", graph);
+    std::set<int> found;
+    for (int k = 0; k < graph.degree(ranks.rank()); ++k) found.insert(graph.neighbor(ranks.rank(), k));
+    found.erase(ranks.rank());
+    return found;
+}
+
+/// The best of the islands' results, with their counts added up.
+template <class Commission>
+auto merged(const Commission& task, const std::vector<std::string>& last_words) {
+    const auto rank = [&](const auto& one) {
+        return one.samples > 0 ? judge(one.value, one.violation, task.maximize ? -1 : 1) : score{};
+    };
+    std::optional<result<typename Commission::genome>> all;
+    for (int from = -1; const std::string_view word : last_words) {
+        if (++from; word.starts_with('x')) mpi::raise(word.substr(2), from);
+        if (word == "-") continue;
+        const auto one = read_summary(*task.space, word.substr(2));
+        if (!all) {
+            all = one;
+            continue;
+        }
+        if (rank(one) < rank(*all)) {
+            static_cast<solution<typename Commission::genome>&>(*all) = one;
+            all->reason = one.reason;
+        }
+        if (all->failures == 0) all->first_failure = one.first_failure;
+        all->seconds = std::max(all->seconds, one.seconds);
+        all->evaluations += one.evaluations;
+        all->failures += one.failures;
+        all->resumed += one.resumed;
+        for (const auto count :
+             {&audit::checks, &audit::confirmed, &audit::wrong, &audit::undecided, &audit::pending, &audit::shut_out})
+            all->audit.*count += one.audit.*count;
+    }
+    return all.value(); // NOLINT(bugprone-unchecked-optional-access): this rank's own is among them
+}
+
+template <class Fitness>
+struct conductor<island_fitness<Fitness>> {
+    template <class Commission>
+    static auto conduct(const island_fitness<Fitness>& given, const Commission& task, const options& settings) {
+        const mpi::communicator ranks("asyncopt::on_islands", given.communicator);
+        harbor port(ranks);
+        const std::stop_callback relay(settings.stop, [&] { port.stop().request_stop(); });
+        std::vector<improvement> history;
+        std::string last_word;
+        try {
+            const options own = share_of(settings, ranks, port.stop().get_token());
+            require_at_least("asyncopt::on_islands", "interval", given.interval, 0);
+            auto found = task.run(own, [&](auto& source, alarm_clock& alarms) {
+                island_source island(source, port, given.neighbors(ranks),
+                                     given.interval > 0 ? given.interval
+                                                        : std::max<std::int64_t>(20, own.max_evaluations / 20));
+                run_on_threads(island, *given.fitness, own, own.threads, alarms);
+            });
+            const bool ends_all = found.reason == stop_reason::target || found.reason == stop_reason::requested;
+            last_word = concat(ends_all ? "s " : "d ", write_summary(*task.space, found));
+            history = std::move(found.history);
+        } catch (...) {
+            last_word = concat("x ", mpi::describe(std::current_exception()));
+        }
+        auto all = merged(task, port.close(last_word));
+        all.history = std::move(history);
+        return all;
+    }
+
+private:
+    static options share_of(options settings, const mpi::communicator& ranks, std::stop_token stop) {
+        constexpr std::string_view call = "asyncopt::on_islands";
+        require_at_least(call, "max_evaluations", settings.max_evaluations, ranks.size());
+        settings.threads = starling::detail::thread_count(call, settings.threads == 0 ? 1 : settings.threads);
+        int level = 0;
+        mpi::check(MPI_Query_thread(&level));
+        require(settings.threads == 1 || level >= MPI_THREAD_SERIALIZED, call, ": threads = ", settings.threads,
+                " needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
+        settings.max_evaluations = (settings.max_evaluations + ranks.size() - 1 - ranks.rank()) / ranks.size();
+        settings.seed = starling::detail::derive_seed(settings.seed, static_cast<std::uint64_t>(ranks.rank()));
+        settings.stop = std::move(stop);
+        settings.progress = settings.progress && ranks.rank() == 0;
+        std::filesystem::path& path = settings.journal.path;
+        if (!path.empty()) path.replace_extension(concat(ranks.rank(), path.extension().string()));
+        return settings;
+    }
+};
+
+} // namespace detail
+
+/// In the place of the fitness, has `minimize` run a whole search on each rank, with its share of the budget. Each
+/// sends its best to its neighbours now and then, and none waits. The call is collective, and gives the best on every
+/// rank.
+///
+/// `graph` has a cell for each rank. `interval` is an island's results between migrations; 0: a twentieth of its
+/// budget.
+template <std::move_constructible Fitness, topology Topology>
+auto on_islands(Fitness fitness, const Topology& graph, std::int64_t interval = 0,
+                MPI_Comm communicator = MPI_COMM_WORLD) {
+    return detail::island_fitness<Fitness>{
+        std::make_shared<Fitness>(std::move(fitness)),
+        [graph](const detail::mpi::communicator& ranks) { return detail::neighbors_among(ranks, graph); }, interval,
+        communicator};
+}
+
+} // namespace starling::asyncopt

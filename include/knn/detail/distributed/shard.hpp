@@ -1,0 +1,141 @@
+#pragma once
+
+#include <knn/detail/distributed/atlas.hpp>
+#include <knn/detail/distributed/partition.hpp>
+#include <knn/detail/input.hpp>
+#include <knn/detail/points.hpp>
+#include <knn/detail/tree/engine.hpp>
+#include <knn/options.hpp>
+#include <knn/splits.hpp>
+#include <starling/detail/mpi/collectives.hpp>
+#include <starling/detail/mpi/communicator.hpp>
+#include <starling/detail/mpi/exchange.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace starling::knn::detail {
+
+/// A process that MPI has started shares its machine with others, so it takes one thread unless it is told otherwise.
+inline int rank_threads(std::string_view call, int threads) {
+    return thread_count(call, threads == 0 ? 1 : threads);
+}
+
+/// One rank's part of a distributed tree, and what it knows of the others.
+template <real Scalar, int Dim, metric Metric>
+struct shard {
+    static constexpr std::string_view call = "knn::distributed_kd_tree";
+    using engine_type = tree_engine<Scalar, Dim, Metric>;
+
+    mpi::communicator ranks;
+    std::size_t dimension = 0;
+    std::vector<std::int64_t> firsts; ///< the index of each rank's first row, and the number of all
+    bounds box;                       ///< around all points
+    partition<Scalar> regions;
+    atlas<Scalar> reach;
+    std::vector<std::int64_t> index_of_slot;
+
+    /// Collective.
+    template <class Derived>
+    shard(MPI_Comm given, const Eigen::DenseBase<Derived>& points, const Metric& metric, const tree_options& options)
+        : ranks(call, given), dimension(static_cast<std::size_t>(
+                                  mpi::reduced<std::int64_t>(ranks, points.rows() > 0 ? points.cols() : 0, MPI_MAX))) {
+        if (dimension == 0)
+            dimension = static_cast<std::size_t>(
+                mpi::reduced<std::int64_t>(ranks, std::max<Eigen::Index>(points.cols(), Dim), MPI_MAX));
+        std::optional<Metric> own_metric;
+        ranks.together([&] {
+            require_dimension<Dim>(call, points.rows() > 0 ? points.cols() : static_cast<Eigen::Index>(dimension));
+            require(points.rows() == 0 || std::cmp_equal(points.cols(), dimension), call, ": the points have ",
+                    points.cols(), " columns, but another rank's have ", dimension);
+            require_between(call, "bucket_size", options.bucket_size, 0, 65'536);
+            own_metric.emplace(fitted<Scalar>(call, metric, dimension));
+        });
+        measure(points.derived().matrix());
+        std::optional<input<Scalar>> checked;
+        ranks.together([&] {
+            checked.emplace(origin{call, "points"}, points, &box);
+            require_valid({call, "points"}, checked->view(), *own_metric, rank_threads(call, options.threads));
+            if (firsts.back() > 0) require_measurable(call, box);
+        });
+        distribute(checked->view(), std::move(*own_metric), options); // NOLINT(bugprone-unchecked-optional-access)
+    }
+
+    [[nodiscard]] const engine_type& engine() const { return *engine_; } // NOLINT(bugprone-unchecked-optional-access)
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(ranks.size()); } ///< of the communicator
+
+private:
+    template <class Matrix>
+    void measure(const Matrix& values) {
+        firsts = mpi::gathered<std::int64_t>(ranks, {values.rows()});
+        firsts.insert(firsts.begin(), 0);
+        std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+        box = bounds(dimension);
+        for (Eigen::Index row = 0; row < values.rows(); ++row) {
+            for (Eigen::Index axis = 0; axis < values.cols(); ++axis)
+                box.include(static_cast<std::size_t>(axis), static_cast<double>(values(row, axis)));
+        }
+        mpi::reduce(ranks, box.lower, MPI_MIN);
+        mpi::reduce(ranks, box.upper, MPI_MAX);
+    }
+
+    /// Points arrive in the order of their indices, so a tie between rows here is one between indices.
+    void distribute(const point_view<Scalar>& points, Metric metric, const tree_options& options) {
+        const std::int64_t first = firsts[static_cast<std::size_t>(ranks.rank())];
+        std::vector<Scalar> mine;
+        std::vector<std::int64_t> indices;
+        {
+            std::vector<int> owners;
+            regions = partition<Scalar>(ranks, points, first, owners);
+            mpi::exchange<Scalar> coordinates(ranks, 0);
+            mpi::exchange<std::int64_t> numbers(ranks, 1);
+            for (std::size_t row = 0; row < points.size; ++row) {
+                const auto owner = static_cast<std::size_t>(owners[row]);
+                for (std::size_t axis = 0; axis < dimension; ++axis) coordinates.to(owner).push_back(points(row, axis));
+                numbers.to(owner).push_back(first + static_cast<std::int64_t>(row));
+            }
+            coordinates.run();
+            numbers.run();
+            for (std::size_t rank = 0; rank < size(); ++rank) {
+                mine.insert(mine.end(), coordinates.from(rank).begin(), coordinates.from(rank).end());
+                indices.insert(indices.end(), numbers.from(rank).begin(), numbers.from(rank).end());
+            }
+        }
+        ranks.together([&] {
+            require(indices.size() <= max_points, call, ": a rank would hold ", indices.size(),
+                    " points; the limit is ", max_points, ", so add ranks");
+            const point_view<Scalar> view{mine.data(), indices.size(), dimension,
+                                          static_cast<std::ptrdiff_t>(dimension), 1};
+            engine_.emplace(build_tree(view, bucket_size_for(options.bucket_size, dimension),
+                                       split_rule<Scalar, largest_range, sampled_median>{},
+                                       rank_threads(call, options.threads)),
+                            std::move(metric));
+            for (const std::uint32_t row : engine().store().rows.span())
+                index_of_slot.push_back(row != no_row ? indices[row] : -1);
+        });
+        map_ranks(indices.empty() ? bounds(dimension) : engine().store().box);
+    }
+
+    void map_ranks(const bounds& own) {
+        const std::vector<double> lower = mpi::gathered(ranks, own.lower);
+        const std::vector<double> upper = mpi::gathered(ranks, own.upper);
+        std::vector<bounds> boxes(size(), bounds(dimension));
+        for (std::size_t i = 0; i < lower.size(); ++i) {
+            boxes[i / dimension].lower[i % dimension] = lower[i];
+            boxes[i / dimension].upper[i % dimension] = upper[i];
+        }
+        reach = atlas<Scalar>(std::move(boxes), dimension);
+    }
+
+    std::optional<engine_type> engine_;
+};
+
+} // namespace starling::knn::detail

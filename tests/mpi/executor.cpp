@@ -1,0 +1,189 @@
+#include <tests/mpi/ranks.hpp>
+
+#include <asyncopt/mpi.hpp>
+#include <asyncopt/topologies/ring.hpp>
+#include <asyncopt/updaters/differential_evolution.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <thread>
+
+namespace {
+
+namespace asyncopt = starling::asyncopt;
+using ranked_fitness = std::function<asyncopt::outcome(asyncopt::point)>;
+
+double basin(asyncopt::point x) {
+    return (x.array() - 1).square().sum();
+}
+
+template <class Where, class Validator = asyncopt::no_validator>
+auto minimize_on(const Where& where, const asyncopt::options& options, Eigen::Index dimension = 3,
+                 Validator validator = {}) {
+    return asyncopt::minimize(where, asyncopt::box(dimension, -5, 5),
+                              asyncopt::differential_evolution{.population = 20}, validator, options);
+}
+
+auto on_ranks(const ranked_fitness& f) {
+    return asyncopt::on_ranks(f);
+}
+
+/// Squares the numbers below 200, and cannot do without any.
+struct squares {
+    struct job_type {
+        int id = 0;
+    };
+    using result_type = int;
+
+    int next = 0;
+    std::multiset<int> told{};
+
+    std::optional<job_type> try_ask(asyncopt::worker_id /*worker*/) {
+        return next < 200 ? std::optional(job_type{next++}) : std::nullopt;
+    }
+    void tell(int id, int result, asyncopt::worker_id /*worker*/) { told.insert(result == id * id ? id : -1); }
+    [[nodiscard]] bool done() const { return told.size() == 200; }
+    [[nodiscard]] bool has_each_once() const {
+        return done() && !told.contains(-1) && std::set(told.begin(), told.end()).size() == 200;
+    }
+
+    static std::string write_job(const job_type& job) { return std::to_string(job.id); }
+    static job_type read_job(std::string_view text) { return {std::stoi(std::string(text))}; }
+    static std::string write_result(int result) { return std::string(5000, ' ') + std::to_string(result); }
+    static int read_result(std::string_view text) { return std::stoi(std::string(text)); }
+};
+
+} // namespace
+
+TEST_CASE("ranks share a search, and each gets its result") {
+    std::int64_t calls = 0;
+    const Eigen::Index dimension = GENERATE(3, 400); // a long job goes in pieces
+    const auto found = minimize_on(on_ranks([&](asyncopt::point x) -> asyncopt::outcome {
+                                       ++calls;
+                                       if (x[0] > 4) throw std::runtime_error("too far, \"right\"");
+                                       return basin(x);
+                                   }),
+                                   {.max_evaluations = 400}, dimension);
+    CHECK(support::summed(calls) == 400);
+    CHECK(found.evaluations == 400);
+    CHECK(found.value == basin(found.x));
+    CHECK(found.first_failure == "the fitness threw: too far, \"right\"");
+}
+
+TEST_CASE("a source with jobs of its own kind runs on ranks") {
+    squares source;
+    asyncopt::mpi_executor{}.run(source,
+                                 [](const squares::job_type& job, asyncopt::worker_id) { return job.id * job.id; });
+    CHECK(source.has_each_once() == (support::rank() == 0));
+}
+
+TEST_CASE("a lying rank is shut out, and a pool too small for the quorum is an error on all") {
+    const auto run = [] {
+        return minimize_on(on_ranks([](asyncopt::point x) { return support::rank() == 2 ? -1 : basin(x); }),
+                           {.max_evaluations = 100'000, .target = 1e-6}, 3, asyncopt::optimistic{});
+    };
+    if (support::ranks() < 3) CHECK(has(error_of(run), "quorum = 2 needs as many workers"));
+    if (support::ranks() == 3) CHECK(has(error_of<asyncopt::fitness_error>(run), "no quorum"));
+    if (support::ranks() <= 3) return;
+    const auto found = run();
+    CHECK((found.value <= 1e-6 && found.value == basin(found.x)));
+    CHECK(found.audit.wrong > 0);
+}
+
+TEST_CASE("a run on ranks resumes from rank 0's journal") {
+    const support::scratch_folder folder;
+    minimize_on(on_ranks(basin), {.max_evaluations = 50, .journal = {folder.path / "run.csv"}});
+    CHECK(minimize_on(on_ranks(basin), {.max_evaluations = 80, .journal = {folder.path / "run.csv"}}).resumed == 50);
+    CHECK(std::filesystem::exists(folder.path / "run.csv") == (support::rank() == 0));
+    CHECK(has(error_of<starling::file_error>([&] { minimize_on(on_ranks(basin), {.journal = {folder.path}}); }),
+              "journal"));
+}
+
+TEST_CASE("one rank's other space or bad options are an error on all") {
+    CHECK(has(error_of([] { minimize_on(on_ranks(basin), {.max_evaluations = support::is_last() ? -1 : 10}); }),
+              "max_evaluations = -1"));
+    if (support::ranks() > 1)
+        CHECK(has(error_of([] { minimize_on(on_ranks(basin), {}, support::is_last() ? 4 : 3); }), "but rank 0's is"));
+}
+
+TEST_CASE("a group of ranks shares each evaluation") {
+    bool broken = false;
+    const auto in_parts = [&](MPI_Comm group) -> ranked_fitness {
+        if (broken && support::is_last()) throw starling::file_error("no data");
+        return [group](asyncopt::point x) {
+            int member = 0;
+            MPI_Comm_rank(group, &member);
+            double sum = basin(x.segment(member, 1));
+            MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, group);
+            return member == 2 && x[0] > 3 ? asyncopt::failure("the last part") : sum;
+        };
+    };
+    const auto run = [&] { return minimize_on(asyncopt::on_groups(in_parts, 3), {.max_evaluations = 200}); };
+    if (support::ranks() != 7) {
+        CHECK(has(error_of(run), "are not one to coordinate and groups of 3"));
+        return;
+    }
+    const auto found = run();
+    CHECK(std::abs(found.value - basin(found.x)) < 1e-12);
+    CHECK(found.first_failure == "the last part");
+    broken = true;
+    CHECK(has(error_of<starling::file_error>(run), "no data"));
+}
+
+TEST_CASE("islands on ranks share the budget, and a good point spreads") {
+    std::atomic<std::int64_t> calls = 0;
+    const Eigen::Vector3d needle(0.25, 0.5, 0.75);
+    const ranked_fitness f = [&](asyncopt::point x) {
+        ++calls;
+        return x == needle ? -1 : basin(x);
+    };
+    const asyncopt::ring circle{support::ranks()};
+    asyncopt::options options{.max_evaluations = 1001};
+    if (support::is_last()) options.starts = {needle};
+    const auto found = minimize_on(asyncopt::on_islands(f, circle, 5), options);
+    CHECK(found.x == needle);
+    CHECK((found.evaluations == 1001 && support::summed(calls) == 1001));
+
+    // Only rank 0 can meet the target, and only with the needle from the last rank.
+    options.max_evaluations = 1'000'000'000;
+    const ranked_fitness only_first_may_win = [&](asyncopt::point x) {
+        return x == needle ? (support::rank() == 0 ? -2 : -1) : basin(x);
+    };
+    options.target = -2;
+    CHECK(minimize_on(asyncopt::on_islands(only_first_may_win, circle, 5), options).reason ==
+          asyncopt::stop_reason::target);
+    CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, asyncopt::ring{99}), {}); }), "99 cells for"));
+}
+
+// These need ULFM and seven ranks, and each a run of its own.
+
+TEST_CASE("each job is done once after a third of the workers are killed", "[.][orphans]") {
+    squares source;
+    asyncopt::mpi_executor{}.run(source, [calls = 0](const squares::job_type& job, asyncopt::worker_id worker) mutable {
+        if (worker % 3 == 1 && ++calls == worker) static_cast<void>(std::raise(SIGKILL));
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        return job.id * job.id;
+    });
+    CHECK(source.has_each_once() == (support::rank() == 0));
+}
+
+TEST_CASE("a validated search ends correctly after a third of the workers are killed", "[.][survivors]") {
+    const auto mortal = [calls = 0](asyncopt::point x) mutable {
+        if (support::rank() % 3 == 2 && ++calls == 4 * support::rank()) static_cast<void>(std::raise(SIGKILL));
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        return basin(x);
+    };
+    const auto found = minimize_on(on_ranks(mortal), {.max_evaluations = 3000}, 3, asyncopt::optimistic{});
+    CHECK((found.value < 1e-6 && found.value == basin(found.x)));
+    CHECK(found.reason == asyncopt::stop_reason::budget);
+}
