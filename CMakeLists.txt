@@ -7,6 +7,10 @@ project(starling VERSION ${starling_version} LANGUAGES CXX)
 option(STARLING_OPENMP "Use OpenMP if the compiler has it" ON)
 include(GNUInstallDirs)
 include(cmake/libraries.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  set(STARLING_ENGINES mpi nats boinc CACHE STRING "The engines to use where they are installed")
+endif()
+include(cmake/starling-engines.cmake)
 
 # As a sub-project, Starling is its headers and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -7,11 +7,13 @@ starling_add_program(starling
   commands/knn/prediction.cpp
   commands/knn/search.cpp
   commands/optimize.cpp
+  commands/problem.cpp
   commands/program_fitness.cpp
   commands/report.cpp
   commands/segment.cpp
   commands/segment/agreement.cpp
   commands/segment/classify.cpp
+  commands/serve.cpp
   formats/columns.cpp
   formats/command_template.cpp
   formats/convergence.cpp
@@ -30,6 +32,7 @@ starling_add_program(starling
   formats/raster.cpp
   formats/report.cpp
   formats/scene.cpp
+  formats/status.cpp
   formats/table.cpp
   process/interruption.cpp
   process/run_program.cpp)
@@ -45,3 +48,18 @@ target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
 starling_link_c_library(starling csv csv.h)
 starling_link_c_library(starling matio matio.h)
 starling_link_c_library(starling stb stb/stb_image.h)
+
+if(TARGET starling::nats)
+  target_sources(starling PRIVATE commands/pool.cpp)
+  target_link_libraries(starling PRIVATE starling::nats)
+else()
+  target_sources(starling PRIVATE commands/no_pool.cpp)
+endif()
+
+# A program of its own, so that `starling` runs where there is no MPI.
+if(TARGET starling::mpi)
+  starling_add_program(starling-knn-mpi mpi/main.cpp)
+  target_include_directories(starling-knn-mpi PRIVATE .)
+  target_link_libraries(starling-knn-mpi PRIVATE starling::mpi)
+  install(TARGETS starling-knn-mpi)
+endif()

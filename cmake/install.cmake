@@ -11,5 +11,6 @@ install(EXPORT starling NAMESPACE starling:: FILE starling-targets.cmake DESTINA
 
 # Every release keeps what earlier ones offered.
 write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/starling-config.cmake ${PROJECT_BINARY_DIR}/starling-config-version.cmake
+install(FILES cmake/starling-config.cmake cmake/starling-engines.cmake
+              ${PROJECT_BINARY_DIR}/starling-config-version.cmake
         DESTINATION ${package_dir})

@@ -2,7 +2,9 @@ set(short_examples first custom_functor custom_recombination custom_space custom
     simulate permutation neighbors custom_metric_and_split few_labels)
 
 if(STARLING_LINT)
-  starling_join_programs(examples ${short_examples} demo nist/main stripe/main nbody/main gibbs/main niches/main)
+  starling_join_programs(examples ${short_examples} demo nist/main stripe/main nbody/main gibbs/main niches/main
+                         engines/main engines/boinc_app stripe/on_ranks)
+  target_link_libraries(examples PRIVATE starling::mpi starling::nats starling::boinc)
   return()
 endif()
 
@@ -27,3 +29,16 @@ starling_add_program(fit_dwarf nbody/main.cpp)
 starling_add_program(find_sites gibbs/main.cpp)
 starling_add_program(draw_niches niches/main.cpp)
 starling_link_c_library(draw_niches stb stb/stb_image_write.h)
+
+if(TARGET starling::mpi)
+  starling_add_program(fit_stripe_mpi stripe/on_ranks.cpp)
+  target_link_libraries(fit_stripe_mpi PRIVATE starling::mpi)
+endif()
+if(TARGET starling::mpi AND TARGET starling::nats)
+  starling_add_program(everywhere engines/main.cpp)
+  target_link_libraries(everywhere PRIVATE starling::mpi starling::nats)
+endif()
+if(TARGET starling::boinc)
+  starling_add_program(decay_app engines/boinc_app.cpp)
+  target_link_libraries(decay_app PRIVATE starling::boinc)
+endif()

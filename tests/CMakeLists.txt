@@ -59,6 +59,7 @@ if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   endif()
 endif()
 
+add_subdirectory(engines)
 add_subdirectory(knn)
 add_subdirectory(starling)
 

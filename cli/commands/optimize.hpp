@@ -1,27 +1,27 @@
 #pragma once
 
+#include "commands/problem.hpp"
 #include "exit_status.hpp"
 
 #include <asyncopt/options.hpp>
+#include <asyncopt/validators/optimistic.hpp>
 
-#include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
+namespace starling::asyncopt::detail {
+class text_source;
+} // namespace starling::asyncopt::detail
+
 namespace starling::cli {
 
-/// The flags of `starling optimize`.
+/// The flags of `starling optimize`, which `starling serve` has too.
 struct optimize_request {
-    std::string function;
-    std::int64_t dimension = 10;
-    bool shift = false;
-    bool rotate = false;
-
-    std::vector<std::string> parameters;
-    std::vector<std::string> program;
-    int constraints = 0;
-
+    problem_request problem;
     std::string updater = "portfolio";
+    std::string validator = "none";
+    asyncopt::optimistic validation;
     std::vector<std::string> starts;
     std::string journal;
     asyncopt::options options;
@@ -30,10 +30,15 @@ struct optimize_request {
     bool quiet = false;
 };
 
-/// The choices of --function and --updater, for the help.
-std::string function_names();
-std::string updater_names();
+/// Has other machines evaluate a search's jobs.
+using remote_engine = std::function<void(asyncopt::detail::text_source&)>;
 
+std::vector<std::string> updater_names();
+
+/// Runs on this machine's threads.
 exit_status optimize(const optimize_request& request);
+
+/// `name` stands for the fitness in the journal.
+exit_status optimize(const optimize_request& request, const remote_engine& engine, const std::string& name);
 
 } // namespace starling::cli

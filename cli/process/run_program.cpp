@@ -41,12 +41,16 @@ public:
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
         posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
+        posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1); // such as the connection to a broker
         sigset_t none;
         sigemptyset(&none);
         posix_spawnattr_t attributes;
         posix_spawnattr_init(&attributes);
         posix_spawnattr_setsigmask(&attributes, &none); // it would inherit the signals that `interruption` blocks
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+        sigset_t broken_pipe = none;
+        sigaddset(&broken_pipe, SIGPIPE); // libnats ignores it, which is inherited too
+        posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
         const int refused = posix_spawnp(&id_, pointers.front(), &files, &attributes, pointers.data(), environ);
         posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&files);

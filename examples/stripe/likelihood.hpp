@@ -74,6 +74,7 @@ public:
         for (std::size_t i = 0; i < stars.size(); i += stride) {
             stars_.push_back({direction(stars[i].l, stars[i].b), stars[i].r, efficiency(stars[i].r)});
         }
+        all_stars_ = stars_.size();
         for (int i = 0; i < wedge.g.steps; ++i) {
             const double near = distance_at(wedge.g.at(i));
             const double far = distance_at(wedge.g.at(i + 1));
@@ -88,6 +89,18 @@ public:
                     {stripe_direction(stripe_, wedge.mu.at(j + 0.5), wedge.nu.at(k + 0.5)), length * height});
             }
         }
+    }
+
+    /// Keeps one of `parts` equal shares of the stars and of the wedge. The shares' integrals add up, and so do their
+    /// likelihoods for the whole integrals.
+    void keep_share(std::size_t part, std::size_t parts) {
+        const auto thin = [&](auto& all) {
+            std::erase_if(all, [&, first = all.data()](const auto& one) {
+                return static_cast<std::size_t>(&one - first) % parts != part;
+            });
+        };
+        thin(stars_);
+        thin(beams_);
     }
 
     /// Each part's observed density, integrated over the wedge.
@@ -111,7 +124,7 @@ public:
             model.observe(star.u, star.r, nodes_, star.efficiency, densities);
             sum += std::log10((scales * densities).sum());
         }
-        return sum / static_cast<double>(stars_.size());
+        return sum / static_cast<double>(all_stars_);
     }
 
     double operator()(const starling::asyncopt::point& p) const { return given(p, integrals(p)); }
@@ -133,6 +146,7 @@ private:
 
     int stripe_;
     blur nodes_;
+    std::size_t all_stars_ = 0;
     std::vector<sighting> stars_;
     std::vector<beam> beams_;
     std::vector<shell> shells_;

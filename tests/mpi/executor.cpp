@@ -1,22 +1,17 @@
 #include <tests/mpi/ranks.hpp>
+#include <tests/mpi/squares.hpp>
 
 #include <asyncopt/mpi.hpp>
 #include <asyncopt/topologies/ring.hpp>
 #include <asyncopt/updaters/differential_evolution.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <cmath>
-#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <optional>
-#include <set>
 #include <stdexcept>
 #include <string>
-#include <string_view>
-#include <thread>
 
 namespace {
 
@@ -38,31 +33,6 @@ auto on_ranks(const ranked_fitness& f) {
     return asyncopt::on_ranks(f);
 }
 
-/// Squares the numbers below 200, and cannot do without any.
-struct squares {
-    struct job_type {
-        int id = 0;
-    };
-    using result_type = int;
-
-    int next = 0;
-    std::multiset<int> told{};
-
-    std::optional<job_type> try_ask(asyncopt::worker_id /*worker*/) {
-        return next < 200 ? std::optional(job_type{next++}) : std::nullopt;
-    }
-    void tell(int id, int result, asyncopt::worker_id /*worker*/) { told.insert(result == id * id ? id : -1); }
-    [[nodiscard]] bool done() const { return told.size() == 200; }
-    [[nodiscard]] bool has_each_once() const {
-        return done() && !told.contains(-1) && std::set(told.begin(), told.end()).size() == 200;
-    }
-
-    static std::string write_job(const job_type& job) { return std::to_string(job.id); }
-    static job_type read_job(std::string_view text) { return {std::stoi(std::string(text))}; }
-    static std::string write_result(int result) { return std::string(5000, ' ') + std::to_string(result); }
-    static int read_result(std::string_view text) { return std::stoi(std::string(text)); }
-};
-
 } // namespace
 
 TEST_CASE("ranks share a search, and each gets its result") {
@@ -81,9 +51,9 @@ TEST_CASE("ranks share a search, and each gets its result") {
 }
 
 TEST_CASE("a source with jobs of its own kind runs on ranks") {
-    squares source;
-    asyncopt::mpi_executor{}.run(source,
-                                 [](const squares::job_type& job, asyncopt::worker_id) { return job.id * job.id; });
+    support::squares source;
+    asyncopt::mpi_executor{}.run(
+        source, [](const support::squares::job_type& job, asyncopt::worker_id) { return job.id * job.id; });
     CHECK(source.has_each_once() == (support::rank() == 0));
 }
 
@@ -163,27 +133,4 @@ TEST_CASE("islands on ranks share the budget, and a good point spreads") {
     CHECK(minimize_on(asyncopt::on_islands(only_first_may_win, circle, 5), options).reason ==
           asyncopt::stop_reason::target);
     CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, asyncopt::ring{99}), {}); }), "99 cells for"));
-}
-
-// These need ULFM and seven ranks, and each a run of its own.
-
-TEST_CASE("each job is done once after a third of the workers are killed", "[.][orphans]") {
-    squares source;
-    asyncopt::mpi_executor{}.run(source, [calls = 0](const squares::job_type& job, asyncopt::worker_id worker) mutable {
-        if (worker % 3 == 1 && ++calls == worker) static_cast<void>(std::raise(SIGKILL));
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        return job.id * job.id;
-    });
-    CHECK(source.has_each_once() == (support::rank() == 0));
-}
-
-TEST_CASE("a validated search ends correctly after a third of the workers are killed", "[.][survivors]") {
-    const auto mortal = [calls = 0](asyncopt::point x) mutable {
-        if (support::rank() % 3 == 2 && ++calls == 4 * support::rank()) static_cast<void>(std::raise(SIGKILL));
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        return basin(x);
-    };
-    const auto found = minimize_on(on_ranks(mortal), {.max_evaluations = 3000}, 3, asyncopt::optimistic{});
-    CHECK((found.value < 1e-6 && found.value == basin(found.x)));
-    CHECK(found.reason == asyncopt::stop_reason::budget);
 }

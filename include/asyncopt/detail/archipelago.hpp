@@ -64,46 +64,36 @@ public:
         do {
             turn_ = (turn_ + 1) % settings_.topology.size();
         } while (!is_ready(at(turn_)));
-        return {{turn_, at(turn_).migrations}, random.uniform(), at(turn_).state.visit([&](auto& state, auto i) {
-                    return typename inner::memo(std::in_place_index<i>, state.ask(x, random));
-                })};
+        return {{turn_, at(turn_).migrations}, random.uniform(), at(turn_).state.ask(x, random)};
     }
 
     [[nodiscard]] bool would_use(const genome& x, score result, const memo& job) const {
-        return at(job.site.cell).state.visit([&](const auto& state, auto i) {
-            return state.would_use(x, result, std::get<i>(job.own));
-        });
+        return at(job.site.cell).state.would_use(x, result, job.own);
     }
 
     void tell(const genome& x, score result, const memo& job, std::span<const double> constraints = {}) {
         island& home = at(job.site.cell);
         if (!result.failed() && would_use(x, result, job))
             nominate(home, settings_.choice(result, job.chance), x, result, constraints);
-        home.state.visit([&](auto& state, auto i) { state.tell(x, result, std::get<i>(job.own), constraints); });
+        home.state.tell(x, result, job.own, constraints);
         if (result < record_) std::tie(record_, leader_) = std::pair(result, job.site.cell);
         if (--home.due == 0) migrate(job.site.cell);
     }
 
-    void forget(const memo& job) {
-        at(job.site.cell).state.visit([&](auto& state, auto i) { state.forget(std::get<i>(job.own)); });
-    }
+    void forget(const memo& job) { at(job.site.cell).state.forget(job.own); }
 
     /// Newcomers go to one island after another.
     void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
         host_ = (host_ + 1) % settings_.topology.size();
-        at(host_).state.visit([&](auto& state, auto /*i*/) { state.adopt(x, result, constraints); });
+        at(host_).state.adopt(x, result, constraints);
     }
 
-    [[nodiscard]] std::optional<genome> estimate() const {
-        return at(leader_).state.visit([](const auto& state, auto /*i*/) { return state.estimate(); });
-    }
+    [[nodiscard]] std::optional<genome> estimate() const { return at(leader_).state.estimate(); }
 
     /// Members are numbered island after island.
     [[nodiscard]] score member(std::int64_t index, genome& x) const {
         for (const island& one : islands_) {
-            if (index < population_of(one))
-                return one.state.visit(
-                    [&](const auto& state, auto /*i*/) { return state.member(static_cast<int>(index), x); });
+            if (index < population_of(one)) return one.state.member(static_cast<int>(index), x);
             index -= population_of(one);
         }
         return {};
@@ -127,13 +117,9 @@ private:
     island& at(int number) { return islands_[static_cast<std::size_t>(number)]; }
     [[nodiscard]] const island& at(int number) const { return islands_[static_cast<std::size_t>(number)]; }
 
-    static bool is_ready(const island& one) {
-        return one.state.visit([](const auto& state, auto /*i*/) { return state.ready(); });
-    }
+    static bool is_ready(const island& one) { return one.state.ready(); }
 
-    static std::int64_t population_of(const island& one) {
-        return one.state.visit([](const auto& state, auto /*i*/) { return state.population(); });
-    }
+    static std::int64_t population_of(const island& one) { return one.state.population(); }
 
     template <class Schedule>
     static std::int64_t planned(std::string_view name, const Schedule& policy, const island& one) {
@@ -172,8 +158,7 @@ private:
             if (!visited.insert(to).second) continue;
             for (const auto& entry : home.leaving) {
                 const migrant& sent = entry.second;
-                at(to).state.visit(
-                    [&](auto& state, auto /*i*/) { state.adopt(sent.x, sent.result, sent.constraints); });
+                at(to).state.adopt(sent.x, sent.result, sent.constraints);
             }
         }
         home.leaving.clear();

@@ -87,18 +87,22 @@ inline stored_array read_npy(const mapped_file& file) {
     return array;
 }
 
-/// Writes numbers whose last index changes fastest.
+/// What goes before numbers whose last index changes fastest.
 template <number T>
-void write_npy(output_file& out, std::span<const T> values, const std::vector<std::size_t>& shape) {
+std::string npy_header(const std::vector<std::size_t>& shape) {
     constexpr number_format format = number_format::of<T>();
     std::string header = concat("{'descr': '", format.order == std::endian::little ? "<" : ">",
                                 std::string(1, format.kind), format.bytes, "', 'fortran_order': False, 'shape': (");
     for (const std::size_t length : shape) header.append(concat(length, ", "));
     header.append(")}");
     header.append(63 - (header.size() + 10) % 64, ' ').append("\n"); // the numbers start at a multiple of 64
-    out.write(npy_magic);
-    out.write(std::string{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)});
-    out.write(header);
+    const std::string sizes{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
+    return concat(npy_magic, sizes, header);
+}
+
+template <number T>
+void write_npy(output_file& out, std::span<const T> values, const std::vector<std::size_t>& shape) {
+    out.write(npy_header<T>(shape));
     out.write(std::as_bytes(values));
 }
 

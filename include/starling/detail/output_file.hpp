@@ -14,6 +14,7 @@
 #include <string_view>
 #include <system_error>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace starling::detail {
@@ -22,7 +23,8 @@ namespace starling::detail {
 /// there stays. A device or a pipe is written directly.
 class output_file {
 public:
-    explicit output_file(const std::filesystem::path& path) : name_(path.string()) {
+    /// A `secret` one can be read by its owner alone, from its first moment.
+    explicit output_file(const std::filesystem::path& path, bool secret = false) : name_(path.string()) {
         namespace fs = std::filesystem;
         static std::atomic<unsigned> drafts = 0;
         std::error_code absent;
@@ -31,9 +33,9 @@ public:
             target_ = fs::exists(old) ? fs::canonical(path) : path;
             draft_ = target_.parent_path() / concat(".starling-", getpid(), "-", drafts++, ".part");
         }
-        file_.reset(draft_.empty() ? std::fopen(path.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx"));
+        file_.reset(draft_.empty() ? std::fopen(path.c_str(), "wb") : create(draft_, secret ? 0600 : 0666));
         check(file_ != nullptr);
-        if (fs::is_regular_file(old)) fs::permissions(draft_, old.permissions(), absent);
+        if (fs::is_regular_file(old) && !secret) fs::permissions(draft_, old.permissions(), absent);
     }
 
     output_file(const output_file&) = delete;
@@ -45,6 +47,9 @@ public:
         std::error_code ignored;
         if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
     }
+
+    /// Where the bytes go until `commit`; empty for a device or a pipe.
+    [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
     void write(std::span<const std::byte> bytes) {
         check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
@@ -65,6 +70,11 @@ private:
     struct closer {
         void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
     };
+
+    static std::FILE* create(const std::filesystem::path& path, mode_t mode) {
+        const int number = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode); // NOLINT(*-vararg)
+        return number >= 0 ? fdopen(number, "wb") : nullptr;
+    }
 
     void check(bool worked) const {
         if (!worked) throw file_error(concat(name_, ": cannot be written: ", std::generic_category().message(errno)));

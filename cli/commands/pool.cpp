@@ -1,0 +1,74 @@
+#include "commands/pool.hpp"
+
+#include "formats/status.hpp"
+#include "process/interruption.hpp"
+
+#include <asyncopt/nats.hpp>
+#include <starling/detail/file_lock.hpp>
+#include <starling/detail/say.hpp>
+#include <starling/detail/small_file.hpp>
+#include <starling/error.hpp>
+
+#include <csignal>
+#include <filesystem>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace starling::cli {
+
+using asyncopt::detail::pool::folder;
+
+exit_status start_broker(const pool_request& request) {
+    const auto busy = [&] { return error(request.folder + ": its broker is running already"); };
+    const auto lock_path = std::filesystem::path(request.folder) / "broker.lock";
+    if (exists(lock_path) && !detail::file_lock(lock_path, detail::file_lock::manner::try_once).held()) throw busy();
+    folder::prepare(request.folder, request.listen, request.address);
+    std::filesystem::current_path(request.folder);
+    umask(0077);
+    static_cast<void>(std::signal(SIGHUP, SIG_IGN)); // until the broker takes it as a call to read its settings again
+    {
+        const detail::file_lock members("members.lock", detail::file_lock::manner::wait);
+        const detail::file_lock lock("broker.lock", detail::file_lock::manner::try_once);
+        if (!lock.held()) throw busy();
+        detail::write_file("broker.pid", detail::to_text(getpid()));
+        lock.bequeath();
+        for (const char* program : {"nats-server", "/usr/sbin/nats-server"})
+            execlp(program, program, "-c", "broker.conf", nullptr); // NOLINT(*-vararg)
+    }
+    throw error("cannot start nats-server; install it, or add its folder to the PATH");
+}
+
+exit_status enroll(const pool_request& request) {
+    const std::string out = request.out.empty() ? request.worker + ".credentials" : request.out;
+    folder::enroll(request.folder, request.worker, out);
+    detail::say("wrote ", out, "; give it to that worker alone");
+    return exit_status::done;
+}
+
+exit_status revoke(const pool_request& request) {
+    folder::revoke(request.folder, request.worker);
+    return exit_status::done;
+}
+
+exit_status work(const work_request& request) {
+    const asyncopt::box space = space_of(request.problem);
+    const any_fitness fitness = fitness_of(request.problem, space, 0);
+    const interruption signals;
+    const asyncopt::nats_worker worker{request.credentials,
+                                       request.name.empty() ? request.problem.function : request.name, request.threads,
+                                       request.timeout, signals.token()};
+    detail::say("reported ", worker.run(fitness, space), " results");
+    signals.pass_on();
+    return exit_status::done;
+}
+
+remote_engine pool_engine(const serve_request& request, const std::string& name) {
+    static_cast<void>(folder(request.folder)); // before a journal is begun
+    const auto publish = [path = request.folder](const asyncopt::pool_status& status) { save_status(path, status); };
+    return [pool = asyncopt::nats_pool{request.folder, name, request.lease, request.deadline, publish}](auto& source) {
+        asyncopt::detail::conductor<asyncopt::nats_pool>::coordinate(pool, source);
+    };
+}
+
+} // namespace starling::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "formats/number.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <concepts>
+#include <string>
+#include <vector>
+
+namespace starling::cli {
+
+/// Adds an option for a whole or real number. CLI11's own conversion would read 010 as 8, and -1 as 2^64 - 1.
+template <class Number, class Field>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Field& field, const std::string& help) {
+    const auto store = [&field, name](const std::string& text) { field = Field(read_number<Number>(name, text)); };
+    return app.add_option_function<std::string>(name, store, help)->type_name(std::integral<Number> ? "N" : "X");
+}
+
+inline CLI::Option* add_file(CLI::App& app, const std::string& name, std::string& path, const std::string& help) {
+    const auto named = [](const std::string& text) { return text.empty() ? "the file's name is empty" : ""; };
+    return app.add_option(name, path, help)->type_name("FILE")->check(named);
+}
+
+inline CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& items,
+                             const std::string& help) {
+    return app.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
+}
+
+inline CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& choice,
+                               const std::vector<std::string>& choices, const std::string& help) {
+    return app.add_option(name, choice, help)->check(CLI::IsMember(choices))->type_name("NAME");
+}
+
+} // namespace starling::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "commands/knn.hpp"
+#include "flags/kinds.hpp"
+
+#include <cstdint>
+
+namespace starling::cli {
+
+inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
+    CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
+    add_file(app, "points", request.points, "A .npy, CSV or PLY file with a point in each row, or a saved tree")
+        ->required();
+    app.option_defaults()->group("Input");
+    add_file(app, "--queries", request.queries, "The points to search from (each of the points, leaving itself out)");
+    add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (x,y,z of a PLY, else all)")
+        ->type_name("A,B,...");
+    app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
+    auto* const standardize =
+        app.add_flag("--standardize", request.standardize, "Scale each column to the points' mean 0 and deviation 1");
+    auto* const standardize_by =
+        add_file(app, "--standardize-by", request.standardize_by, "The same, by this table's means and deviations")
+            ->excludes(standardize);
+
+    app.option_defaults()->group("What to look for");
+    auto* const k = add_number<std::int64_t>(app, "-k", request.k, "The N nearest");
+    auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
+    auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
+    add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"}, "How to measure (euclidean)");
+    add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
+        ->type_name("X,...")
+        ->excludes(standardize, standardize_by);
+
+    app.option_defaults()->group("What to predict");
+    auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
+    classify->type_name("COLUMN")->excludes(count);
+    app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
+    add_choice(app, "--weights", request.weights, {"uniform", "distance"}, "How much each counts (uniform)");
+
+    app.option_defaults()->group("Output, as .npy or .csv");
+    add_file(app, "--indices", request.indices, "The neighbours' rows, from 0, with a row for each query")
+        ->excludes(count);
+    add_file(app, "--distances", request.distances, "Their distances")->excludes(count);
+    add_file(app, "--offsets", request.offsets, "Where each query's list starts in those two")
+        ->needs(radius)
+        ->excludes(count);
+    add_file(app, "--out", request.out, "What would be printed: neighbours, counts or predictions");
+    app.option_defaults()->group("Other");
+    add_file(app, "--save-tree", request.save_tree, "Keep the tree, to name later in place of the points")
+        ->excludes(standardize, standardize_by);
+    add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
+    app.add_flag("--quiet", request.quiet, "Show no progress");
+    app.footer("  starling knn points.csv -k 1\n"
+               "  starling knn points.ply --queries queries.npy -k 5 --indices i.npy --distances d.npy\n"
+               "  starling knn known.csv --queries new.csv -k 5 --columns u,g,r --standardize --classify class");
+    return &app;
+}
+
+} // namespace starling::cli

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "commands/optimize.hpp"
+#include "commands/report.hpp"
+#include "flags/kinds.hpp"
+
+#include <boost/algorithm/string/join.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+namespace starling::cli {
+
+/// Gives --function.
+inline CLI::Option* add_space(CLI::App& app, problem_request& request) {
+    app.option_defaults()->group("What to optimise");
+    auto* const param =
+        app.add_option("--param", request.parameters,
+                       "A parameter of the program: NAME=LOW:HIGH[:log][:int], or NAME=VALUE to fix it");
+    param->type_name("SPEC")->allow_extra_args(false);
+    auto* const function = app.add_option("--function", request.function, "A built-in function: " + function_names());
+    function->type_name("NAME")->excludes(param);
+    add_number<std::int64_t>(app, "--dim", request.dimension, "Its dimension (10)")->needs(function);
+    return function;
+}
+
+inline void add_evaluation(CLI::App& app, problem_request& request, CLI::Option* function, int& threads,
+                           std::optional<std::chrono::duration<double>>& timeout) {
+    add_number<int>(app, "--constraints", request.constraints,
+                    "The program prints N more numbers, each to be kept <= 0")
+        ->excludes(function);
+    add_number<double>(app, "--timeout", timeout, "End an evaluation after this many seconds; it fails");
+    add_number<int>(app, "--threads", threads, "Evaluations at once (0: one per core)");
+}
+
+inline void add_search(CLI::App& app, optimize_request& request) {
+    asyncopt::options& options = request.options;
+    app.add_flag("--maximize", request.maximize, "Look for the highest value");
+    app.add_flag("--noisy", options.noisy, "The value varies by chance: judge points by their mean");
+    app.option_defaults()->group("When to stop");
+    add_number<std::int64_t>(app, "--max-evaluations", options.max_evaluations, "The budget (10000)");
+    add_number<double>(app, "--target", options.target, "Stop at a value this good or better");
+    add_number<double>(app, "--max-time", options.max_time, "Stop after this many seconds");
+    add_number<std::int64_t>(app, "--stall-evaluations", options.stall_evaluations, "Stop after N without improvement");
+    add_number<std::int64_t>(app, "--max-initial-failures", options.max_initial_failures,
+                             "Give up if the first N all fail (a fifth of the budget, 50 to 1000)");
+    app.option_defaults()->group("How to search");
+    app.add_option("--updater", request.updater, "The method: " + boost::join(updater_names(), ", "))
+        ->type_name("NAME");
+    app.add_option("--start", request.starts, "A point to try first: NAME=VALUE,... or VALUE,...; may be repeated")
+        ->type_name("POINT")
+        ->allow_extra_args(false);
+    add_number<std::uint64_t>(app, "--seed", options.seed, "With one thread it fixes the whole run (0)");
+    app.option_defaults()->group("Workers that may be wrong");
+    auto* const validator = app.add_option("--validator", request.validator,
+                                           "What to check: none, optimistic, pessimistic or full-quorum (none)")
+                                ->type_name("NAME");
+    add_number<int>(app, "--quorum", request.validation.quorum, "Workers that must agree (2)")->needs(validator);
+    add_number<double>(app, "--tolerance", request.validation.tolerance, "How far they may differ, as a share (1e-10)")
+        ->needs(validator);
+    add_number<double>(app, "--absolute-tolerance", request.validation.absolute_tolerance, "And beyond that (0)")
+        ->needs(validator);
+    app.option_defaults()->group("Output");
+    add_file(app, "--journal", request.journal, "Record the run in this CSV file, and go on from what it holds");
+    app.add_flag("--json", request.json, "Print the result as one JSON object");
+    app.add_flag("--quiet", request.quiet, "Show no progress");
+}
+
+inline CLI::App* add_optimize(CLI::App& parent, optimize_request& request) {
+    CLI::App& app = *parent.add_subcommand("optimize", "Find the minimum of a program's output or a built-in function");
+    CLI::Option* const function = add_space(app, request.problem);
+    app.add_flag("--shift", request.problem.shift, "Move its optimum to a place that the seed picks")->needs(function);
+    app.add_flag("--rotate", request.problem.rotate, "Move its optimum and turn it")->needs(function);
+    add_evaluation(app, request.problem, function, request.options.threads, request.options.timeout);
+    add_search(app, request);
+    app.footer("The program follows --, and prints its value on its last line. In its arguments {NAME} stands for a\n"
+               "parameter's value, and {seed}, {job} and {worker} for those of the evaluation.\n\n"
+               "  starling optimize --function griewank --dim 10 --max-evaluations 50000 --seed 1 --json\n"
+               "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}");
+    return &app;
+}
+
+inline CLI::App* add_report(CLI::App& parent, report_request& request) {
+    CLI::App& app = *parent.add_subcommand("report", "Summarise an optimisation's journal and draw its convergence");
+    add_file(app, "journal", request.journal, "The journal; its run may still be going")->required();
+    add_file(app, "--svg", request.svg, "Also draw the convergence as an SVG picture");
+    app.add_flag("--json", request.json, "Print the summary and each improvement as one JSON object");
+    return &app;
+}
+
+} // namespace starling::cli

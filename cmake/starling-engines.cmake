@@ -1,0 +1,36 @@
+# A target for each of the engines in STARLING_ENGINES that is installed: starling::mpi, starling::nats, starling::boinc.
+
+function(starling_add_engine name)
+  add_library(starling::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(starling::${name} INTERFACE starling::starling ${ARGN})
+endfunction()
+
+if("mpi" IN_LIST STARLING_ENGINES AND NOT TARGET starling::mpi)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    starling_add_engine(mpi ${MPI_CXX_LIBRARIES})
+    target_include_directories(starling::mpi INTERFACE ${MPI_CXX_INCLUDE_DIRS})
+  endif()
+endif()
+
+# Debian 12's CMake package of libnats is broken.
+if("nats" IN_LIST STARLING_ENGINES AND NOT TARGET starling::nats)
+  find_path(NATS_INCLUDE_DIR nats/nats.h)
+  find_library(NATS_LIBRARY nats)
+  find_package(OpenSSL 3 QUIET COMPONENTS Crypto)
+  if(NATS_INCLUDE_DIR AND NATS_LIBRARY AND OPENSSL_FOUND)
+    starling_add_engine(nats ${NATS_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY})
+    target_include_directories(starling::nats INTERFACE ${NATS_INCLUDE_DIR} ${OPENSSL_INCLUDE_DIR})
+  endif()
+endif()
+
+if("boinc" IN_LIST STARLING_ENGINES AND NOT TARGET starling::boinc)
+  find_path(BOINC_INCLUDE_DIR boinc/boinc_api.h)
+  find_library(BOINC_API_LIBRARY boinc_api)
+  find_library(BOINC_LIBRARY boinc)
+  if(BOINC_INCLUDE_DIR AND BOINC_API_LIBRARY AND BOINC_LIBRARY)
+    starling_add_engine(boinc ${BOINC_API_LIBRARY} ${BOINC_LIBRARY})
+    target_include_directories(starling::boinc INTERFACE ${BOINC_INCLUDE_DIR})
+  endif()
+endif()

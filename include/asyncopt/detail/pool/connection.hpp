@@ -1,0 +1,136 @@
+#pragma once
+
+#include <asyncopt/detail/pool/credentials.hpp>
+#include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/pool/secrets.hpp>
+#include <starling/detail/say.hpp>
+#include <starling/error.hpp>
+
+#include <nats/nats.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace starling::asyncopt::detail::pool {
+
+using message = owned<natsMsg, natsMsg_Destroy>;
+using subscription = owned<natsSubscription, natsSubscription_Destroy>;
+
+inline std::string_view text_of(const message& got) {
+    const auto size = static_cast<std::size_t>(natsMsg_GetDataLength(got.get()));
+    return size > 0 ? std::string_view(natsMsg_GetData(got.get()), size) : std::string_view();
+}
+
+inline void check(natsStatus status) {
+    if (status != NATS_OK) throw error(concat("asyncopt::nats_pool: NATS failed: ", natsStatus_GetText(status)));
+}
+
+/// Null if none comes in time.
+inline message next_message(const subscription& from, std::chrono::milliseconds patience) {
+    natsMsg* got = nullptr;
+    natsSubscription_NextMsg(&got, from.get(), patience.count());
+    return message(got);
+}
+
+/// A connection to the broker, over TLS, which comes back by itself. Its calls may come from any thread.
+class connection {
+public:
+    explicit connection(credentials own) : own_(std::move(own)) {}
+
+    /// One try. False if the broker cannot be reached, which is said once; throws if it is the wrong one or refuses us.
+    bool connect() {
+        const auto settings = make_options();
+        natsConnection* made = nullptr;
+        const natsStatus status = natsConnection_Connect(&made, settings.get());
+        if (status == NATS_OK) {
+            handle_.reset(made);
+            jsOptions waiting;
+            jsOptions_Init(&waiting);
+            waiting.Wait = 2000;
+            jsCtx* context = nullptr;
+            check(natsConnection_JetStream(&context, made, &waiting));
+            streams_.reset(context);
+            return up();
+        }
+        // The broker may not have heard of a new worker yet, and one that is starting or dying breaks off handshakes.
+        const bool refused = status == NATS_CONNECTION_AUTH_FAILED || status == NATS_SSL_ERROR ||
+                             status == NATS_SECURE_CONNECTION_WANTED;
+        refusals_ = refused ? refusals_ + 1 : 0;
+        if (refusals_ == 4 && status == NATS_CONNECTION_AUTH_FAILED) turn_away();
+        if (refusals_ == 4)
+            throw error(concat("the server at ", own_.address, " does not show this pool's certificate"));
+        if (!refused) note_loss();
+        return false;
+    }
+
+    /// Whether the broker is there now. Throws if it has closed the connection for good.
+    bool up() {
+        const natsConnStatus status = natsConnection_Status(handle_.get());
+        if (status == NATS_CONN_STATUS_CLOSED) turn_away();
+        if (status != NATS_CONN_STATUS_CONNECTED) {
+            note_loss();
+            return false;
+        }
+        if (lost_.exchange(false)) starling::detail::say("connected to the broker at ", own_.address);
+        return true;
+    }
+
+    [[nodiscard]] natsConnection* get() const { return handle_.get(); }
+    [[nodiscard]] jsCtx* streams() const { return streams_.get(); }
+    [[nodiscard]] const credentials& own() const { return own_; }
+
+    /// It may be lost.
+    void publish(const std::string& subject, std::string_view text) const {
+        natsConnection_Publish(get(), subject.c_str(), text.data(), static_cast<int>(text.size()));
+    }
+
+    [[nodiscard]] subscription subscribe(const std::string& subject) const {
+        natsSubscription* made = nullptr;
+        check(natsConnection_SubscribeSync(&made, get(), subject.c_str()));
+        natsSubscription_SetPendingLimits(made, -1, -1);
+        return subscription(made);
+    }
+
+private:
+    [[nodiscard]] owned<natsOptions, natsOptions_Destroy> make_options() const {
+        natsOptions* o = nullptr;
+        check(natsOptions_Create(&o));
+        owned<natsOptions, natsOptions_Destroy> made(o);
+        const auto quiet = [](natsConnection*, natsSubscription*, natsStatus, void*) {};
+        if (natsOptions_SetCATrustedCertificates(o, own_.certificate.c_str()) != NATS_OK)
+            throw error("the certificate in the credentials is damaged");
+        for (const natsStatus status :
+             {natsOptions_SetURL(o, concat("tls://", own_.address).c_str()), natsOptions_SetSecure(o, true),
+              natsOptions_SetExpectedHostname(o, broker_name),
+              natsOptions_SetUserInfo(o, own_.user().c_str(), own_.password.c_str()),
+              natsOptions_SetCustomInboxPrefix(o, own_.inbox().c_str()),
+              natsOptions_SetIgnoreDiscoveredServers(o, true), natsOptions_SetTimeout(o, 5000),
+              natsOptions_SetSendAsap(o, true), natsOptions_SetMaxReconnect(o, -1),
+              natsOptions_SetReconnectWait(o, 500), natsOptions_SetPingInterval(o, 15'000),
+              natsOptions_SetErrorHandler(o, quiet, nullptr)})
+            check(status);
+        return made;
+    }
+
+    void note_loss() {
+        if (!lost_.exchange(true))
+            starling::detail::say("cannot reach the broker at ", own_.address, "; trying again until it is there");
+    }
+
+    [[noreturn]] void turn_away() const {
+        throw error(concat("the broker at ", own_.address,
+                           " refuses these credentials; they have been revoked, or are damaged"));
+    }
+
+    credentials own_;
+    owned<natsConnection, natsConnection_Destroy> handle_;
+    owned<jsCtx, jsCtx_Destroy> streams_;
+    std::atomic<bool> lost_ = false;
+    int refusals_ = 0;
+};
+
+} // namespace starling::asyncopt::detail::pool

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <asyncopt/detail/pool/attendance.hpp>
+#include <asyncopt/detail/pool/connection.hpp>
+#include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/pool/streams.hpp>
+#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/job.hpp>
+#include <starling/detail/say.hpp>
+#include <starling/error.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail::pool {
+
+/// Keeps the broker's queue in step with the jobs that are open.
+///
+/// A job is published without waiting for an answer. A periodic comparison of both sides then mends whatever has gone
+/// wrong: a publication that was lost, a job that was acknowledged with no result, or one that is no longer wanted.
+class job_board {
+public:
+    job_board(text_source& source, const connection& broker, const streams& queues, std::string problem)
+        : source_(&source), broker_(&broker), queues_(&queues), problem_(std::move(problem)) {}
+
+    /// Takes over the jobs that were in flight. Their results may be waiting, so they are not published yet.
+    void resume() {
+        for (std::int64_t left = source_->standing().in_flight; left > 0; --left) {
+            if (auto job = source_->try_ask(anonymous)) file(std::move(*job))->second.missed = true;
+        }
+        if (open_.empty()) queues_->withdraw("*");
+    }
+
+    /// A check that nobody here may make waits in the queue. It takes no worker's place, unless there is only one,
+    /// which then could confirm nothing anyway.
+    void fill(std::int64_t wanted, const attendance& workers) {
+        while (std::ssize(open_) - (workers.present() > 1 ? stranded_ : 0) < wanted && !source_->done()) {
+            std::optional<text_job> job = source_->try_ask(anonymous);
+            if (!job) return;
+            publish(*file(std::move(*job)));
+        }
+    }
+
+    /// The id of the job with this tag, if it is open.
+    [[nodiscard]] std::optional<std::uint64_t> find(const std::string& tag) const {
+        const auto found = open_.find(tag);
+        return found != open_.end() ? std::optional(found->second.job.id) : std::nullopt;
+    }
+
+    void close(const std::string& tag) { open_.erase(tag); }
+
+    /// Either side may be a step behind the other, so only what differs twice in a row is mended.
+    void reconcile(const attendance& workers, std::optional<clock::time_point> deadline) {
+        std::optional<std::set<std::string>> queued = queues_->queued();
+        if (!queued) return;
+        const std::int64_t stranded_before = std::exchange(stranded_, 0);
+        for (auto next = open_.begin(); next != open_.end();) {
+            entry& one = next->second;
+            const bool stranded = !one.barred.empty() && !workers.any_but(one.barred);
+            if (one.since < deadline || (stranded && source_->barred(one.job.id) != one.barred)) {
+                source_->abandon(one.job.id);
+                next = open_.erase(next);
+                continue;
+            }
+            stranded_ += stranded ? 1 : 0;
+            const bool missing = queued->erase(next->first) == 0;
+            if (std::exchange(one.missed, missing) && missing) publish(*next);
+            ++next;
+        }
+        for (const std::string& tag : *queued) {
+            if (unwanted_.contains(tag)) queues_->withdraw(tag);
+        }
+        unwanted_ = std::move(*queued);
+        if (stranded_ > 0 && stranded_before == 0 && workers.present() > 0)
+            starling::detail::say("note: a check waits for a worker that has not answered it; add one");
+    }
+
+    [[nodiscard]] std::int64_t size() const { return std::ssize(open_); }
+
+private:
+    struct entry {
+        text_job job;
+        std::vector<worker_id> barred;
+        clock::time_point since = clock::now();
+        bool missed = false; ///< in the queue, the last time
+    };
+
+    std::map<std::string, entry>::iterator file(text_job job) {
+        std::string tag = order{problem_, {}, job.text}.tag();
+        std::vector<worker_id> barred = source_->barred(job.id);
+        return open_.insert_or_assign(std::move(tag), entry{std::move(job), std::move(barred)}).first;
+    }
+
+    void publish(std::pair<const std::string, entry>& filed) const {
+        const std::string text = order{problem_, filed.second.barred, filed.second.job.text}.write();
+        require(text.size() <= longest_job, "asyncopt::nats_pool: a job has ", text.size(), " bytes; the limit is ",
+                longest_job);
+        broker_->publish(concat(job_subjects, filed.first), text);
+        filed.second.missed = false;
+    }
+
+    text_source* source_;
+    const connection* broker_;
+    const streams* queues_;
+    std::string problem_;
+    std::map<std::string, entry> open_; ///< by tag
+    std::set<std::string> unwanted_;
+    std::int64_t stranded_ = 0;
+};
+
+} // namespace starling::asyncopt::detail::pool

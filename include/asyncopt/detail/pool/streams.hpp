@@ -1,0 +1,106 @@
+#pragma once
+
+#include <asyncopt/detail/pool/connection.hpp>
+#include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/pool/secrets.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace starling::asyncopt::detail::pool {
+
+/// The coordinator's view of JetStream: a work queue of jobs, each under a subject of its own, and one of reports.
+/// A call that gives false or nothing could not reach the broker, and may be made again.
+class streams {
+public:
+    explicit streams(const connection& broker)
+        : broker_(&broker), inbox_(concat(broker.own().inbox(), ".", random_hex(16))) {}
+
+    /// Where the reports are delivered. It is secret, so that no worker can have the broker write there.
+    [[nodiscard]] const std::string& inbox() const { return inbox_; }
+
+    /// Keeps what an earlier coordinator has left. The reports that it had not acknowledged are delivered at once.
+    [[nodiscard]] bool set_up(std::chrono::duration<double> lease) const {
+        jsCtx* const js = broker_->streams();
+        if (!add_stream(job_stream, job_subjects, 1, longest_job) ||
+            !add_stream(report_stream, report_subjects, 10'000, 4 * longest_report))
+            return false;
+        jsConsumerConfig jobs = consumer(job_consumer, lease);
+        jobs.MaxWaiting = 1'000'000;
+        if (js_AddConsumer(nullptr, js, job_stream, &jobs, nullptr, nullptr) != NATS_OK &&
+            js_UpdateConsumer(nullptr, js, job_stream, &jobs, nullptr, nullptr) != NATS_OK)
+            return false;
+        jsConsumerConfig reports = consumer("coordinator", std::chrono::seconds(5));
+        reports.DeliverSubject = inbox_.c_str();
+        reports.MaxAckPending = 1024;
+        js_DeleteConsumer(js, report_stream, reports.Durable, nullptr, nullptr);
+        return js_AddConsumer(nullptr, js, report_stream, &reports, nullptr, nullptr) == NATS_OK;
+    }
+
+    /// The tags of the jobs that wait or are being worked on.
+    [[nodiscard]] std::optional<std::set<std::string>> queued() const {
+        const std::string all = concat(job_subjects, "*");
+        jsOptions options = quick();
+        options.Stream.Info.SubjectsFilter = all.c_str();
+        jsStreamInfo* raw = nullptr;
+        if (js_GetStreamInfo(&raw, broker_->streams(), job_stream, &options, nullptr) != NATS_OK) return std::nullopt;
+        const owned<jsStreamInfo, jsStreamInfo_Destroy> info(raw);
+        std::set<std::string> tags;
+        for (int i = 0; info->State.Subjects != nullptr && i < info->State.Subjects->Count; ++i)
+            tags.emplace(info->State.Subjects->List[i].Subject + job_subjects.size());
+        return tags;
+    }
+
+    /// "*" withdraws all.
+    void withdraw(const std::string& tag) const {
+        const std::string subject = concat(job_subjects, tag);
+        jsOptions options = quick();
+        if (tag != "*") options.Stream.Purge.Subject = subject.c_str();
+        js_PurgeStream(broker_->streams(), job_stream, &options, nullptr);
+    }
+
+private:
+    static jsOptions quick() {
+        jsOptions options;
+        jsOptions_Init(&options);
+        options.Wait = 2000;
+        return options;
+    }
+
+    static jsConsumerConfig consumer(const char* name, std::chrono::duration<double> lease) {
+        jsConsumerConfig config;
+        jsConsumerConfig_Init(&config);
+        config.Durable = name;
+        config.AckPolicy = js_AckExplicit;
+        config.AckWait = std::chrono::duration_cast<std::chrono::nanoseconds>(lease).count();
+        config.MaxAckPending = -1;
+        return config;
+    }
+
+    /// A subject's limit keeps one worker from filling the disk; its oldest reports give way.
+    [[nodiscard]] bool add_stream(const char* name, std::string_view subjects, std::int64_t per_subject,
+                                  std::size_t longest) const {
+        const std::string all = concat(subjects, "*");
+        const char* subject = all.c_str();
+        jsStreamConfig config;
+        jsStreamConfig_Init(&config);
+        config.Name = name;
+        config.Subjects = &subject;
+        config.SubjectsLen = 1;
+        config.Retention = js_WorkQueuePolicy;
+        config.Storage = js_FileStorage;
+        config.MaxMsgsPerSubject = per_subject;
+        config.MaxMsgSize = static_cast<std::int32_t>(longest);
+        return js_AddStream(nullptr, broker_->streams(), &config, nullptr, nullptr) == NATS_OK;
+    }
+
+    const connection* broker_;
+    std::string inbox_;
+};
+
+} // namespace starling::asyncopt::detail::pool

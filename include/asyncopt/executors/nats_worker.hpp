@@ -1,0 +1,50 @@
+#pragma once
+
+#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/journal/point_cells.hpp>
+#include <asyncopt/detail/pool/credentials.hpp>
+#include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/pool/worker.hpp>
+#include <asyncopt/detail/remote/text_fitness.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/threads.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+namespace starling::asyncopt {
+
+/// Evaluates the jobs of a `nats_pool`. All that it takes from the pool is points, which its own space checks.
+struct nats_worker {
+    std::filesystem::path credentials{};                    ///< as `starling enroll` has written them
+    std::string name{};                                     ///< the pool's
+    int threads = 0;                                        ///< jobs at once; 0: OpenMP's count
+    std::optional<std::chrono::duration<double>> timeout{}; ///< as in `options`
+    std::stop_token stop{};                                 ///< leave, and hand unfinished jobs back
+
+    /// Returns the number of results reported, once a run has finished or `stop` is signalled. It waits for the broker
+    /// and for a run as long as it takes. Throws starling::error, naming the cause, if it is turned away.
+    template <class Fitness, search_space Space>
+    std::int64_t run(Fitness&& fitness, const Space& space) const { // NOLINT(*-missing-std-forward,*-nodiscard)
+        if (timeout)
+            starling::detail::require(timeout->count() > 0, "asyncopt::nats_worker: timeout = ", timeout->count(),
+                                      " s must be above 0");
+        detail::pool::worker member(detail::pool::credentials::open(credentials),
+                                    detail::pool::problem::of(name, detail::describe(space)),
+                                    starling::detail::thread_count("asyncopt::nats_worker", threads));
+        const std::stop_callback relay(stop, [&] { member.halt().request_stop(); });
+        detail::alarm_clock alarms;
+        std::mutex making;
+        return member.run([&](int thread) {
+            return detail::text_fitness(fitness, space, {member.halt().get_token(), timeout, &alarms}, thread, making);
+        });
+    }
+};
+
+} // namespace starling::asyncopt

@@ -1,0 +1,54 @@
+# Tests on the real engines. `./dev test` unpacks their servers in build/engines.
+
+set(engines ${PROJECT_SOURCE_DIR}/build/engines)
+set(isolated ${PROJECT_SOURCE_DIR}/tests/support/loopback_only)
+set(mpirun mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca btl self,vader --mca osc ^ucx
+           --mca pml ob1 --mca oob_tcp_if_include lo)
+
+function(add_mpi_tests name)
+  starling_add_program(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${name} PRIVATE STARLING_MPI_PIECE=1000)
+endfunction()
+
+if(TARGET starling::mpi)
+  add_mpi_tests(mpi_tests ../mpi/executor.cpp ../mpi/main.cpp ../mpi/tree.cpp)
+  target_link_libraries(mpi_tests PRIVATE starling::mpi Catch2::Catch2WithMain)
+  foreach(ranks IN ITEMS 1 2 3 7)
+    add_test(NAME mpi.ranks_${ranks} COMMAND ${isolated} ${mpirun} -n ${ranks} $<TARGET_FILE:mpi_tests>)
+    set_tests_properties(mpi.ranks_${ranks} PROPERTIES RUN_SERIAL ON) # ranks that wait yield their core to any other work
+  endforeach()
+endif()
+
+if(EXISTS ${engines}/ulfm/bin/mpirun OR (STARLING_LINT AND TARGET starling::mpi))
+  add_mpi_tests(ulfm_check ../mpi/deaths.cpp)
+  if(STARLING_LINT)
+    target_link_libraries(ulfm_check PRIVATE starling::mpi)
+  else()
+    target_include_directories(ulfm_check SYSTEM PRIVATE ${engines}/ulfm/include)
+    target_link_libraries(ulfm_check PRIVATE ${engines}/ulfm/lib/libmpi.so)
+  endif()
+  foreach(way IN ITEMS chores search)
+    add_test(NAME mpi.ulfm_${way} COMMAND ${isolated} ${engines}/ulfm/bin/mpirun --with-ft ulfm --mca async_mpi_finalize 1
+      --map-by :OVERSUBSCRIBE --bind-to none --mca pml ob1 --mca btl self,sm --mca mpi_yield_when_idle 1
+      --prtemca prte_if_include lo -n 7 $<TARGET_FILE:ulfm_check> ${way})
+    set_tests_properties(mpi.ulfm_${way} PROPERTIES PASS_REGULAR_EXPRESSION "workers left: 4.*ended correctly")
+  endforeach()
+endif()
+
+function(add_engine_tests name)
+  list(JOIN mpirun " " launcher)
+  add_test(NAME engine.${name} COMMAND ${isolated} /usr/bin/python3 -B -m unittest test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(path ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${engines}/usr/sbin:${engines}/usr/bin:$ENV{PATH})
+  set_tests_properties(engine.${name} PROPERTIES COST 1000 ENVIRONMENT
+    "PATH=${path};STARLING_MPIRUN=${launcher};STARLING_FIXTURES=${PROJECT_SOURCE_DIR}/tests/fixtures")
+endfunction()
+
+if(TARGET everywhere AND EXISTS ${engines}/usr/sbin/nats-server)
+  add_engine_tests(ranks)
+  add_engine_tests(pool)
+endif()
+if(TARGET decay_app AND EXISTS ${engines}/usr/bin/boinc)
+  add_engine_tests(boinc)
+endif()
