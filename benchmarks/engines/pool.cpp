@@ -43,18 +43,11 @@ double pool_rate(const std::filesystem::path& folder) {
 void work_barely(const pool::credentials& own, const std::stop_token& stop) {
     pool::connection broker(own);
     broker.connect();
-    natsSubscription* raw = nullptr;
-    jsSubOptions bound;
-    jsSubOptions_Init(&bound);
-    bound.Stream = pool::job_stream;
-    bound.Consumer = pool::job_consumer;
-    pool::check(
-        js_PullSubscribe(&raw, broker.streams(), "starling.job.*", pool::job_consumer, nullptr, &bound, nullptr));
-    const pool::subscription queue(raw);
+    pool::subscription queue = broker.join_queue();
     const std::string subject = concat(pool::report_subjects, own.worker);
     while (!stop.stop_requested()) {
         natsMsgList list{};
-        if (natsSubscription_Fetch(&list, raw, 1, 500, nullptr) != NATS_OK) continue;
+        if (natsSubscription_Fetch(&list, queue, 1, 500, nullptr) != NATS_OK) continue;
         js_Publish(nullptr, broker.streams(), subject.c_str(), "0.12345678901234567", 19, nullptr, nullptr);
         natsMsg_Ack(list.Msgs[0], nullptr);
         natsMsgList_Destroy(&list);
@@ -66,7 +59,7 @@ double bare_rate(const std::filesystem::path& folder) {
     pool::connection broker(pool::folder(folder).credentials_of(pool::credentials::coordinator));
     broker.connect();
     const pool::streams queues(broker);
-    const pool::subscription results = broker.subscribe(queues.inbox());
+    pool::subscription results = broker.subscribe(queues.inbox());
     starling::detail::require(queues.set_up(std::chrono::seconds(30)), "the broker is not running");
     std::vector<std::jthread> workers;
     for (int i = 0; i < pool_workers; ++i)

@@ -48,13 +48,18 @@ class Project:
         data = (self.folder / "download" / name).read_bytes()
         given = (self.folder / "templates/decay_in").read_text()
         made = element("output_template", (self.folder / "templates/decay_out").read_text())
-        made = made.replace("<OUTFILE_0/>", f"{name}_0_0").replace("<url><UPLOAD_URL/></url>", f"<upload_url>{url}upload</upload_url>")
+        made = made.replace("<OUTFILE_0/>", f"{name}_0_0").replace(
+            "<url><UPLOAD_URL/></url>", f"<upload_url>{url}upload</upload_url>"
+        )
         return f"""<file_info>\n<name>{name}</name>\n<url>{url}download/{name}</url>
             <md5_cksum>{hashlib.md5(data).hexdigest()}</md5_cksum>\n<nbytes>{len(data)}</nbytes>\n</file_info>
             <workunit>\n<name>{name}</name>\n<app_name>decay</app_name>\n<rsc_fpops_est>1e9</rsc_fpops_est>
             <rsc_fpops_bound>1e15</rsc_fpops_bound>\n<rsc_memory_bound>1e8</rsc_memory_bound>\n<rsc_disk_bound>1e8</rsc_disk_bound>
             <file_ref>\n<file_name>{name}</file_name>\n<open_name>{element("open_name", given)}</open_name>\n</file_ref>\n</workunit>
-            """ + made.replace("<result>", f"<result>\n<name>{name}_0</name>\n<wu_name>{name}</wu_name>\n<version_num>100</version_num>\n<report_deadline>4000000000</report_deadline>")
+            """ + made.replace(
+            "<result>",
+            f"<result>\n<name>{name}_0</name>\n<wu_name>{name}</wu_name>\n<version_num>100</version_num>\n<report_deadline>4000000000</report_deadline>",
+        )
 
     def schedule(self, request, url):
         reply = f"<scheduler_reply>\n<project_name>mock</project_name>\n<hostid>1</hostid>\n<master_url>{url}</master_url>\n"
@@ -70,7 +75,9 @@ class Project:
 
     def upload(self, request):
         if "<file_upload>" in request:
-            (self.folder / "upload" / os.path.basename(element("name", request))).write_text(request.partition("<data>\n")[2])
+            (self.folder / "upload" / os.path.basename(element("name", request))).write_text(
+                request.partition("<data>\n")[2]
+            )
         return "<data_server_reply>\n<status>0</status>\n<file_size>0</file_size>\n</data_server_reply>\n"
 
     def serve(self):

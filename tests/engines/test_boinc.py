@@ -121,7 +121,9 @@ class Boinc(Processes):
         slot = self.folder / "slot"
         slot.mkdir()
         shutil.copy(Path(os.environ["STARLING_FIXTURES"]) / "version-1.boinc/in", slot)
-        (slot / "init_data.xml").write_text("<app_init_data>\n<checkpoint_period>1</checkpoint_period>\n</app_init_data>\n")
+        (slot / "init_data.xml").write_text(
+            "<app_init_data>\n<checkpoint_period>1</checkpoint_period>\n</app_init_data>\n"
+        )
         app = self.start("decay_app", 100_000, cwd=slot)
         self.until((slot / "starling_checkpoint").exists)
         app.send_signal(signal.SIGKILL)

@@ -195,9 +195,14 @@ class Pool(Processes):
         credentials = self.enroll("ann")
         self.work(credentials, *SPHERE)
         self.finish(self.serve(*SPHERE, "--max-evaluations", 5))
-        for path in [credentials, *(self.folder / "pool" / name for name in [".", "members", "broker.conf", "broker.pem"])]:
+        for path in [
+            credentials,
+            *(self.folder / "pool" / name for name in [".", "members", "broker.conf", "broker.pem"]),
+        ]:
             self.assertEqual(path.stat().st_mode & 0o77, 0, path)
-        logs = "".join(path.read_text() for pattern in ["*.log", "*.out", "*.csv"] for path in self.folder.glob(pattern))
+        logs = "".join(
+            path.read_text() for pattern in ["*.log", "*.out", "*.csv"] for path in self.folder.glob(pattern)
+        )
         for line in credentials.read_text().splitlines()[3:5]:
             self.assertNotIn(line.split()[1], logs)
         self.run_to_end("starling", "enroll", "pool", "ann", status=2, message="enrolled already")

@@ -21,7 +21,9 @@ class Ranks(Processes):
         nearest = np.argsort(distances, kind="stable")[:, :5]
         np.testing.assert_array_equal(np.load(self.folder / "i.npy"), nearest)
         np.testing.assert_allclose(np.load(self.folder / "d.npy"), np.sort(distances)[:, :5], rtol=1e-6)
-        np.testing.assert_array_equal(np.load(self.folder / "o.npy"), [np.bincount(row).argmax() for row in labels[nearest]])
+        np.testing.assert_array_equal(
+            np.load(self.folder / "o.npy"), [np.bincount(row).argmax() for row in labels[nearest]]
+        )
 
         points[499, 2] = np.nan
         np.save(self.folder / "p", points)

@@ -91,6 +91,7 @@ private:
         for (;;) {
             if (post) {
                 post->send(0, message);
+                post->flush();
                 message = post->wait().text.value_or("x 0 eit has died");
             }
             if (group_) group_->broadcast(message, 0);

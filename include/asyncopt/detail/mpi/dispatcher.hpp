@@ -9,9 +9,12 @@
 #include <starling/detail/text.hpp>
 #include <starling/error.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -33,13 +36,14 @@ struct rank_error : std::runtime_error {
     int rank;
 };
 
-/// Rank 0's side of a run. Each worker gets its next job as its last result arrives.
+/// Rank 0's side of a run. A worker gets its next job as its last result arrives. One whose jobs are short holds a
+/// second, so that it never waits for rank 0; a long job would only grow stale there.
 class dispatcher {
 public:
     /// The workers are every `stride`-th rank from 1.
     dispatcher(const mpi::communicator& ranks, int stride)
         : stride_(stride), post_(ranks, leaders(ranks.size(), stride)) {
-        for (const int rank : leaders(ranks.size(), stride)) busy_.emplace(rank, std::nullopt);
+        for (const int rank : leaders(ranks.size(), stride)) busy_[rank].since = clock::now();
         living_ = std::ssize(busy_);
     }
 
@@ -48,6 +52,7 @@ public:
         while (!busy_.empty()) {
             receive(source, post_.wait());
             employ(source);
+            stock(source);
         }
         if (source.done()) return;
         throw error(living_ == 0 ? "asyncopt::mpi_executor: every worker has died"
@@ -58,9 +63,11 @@ public:
     void dismiss(const std::string& message) {
         while (!busy_.empty()) {
             const auto letter = post_.wait();
-            busy_.erase(letter.from);
-            std::erase(idle_, letter.from);
-            if (letter.text) idle_.push_back(letter.from);
+            if (letter.text) {
+                answered(letter.from);
+            } else {
+                forget(letter.from);
+            }
         }
         for (const auto* ranks : {&idle_, &retired_}) {
             for (const int rank : *ranks) post_.send(rank, message);
@@ -68,9 +75,17 @@ public:
     }
 
 private:
+    using clock = std::chrono::steady_clock;
+    static constexpr auto short_job = std::chrono::milliseconds(100);
+
     struct task {
         text_job job;
         int deaths = 0;
+    };
+
+    struct workload {
+        std::deque<task> tasks; ///< none while it is setting up
+        clock::time_point since;
     };
 
     static std::vector<int> leaders(int size, int stride) {
@@ -81,11 +96,33 @@ private:
 
     [[nodiscard]] worker_id worker_of(int rank) const { return (rank - 1) / stride_; }
 
+    /// Takes the task that a rank's letter answers off its hands.
+    std::optional<task> answered(int rank) {
+        workload& own = busy_.at(rank);
+        std::optional<task> had;
+        if (!own.tasks.empty()) {
+            had = std::move(own.tasks.front());
+            own.tasks.pop_front();
+        }
+        const auto now = clock::now();
+        if (had && now - std::exchange(own.since, now) < short_job) quick_ = rank;
+        if (own.tasks.empty()) {
+            busy_.erase(rank);
+            idle_.push_front(rank);
+        }
+        return had;
+    }
+
+    std::deque<task> forget(int rank) {
+        std::erase(idle_, rank);
+        std::erase(retired_, rank);
+        auto entry = busy_.extract(rank);
+        return entry ? std::move(entry.mapped().tasks) : std::deque<task>();
+    }
+
     void receive(text_source& source, const mpi::mailbox::letter& letter) {
-        auto entry = busy_.extract(letter.from);
-        std::optional<task> had = entry ? std::move(entry.mapped()) : std::nullopt;
-        if (!letter.text) return bury(source, letter.from, std::move(had));
-        idle_.push_front(letter.from);
+        if (!letter.text) return bury(source, letter.from);
+        const std::optional<task> had = answered(letter.from);
         std::string_view text = *letter.text;
         const std::string_view kind = take_word(text);
         if (kind == "x") throw rank_error{letter.from, std::string(text)};
@@ -101,11 +138,11 @@ private:
     }
 
     /// A job that two workers have died on may be the cause, and is given up.
-    void bury(text_source& source, int rank, std::optional<task> had) {
-        std::erase(idle_, rank);
-        std::erase(retired_, rank);
+    void bury(text_source& source, int rank) {
+        std::deque<task> held = forget(rank);
         starling::detail::say("note: rank ", rank, " has died; workers left: ", --living_);
-        if (had && (++had->deaths < 2 || !source.abandon(had->job.id))) orphans_.push_back(std::move(*had));
+        if (!held.empty() && ++held.front().deaths >= 2 && source.abandon(held.front().job.id)) held.pop_front();
+        std::ranges::move(held, std::back_inserter(orphans_));
         source.set_pool_size(living_);
     }
 
@@ -115,15 +152,28 @@ private:
             const int rank = idle_.front();
             if (source.shut_out(worker_of(rank))) {
                 retired_.push_back(rank);
-            } else if (std::optional<task> next = next_for(source, worker_of(rank))) {
-                post_.send(rank, starling::detail::concat("j ", next->job.text));
-                busy_.emplace(rank, std::move(next));
-            } else {
+            } else if (!supply(source, rank)) {
                 idle_.push_back(rank);
                 ++refusals;
             }
             idle_.pop_front();
         }
+    }
+
+    /// Gives the rank that has just ended a short job its second one, unless another has none.
+    void stock(text_source& source) {
+        const int rank = std::exchange(quick_, 0);
+        if (idle_.empty() && busy_.contains(rank) && !source.shut_out(worker_of(rank))) supply(source, rank);
+    }
+
+    bool supply(text_source& source, int rank) {
+        std::optional<task> next = next_for(source, worker_of(rank));
+        if (!next) return false;
+        post_.send(rank, starling::detail::concat("j ", next->job.text));
+        workload& own = busy_[rank];
+        if (own.tasks.empty()) own.since = clock::now();
+        own.tasks.push_back(std::move(*next));
+        return true;
     }
 
     std::optional<task> next_for(text_source& source, worker_id worker) {
@@ -139,7 +189,8 @@ private:
 
     int stride_;
     mpi::mailbox post_;
-    std::map<int, std::optional<task>> busy_; ///< by rank; with no task, it is setting up
+    std::map<int, workload> busy_; ///< by rank
+    int quick_ = 0;
     std::deque<int> idle_;
     std::deque<int> retired_;
     std::vector<task> orphans_;

@@ -11,14 +11,16 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt::detail::pool {
 
 using message = owned<natsMsg, natsMsg_Destroy>;
-using subscription = owned<natsSubscription, natsSubscription_Destroy>;
+using subscription = natsSubscription*; ///< its connection owns it
 
 inline std::string_view text_of(const message& got) {
     const auto size = static_cast<std::size_t>(natsMsg_GetDataLength(got.get()));
@@ -30,9 +32,9 @@ inline void check(natsStatus status) {
 }
 
 /// Null if none comes in time.
-inline message next_message(const subscription& from, std::chrono::milliseconds patience) {
+inline message next_message(subscription from, std::chrono::milliseconds patience) {
     natsMsg* got = nullptr;
-    natsSubscription_NextMsg(&got, from.get(), patience.count());
+    natsSubscription_NextMsg(&got, from, patience.count());
     return message(got);
 }
 
@@ -40,6 +42,14 @@ inline message next_message(const subscription& from, std::chrono::milliseconds 
 class connection {
 public:
     explicit connection(credentials own) : own_(std::move(own)) {}
+
+    connection(const connection&) = delete;
+    connection(connection&&) = delete;
+    connection& operator=(const connection&) = delete;
+    connection& operator=(connection&&) = delete;
+
+    /// Ends the reading thread before any subscription is freed: in older libnats it may be delivering to one.
+    ~connection() { natsConnection_Close(get()); }
 
     /// One try. False if the broker cannot be reached, which is said once; throws if it is the wrong one or refuses us.
     bool connect() {
@@ -88,14 +98,30 @@ public:
         natsConnection_Publish(get(), subject.c_str(), text.data(), static_cast<int>(text.size()));
     }
 
-    [[nodiscard]] subscription subscribe(const std::string& subject) const {
+    [[nodiscard]] subscription subscribe(const std::string& subject) {
         natsSubscription* made = nullptr;
         check(natsConnection_SubscribeSync(&made, get(), subject.c_str()));
         natsSubscription_SetPendingLimits(made, -1, -1);
-        return subscription(made);
+        return kept(made);
+    }
+
+    /// To the queue of jobs; null if that is not there yet.
+    [[nodiscard]] subscription join_queue() {
+        jsSubOptions bound;
+        jsSubOptions_Init(&bound);
+        bound.Stream = job_stream;
+        bound.Consumer = job_consumer;
+        natsSubscription* made = nullptr;
+        js_PullSubscribe(&made, streams(), concat(job_subjects, "*").c_str(), job_consumer, nullptr, &bound, nullptr);
+        return kept(made);
     }
 
 private:
+    subscription kept(natsSubscription* made) {
+        const std::scoped_lock lock(mutex_);
+        if (made != nullptr) subscriptions_.emplace_back(made);
+        return made;
+    }
     [[nodiscard]] owned<natsOptions, natsOptions_Destroy> make_options() const {
         natsOptions* o = nullptr;
         check(natsOptions_Create(&o));
@@ -129,6 +155,8 @@ private:
     credentials own_;
     owned<natsConnection, natsConnection_Destroy> handle_;
     owned<jsCtx, jsCtx_Destroy> streams_;
+    std::mutex mutex_;
+    std::vector<owned<natsSubscription, natsSubscription_Destroy>> subscriptions_;
     std::atomic<bool> lost_ = false;
     int refusals_ = 0;
 };

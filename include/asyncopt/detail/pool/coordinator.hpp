@@ -183,7 +183,7 @@ private:
     starling::detail::file_lock lock_;
     connection broker_;
     streams queues_;
-    subscription reports_;
+    subscription reports_ = nullptr;
     news news_;
     job_board board_;
     dropped_messages dropped_;

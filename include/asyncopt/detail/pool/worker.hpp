@@ -41,7 +41,7 @@ public:
         while (!broker_.connect()) {
             if (!pause(0.5)) return 0;
         }
-        const subscription roll_calls = broker_.subscribe(news_subject);
+        subscription roll_calls = broker_.subscribe(news_subject);
         std::vector<std::jthread> hands;
         guarded([&] {
             for (const auto start = clock::now(); !halt_.stop_requested();) {
@@ -118,11 +118,12 @@ private:
     }
 
     void serve(const text_work& work) {
-        subscription queue;
+        subscription queue = nullptr;
         while (!halt_.stop_requested()) {
-            if (!queue) queue = join_queue();
+            if (queue == nullptr) queue = broker_.join_queue();
             natsMsgList list{};
-            const natsStatus status = queue ? natsSubscription_Fetch(&list, queue.get(), 1, 1000, nullptr) : NATS_ERR;
+            const natsStatus status =
+                queue != nullptr ? natsSubscription_Fetch(&list, queue, 1, 1000, nullptr) : NATS_ERR;
             const message got(status == NATS_OK ? std::exchange(list.Msgs[0], nullptr) : nullptr);
             natsMsgList_Destroy(&list);
             if (status != NATS_OK && status != NATS_TIMEOUT) pause(0.2);
@@ -132,17 +133,6 @@ private:
             broker_.publish(receipt_to, handle(text_of(got), work));
             hold(receipt_to, false);
         }
-    }
-
-    [[nodiscard]] subscription join_queue() const {
-        jsSubOptions bound;
-        jsSubOptions_Init(&bound);
-        bound.Stream = job_stream;
-        bound.Consumer = job_consumer;
-        natsSubscription* made = nullptr;
-        js_PullSubscribe(&made, broker_.streams(), concat(job_subjects, "*").c_str(), job_consumer, nullptr, &bound,
-                         nullptr);
-        return subscription(made);
     }
 
     void hold(const std::string& receipt_to, bool held) {

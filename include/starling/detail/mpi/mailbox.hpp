@@ -76,6 +76,12 @@ public:
         return next;
     }
 
+    /// A long text leaves only while its sender is inside MPI, and its receiver waits for that.
+    void flush() {
+        while (std::erase_if(sent_, [](parcel& sent) { return sent.has_left(); }), !sent_.empty())
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+
     /// MPI's own wait would keep a core busy. This one sleeps for a hundredth of the time that it has waited.
     letter wait() {
         using namespace std::chrono_literals;
