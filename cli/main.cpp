@@ -16,6 +16,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -76,6 +77,9 @@ int main(int argc, char** argv) {
     } catch (const starling::argument_error& problem) {
         std::cerr << "starling: " << problem.what() << '\n';
         return static_cast<int>(exit_status::wrong_usage);
+    } catch (const std::bad_alloc&) {
+        std::cerr << "starling: out of memory; work in smaller batches, or allow the process more\n";
+        return static_cast<int>(exit_status::failed);
     } catch (const std::exception& problem) {
         std::cerr << "starling: " << problem.what() << '\n';
         return static_cast<int>(exit_status::failed);

@@ -14,3 +14,11 @@ write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY Any
 install(FILES cmake/starling-config.cmake cmake/starling-engines.cmake
               ${PROJECT_BINARY_DIR}/starling-config-version.cmake
         DESTINATION ${package_dir})
+
+file(RELATIVE_PATH starling_headers_from_pc ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/starling.pc.in starling.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/starling.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+
+if(NOT STARLING_NATIVE)
+  include(cmake/package.cmake)
+endif()

@@ -34,7 +34,7 @@ int main() {
     const auto first_point = [](const knn::cell<double>& cell, Eigen::Index axis) { return cell.points(0, axis); };
 
     const Eigen::MatrixX3d points = Eigen::MatrixX3d::Random(5000, 3);
-    const knn::kd_tree tree(points, metric, {.bucket_size = 32}, longest, first_point);
+    const knn::kd_tree tree(points, metric, longest, first_point, {.bucket_size = 32});
     const auto found = tree.nearest(Eigen::RowVector3d::Zero(), 1);
 
     Eigen::Index expected = 0;

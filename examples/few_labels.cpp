@@ -18,7 +18,7 @@ int main() {
     Eigen::VectorXi labels = Eigen::VectorXi::Constant(points.rows(), graphml::unlabeled);
     labels.head(2) = truth.head(2);
 
-    const graphml::knn_graph graph(points, {}, graphml::gaussian{});
+    const graphml::knn_graph graph(points, graphml::gaussian{});
     const graphml::result by_graph = graphml::mbo(graph, labels);
 
     // A kernel of one's own, which knows that only the radius matters, and landmarks of one's own.
@@ -28,7 +28,7 @@ int main() {
     const auto last_rows = [](const starling::row_matrix<float>& sample, Eigen::Index count, int /*threads*/) {
         return starling::row_matrix<float>(sample.bottomRows(count));
     };
-    const graphml::nystrom basis(points, {.landmarks = 20}, by_radius, last_rows);
+    const graphml::nystrom basis(points, by_radius, last_rows, {.landmarks = 20});
     const graphml::result by_landmarks = graphml::mbo(basis, labels);
     std::cout << "label next: " << graphml::worth_labeling(by_landmarks, labels, 3).transpose() << '\n';
 

@@ -42,7 +42,7 @@ starling_add_program(tests
   graphml/classifiers.cpp
   graphml/features.cpp)
 if(NOT STARLING_LINT)
-  set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tests PRIVATE
@@ -54,8 +54,8 @@ catch_discover_tests(tests TEST_SPEC "~[data]")
 if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   set(data $ENV{STARLING_DATA_DIR})
   catch_discover_tests(tests TEST_SPEC "[data]" PROPERTIES ENVIRONMENT STARLING_DATA_DIR=${data})
-  if(TARGET fit_nist)
-    add_test(NAME example.fit_nist COMMAND fit_nist ${data}/nist/Hahn1.dat)
+  if(TARGET examples)
+    add_test(NAME example.fit_nist COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fit_nist ${data}/nist/Hahn1.dat)
   endif()
 endif()
 
@@ -63,32 +63,25 @@ add_subdirectory(engines)
 add_subdirectory(knn)
 add_subdirectory(starling)
 
-foreach(way IN ITEMS find_package fetch_content)
+# The outside project is slow to compile, so the other ways get it from `./dev check packages`.
+foreach(way IN ITEMS fetch_content installed)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
     -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILT=${PROJECT_BINARY_DIR}
-    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
-    -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+  set_tests_properties(package.${way} PROPERTIES COST 2000)
 endforeach()
 
-# Each mistake must fail to compile, with the sentence that names it.
-function(expect_compile_error engine mistake message)
-  set(includes $<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>)
-  add_test(NAME compile_error.${mistake}
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake} "-I$<JOIN:${includes},;-I>"
-            ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${engine}.cpp
-    COMMAND_EXPAND_LISTS)
-  set_tests_properties(compile_error.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${engine}: ${message}")
-endfunction()
-expect_compile_error(asyncopt NO_START "the updater has no .start")
-expect_compile_error(asyncopt NO_TELL "the updater.s state has no .tell")
-expect_compile_error(asyncopt NOT_CONST "the updater.s .ready.*must be const")
-expect_compile_error(asyncopt WRONG_ARGUMENT "the fitness cannot be called")
-expect_compile_error(asyncopt WRONG_RESULT "a fitness must return")
-expect_compile_error(knn REAL_LABELS "labels must be whole numbers")
+foreach(name IN ITEMS asyncopt points)
+  add_test(NAME compile_errors.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${name}.cpp
+    "-DINCLUDES=$<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>" -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
+endforeach()
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
-  starling_join_programs(outside_programs
-    compile_errors/asyncopt compile_errors/knn package/consumer/fixed_calls package/consumer/second_file
-    package/consumer/version)
+  starling_join_programs(outside_programs compile_errors/asyncopt compile_errors/points package/consumer/fixed_calls
+    package/consumer/second_file package/consumer/version package/consumer/surface_asyncopt
+    package/consumer/surface_engines package/consumer/surface_points)
+  target_link_libraries(outside_programs PRIVATE starling::mpi starling::nats starling::boinc)
 endif()

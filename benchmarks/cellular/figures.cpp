@@ -7,7 +7,7 @@
 
 #include <asyncopt/diversity.hpp>
 #include <asyncopt/functions/graph_partition.hpp>
-#include <asyncopt/partial.hpp>
+#include <asyncopt/partial_evaluation.hpp>
 #include <asyncopt/sweep.hpp>
 #include <asyncopt/topologies.hpp>
 
@@ -134,7 +134,7 @@ void draw_partial(const std::filesystem::path& results) {
     };
     figure curves(results, "9", "% of edges");
     for (const int percent : {10, 20, 35, 50, 65, 80, 100}) {
-        const auto cuts = asyncopt::partial(is_cut, std::ssize(edges), percent / 100.0);
+        const auto cuts = asyncopt::partial_evaluation(is_cut, std::ssize(edges), percent / 100.0);
         const auto fitness = [cuts](const bit_string& x, const asyncopt::context& job) {
             return cuts(x, job) + graph_partition::imbalance(x);
         };

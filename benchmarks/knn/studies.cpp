@@ -32,7 +32,8 @@ double nanoseconds_each(double seconds, const row_matrix<float>& rows) {
 template <int Dim, int Repeats, class... Policies>
 costs costs_in(const cloud<float>& c, const tree_options& options, const Policies&... policies) {
     std::optional<kd_tree<float, Dim>> built;
-    const double build = best_seconds_of([&] { built.emplace(c.points, options, policies...); }, Repeats, 20);
+    const auto make = [&] { built.emplace(c.points, starling::knn::euclidean{}, policies..., options); };
+    const double build = best_seconds_of(make, Repeats, 20);
     const kd_tree<float, Dim>& tree = built.value(); // NOLINT(bugprone-unchecked-optional-access)
     const auto query = [&](Index k) {
         const auto search = [&] { static_cast<void>(tree.nearest(c.queries, k, {.threads = options.threads})); };
@@ -88,8 +89,8 @@ void split_policies(const std::filesystem::path& results) {
     on_each_cloud(results / "splits.csv", "policies", true, [](const cloud<float>& c, const auto& show) {
         const auto with_axis = [&](std::string_view name, auto axis) {
             show(concat(name, ", median"), costs_of(c, {.threads = 1}, axis, sampled_median{}));
-            show(concat(name, ", midpoint"), costs_of(c, {.threads = 1}, axis, midpoint{}));
-            show(concat(name, ", mean"), costs_of(c, {.threads = 1}, axis, mean{}));
+            show(concat(name, ", midpoint"), costs_of(c, {.threads = 1}, axis, cell_midpoint{}));
+            show(concat(name, ", mean"), costs_of(c, {.threads = 1}, axis, cell_mean{}));
         };
         with_axis("range", largest_range{});
         with_axis("variance", largest_variance{});

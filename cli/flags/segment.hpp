@@ -33,7 +33,7 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     app.add_flag("--fixed-metric", request.fixed_metric, "Do not weigh the bands by what the labels show");
 
     app.option_defaults()->group("Method");
-    add_choice(app, "--method", request.method, {"mbo", "poisson", "explicit"},
+    add_choice(app, "--method", request.method, {"mbo", "poisson", "explicit-mbo"},
                "poisson suits one or two labels a class (mbo)");
     add_choice(app, "--basis", request.basis, {"nystrom", "graph"}, "Landmarks, or nearest neighbours (nystrom)");
     add_choice(app, "--kernel", request.kernel, {"cosine", "gaussian"},

@@ -3,7 +3,7 @@
 
 #include "fitness.hpp"
 
-#include <asyncopt/executors/boinc_task.hpp>
+#include <asyncopt/boinc.hpp>
 
 #include <chrono>
 #include <string>

@@ -7,7 +7,7 @@
 #include <asyncopt/journal.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/mutation.hpp>
-#include <asyncopt/partial.hpp>
+#include <asyncopt/partial_evaluation.hpp>
 #include <asyncopt/recombination.hpp>
 #include <asyncopt/search.hpp>
 #include <asyncopt/selection.hpp>

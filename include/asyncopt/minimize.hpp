@@ -23,7 +23,8 @@ namespace starling::asyncopt {
 
 namespace detail {
 
-/// Tells the updater from the options in a call. `search` explains what else an updater lacks.
+/// Tells a policy from the options in a call. Their other concepts are asserted further in, where a mistake gets one
+/// sentence in the place of a list of overloads.
 template <class T>
 concept not_options = !std::same_as<T, options>;
 
@@ -55,14 +56,23 @@ void require_best(std::string_view call, const result<Genome>& found) {
                                "If the budget ran out first, raise that"));
 }
 
-template <class Fitness, search_space Space, class Updater, validator Validator, observer_of<Space> Observer>
+template <class Fitness, class Space, class Updater, class Validator, class Observer>
 auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater& updater, const Validator& validator,
               const options& settings, Observer& observer) {
-    const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
-    const commission<Space, Updater, Validator, Observer> task{call, maximize, &space, &updater, &validator, &observer};
-    auto found = conductor<std::remove_const_t<Fitness>>::conduct(fitness, task, settings);
-    require_best(call, found);
-    return found;
+    using genome = typename Space::genome_type;
+    static_assert(search_space<Space>, "asyncopt: a space needs `sample(random)`, `write(genome)` and `read(text)`");
+    static_assert(asyncopt::validator<Validator>, "asyncopt: a validator is optimistic, pessimistic or full_quorum");
+    static_assert(observer_of<Observer, Space>, "asyncopt: an observer must take a `const evaluation<Genome>&`");
+    if constexpr (search_space<Space> && asyncopt::validator<Validator> && observer_of<Observer, Space>) {
+        const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
+        const commission<Space, Updater, Validator, Observer> task{call,     maximize,   &space,
+                                                                   &updater, &validator, &observer};
+        result<genome> found = conductor<std::remove_const_t<Fitness>>::conduct(fitness, task, settings);
+        require_best(call, found);
+        return found;
+    } else {
+        return result<genome>{};
+    }
 }
 
 } // namespace detail
@@ -76,15 +86,14 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
 /// evaluation, one at a time; what it throws ends the run.
 ///
 /// Throws argument_error before any evaluation for settings that cannot work, and fitness_error if all fail.
-template <class Fitness, search_space Space, detail::not_options Updater,
-          detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, detail::not_options Updater, class Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const options& settings = {}, Observer observer = {}) {
     return detail::optimize(false, fitness, space, updater, no_validator{}, settings, observer);
 }
 
 /// The same, with the default updater.
-template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, class Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
     return detail::optimize(false, fitness, space, detail::default_updater<Space>{}, no_validator{}, settings,
@@ -92,8 +101,8 @@ result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& spa
 }
 
 /// The same, with a validator, to which each thread is a worker.
-template <class Fitness, search_space Space, detail::not_options Updater, validator Validator,
-          detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, detail::not_options Updater, detail::not_options Validator,
+          class Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const Validator& validator, const options& settings = {},
                                              Observer observer = {}) {
@@ -101,23 +110,22 @@ result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& spa
 }
 
 /// As `minimize`, for the highest value. The target is met at or above it.
-template <class Fitness, search_space Space, detail::not_options Updater,
-          detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, detail::not_options Updater, class Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const options& settings = {}, Observer observer = {}) {
     return detail::optimize(true, fitness, space, updater, no_validator{}, settings, observer);
 }
 
 /// The same, with the default updater.
-template <class Fitness, search_space Space, detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, class Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const options& settings = {},
                                              Observer observer = {}) {
     return detail::optimize(true, fitness, space, detail::default_updater<Space>{}, no_validator{}, settings, observer);
 }
 
 /// The same, with a validator, to which each thread is a worker.
-template <class Fitness, search_space Space, detail::not_options Updater, validator Validator,
-          detail::observer_of<Space> Observer = detail::no_observer>
+template <class Fitness, class Space, detail::not_options Updater, detail::not_options Validator,
+          class Observer = detail::no_observer>
 result<typename Space::genome_type> maximize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const Validator& validator, const options& settings = {},
                                              Observer observer = {}) {

@@ -199,8 +199,9 @@ public:
 private:
     friend class detail::replayer<search>;
 
-    using planner_type = detail::planner<Space, std::conditional_t<validated, detail::rewinder<domain_type, Updater>,
-                                                                   detail::breeder<domain_type, Updater>>>;
+    using usable = std::conditional_t<detail::updater_on<Updater, domain_type>, Updater, detail::stand_in_updater>;
+    using planner_type = detail::planner<Space, std::conditional_t<validated, detail::rewinder<domain_type, usable>,
+                                                                   detail::breeder<domain_type, usable>>>;
     using validation_type = std::conditional_t<validated, detail::validation<planner_type>, std::monostate>;
 
     struct open_job {

@@ -14,8 +14,8 @@ struct sweep_options {
     int threads = 0;        ///< at most; 0: OpenMP's count
     bool maximize = false;
     std::stop_token stop{};
-    std::int64_t max_initial_failures =
-        0; ///< give up if this many fail before one succeeds; 0: ten generations, or 1,000
+    /// Give up if this many fail before one succeeds. 0: ten generations, and at least 1,000.
+    std::int64_t max_initial_failures = 0;
 };
 
 } // namespace starling::asyncopt

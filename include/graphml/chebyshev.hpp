@@ -19,7 +19,7 @@
 
 namespace starling::graphml {
 
-struct chebyshev_options {
+struct eigenpair_options {
     int count = 50;
     double tolerance = 1e-3;   ///< for each |A x - value x|, as a share of the highest value found
     int max_products = 20'000; ///< of the matrix with the whole block of vectors
@@ -42,7 +42,7 @@ struct eigenpairs {
 /// takes the best pairs from the result. Unlike Lanczos's method it finds every copy of a repeated eigenvalue.
 template <real Scalar>
 [[nodiscard]] eigenpairs<Scalar> lowest_eigenpairs(const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>& matrix,
-                                                   const chebyshev_options& options = {}) {
+                                                   const eigenpair_options& options = {}) {
     using namespace detail;
     constexpr std::string_view call = "graphml::lowest_eigenpairs";
     require(matrix.rows() == matrix.cols(), call, ": the matrix is ", matrix.rows(), " by ", matrix.cols(),

@@ -7,6 +7,7 @@
 #include <graphml/detail/neighbor_graph.hpp>
 #include <graphml/kernels/kernel.hpp>
 #include <knn/auto_index.hpp>
+#include <starling/detail/lazy.hpp>
 
 #include <Eigen/Core>
 
@@ -40,12 +41,15 @@ class knn_graph : public detail::factored_basis {
 public:
     /// Each row of `features` is a point. One that is not finite has no data, and is left out. A kernel's width of 0
     /// follows each point's distance to its neighbours.
-    template <class Derived, detail::radial Kernel = cosine>
-    explicit knn_graph(const Eigen::DenseBase<Derived>& features, const knn_graph_options& options = {},
-                       const Kernel& weight = {})
+    template <class Derived>
+    explicit knn_graph(const Eigen::DenseBase<Derived>& features, const knn_graph_options& options = {})
+        : knn_graph(features, cosine{}, options) {}
+
+    template <class Derived, class Kernel>
+    knn_graph(const Eigen::DenseBase<Derived>& features, const Kernel& weight, const knn_graph_options& options = {})
         : knn_graph(build(detail::feature_rows(call, features, std::same_as<Kernel, cosine>,
                                                detail::thread_count(call, options.threads)),
-                          options, std::same_as<Kernel, cosine>, weight.width)) {}
+                          options, std::same_as<Kernel, cosine>, width_of(weight))) {}
 
     /// How many separate parts the graph has. A part without a label cannot be given one.
     [[nodiscard]] Eigen::Index components() const { return graph_->components.maxCoeff() + 1; }
@@ -64,9 +68,17 @@ private:
         bool converged = true;
     };
 
+    template <class Kernel>
+    static double width_of([[maybe_unused]] const Kernel& weight) {
+        static_assert(detail::radial<Kernel>, "graphml: a knn_graph takes only the kernels cosine and gaussian");
+        if constexpr (detail::radial<Kernel>) return weight.width;
+        return 0;
+    }
+
     explicit knn_graph(draft&& d)
         : factored_basis(std::move(d.data)), graph_(std::move(d.graph)), converged_(d.converged) {}
 
+    template <detail::lazy = void>
     static detail::neighbor_graph connect(const detail::feature_rows& rows, const knn_graph_options& options,
                                           double width) {
         const Eigen::Index size = rows.kept().size();
@@ -81,6 +93,7 @@ private:
         return detail::graph_of(detail::weights_of(found, width * f.scale * f.scale), rows.kept());
     }
 
+    template <detail::lazy = void>
     static draft build(const detail::feature_rows& rows, const knn_graph_options& options, bool unit_length,
                        double width) {
         detail::require_between(call, "neighbors", options.neighbors, 1, 1000);

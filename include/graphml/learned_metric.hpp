@@ -5,6 +5,7 @@
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/transforms.hpp>
 #include <graphml/kernels/kernel.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/threads.hpp>
 
 #include <Eigen/Core>
@@ -28,9 +29,14 @@ struct learned_metric_options {
 class learned_metric {
 public:
     /// `features` and `labels` are as for `nystrom` and `mbo`. The kernel's width plays no part.
-    template <class Derived, class Labels, detail::radial Kernel = cosine>
+    template <class Derived, class Labels>
     learned_metric(const Eigen::DenseBase<Derived>& features, const Eigen::DenseBase<Labels>& labels,
-                   const learned_metric_options& options = {}, const Kernel& /*kernel*/ = {})
+                   const learned_metric_options& options = {})
+        : learned_metric(features, labels, cosine{}, options) {}
+
+    template <class Derived, class Labels, detail::radial Kernel>
+    learned_metric(const Eigen::DenseBase<Derived>& features, const Eigen::DenseBase<Labels>& labels,
+                   const Kernel& /*kernel*/, const learned_metric_options& options = {})
         : threads_(detail::thread_count(call, options.threads)), unit_length_(std::same_as<Kernel, cosine>) {
         learn(detail::feature_rows(call, features, unit_length_, threads_),
               detail::checked_labels(call, labels, features.rows()), options.seed);
@@ -58,6 +64,7 @@ public:
 private:
     static constexpr std::string_view call = "graphml::learned_metric";
 
+    template <detail::lazy = void>
     void learn(const detail::feature_rows& rows, const Eigen::VectorXi& labels, std::uint64_t seed) {
         using namespace detail;
         rows.require_some(call);
@@ -93,6 +100,7 @@ private:
         map_ = discriminant_map(lit, variances, threads_);
     }
 
+    template <detail::lazy = void>
     void apply(const detail::feature_rows& rows, row_matrix<float>& to) const {
         using namespace detail;
         require(rows.dimension() == frame_.centre.size(), call, ": the points have ", rows.dimension(),

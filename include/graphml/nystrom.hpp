@@ -9,6 +9,7 @@
 #include <graphml/landmarks/kmeans_landmarks.hpp>
 #include <graphml/landmarks/landmarks.hpp>
 #include <graphml/landmarks/uniform_landmarks.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/progress_count.hpp>
 #include <starling/detail/threads.hpp>
 
@@ -44,9 +45,17 @@ class extended_basis : public detail::factored_basis {
 class nystrom : public detail::factored_basis {
 public:
     /// Each row of `features` is a point. One that is not finite has no data, and is left out.
-    template <class Derived, kernel Kernel = cosine, landmark_choice Landmarks = kmeans_landmarks>
-    explicit nystrom(const Eigen::DenseBase<Derived>& features, const nystrom_options& options = {},
-                     const Kernel& weight = {}, const Landmarks& choose = {})
+    template <class Derived>
+    explicit nystrom(const Eigen::DenseBase<Derived>& features, const nystrom_options& options = {})
+        : nystrom(features, cosine{}, options) {}
+
+    template <class Derived, class Kernel>
+    nystrom(const Eigen::DenseBase<Derived>& features, const Kernel& weight, const nystrom_options& options = {})
+        : nystrom(features, detail::checked_kernel(weight), kmeans_landmarks{}, options) {}
+
+    template <class Derived, kernel Kernel, landmark_choice Landmarks>
+    nystrom(const Eigen::DenseBase<Derived>& features, const Kernel& weight, const Landmarks& choose,
+            const nystrom_options& options = {})
         : nystrom(build(features, options, weight, choose), options) {}
 
     /// The width of a built-in kernel; 0 for any other.
@@ -110,6 +119,7 @@ private:
     }
 
     /// The first pass, which makes F.
+    template <detail::lazy = void>
     static draft map_rows(std::string_view call, const detail::landmark_map& map, const detail::feature_rows& rows,
                           int threads, detail::progress_count& progress) {
         using namespace detail;
@@ -138,7 +148,7 @@ private:
                     progress.add(static_cast<std::size_t>(c.size));
                 };
         };
-        d.sums = sum_chunks<double>(size, threads, 1, rank, make).cast<float>();
+        d.sums = sum_chunks<double>(size, threads, 1, rank, make).template cast<float>();
         return d;
     }
 
@@ -152,6 +162,7 @@ private:
     }
 
     /// The second pass.
+    template <detail::lazy = void>
     static void decompose(draft& d, int threads, detail::progress_count& progress) {
         const auto make = [&] {
             return [&](detail::chunk c, const detail::panel<float>& g) {

@@ -26,15 +26,17 @@ class kd_tree : public detail::searchable<detail::tree_engine<Scalar, Dim, Metri
 
 public:
     /// Each row of `points` is a point.
-    template <class Derived, split_axis<Scalar> Axis = largest_range, split_value<Scalar> Value = sampled_median>
-    explicit kd_tree(const Eigen::DenseBase<Derived>& points, const tree_options& options = {}, Axis axis = {},
-                     Value value = {})
-        : kd_tree(points, Metric{}, options, std::move(axis), std::move(value)) {}
+    template <class Derived>
+    explicit kd_tree(const Eigen::DenseBase<Derived>& points, const tree_options& options = {})
+        : kd_tree(points, Metric{}, options) {}
 
-    template <class Derived, std::same_as<Metric> Same, split_axis<Scalar> Axis = largest_range,
-              split_value<Scalar> Value = sampled_median>
-    kd_tree(const Eigen::DenseBase<Derived>& points, const Same& metric, const tree_options& options = {},
-            Axis axis = {}, Value value = {})
+    template <class Derived, std::same_as<Metric> Same>
+    kd_tree(const Eigen::DenseBase<Derived>& points, const Same& metric, const tree_options& options = {})
+        : kd_tree(points, metric, largest_range{}, sampled_median{}, options) {}
+
+    template <class Derived, std::same_as<Metric> Same, split_axis<Scalar> Axis, split_value<Scalar> Value>
+    kd_tree(const Eigen::DenseBase<Derived>& points, const Same& metric, Axis axis, Value value,
+            const tree_options& options = {})
         : kd_tree(engine_type(
               detail::checked_points<Scalar, Dim, Metric>("knn::kd_tree", points, metric, options.threads),
               options.bucket_size, detail::split_rule<Scalar, Axis, Value>{std::move(axis), std::move(value)})) {}
@@ -65,12 +67,16 @@ private:
     explicit kd_tree(engine_type built) : detail::searchable<engine_type>(std::move(built)) {}
 };
 
-template <class Derived, class... Policies>
-kd_tree(const Eigen::DenseBase<Derived>&, const tree_options& = {}, Policies...)
+template <class Derived>
+kd_tree(const Eigen::DenseBase<Derived>&, const tree_options& = {})
     -> kd_tree<detail::scalar_for<Derived>, Derived::ColsAtCompileTime>;
 
-template <class Derived, metric Metric, class... Policies>
-kd_tree(const Eigen::DenseBase<Derived>&, const Metric&, const tree_options& = {}, Policies...)
+template <class Derived, metric Metric>
+kd_tree(const Eigen::DenseBase<Derived>&, const Metric&, const tree_options& = {})
+    -> kd_tree<detail::scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+
+template <class Derived, metric Metric, class Axis, class Value>
+kd_tree(const Eigen::DenseBase<Derived>&, const Metric&, Axis, Value, const tree_options& = {})
     -> kd_tree<detail::scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
 
 } // namespace starling::knn

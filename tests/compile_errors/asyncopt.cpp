@@ -25,17 +25,30 @@ struct fickle {
     static state start(const asyncopt::region& /*region*/, const asyncopt::run_plan& /*plan*/) { return {}; }
 };
 
+struct unwritten {
+    using genome_type = int;
+    static int sample(starling::random_stream& /*random*/) { return 0; }
+};
+
 void make([[maybe_unused]] const asyncopt::box& space) {
-#if defined(NO_START)
-    asyncopt::search search(space, nothing{}, 1);
-#elif defined(NO_TELL)
-    asyncopt::search search(space, deaf{}, 1);
-#elif defined(NOT_CONST)
-    asyncopt::search search(space, fickle{}, 1);
-#elif defined(WRONG_ARGUMENT)
+#ifdef MISTAKES
+    const auto cost = [](const auto&) { return 1.0; };
+    // says: asyncopt: the updater has no .start
+    asyncopt::minimize(cost, space, nothing{});
+    // says: asyncopt: the updater.s state has no .tell
+    const asyncopt::search one(space, deaf{}, 1);
+    // says: asyncopt: the updater.s .ready.*must be const
+    const asyncopt::search another(space, fickle{}, 1);
+    // says: asyncopt: the fitness cannot be called
     asyncopt::minimize([](const std::string&) { return 1.0; }, space);
-#elif defined(WRONG_RESULT)
+    // says: asyncopt: a fitness must return
     asyncopt::minimize([](asyncopt::point) { return std::string(); }, space);
+    // says: asyncopt: a space needs
+    asyncopt::minimize(cost, unwritten{}, asyncopt::cellular{});
+    // says: asyncopt: a validator is
+    asyncopt::minimize(cost, space, asyncopt::portfolio{}, nothing{});
+    // says: asyncopt: an observer must take
+    asyncopt::minimize(cost, space, asyncopt::options{}, [](int) {});
 #endif
 }
 

@@ -7,7 +7,7 @@ TEST_CASE("with every point a landmark, nystrom is the dense decomposition") {
         const support::blobs b(size, 3, 0.3, static_cast<std::uint64_t>(size));
         const Eigen::MatrixXd x = b.points.cast<double>();
         const Eigen::MatrixXd squares = support::squared_distances(x);
-        CHECK(support::eigen_error((-squares / 0.8).array().exp(), graphml::nystrom(x, {}, graphml::gaussian{0.8}), 7) <
+        CHECK(support::eigen_error((-squares / 0.8).array().exp(), graphml::nystrom(x, graphml::gaussian{0.8}), 7) <
               1e-4);
 
         const graphml::nystrom by_cosine(b.points);
@@ -15,14 +15,14 @@ TEST_CASE("with every point a landmark, nystrom is the dense decomposition") {
         CHECK(support::eigen_error((-angles / by_cosine.width()).array().exp(), by_cosine, 7) < 1e-4);
 
         const auto cauchy = [](graphml::point p, graphml::point q) { return 5 / (1 + (p - q).squaredNorm()); };
-        const graphml::nystrom own(b.points, {}, cauchy, graphml::uniform_landmarks{});
+        const graphml::nystrom own(b.points, cauchy, graphml::uniform_landmarks{});
         CHECK(support::eigen_error((1 + squares.array()).inverse(), own, 7) < 1e-4);
     }
 }
 
 TEST_CASE("few landmarks come close to the dense decomposition") {
     const support::blobs b(400, 3, 0.2, 2, 3);
-    const graphml::nystrom basis(b.points, {.landmarks = 60}, graphml::gaussian{1});
+    const graphml::nystrom basis(b.points, graphml::gaussian{1}, {.landmarks = 60});
     CHECK(support::eigen_error((-support::squared_distances(b.points.cast<double>())).array().exp(), basis, 6) < 1e-3);
     const Eigen::MatrixXd phi = basis.eigenvectors().cast<double>();
     CHECK(phi.transpose().lazyProduct(phi).eval().isIdentity(1e-3));
@@ -33,7 +33,7 @@ TEST_CASE("knn_graph is the dense decomposition of its graph") {
     for (const int size : {15, 300}) {
         const support::blobs b(size, 3, 0.4, 3);
         for (const double width : {0.0, 0.7}) {
-            const graphml::knn_graph graph(b.points, {.neighbors = 6, .eigenvectors = 12}, graphml::gaussian{width});
+            const graphml::knn_graph graph(b.points, graphml::gaussian{width}, {.neighbors = 6, .eigenvectors = 12});
             CHECK(graph.converged());
             CHECK(support::eigen_error(support::neighbor_weights(b.points.cast<double>(), 6, width), graph, 12) < 1e-3);
         }
@@ -62,7 +62,7 @@ TEST_CASE("lowest_eigenpairs finds every copy of the eigenvalues of three equal 
 TEST_CASE("a basis does not depend on the units, the offset or the layout of its features") {
     const support::blobs b(300, 3, 0.3);
     const auto values_of = [](const Eigen::MatrixXd& x, const auto& kernel) -> Eigen::VectorXd {
-        return graphml::nystrom(x, {.landmarks = 20}, kernel).eigenvalues();
+        return graphml::nystrom(x, kernel, {.landmarks = 20}).eigenvalues();
     };
     const Eigen::MatrixXd x = b.points.cast<double>();
     const Eigen::VectorXd by_angle = graphml::nystrom(b.points, {.landmarks = 20}).eigenvalues();
@@ -83,11 +83,11 @@ TEST_CASE("a basis names what is wrong with its input") {
     CHECK(has(nystrom_error(x.leftCols(0)), "0 columns"));
     CHECK(has(nystrom_error(x * 0), "none of the 30 points has data"));
     CHECK(has(nystrom_error(x, {.landmarks = 0}), "landmarks = 0"));
-    CHECK(has(error_of([&] { return graphml::nystrom(x, {}, graphml::gaussian{1e-9}); }), "too narrow"));
+    CHECK(has(error_of([&] { return graphml::nystrom(x, graphml::gaussian{1e-9}); }), "too narrow"));
     CHECK(has(error_of([&] { return graphml::nystrom(x).extend(x.leftCols(2)); }), "2 columns, but the basis had 5"));
     CHECK(has(error_of([&] { return graphml::knn_graph(x.topRows(1)); }), "a graph needs 2"));
     const auto kernel_error = [&](const std::function<double(graphml::point, graphml::point)>& kernel) {
-        return error_of([&] { return graphml::nystrom(x, {}, kernel); });
+        return error_of([&] { return graphml::nystrom(x, kernel); });
     };
     CHECK(has(kernel_error([](const auto&, const auto&) { return std::nan(""); }), "the kernel gave nan"));
     CHECK(has(kernel_error([](const auto& p, const auto&) { return p[0]; }), "symmetric"));

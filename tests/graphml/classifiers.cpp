@@ -72,7 +72,7 @@ TEST_CASE("a round of mbo is its formula, on a basis of one's own too") {
 
 TEST_CASE("poisson solves its equation") {
     const support::blobs b(200, 3, 0.5);
-    const graphml::knn_graph graph(b.points, {.eigenvectors = 0}, graphml::gaussian{});
+    const graphml::knn_graph graph(b.points, graphml::gaussian{}, {.eigenvectors = 0});
     const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
     const Eigen::VectorXd degrees = weights.rowwise().sum();
     Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);

@@ -41,15 +41,15 @@ TEST_CASE("a learned metric sees past noise that drowns the classes") {
     b.points(2499, 3) = std::nanf("");
     const Eigen::VectorXi labels = b.first_labels(100);
     const auto accuracy = [&](const support::floats& x) {
-        return b.accuracy(graphml::mbo(graphml::nystrom(x, {.landmarks = 40}, graphml::gaussian{}), labels).labels);
+        return b.accuracy(graphml::mbo(graphml::nystrom(x, graphml::gaussian{}, {.landmarks = 40}), labels).labels);
     };
-    const graphml::learned_metric metric(b.points, labels, {.threads = 1}, graphml::gaussian{});
+    const graphml::learned_metric metric(b.points, labels, graphml::gaussian{}, {.threads = 1});
     const support::floats mapped = metric(b.points);
     CHECK(metric.helps());
     CHECK(accuracy(b.points) < 0.7);
     CHECK(accuracy(mapped) > 0.99);
     CHECK(mapped.row(2499).hasNaN());
-    const graphml::learned_metric again(b.points, labels, {.threads = 3}, graphml::gaussian{});
+    const graphml::learned_metric again(b.points, labels, graphml::gaussian{}, {.threads = 3});
     CHECK(again(support::floats(b.points)).topRows(2499) == mapped.topRows(2499));
     CHECK(has(error_of([&] { return metric(b.points.leftCols(3)); }), "3 columns"));
 }
@@ -64,6 +64,6 @@ TEST_CASE("a learned metric tells classes by brightness if it must, and otherwis
 
     b.points = (1 + b.truth.cast<float>().array()).matrix().asDiagonal() * support::blobs(400, 1, 0.05).points;
     const graphml::learned_metric lit(b.points, b.first_labels(8));
-    CHECK(b.accuracy(graphml::mbo(graphml::nystrom(lit(b.points), {}, graphml::gaussian{}), b.first_labels(8)).labels) >
+    CHECK(b.accuracy(graphml::mbo(graphml::nystrom(lit(b.points), graphml::gaussian{}), b.first_labels(8)).labels) >
           0.99);
 }

@@ -17,8 +17,8 @@ template <class Scalar>
 struct policies {
     using cell = knn::cell<Scalar>;
     std::array<std::function<Eigen::Index(const cell&)>, 2> axes{knn::largest_range{}, knn::largest_variance{}};
-    std::array<std::function<Scalar(const cell&, Eigen::Index)>, 3> values{knn::sampled_median{}, knn::midpoint{},
-                                                                           knn::mean{}};
+    std::array<std::function<Scalar(const cell&, Eigen::Index)>, 3> values{knn::sampled_median{}, knn::cell_midpoint{},
+                                                                           knn::cell_mean{}};
 };
 
 template <class Scalar, int Dim, class Metric>
@@ -26,7 +26,7 @@ void check(const oracle::trial<Scalar>& t, std::uint64_t seed, const Metric& met
     const policies<Scalar> all;
     const auto& axis = all.axes[seed / oracle::shapes % 2];
     const auto& value = all.values[seed / oracle::shapes / 2 % 3];
-    t.check(knn::kd_tree<Scalar, Dim, Metric>(t.input(), metric, t.options, axis, value), metric);
+    t.check(knn::kd_tree<Scalar, Dim, Metric>(t.input(), metric, axis, value, t.options), metric);
     t.check(knn::brute_force<Scalar, Dim, Metric>(t.input(), metric), metric);
 }
 

@@ -130,6 +130,6 @@ TEST_CASE("brute force is exact where the product form cancels") {
 TEST_CASE("a split policy that peels off one point at a time gives a sound tree") {
     const oracle::table points = cloud_of(oracle::shape::uniform, 30'000, 2);
     const auto lowest = [](const knn::cell<double>& c, Eigen::Index axis) { return c.lower[axis] - 1; };
-    const knn::kd_tree<double> tree(points, {.bucket_size = 4}, knn::largest_range{}, lowest);
+    const knn::kd_tree<double> tree(points, knn::euclidean{}, knn::largest_range{}, lowest, {.bucket_size = 4});
     CHECK_NOTHROW(oracle::check_queries(tree, knn::euclidean{}, points, points.topRows(5), 9));
 }

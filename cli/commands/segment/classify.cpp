@@ -70,7 +70,7 @@ bool prepare(const segment_request& request, scene& s, const Eigen::VectorXi& la
 template <graphml::basis Basis>
 graphml::result run_on(const Basis& basis, const segment_request& r, row_matrix<float>& features,
                        const Eigen::VectorXi& labels) {
-    const auto scheme = r.method == "explicit" ? graphml::scheme::explicit_steps : graphml::scheme::implicit_steps;
+    const auto scheme = r.method == "explicit-mbo" ? graphml::scheme::explicit_steps : graphml::scheme::implicit_steps;
     if (r.classes) {
         return graphml::mumford_shah(
             basis, features,
@@ -88,13 +88,13 @@ graphml::result run_with(const Kernel& kernel, const segment_request& r, row_mat
                          const Eigen::VectorXi& labels) {
     if (!r.uses_graph()) {
         const int landmarks = r.landmarks.value_or(graphml::nystrom_options{}.landmarks);
-        return run_on(graphml::nystrom(features, {landmarks, r.seed, r.threads, !r.quiet}, kernel), r, features,
+        return run_on(graphml::nystrom(features, kernel, {landmarks, r.seed, r.threads, !r.quiet}), r, features,
                       labels);
     }
     const graphml::knn_graph_options usual;
     const int eigenvectors = r.method == "poisson" ? 0 : r.eigenvectors.value_or(usual.eigenvectors);
-    const graphml::knn_graph graph(
-        features, {r.neighbors.value_or(usual.neighbors), eigenvectors, r.seed, r.threads, !r.quiet}, kernel);
+    const graphml::knn_graph graph(features, kernel,
+                                   {r.neighbors.value_or(usual.neighbors), eigenvectors, r.seed, r.threads, !r.quiet});
     if (!graph.converged()) std::cerr << "the graph's eigenvectors did not converge; more --neighbors would help\n";
     if (graph.components() > 1 && !r.classes) {
         std::cerr << "the graph has " << graph.components()
@@ -122,7 +122,7 @@ graphml::result classify(const segment_request& request, scene points, const Eig
     if (!request.classes && !request.uses_graph() && !request.fixed_metric && !request.width) {
         const graphml::learned_metric_options options{request.seed, request.threads};
         const auto metric = by_direction ? graphml::learned_metric(x, labels, options)
-                                         : graphml::learned_metric(x, labels, options, graphml::gaussian{});
+                                         : graphml::learned_metric(x, labels, graphml::gaussian{}, options);
         learned = metric.helps();
         if (learned) x = metric(std::move(x));
     }

@@ -28,8 +28,17 @@ consteval bool explain_updater() {
                       "asyncopt: the updater's state has no `tell(genome, score)`, or `tell(genome, score, memo)` for "
                       "the copyable memo that its `ask` returns");
     }
-    return updater_on<Updater, Domain>;
+    return true;
 }
+
+/// Takes the place of an updater that `explain_updater` has refused, so that no further error follows.
+struct stand_in_updater {
+    template <class Updater>
+    stand_in_updater(const Updater& /*refused*/) {} // NOLINT(*-explicit-*)
+    static stand_in_updater start(const auto& /*domain*/, const run_plan& plan) { return plan; }
+    static void ask(auto& /*x*/, random_stream& /*random*/) {}
+    static void tell(const auto& /*x*/, score /*result*/) {}
+};
 
 /// Which of the optional calls can be made with these types. `Mutable` is the state for calls that may change it.
 template <class State, class Genome, class Memo, class Mutable = State>

@@ -64,8 +64,9 @@ public:
     void operator()(Function& function, const jobs& taken, results& finished) {
         static_assert(fitness_of<Function, Genome>,
                       "asyncopt: the fitness cannot be called with a point of this space, or a point and a context");
-        guard<takes_context<Function, Genome>>(taken, finished,
-                                               [&] { keep(call(function, taken.front().x), finished); });
+        if constexpr (fitness_of<Function, Genome>)
+            guard<takes_context<Function, Genome>>(taken, finished,
+                                                   [&] { keep(call(function, taken.front().x), finished); });
     }
 
     template <class Function>
@@ -94,7 +95,7 @@ private:
             finished.emplace_back(std::forward<Value>(value));
         } else {
             static_assert(std::convertible_to<Value, double>, "asyncopt: a fitness must return a number or an outcome");
-            finished.emplace_back(static_cast<double>(value));
+            if constexpr (std::convertible_to<Value, double>) finished.emplace_back(static_cast<double>(value));
         }
     }
 

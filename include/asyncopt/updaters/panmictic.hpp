@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace starling::asyncopt {
 
@@ -29,7 +30,10 @@ struct panmictic {
 
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
-        starling::detail::require_between("asyncopt::panmictic", "population", population, 1, detail::max_cells);
+        constexpr std::string_view call = "asyncopt::panmictic";
+        starling::detail::require_between(call, "population", population, 1, detail::max_cells);
+        starling::detail::require_between(call, "crossover_rate", crossover_rate, 0, 1);
+        starling::detail::require_between(call, "refresh", refresh.value_or(0), 0, 1'000'000'000);
         return cellular<complete, Selection, Crossover, Mutation, Replacement>{
             complete(population), selection, crossover, mutation, replacement, crossover_rate, lazy, refresh}
             .start(domain, plan);

@@ -6,6 +6,7 @@
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/partition.hpp>
 #include <starling/detail/dense.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/progress_count.hpp>
 #include <starling/detail/threads.hpp>
 
@@ -35,6 +36,7 @@ struct label_fit {
     Eigen::MatrixXd gram;    ///< Phi_L^T Phi_L
     Eigen::MatrixXd targets; ///< Phi_L^T Y
 
+    template <lazy = void>
     label_fit(const factors& basis, const known_labels& known, int threads) {
         const panel<float> mixing(basis.mixing);
         gram = gram_of<float>(known.rows.size(), mixing.columns(), threads, [&] {
@@ -73,14 +75,15 @@ private:
 };
 
 /// Ridge regression on the columns Phi diag(1 - lambda)^1/2, as coefficients of Phi.
-inline Eigen::MatrixXd ridge_start(const factors& basis, const label_fit& fit, Index labelled) {
+template <lazy = void>
+Eigen::MatrixXd ridge_start(const factors& basis, const label_fit& fit, Index labelled) {
     const Eigen::VectorXd strength = (1 - basis.eigenvalues.array()).max(1e-12);
     const double penalty = std::max(0.03 * fit.gram.diagonal().dot(strength) / static_cast<double>(labelled), 1e-30);
     return regularized(fit.gram, penalty * strength.cwiseInverse()).solve(fit.targets);
 }
 
-inline result run_mbo(std::string_view call, const factors& basis, const Eigen::VectorXi& labels,
-                      const mbo_options& options) {
+template <lazy = void>
+result run_mbo(std::string_view call, const factors& basis, const Eigen::VectorXi& labels, const mbo_options& options) {
     check_iteration(call, basis, options);
     const int threads = thread_count(call, options.threads);
     const known_labels known(call, basis, labels);

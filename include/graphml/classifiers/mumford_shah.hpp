@@ -7,6 +7,7 @@
 #include <graphml/detail/kmeans.hpp>
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/partition.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/progress_count.hpp>
 #include <starling/detail/threads.hpp>
 
@@ -34,8 +35,8 @@ struct mumford_shah_options {
 namespace detail {
 
 /// The best of several runs of k-means.
-inline row_matrix<float> kmeans_centres(const row_matrix<float>& points, Index count, random_stream& random,
-                                        int threads) {
+template <lazy = void>
+row_matrix<float> kmeans_centres(const row_matrix<float>& points, Index count, random_stream& random, int threads) {
     row_matrix<float> best;
     double least = std::numeric_limits<double>::infinity();
     for (int run = 0; run < 8; ++run) {
@@ -49,7 +50,8 @@ inline row_matrix<float> kmeans_centres(const row_matrix<float>& points, Index c
 
 /// Sets the centres to the classes' means. An empty class gets the point of the sample that is farthest from all
 /// centres, and is returned; otherwise -1.
-inline Index recentre(row_matrix<float>& centres, const partition& u, const row_matrix<float>& sample) {
+template <lazy = void>
+Index recentre(row_matrix<float>& centres, const partition& u, const row_matrix<float>& sample) {
     const Eigen::VectorXd sizes = u.sizes();
     for (Index k = 0; k < centres.rows(); ++k) {
         if (sizes[k] > 0) centres.row(k) = (u.extra_sums().row(k) / sizes[k]).cast<float>();
@@ -65,8 +67,9 @@ inline Index recentre(row_matrix<float>& centres, const partition& u, const row_
     return empty;
 }
 
-inline result run_mumford_shah(std::string_view call, const factors& basis, const feature_rows& rows,
-                               const mumford_shah_options& options, int threads) {
+template <lazy = void>
+result run_mumford_shah(std::string_view call, const factors& basis, const feature_rows& rows,
+                        const mumford_shah_options& options, int threads) {
     const Index classes = options.classes;
     const bool implicit = options.scheme == scheme::implicit_steps;
     const frame f = rows.natural_frame();

@@ -5,6 +5,7 @@
 #include <graphml/detail/neighbor_graph.hpp>
 #include <graphml/detail/sparse_product.hpp>
 #include <graphml/knn_graph.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/progress_count.hpp>
 
 #include <Eigen/Core>
@@ -24,7 +25,8 @@ struct poisson_options {
 namespace detail {
 
 /// D^-1/2 (Y - mean Y) on the labelled rows. The mean is each connected part's own, so that its sources cancel.
-inline panel<double> poisson_sources(const neighbor_graph& graph, const known_labels& known) {
+template <lazy = void>
+panel<double> poisson_sources(const neighbor_graph& graph, const known_labels& known) {
     panel<double> sources(graph.points.size(), known.classes.size());
     for (Index first = 0, end = 0; first < known.rows.size(); first = end) {
         Eigen::RowVectorXd counts = Eigen::RowVectorXd::Zero(known.classes.size());
@@ -42,8 +44,9 @@ inline panel<double> poisson_sources(const neighbor_graph& graph, const known_la
 }
 
 /// Conjugate gradients on every column of `residual` at once.
-inline panel<double> solve_poisson(const sparse_matrix<double>& laplacian, const panel<double>& residual, result& out,
-                                   const poisson_options& options, int threads) {
+template <lazy = void>
+panel<double> solve_poisson(const sparse_matrix<double>& laplacian, const panel<double>& residual, result& out,
+                            const poisson_options& options, int threads) {
     const Index size = residual.rows();
     panel<double> solution(size, residual.columns());
     const panel<double> direction(residual.view());

@@ -4,6 +4,7 @@
 #include <graphml/detail/eigenpairs.hpp>
 #include <graphml/detail/kmeans.hpp>
 #include <starling/detail/dense.hpp>
+#include <starling/detail/lazy.hpp>
 
 #include <Eigen/Core>
 
@@ -18,6 +19,7 @@ struct examples {
     Eigen::VectorXi codes;
 
     /// Those whose number leaves the remainder `fold` by 5, or the others.
+    template <lazy = void>
     [[nodiscard]] examples part(Index fold, bool inside) const {
         std::vector<Index> rows;
         for (Index i = 0; i < codes.size(); ++i) {
@@ -26,6 +28,7 @@ struct examples {
         return {points(rows, Eigen::seqN(0, points.cols())), codes(rows)};
     }
 
+    template <lazy = void>
     [[nodiscard]] examples times(const panel<float>& map) const {
         const panel<float> mapped(points.rows(), map.columns());
         multiply<float>(points, map, mapped);
@@ -36,7 +39,8 @@ struct examples {
 /// A matrix that rows are multiplied by. It whitens the scatter within the classes, after its correlations have been
 /// halved, and then stretches by (1 + 10 b / (1 + b))^1/2 each direction in which the class means have the variance b.
 /// `variances` are those of all points; they keep a column from weighing much because a few labels agree on it.
-inline panel<float> discriminant_map(const examples& known, const Eigen::VectorXd& variances, int threads) {
+template <lazy = void>
+panel<float> discriminant_map(const examples& known, const Eigen::VectorXd& variances, int threads) {
     const Index size = known.codes.size();
     const Index dimension = variances.size();
     Eigen::VectorXd counts = Eigen::VectorXd::Zero(known.codes.maxCoeff() + 1);
@@ -75,7 +79,8 @@ inline panel<float> discriminant_map(const examples& known, const Eigen::VectorX
 }
 
 /// For each of the `asked`, whether its nearest `known` point has its class.
-inline Eigen::ArrayXi nearest_agrees(const examples& known, const examples& asked) {
+template <lazy = void>
+Eigen::ArrayXi nearest_agrees(const examples& known, const examples& asked) {
     const centre_set set(known.points);
     const panel<float> buffer = set.buffer();
     Eigen::ArrayXi agrees(asked.codes.size());
@@ -89,8 +94,8 @@ inline Eigen::ArrayXi nearest_agrees(const examples& known, const examples& aske
 
 /// Five-fold cross-validation of the nearest label. The map must mend more answers than it spoils, by more than the
 /// standard deviation of that difference (McNemar). `plain` are the same examples as they would be without it.
-inline bool discriminant_helps(const examples& plain, const examples& all, const Eigen::VectorXd& variances,
-                               int threads) {
+template <lazy = void>
+bool discriminant_helps(const examples& plain, const examples& all, const Eigen::VectorXd& variances, int threads) {
     Eigen::Array<int, 5, 1> gained;
     Eigen::Array<int, 5, 1> changed;
     for_each_piece(5, 1, threads, [&](piece p) {

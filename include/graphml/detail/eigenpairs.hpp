@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/lazy.hpp>
 #include <starling/error.hpp>
 
 #include <Eigen/Core>
@@ -7,12 +8,15 @@
 
 namespace starling::graphml::detail {
 
+using starling::detail::lazy;
+
 struct dense_eigenpairs {
     Eigen::VectorXd values; ///< from the lowest
     Eigen::MatrixXd vectors;
 };
 
-inline dense_eigenpairs eigenpairs_of(const Eigen::MatrixXd& symmetric) {
+template <lazy = void>
+dense_eigenpairs eigenpairs_of(const Eigen::MatrixXd& symmetric) {
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(symmetric);
     if (solver.info() != Eigen::Success) throw error("graphml: a small eigenproblem did not converge");
     return {solver.eigenvalues(), solver.eigenvectors()};
@@ -20,7 +24,8 @@ inline dense_eigenpairs eigenpairs_of(const Eigen::MatrixXd& symmetric) {
 
 /// For a Gram matrix X^T X = V diag(s) V^T: s from the highest, and V diag(s^-1/2), which makes X orthonormal. Whatever
 /// is below `least` times the highest is dropped.
-inline dense_eigenpairs whitening_of(const Eigen::MatrixXd& gram, double least) {
+template <lazy = void>
+dense_eigenpairs whitening_of(const Eigen::MatrixXd& gram, double least) {
     const dense_eigenpairs all = eigenpairs_of(gram);
     const Eigen::Index rank = (all.values.array() > least * all.values.maxCoeff()).count();
     const Eigen::VectorXd values = all.values.tail(rank).reverse();

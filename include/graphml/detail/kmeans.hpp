@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graphml/detail/chunks.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>
@@ -51,7 +52,8 @@ private:
 
 /// Moves each centre to the mean of the points nearest to it, up to `steps` times. Returns the sum of the squared
 /// distances before the last move, less that of the points' squared lengths.
-inline double lloyd(const row_matrix<float>& points, row_matrix<float>& centres, int steps, int threads) {
+template <lazy = void>
+double lloyd(const row_matrix<float>& points, row_matrix<float>& centres, int steps, int threads) {
     Eigen::VectorXi nearest = Eigen::VectorXi::Constant(points.rows(), -1);
     Eigen::VectorXf gaps = Eigen::VectorXf::Zero(points.rows());
     for (int step = 0; step < steps; ++step) {
@@ -80,7 +82,8 @@ inline double lloyd(const row_matrix<float>& points, row_matrix<float>& centres,
 }
 
 /// k-means++: each further centre is a point, drawn in proportion to its squared distance from the nearest so far.
-inline row_matrix<float> spread_centres(const row_matrix<float>& points, Index count, random_stream& random) {
+template <lazy = void>
+row_matrix<float> spread_centres(const row_matrix<float>& points, Index count, random_stream& random) {
     row_matrix<float> centres(count, points.cols());
     Eigen::VectorXd gaps = Eigen::VectorXd::Constant(points.rows(), std::numeric_limits<double>::infinity());
     for (Index k = 0, drawn = random.below(points.rows()); k < count; ++k) {

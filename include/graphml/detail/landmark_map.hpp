@@ -5,6 +5,7 @@
 #include <graphml/detail/kmeans.hpp>
 #include <graphml/kernels/kernel.hpp>
 #include <starling/detail/dense.hpp>
+#include <starling/detail/lazy.hpp>
 
 #include <Eigen/Core>
 
@@ -30,7 +31,8 @@ struct landmark_map {
 /// Cholesky's method, taking the landmark that the others explain least until all are explained. Copies of a point
 /// would make the weights singular, and near copies would magnify a float's rounding. Reorders and shortens the
 /// landmarks, and returns L^-T.
-inline Eigen::MatrixXd thin_out(row_matrix<float>& landmarks, const Eigen::MatrixXd& weights) {
+template <lazy = void>
+Eigen::MatrixXd thin_out(row_matrix<float>& landmarks, const Eigen::MatrixXd& weights) {
     const Index size = weights.rows();
     Eigen::VectorXd unexplained = weights.diagonal();
     Eigen::MatrixXd columns(size, size);

@@ -3,6 +3,7 @@
 #include <graphml/detail/feature_rows.hpp>
 #include <graphml/detail/sparse_product.hpp>
 #include <knn/neighbors.hpp>
+#include <starling/detail/lazy.hpp>
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
@@ -23,7 +24,8 @@ struct neighbor_graph {
 
 /// W = (A + A^T) / 2, where A_ij = exp(-|x_i - x_j|^2 / width) for the neighbours j of i. A width of 0 means r_i r_j /
 /// 4, with r a point's distance to its farthest neighbour (Zelnik-Manor and Perona).
-inline sparse_matrix<float> weights_of(const knn::neighbors<float>& found, double width) {
+template <lazy = void>
+sparse_matrix<float> weights_of(const knn::neighbors<float>& found, double width) {
     const Index size = found.indices.rows();
     const Index k = found.indices.cols();
     std::vector<Eigen::Triplet<float>> entries;
@@ -46,7 +48,8 @@ inline sparse_matrix<float> weights_of(const knn::neighbors<float>& found, doubl
 }
 
 /// `points` holds the point of each row of the weights.
-inline neighbor_graph graph_of(const sparse_matrix<float>& weights, const row_list& points) {
+template <lazy = void>
+neighbor_graph graph_of(const sparse_matrix<float>& weights, const row_list& points) {
     using entries = sparse_matrix<float>::InnerIterator;
     const Index size = weights.rows();
     neighbor_graph graph{row_list(size), Eigen::VectorXi(size), Eigen::VectorXf(size),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graphml/detail/chunks.hpp>
+#include <starling/detail/lazy.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/matrix.hpp>
 
@@ -56,7 +57,8 @@ inline void require_images(std::string_view call, Index points, Index height, In
 }
 
 /// Sums of `size` pixels along a line, centred on each, times `share`. The last column counts those with data alike.
-inline row_matrix<float> sums_along(const row_matrix<float>& x, Index first, Index width, Index size, float share) {
+template <lazy = void>
+row_matrix<float> sums_along(const row_matrix<float>& x, Index first, Index width, Index size, float share) {
     row_matrix<float> sums = row_matrix<float>::Zero(width, x.cols() + 1);
     Eigen::RowVectorXf pixel(sums.cols());
     for (Index c = 0; c < width; ++c) {
@@ -69,7 +71,8 @@ inline row_matrix<float> sums_along(const row_matrix<float>& x, Index first, Ind
 }
 
 /// Replaces each pixel by the mean of those with data in the square around it. Only `size` lines are held at a time.
-inline void average_patches(row_matrix<float>& x, Index height, Index width, Index size) {
+template <lazy = void>
+void average_patches(row_matrix<float>& x, Index height, Index width, Index size) {
     const float share = 1 / static_cast<float>(size * size); // so that no sum overflows
     std::deque<row_matrix<float>> lines;
     row_matrix<float> sums;

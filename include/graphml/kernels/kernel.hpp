@@ -26,4 +26,19 @@ template <class Kernel>
 concept kernel = detail::radial<Kernel> ||
                  (std::copy_constructible<Kernel> && std::is_invocable_r_v<double, const Kernel&, point, point>);
 
+namespace detail {
+
+/// Refuses a wrong kernel with one sentence, and then gives one that causes no further error.
+template <class Kernel>
+decltype(auto) checked_kernel(const Kernel& weight) {
+    static_assert(kernel<Kernel>, "graphml: a kernel is cosine, gaussian or `double(point, point) const`");
+    if constexpr (kernel<Kernel>) {
+        return weight;
+    } else {
+        return cosine{};
+    }
+}
+
+} // namespace detail
+
 } // namespace starling::graphml

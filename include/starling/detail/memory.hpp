@@ -2,6 +2,7 @@
 
 #include <starling/detail/require.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include <utility>
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace starling::detail {
@@ -19,14 +21,22 @@ namespace starling::detail {
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-/// Refuses what cannot fit in this machine's memory, which the system might otherwise promise and later kill us for.
+/// The machine's memory in bytes, or the lower limit that `ulimit` has set.
+inline double memory_limit() {
+    double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    for (const auto kind : {RLIMIT_AS, RLIMIT_DATA}) {
+        if (rlimit cap{}; getrlimit(kind, &cap) == 0) memory = std::min(memory, static_cast<double>(cap.rlim_cur));
+    }
+    return memory;
+}
+
+/// Refuses what cannot fit in memory, which the system might otherwise promise and later kill us for.
 template <text_part... Parts>
 void require_memory(double bytes, const Parts&... what) {
-    if (bytes < 1e8) return;
-    const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    if (bytes < 1e8 || bytes <= memory_limit()) return;
     const auto gigabytes = [](double size) { return to_text(size / 1e9, std::chars_format::fixed, 1); };
-    require(bytes <= memory, what..., " would take ", gigabytes(bytes), " GB, but this machine has ", gigabytes(memory),
-            " GB; work in smaller batches");
+    refuse(what..., " would take ", gigabytes(bytes), " GB, but this process may have ", gigabytes(memory_limit()),
+           " GB; work in smaller batches");
 }
 
 /// Asks for huge pages under a large array that has not been touched yet. They save most of its page faults.

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,11 +32,28 @@ inline std::string to_text(std::string_view text) {
     return std::string(text);
 }
 
+/// A view of a text part of any type. With it, all messages share one loop, which keeps them quick to compile.
+struct text_piece {
+    std::string_view text{};
+    const void* value = nullptr;
+    std::string (*write)(const void*) = nullptr;
+
+    static text_piece of(std::string_view part) { return {part}; }
+    template <number T>
+    static text_piece of(const T& part) {
+        return {{}, &part, [](const void* held) { return to_text(*static_cast<const T*>(held)); }};
+    }
+};
+
+[[gnu::noinline]] inline std::string joined(std::initializer_list<text_piece> pieces) {
+    std::string text;
+    for (const text_piece& piece : pieces) text.append(piece.write != nullptr ? piece.write(piece.value) : piece.text);
+    return text;
+}
+
 template <text_part... Parts>
 std::string concat(const Parts&... parts) {
-    std::string text;
-    (text.append(to_text(parts)), ...);
-    return text;
+    return joined({text_piece::of(parts)...});
 }
 
 /// The number that all of `text` spells, if it spells one.

@@ -95,10 +95,11 @@ TEST_CASE("the partition's value is that of its 120 edges, and 0 at both optima"
 TEST_CASE("a partial sum evaluates its share of the terms, and is right on average") {
     int calls = 0;
     const auto square = [&](int /*x*/, std::int64_t i) { return ++calls, i * i; };
-    CHECK(asyncopt::partial(square, 10, 1)(0, {}) == 285);
+    CHECK(asyncopt::partial_evaluation(square, 10, 1)(0, {}) == 285);
     double sum = 0;
-    for (std::uint64_t seed = 0; seed < 20'000; ++seed) sum += asyncopt::partial(square, 10, 0.3)(0, {.seed = seed});
+    for (std::uint64_t seed = 0; seed < 20'000; ++seed)
+        sum += asyncopt::partial_evaluation(square, 10, 0.3)(0, {.seed = seed});
     CHECK(calls == 10 + 60'000);
     CHECK(std::abs(sum / 20'000 - 285) < 2);
-    CHECK(has(error_of([&] { asyncopt::partial(square, 10, 1.5); }), "share = 1.5"));
+    CHECK(has(error_of([&] { asyncopt::partial_evaluation(square, 10, 1.5); }), "share = 1.5"));
 }

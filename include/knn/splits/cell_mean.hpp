@@ -6,11 +6,12 @@
 
 namespace starling::knn {
 
-/// Splits halfway between the outermost points, which gives square cells of unequal counts.
-struct midpoint {
+/// Splits at the mean of the points.
+struct cell_mean {
     template <real Scalar>
     Scalar operator()(const cell<Scalar>& c, Eigen::Index axis) const {
-        return c.lower[axis] / 2 + c.upper[axis] / 2;
+        const Scalar share = 1 / static_cast<Scalar>(c.points.rows());
+        return (c.points.col(axis) * share).sum(); // the plain sum could overflow
     }
 };
 

@@ -37,9 +37,9 @@ struct partial_sum {
 /// A cheaper, noisy fitness for one that is a sum of `term(x, i)` over i from 0 to `terms` - 1. Each evaluation adds up
 /// a random `share` of the terms, drawn from its seed, and scales that so that its mean is the whole sum.
 template <std::copy_constructible Term>
-detail::partial_sum<Term> partial(Term term, std::int64_t terms, double share) {
-    starling::detail::require_between("asyncopt::partial", "terms", terms, 1, 1'000'000'000);
-    starling::detail::require(share > 0 && share <= 1, "asyncopt::partial: share = ", share,
+detail::partial_sum<Term> partial_evaluation(Term term, std::int64_t terms, double share) {
+    starling::detail::require_between("asyncopt::partial_evaluation", "terms", terms, 1, 1'000'000'000);
+    starling::detail::require(share > 0 && share <= 1, "asyncopt::partial_evaluation: share = ", share,
                               " is out of range; use above 0, up to 1");
     return {std::move(term), terms, std::max<std::int64_t>(1, std::llround(share * static_cast<double>(terms)))};
 }

@@ -6,12 +6,11 @@
 
 namespace starling::knn {
 
-/// Splits at the mean of the points.
-struct mean {
+/// Splits halfway between the outermost points, which gives square cells of unequal counts.
+struct cell_midpoint {
     template <real Scalar>
     Scalar operator()(const cell<Scalar>& c, Eigen::Index axis) const {
-        const Scalar share = 1 / static_cast<Scalar>(c.points.rows());
-        return (c.points.col(axis) * share).sum(); // the plain sum could overflow
+        return c.lower[axis] / 2 + c.upper[axis] / 2;
     }
 };
 

@@ -1,0 +1,126 @@
+// What steers an optimisation: its journal, the messages of its workers, and its parameters.
+
+#include "targets.hpp"
+
+#include "formats/command_template.hpp"
+#include "formats/convergence.hpp"
+#include "formats/journal_summary.hpp"
+#include "formats/parameters.hpp"
+#include "formats/program_output.hpp"
+#include "formats/report.hpp"
+
+#include <asyncopt/detail/boinc/unit.hpp>
+#include <asyncopt/detail/pool/credentials.hpp>
+#include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/journal.hpp>
+#include <asyncopt/spaces/bits.hpp>
+#include <asyncopt/updaters/portfolio.hpp>
+#include <asyncopt/validators/optimistic.hpp>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace fuzz {
+namespace {
+
+namespace asyncopt = starling::asyncopt;
+namespace cli = starling::cli;
+namespace inner = asyncopt::detail;
+using starling::detail::concat;
+using starling::detail::words;
+
+/// With the right checksum on each line whose last cell starts with an h.
+std::string with_checksums(std::string_view text) {
+    std::string lines;
+    std::uint32_t sum = 0;
+    for (const std::string_view line : words(text, "\n")) {
+        const std::size_t comma = lines.empty() ? std::string_view::npos : line.rfind(",h");
+        sum = inner::chained_checksum(line.substr(0, comma), sum);
+        lines += line.substr(0, comma);
+        for (int shift = 28; shift >= 0 && comma != std::string_view::npos; shift -= 4)
+            lines += concat(shift == 28 ? ",h" : "", std::string(1, "0123456789abcdef"[(sum >> shift) % 16]));
+        lines += '\n';
+    }
+    if (!text.ends_with('\n') && !lines.empty()) lines.pop_back();
+    return lines;
+}
+
+template <asyncopt::validator Validator>
+void go_on(const std::filesystem::path& path) {
+    asyncopt::journal run({path, "rosenbrock"}, asyncopt::box(2, -30, 30), asyncopt::portfolio{}, Validator{},
+                          {.max_evaluations = 100});
+    for (int worker = 0; worker < 6; ++worker) {
+        if (const auto job = run.try_ask(worker % 3)) {
+            expect(job->x.cwiseAbs().maxCoeff() <= 30);
+            run.tell(job->id, job->x.squaredNorm(), worker % 3);
+        }
+    }
+}
+
+/// Each line is a worker's digit and its result for a new job.
+void tell_results(std::string_view text) {
+    asyncopt::search search(asyncopt::box(2, -1, 1), asyncopt::portfolio{}, asyncopt::optimistic{});
+    inner::source_as_text source(search);
+    for (const std::string_view line : words(text, "\n")) {
+        const asyncopt::worker_id worker = line[0] & 7;
+        const auto job = source.try_ask(worker);
+        if (!job) continue;
+        expect(inner::read_job(search.space(), job->text).x.cwiseAbs().maxCoeff() <= 1);
+        if (source.tell(job->id, line.substr(1), worker) != asyncopt::receipt::accepted) source.abandon(job->id);
+    }
+}
+
+} // namespace
+
+void journal(std::string_view bytes) {
+    const std::filesystem::path path = stored("run.csv", with_checksums(bytes));
+    const cli::journal_summary summary = cli::summarise_journal(path);
+    expect(!cli::text_report(summary).empty() && !cli::json_report(summary).empty());
+    cli::convergence_text(summary.history, summary.evaluations);
+    cli::convergence_svg(summary.history, summary.evaluations);
+    const bool validated = bytes.find("validated: yes") != std::string_view::npos;
+    (validated ? go_on<asyncopt::optimistic> : go_on<asyncopt::no_validator>)(path);
+    cli::summarise_journal(path);
+}
+
+/// A letter for the kind of message, and the message.
+void messages(std::string_view bytes) {
+    namespace pool = inner::pool;
+    const std::string_view text = bytes.substr(bytes.empty() ? 0 : 1);
+    switch (bytes.empty() ? ' ' : bytes[0]) {
+    case 'n': return expect(!pool::news::read(text).write().empty());
+    case 'j': {
+        const pool::order order = pool::order::read(text);
+        expect(pool::order::read(order.write()).tag() == order.tag());
+        return expect(inner::read_job(asyncopt::box(2, -1, 1), order.job).x.cwiseAbs().maxCoeff() <= 1);
+    }
+    case 'b': return expect(inner::read_job(asyncopt::bits{65}, text).x.size() == 65);
+    case 'r':
+        expect(pool::read_report("key", pool::write_report("key", text)) == text);
+        return expect(!pool::read_report("another key", text));
+    case 'c': return expect(!pool::credentials::open(stored("credentials", text)).certificate.empty());
+    case 'u': return expect(!inner::boinc::unit::read(text).write().empty());
+    default: tell_results(text);
+    }
+}
+
+/// Lines of --param, and then one each for --start, an argument of the program, and its output.
+void param(std::string_view bytes) {
+    const auto lines = words(bytes, "\n");
+    if (lines.size() < 4) return;
+    cli::read_output(lines.back(), 1);
+    std::vector<asyncopt::parameter> parameters;
+    for (const std::string_view line : std::span(lines).first(lines.size() - 3))
+        parameters.push_back(cli::read_parameter(line));
+    const asyncopt::box space(parameters);
+    starling::random_stream random(bytes.size());
+    const Eigen::VectorXd x = space.sample(random);
+    space.check(x);
+    expect(space.read(space.write(x)) == x);
+    expect(cli::command_template({std::string(lines.end()[-2])}, space).fill(x, {}).size() == 1);
+    space.check(cli::read_point(lines.end()[-3], space));
+}
+
+} // namespace fuzz
