@@ -23,6 +23,7 @@ starling_add_program(tests
   asyncopt/cellular/populations.cpp
   asyncopt/cellular/sweep.cpp
   asyncopt/topologies.cpp
+  cli/flags.cpp
   cli/journal.cpp
   cli/optimize.cpp
   examples/gibbs.cpp
@@ -62,6 +63,9 @@ endif()
 add_subdirectory(engines)
 add_subdirectory(knn)
 add_subdirectory(starling)
+if(STARLING_SANITIZED)
+  return() # the rest test how things compile
+endif()
 
 # The outside project is slow to compile, so the other ways get it from `./dev check packages`.
 foreach(way IN ITEMS fetch_content installed)
@@ -72,11 +76,19 @@ foreach(way IN ITEMS fetch_content installed)
   set_tests_properties(package.${way} PROPERTIES COST 2000)
 endforeach()
 
+set(folders $<FILTER:$<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>)
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-isystem$<JOIN:${folders},$<SEMICOLON>-isystem>")
 foreach(name IN ITEMS asyncopt points)
-  add_test(NAME compile_errors.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+  add_test(NAME compile_errors.${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}"
     -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${name}.cpp
-    "-DINCLUDES=$<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>" -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 endforeach()
+if(TARGET starling::mpi AND TARGET starling::nats AND TARGET starling::boinc)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
+  add_test(NAME docs COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py "${compile}" ${mpi_folders}
+           COMMAND_EXPAND_LISTS)
+  set_tests_properties(docs PROPERTIES COST 1500)
+endif()
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)

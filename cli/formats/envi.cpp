@@ -26,6 +26,7 @@ public:
         text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
         file.require(lower_case(text.substr(0, 4)) == "envi",
                      "this is not an ENVI header: it does not start with ENVI");
+        file.require(text.size() <= 1 << 24, "the header is longer than the limit of 16 MB");
         while (!text.empty()) {
             const std::string_view from = text;
             const std::string_view line = trimmed(take_line(text));

@@ -41,11 +41,10 @@ bool fit_in_groups(const examples::arguments& arguments) {
             return value;
         };
     };
-    const auto result = asyncopt::maximize(asyncopt::on_groups(share_of, group_size),
-                                           asyncopt::box(settings.parameters), asyncopt::differential_evolution{},
-                                           {.max_evaluations = arguments.number<std::int64_t>(3, 20'000),
-                                            .starts = {settings.reference},
-                                            .progress = true});
+    const auto result =
+        asyncopt::maximize(asyncopt::on_groups(share_of, group_size), asyncopt::box(settings.parameters),
+                           asyncopt::differential_evolution{},
+                           {.max_evaluations = arguments.number<std::int64_t>(3, 20'000), .progress = true});
 
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

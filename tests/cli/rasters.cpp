@@ -121,6 +121,7 @@ TEST_CASE("an ENVI header that disagrees with its data is refused") {
         {bip_header + "bbl = {0, 0, 0, 0, 0}", "every band"},
         {bip_header + "wavelength = {1, 1", "never closed"},
         {bip_header + "file compression = 1", "'file compression'"},
+        {bip_header + std::string(1 << 24, ' '), "limit of 16 MB"},
         {"samples = 19", "does not start with ENVI"}};
     for (const auto& [header, message] : cases) {
         CHECK(cube::segment("c.hdr --classes 2", {{"c.hdr", header}, {"c", bytes_of(cube::values<float>())}})

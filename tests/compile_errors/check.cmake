@@ -1,7 +1,6 @@
 # Compiles SOURCE with its mistakes. Each must give one error, with the sentence that follows "// says:" above it.
 
-list(TRANSFORM INCLUDES PREPEND -isystem)
-execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -DMISTAKES ${INCLUDES} ${SOURCE} ERROR_VARIABLE said)
+execute_process(COMMAND ${COMPILE} -DMISTAKES ${SOURCE} ERROR_VARIABLE said)
 
 file(STRINGS ${SOURCE} sentences REGEX "// says: ")
 list(TRANSFORM sentences REPLACE ".*// says: " "")

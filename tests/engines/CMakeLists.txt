@@ -1,5 +1,9 @@
 # Tests on the real engines. `./dev test` unpacks their servers in build/engines.
 
+if(STARLING_SANITIZED AND CMAKE_CXX_FLAGS MATCHES thread)
+  return() # the sanitizer cannot see how these libraries hand data between their threads
+endif()
+
 set(engines ${PROJECT_SOURCE_DIR}/build/engines)
 set(isolated ${PROJECT_SOURCE_DIR}/tests/support/loopback_only)
 set(mpirun mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca btl self,vader --mca osc ^ucx

@@ -1,6 +1,7 @@
 """The programs that mpirun starts."""
 
 import os
+import re
 import unittest
 
 import numpy as np
@@ -40,4 +41,6 @@ class Ranks(Processes):
     def test_groups_of_ranks_share_the_stripe_likelihood(self):
         data = os.environ["STARLING_DATA_DIR"] + "/milkyway/"
         files = [data + "astronomy_parameters-11-small.txt", data + "stars-11.txt"]
-        self.assertIn("value -3.125097883", self.run_to_end(*mpirun(5), "fit_stripe_mpi", *files, 2, 2))
+        printed = self.run_to_end(*mpirun(5), "fit_stripe_mpi", *files, 2, 2)
+        shared, alone = (float(re.search(words + r" (-[\d.]+)", printed)[1]) for words in ["value", "alone gives"])
+        self.assertAlmostEqual(shared, alone, places=11)

@@ -1,4 +1,4 @@
-"""Makes first inputs for each target, and fuzzes it: run.py BUILD_FOLDER SECONDS [TARGET...]."""
+"""Makes first inputs for each target, and fuzzes it: run.py STARLING BUILD_FOLDER SECONDS [TARGET...]."""
 
 import io
 import os
@@ -44,7 +44,7 @@ def first_inputs(program):
             PLY.format("binary_big_endian", XYZ) + "\0" + "a" * 28,
             PLY.format("binary_little_endian", XYZ + "property list int uchar n\n") + "\0" * 37,
         ],
-        "csv": ['# a b\n1 2\n3 4\n', '\ufeffx;"y ""z""";c\r\n1;2e3;=a\r\n\r\n3;;b\r\n', "row,column,class\n1,2,3\n"],
+        "csv": ["# a b\n1 2\n3 4\n", '\ufeffx;"y ""z""";c\r\n1;2e3;=a\r\n\r\n3;;b\r\n', "row,column,class\n1,2,3\n"],
         "envi": [
             ENVI.format(3, 2, "bil", "bbl = {1, 0, 1}") + "ab" * 60,
             ENVI.format(1, 1, "bsq", "") + "\1" * 20,
@@ -84,8 +84,8 @@ def fuzz(build, seconds, target, inputs):
     return status
 
 
-def main(build, seconds, *targets):
-    inputs = first_inputs(Path("build/test/bin/starling").resolve())
+def main(program, build, seconds, *targets):
+    inputs = first_inputs(Path(program).resolve())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return any(list(pool.map(lambda name: fuzz(Path(build), seconds, name, inputs[name]), targets or inputs)))
 

@@ -31,7 +31,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 
   find_program(ARM_COMPILER aarch64-linux-gnu-g++)
   find_program(ARM_EMULATOR qemu-aarch64)
-  if(ARM_COMPILER AND ARM_EMULATOR)
+  if(STARLING_SANITIZED)
+    return()
+  elseif(ARM_COMPILER AND ARM_EMULATOR)
     # Eigen's folder is a system one for the warnings' sake. Boost's is the host's, and so comes last.
     add_custom_command(OUTPUT back_end_neon DEPENDS back_end.cpp DEPFILE back_end_neon.d VERBATIM COMMAND_EXPAND_LISTS
       COMMAND ${ARM_COMPILER} -std=c++20 -O1 -static -march=armv8-a+crc -Wall -Wextra -Werror -Wno-psabi

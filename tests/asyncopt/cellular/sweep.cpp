@@ -99,7 +99,8 @@ TEST_CASE("a sweep reports true values, and spends exactly its budget") {
 
 TEST_CASE("lone cells, long genomes and lazy populations work in a sweep") {
     CHECK(sweep_of(20, {asyncopt::x_net{1, 1}}, {.target = 0}).run().value == 0);
-    CHECK(sweep_of(10'000, {asyncopt::x_net{3, 3}}, {.max_evaluations = 2000}).run().value < 4700);
+    // Five deviations below the mean, which 2,000 blind draws reach once in 1,700 times.
+    CHECK(sweep_of(10'000, {asyncopt::x_net{3, 3}}, {.max_evaluations = 2000}).run().value < 4750);
     const asyncopt::cellular apart{asyncopt::graph{{1}, {0}, {}}, asyncopt::local_tournament{}};
     auto run = sweep_of(10, apart, {});
     run.run();
