@@ -23,7 +23,6 @@ starling_add_program(tests
   asyncopt/cellular/populations.cpp
   asyncopt/cellular/sweep.cpp
   asyncopt/topologies.cpp
-  cli/flags.cpp
   cli/journal.cpp
   cli/optimize.cpp
   examples/gibbs.cpp
@@ -37,6 +36,7 @@ starling_add_program(tests
   knn/indexes.cpp
   knn/prediction.cpp
   knn/tree_file.cpp
+  cli/flags.cpp
   cli/rasters.cpp
   cli/segment.cpp
   graphml/bases.cpp

@@ -6,11 +6,13 @@ import os
 import re
 import subprocess
 import threading
+from pathlib import Path
 
 COMMANDS = {
     "stage_file": 'test $# = 1 && test -d "$1" && mv "$1"/* download/',
     "create_work": """test -f "templates/$2_in" && echo "$@" > arguments && cat >> work""",
-    "mysql": """case "$*" in *'-h db -P 3307 -u ops -e select hostid from result where id = '*' mock') ;; *) exit 1 ;; esac
+    "mysql": """case "$*" in *'-h db -P 3307 -u ops -e select hostid from result where id = '*' mock') ;;
+                *) exit 1 ;; esac
                 test "$MYSQL_PWD" = word && cat ../host""",
 }
 
@@ -54,16 +56,21 @@ class Project:
         return f"""<file_info>\n<name>{name}</name>\n<url>{url}download/{name}</url>
             <md5_cksum>{hashlib.md5(data).hexdigest()}</md5_cksum>\n<nbytes>{len(data)}</nbytes>\n</file_info>
             <workunit>\n<name>{name}</name>\n<app_name>decay</app_name>\n<rsc_fpops_est>1e9</rsc_fpops_est>
-            <rsc_fpops_bound>1e15</rsc_fpops_bound>\n<rsc_memory_bound>1e8</rsc_memory_bound>\n<rsc_disk_bound>1e8</rsc_disk_bound>
-            <file_ref>\n<file_name>{name}</file_name>\n<open_name>{element("open_name", given)}</open_name>\n</file_ref>\n</workunit>
+            <rsc_fpops_bound>1e15</rsc_fpops_bound>\n<rsc_memory_bound>1e8</rsc_memory_bound>
+            <rsc_disk_bound>1e8</rsc_disk_bound>
+            <file_ref>\n<file_name>{name}</file_name>
+            <open_name>{element("open_name", given)}</open_name>\n</file_ref>\n</workunit>
             """ + made.replace(
             "<result>",
-            f"<result>\n<name>{name}_0</name>\n<wu_name>{name}</wu_name>\n<version_num>100</version_num>\n<report_deadline>4000000000</report_deadline>",
+            f"<result>\n<name>{name}_0</name>\n<wu_name>{name}</wu_name>\n"
+            "<version_num>100</version_num>\n<report_deadline>4000000000</report_deadline>",
         )
 
     def schedule(self, request, url):
-        reply = f"<scheduler_reply>\n<project_name>mock</project_name>\n<hostid>1</hostid>\n<master_url>{url}</master_url>\n"
-        reply += "<request_delay>1</request_delay>\n<next_rpc_delay>2</next_rpc_delay>\n"
+        reply = "<scheduler_reply>\n<project_name>mock</project_name>\n<hostid>1</hostid>\n"
+        reply += (
+            f"<master_url>{url}</master_url>\n<request_delay>1</request_delay>\n<next_rpc_delay>2</next_rpc_delay>\n"
+        )
         for result in re.findall("<result>.*?</result>", request, re.DOTALL):
             name = element("name", result)
             assert element("exit_status", result) == "0", result
@@ -75,9 +82,7 @@ class Project:
 
     def upload(self, request):
         if "<file_upload>" in request:
-            (self.folder / "upload" / os.path.basename(element("name", request))).write_text(
-                request.partition("<data>\n")[2]
-            )
+            (self.folder / "upload" / Path(element("name", request)).name).write_text(request.partition("<data>\n")[2])
         return "<data_server_reply>\n<status>0</status>\n<file_size>0</file_size>\n</data_server_reply>\n"
 
     def serve(self):
@@ -96,7 +101,7 @@ class Project:
 
             def do_GET(self):
                 if self.path.startswith("/download/"):
-                    self.answer((project.folder / "download" / os.path.basename(self.path)).read_text())
+                    self.answer((project.folder / "download" / Path(self.path).name).read_text())
                 else:
                     self.answer(f"<scheduler>{url}scheduler</scheduler>\n")
 

@@ -1,5 +1,7 @@
 #include <tests/support/test.hpp>
 
+#include <starling/random.hpp>
+
 #include <array>
 #include <cmath>
 #include <cstddef>
