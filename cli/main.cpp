@@ -24,10 +24,21 @@
 namespace starling::cli {
 namespace {
 
+/// The library's "asyncopt::minimize: max_evaluations = 0; ..." becomes "--max-evaluations = 0; ...".
+std::string in_flags(const std::string& message, const CLI::App& command) {
+    const std::size_t call = message.find(": ");
+    const std::size_t value = message.find(" = ");
+    if (message.find("::") > call || call > value || value == std::string::npos) return message;
+    std::string flag = detail::concat(value == call + 3 ? "-" : "--", message.substr(call + 2, value - call - 2));
+    std::ranges::replace(flag, '_', '-');
+    return command.get_option_no_throw(flag) == nullptr ? message : flag + message.substr(value);
+}
+
 exit_status run(std::span<char*> arguments) {
     CLI::App app("Starling: black-box optimisation, nearest neighbours and classification from few labels", "starling");
     app.set_version_flag("--version", "starling " + std::string(version));
     app.require_subcommand(0, 1);
+    app.allow_extras(); // CLI11 would list them backwards
     optimize_request search;
     report_request summary;
     knn_request neighbors;
@@ -53,16 +64,28 @@ exit_status run(std::span<char*> arguments) {
 
     // What follows "--" is the user's program, and none of the parser's business.
     const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
-    const auto split = command == "optimize" || command == "work" ? std::ranges::find(arguments, std::string_view("--"))
-                                                                  : arguments.end();
+    const bool runs_program = command == "optimize" || command == "work";
+    const auto split = runs_program ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
     if (split != arguments.end())
         (command == "work" ? worked.problem : search.problem).program.assign(split + 1, arguments.end());
     try {
         app.parse(static_cast<int>(split - arguments.begin()), arguments.data());
+    } catch (const CLI::Success& asked) {
+        return static_cast<exit_status>(app.exit(asked));
     } catch (const CLI::ParseError& problem) {
-        return app.exit(problem) == 0 ? exit_status::done : exit_status::wrong_usage;
+        throw argument_error(detail::concat(problem.what(), "; see --help"));
     }
-    if (!app.get_subcommands().empty()) return commands.at(app.get_subcommands().front())();
+    if (const auto rest = app.remaining(/*recurse=*/true); !rest.empty()) {
+        throw argument_error(detail::concat("'", rest.front(), "' is not expected; ",
+                                            runs_program ? "put -- before your program, or " : "", "see --help"));
+    }
+    for (const CLI::App* const chosen : app.get_subcommands()) {
+        try {
+            return commands.at(chosen)();
+        } catch (const argument_error& problem) {
+            throw argument_error(in_flags(problem.what(), *chosen));
+        }
+    }
     std::cerr << app.help();
     return exit_status::wrong_usage;
 }

@@ -83,7 +83,7 @@ void study_scaling(const std::filesystem::path& results, bool volunteers) {
 template <class Updater, asyncopt::validator Validator>
 double draw_convergence(chart& curves, const std::string& panel, const std::string& series, std::size_t function,
                         const Updater& updater, const Validator& validator,
-                        asyncopt::simulator<asyncopt::volunteer_like> pool, std::int64_t budget) {
+                        const asyncopt::simulator<asyncopt::volunteer_like>& pool, std::int64_t budget) {
     constexpr std::size_t marks = 50;
     const auto runs = for_seeds(15, [&](std::uint64_t seed) {
         const problem task = paper_problem(function, seed);

@@ -27,6 +27,7 @@ constexpr int pool_jobs = 20'000;
 double pool_rate(const std::filesystem::path& folder) {
     const asyncopt::box space(10, -5, 5);
     std::vector<std::jthread> workers;
+    workers.reserve(pool_workers);
     for (int i = 0; i < pool_workers; ++i) {
         workers.emplace_back([&, i](const std::stop_token& stop) {
             asyncopt::nats_worker{.credentials = folder / concat(i), .threads = 1, .stop = stop}.run(
@@ -62,6 +63,7 @@ double bare_rate(const std::filesystem::path& folder) {
     pool::subscription results = broker.subscribe(queues.inbox());
     starling::detail::require(queues.set_up(std::chrono::seconds(30)), "the broker is not running");
     std::vector<std::jthread> workers;
+    workers.reserve(pool_workers);
     for (int i = 0; i < pool_workers; ++i)
         workers.emplace_back(
             [&, i](const std::stop_token& stop) { work_barely(pool::credentials::open(folder / concat(i)), stop); });

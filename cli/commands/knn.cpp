@@ -66,8 +66,6 @@ table table_in(const knn_request& request, const detail::mapped_file& file, cons
     if (request.header && points != nullptr && points->is_text() && std::ranges::any_of(t.names, foreign)) {
         t = read_table(file, {.progress = !request.quiet});
     }
-    if (t.starts_with_count)
-        std::cerr << file.name() << ": the first row is taken as a point; if it holds names, pass --header\n";
     return t;
 }
 
@@ -130,7 +128,11 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
     const std::string score = predicted ? predicted->write(found, out) : "";
     std::visit([&](const auto& result) { write(request, result, out); }, found);
     out.commit();
-    std::cerr << score;
+    if (request.out.empty()) {
+        std::cerr << score;
+    } else {
+        out.text("", score, 0, {});
+    }
 }
 
 template <real Scalar>

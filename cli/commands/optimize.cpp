@@ -91,7 +91,7 @@ std::vector<std::string> updater_names() {
 exit_status optimize(const optimize_request& request) {
     const box space = space_of(request.problem);
     return run_search(fitness_of(request.problem, space, request.options.seed), space, request,
-                      name_of(request.problem));
+                      request.name.empty() ? name_of(request.problem) : request.name);
 }
 
 exit_status optimize(const optimize_request& request, const remote_engine& engine, const std::string& name) {

@@ -19,6 +19,7 @@ namespace starling::cli {
 /// The flags of `starling optimize`, which `starling serve` has too.
 struct optimize_request {
     problem_request problem;
+    std::string name;
     std::string updater = "portfolio";
     std::string validator = "none";
     asyncopt::optimistic validation;

@@ -4,10 +4,9 @@
 #include "process/run_program.hpp"
 
 #include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 
 #include <boost/algorithm/string/join.hpp>
-
-#include <iostream>
 
 namespace starling::cli {
 
@@ -16,7 +15,7 @@ program_fitness::program_fitness(const std::vector<std::string>& program, const 
     detail::require_between("optimize", "--constraints", constraints, 0, 1000);
     prepare_to_run(program.front());
     for (const std::string& word : command_.unknown()) {
-        std::cerr << "starling: note: " << word << " names no parameter, and is passed on as it stands\n";
+        detail::note(word, " names no parameter, and is passed on as it stands");
     }
 }
 

@@ -4,7 +4,10 @@
 #include "formats/journal_summary.hpp"
 #include "formats/outputs.hpp"
 #include "formats/report.hpp"
+#include "formats/text.hpp"
 
+#include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
 
 #include <iostream>
@@ -13,8 +16,10 @@ namespace starling::cli {
 
 exit_status report(const report_request& request) {
     check_outputs({request.svg}, {request.journal});
+    detail::require(request.svg.empty() || extension_of(request.svg) == ".svg", request.svg,
+                    ": --svg needs a name that ends in .svg");
     const journal_summary summary = summarise_journal(request.journal);
-    if (!summary.note.empty()) std::cerr << "starling: note: " << summary.note << '\n';
+    if (!summary.note.empty()) detail::note(summary.note);
     if (!request.svg.empty()) {
         outputs files(false);
         files.open(request.svg).write(convergence_svg(summary.history, summary.evaluations));

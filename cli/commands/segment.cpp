@@ -11,6 +11,7 @@
 #include <graphml/classifiers/worth_labeling.hpp>
 #include <starling/detail/progress_line.hpp>
 #include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/detail/threads.hpp>
 
 #include <algorithm>
@@ -110,7 +111,7 @@ segment_input read_input(const segment_request& request) {
     if (labels) input.labels = read_label_map(folded_like(*labels, frames[0]), lengths);
     if (labels && input.labels.isZero()) throw file_error(labels->name + ": every label is 0, which means none");
     if (labels && input.labels.minCoeff() > 0)
-        std::cerr << labels->name << ": every point has a label; those without must be 0\n";
+        detail::note(labels->name, ": every point has a label; those without must be 0");
     if (truth) input.truth = read_label_map(folded_like(*truth, frames[0]), lengths);
     auto written = label_map_files(request.out, lengths, labels ? input.labels.maxCoeff() : 0);
     written.insert(written.end(), {request.png, request.scores});

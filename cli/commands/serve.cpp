@@ -7,7 +7,7 @@
 namespace starling::cli {
 
 exit_status serve(const serve_request& request) {
-    const std::string name = request.name.empty() ? request.search.problem.function : request.name;
+    const std::string name = request.search.name.empty() ? request.search.problem.function : request.search.name;
     if (request.boinc_app.empty()) return optimize(request.search, pool_engine(request, name), name);
     asyncopt::boinc_project project{request.folder, request.boinc_app, name, request.units, request.jobs_per_unit};
     project.deadline = request.deadline.value_or(project.deadline);

@@ -15,7 +15,6 @@ namespace starling::cli {
 struct serve_request {
     optimize_request search;
     std::string folder;
-    std::string name;
     std::optional<std::chrono::duration<double>> deadline;
     std::chrono::duration<double> lease{30};
 

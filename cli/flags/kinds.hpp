@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/choice.hpp"
 #include "formats/number.hpp"
 
 #include <CLI/CLI.hpp>
@@ -29,7 +30,10 @@ inline CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector
 
 inline CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& choice,
                                const std::vector<std::string>& choices, const std::string& help) {
-    return app.add_option(name, choice, help)->check(CLI::IsMember(choices))->type_name("NAME");
+    const auto store = [&choice, name, choices](const std::string& text) {
+        choice = choices[choose(choices, name, text)];
+    };
+    return app.add_option_function<std::string>(name, store, help)->type_name(boost::join(choices, "|"));
 }
 
 } // namespace starling::cli

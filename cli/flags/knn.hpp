@@ -23,7 +23,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
             ->excludes(standardize);
 
     app.option_defaults()->group("What to look for");
-    auto* const k = add_number<std::int64_t>(app, "-k", request.k, "The N nearest");
+    auto* const k = add_number<std::int64_t>(app, "-k,--neighbors", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
     auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
     add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"}, "How to measure (euclidean)");

@@ -46,7 +46,7 @@ inline void add_search(CLI::App& app, optimize_request& request) {
     add_number<std::int64_t>(app, "--max-initial-failures", options.max_initial_failures,
                              "Give up if the first N all fail (a fifth of the budget, 50 to 1000)");
     app.option_defaults()->group("How to search");
-    app.add_option("--updater", request.updater, "The method: " + boost::join(updater_names(), ", "))
+    app.add_option("--updater", request.updater, "The method: " + boost::join(updater_names(), ", ") + " (portfolio)")
         ->type_name("NAME");
     app.add_option("--start", request.starts, "A point to try first: NAME=VALUE,... or VALUE,...; may be repeated")
         ->type_name("POINT")
@@ -72,6 +72,7 @@ inline CLI::App* add_optimize(CLI::App& parent, optimize_request& request) {
     CLI::Option* const function = add_space(app, request.problem);
     app.add_flag("--shift", request.problem.shift, "Move its optimum to a place that the seed picks")->needs(function);
     app.add_flag("--rotate", request.problem.rotate, "Move its optimum and turn it")->needs(function);
+    app.add_option("--name", request.name, "The model's name in the journal (the command)")->type_name("TEXT");
     add_evaluation(app, request.problem, function, request.options.threads, request.options.timeout);
     add_search(app, request);
     app.footer("The program follows --, and prints its value on its last line. In its arguments {NAME} stands for a\n"

@@ -50,7 +50,8 @@ inline CLI::App* add_serve(CLI::App& parent, serve_request& request) {
     CLI::App& app =
         *add_on_folder(parent, "serve", "Optimise on the workers of a pool, or of a BOINC project", request.folder);
     add_space(app, request.search.problem);
-    app.add_option("--name", request.name, "Any name for the model; its workers must give the same")->type_name("TEXT");
+    app.add_option("--name", request.search.name, "Any name for the model; its workers must give the same")
+        ->type_name("TEXT");
     add_search(app, request.search);
     app.option_defaults()->group("Lost jobs");
     auto* const lease = add_number<double>(app, "--lease", request.lease,

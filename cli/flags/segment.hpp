@@ -40,7 +40,7 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
                "Compare directions, or positions (cosine for spectra)");
     add_number<double>(app, "--width", request.width, "The kernel's width (from the data)");
     add_number<int>(app, "--landmarks", request.landmarks, "For nystrom (200)");
-    add_number<int>(app, "--neighbors", request.neighbors, "For the graph (10)");
+    add_number<int>(app, "-k,--neighbors", request.neighbors, "For the graph (10)");
     add_number<int>(app, "--eigenvectors", request.eigenvectors, "For the graph (50)");
     add_number<std::uint64_t>(app, "--seed", request.seed, "It fixes the result, on any number of threads (0)");
 
@@ -49,6 +49,7 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     add_file(app, "--png", request.png, "The label map in colours");
     add_file(app, "--scores", request.scores, "Each point's score for each class, as .npy");
     add_number<int>(app, "--suggest", request.suggest, "Print the N points most worth labelling next");
+    app.option_defaults()->group("Other");
     add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
     app.add_flag("--quiet", request.quiet, "Show no progress and no summary");
     app.footer("  starling segment cube.hdr --labels few.npy --out labels.npy --png map.png\n"

@@ -3,6 +3,7 @@
 #include "formats/text.hpp"
 
 #include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <map>
@@ -37,8 +38,11 @@ public:
         std::string known;
         for (std::size_t i = 0; i < std::min<std::size_t>(t.names.size(), 30); ++i)
             known += concat(shown(t.names[i]), ", ");
-        throw argument_error(concat(t.file.name(), ": there is no column ", shown(name), "; use ", known,
-                                    known.empty() ? "" : "or ", "a number from 0 to ", t.columns - 1));
+        throw argument_error(
+            concat(t.file.name(), ": there is no column ", shown(name), "; use ", known, known.empty() ? "" : "or ",
+                   "a number from 0 to ", t.columns - 1,
+                   t.is_text() && t.names.empty() ? "; if the first row holds names, pass --header" : "",
+                   std::ranges::count(t.names, "") > 0 ? "; if the first line is a title, delete it" : ""));
     }
 
 private:
@@ -100,6 +104,8 @@ std::vector<std::size_t> match_columns(const table& queries, const table& points
         }
         if (missing.empty()) return matched;
         queries.file.require(matched.empty(), "there is no column ", missing, ", as there is in ", points.file.name());
+        detail::note(queries.file.name(), ": there is no column ", missing,
+                     ", so its columns are taken in their order");
     }
     if (queries.coordinates.empty() && queries.columns == points.columns) return picked;
     const std::vector<std::size_t> all = pick_columns(queries, {}, std::nullopt);

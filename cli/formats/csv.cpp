@@ -3,6 +3,7 @@
 #include "formats/text.hpp"
 
 #include <starling/detail/progress_count.hpp>
+#include <starling/detail/say.hpp>
 
 #include <csv.h>
 
@@ -10,11 +11,15 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace starling::cli {
 namespace {
+
+constexpr std::string_view formula_starts = "=+-@\t\r";
 
 bool is_comment(std::string_view line) {
     return line == "#" || line.starts_with("# ");
@@ -82,8 +87,15 @@ private:
         table& t = *table_;
         std::vector<std::size_t>& starts = t.cells.starts;
         const std::size_t began = std::exchange(row_line, 0);
-        if (starts.back() == starts[first()]) return starts.resize(first() + 1);
         const std::size_t fields = t.cells.size() - first();
+        if (starts.back() == starts[first()]) {
+            if (fields > 0 && t.rows > 0 && gap_ == 0) gap_ = line;
+            return starts.resize(first() + 1);
+        }
+        if (gap_ > 0 && !std::exchange(noted_gap_, true)) {
+            detail::note(t.file.name(), ": line ", gap_,
+                         " has only empty cells, and such lines are not counted as rows");
+        }
         if (t.columns == 0) {
             t.columns = fields;
             first_line_ = began;
@@ -91,6 +103,7 @@ private:
         }
         t.file.require(fields == t.columns, "line ", began, " has ", fields, " fields, but line ", first_line_, " has ",
                        t.columns,
+                       separator_ == ',' && t.columns == 1 && fields == 2 ? "; write a decimal comma as a point" : "",
                        t.rows == 0 || (t.rows == 1 && t.names.empty()) ? "; if that is a title, delete it" : "");
         t.lines.push_back(began);
         ++t.rows;
@@ -103,7 +116,6 @@ private:
         bool numbered = t.columns > 1;
         for (std::size_t i = lead; i < t.columns; ++i) numbered = numbered && t.cells[i] == detail::to_text(i - lead);
         header_ = header_ || (numbered && lead == 1);
-        t.starts_with_count = numbered && !header_ && t.columns > 2;
         for (std::size_t i = 0; i < t.columns && !header_; ++i) {
             std::string cell(t.cells[i]);
             std::ranges::replace(cell, ',', '.');
@@ -121,20 +133,51 @@ private:
     char separator_;
     bool header_;
     std::size_t first_line_ = 0;
+    std::size_t gap_ = 0; ///< the first line of empty cells after a row of data
+    bool noted_gap_ = false;
     std::exception_ptr failure_;
 };
+
+/// Whether the first row looks like names, though it has numbers: it has text above a number, or its numbers rise as
+/// wavelengths and years do, and are unlike those below.
+bool starts_with_names(const table& t) {
+    if (t.rows < 2) return false;
+    const auto number = [&](std::size_t row, std::size_t column) {
+        return detail::parse_number<double>(t.cell(row, column));
+    };
+    std::vector<double> first;
+    std::vector<double> second;
+    bool counts = true;
+    bool above_all = true;
+    for (std::size_t column = 0; column < t.columns; ++column) {
+        const auto top = number(0, column);
+        if (!top && !t.cell(0, column).empty() && number(1, column)) return true;
+        if (!top) continue;
+        counts = counts && *top == static_cast<double>(column);
+        for (std::size_t row = 1; row < std::min<std::size_t>(t.rows, 100); ++row)
+            above_all = above_all && number(row, column) < top;
+        first.push_back(*top);
+        second.push_back(number(1, column).value_or(0));
+    }
+    const auto rises = [](const auto& x) { return std::ranges::adjacent_find(x, std::greater_equal{}) == x.end(); };
+    return rises(first) &&
+           ((above_all && first.size() > 1) || (counts && first.size() > 2) || (first.size() > 7 && !rises(second)));
+}
 
 } // namespace
 
 table read_csv(const detail::mapped_file& file, const table_options& options) {
     std::string_view text = without_byte_order_mark(file.bytes());
-    file.require(text.find('\0') == std::string_view::npos, "this is neither .npy, PLY nor a CSV in UTF-8");
+    file.require(
+        text.find('\0') == std::string_view::npos,
+        "this is neither .npy, PLY nor a CSV in UTF-8; unpack it if it is compressed, and save UTF-16 as UTF-8");
     std::size_t comments = 0;
     std::string_view last_comment;
     for (std::string_view rest = text; is_comment(take_line(rest)); text = rest, ++comments)
         last_comment = take_line(text);
 
     table t{file};
+    t.holds_labels = options.holds_labels;
     const char separator = separator_of(text);
     row_gatherer rows(t, separator, options.header);
     csv_parser parser{};
@@ -165,11 +208,17 @@ table read_csv(const detail::mapped_file& file, const table_options& options) {
     if (t.names.empty() && names.size() == t.columns && t.columns > 1) {
         for (const std::string_view name : names) t.names.emplace_back(trimmed(name));
     }
+    if (t.names.empty() && !t.holds_labels && starts_with_names(t))
+        detail::note(file.name(), ": the first row is taken as a point; if it holds names, pass --header");
     return t;
 }
 
+std::string_view without_guard(std::string_view field) {
+    return field.substr(field.starts_with('\'') && field.find_first_of(formula_starts) == 1 ? 1 : 0);
+}
+
 std::string csv_field(std::string_view text) {
-    const bool formula = text.find_first_of("=+-@\t\r") == 0;
+    const bool formula = text.find_first_of(formula_starts) == 0;
     if (!formula && text.find_first_of("\",;\t\r\n") == std::string_view::npos) return std::string(text);
     const std::string inert = detail::concat(formula ? "'" : "", text);
     std::string field(csv_write(nullptr, 0, inert.data(), inert.size()), ' ');

@@ -3,11 +3,12 @@
 #include "formats/png.hpp"
 #include "formats/text.hpp"
 
+#include <starling/detail/say.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <filesystem>
-#include <iostream>
 #include <map>
 #include <string_view>
 
@@ -81,15 +82,23 @@ private:
     std::map<std::string, std::string_view> values_;
 };
 
-/// The first of the files that exists, where each ending may be in either case.
+/// The file with the first stem that has one, and any of the endings in either case.
 mapped_file companion(const mapped_file& named, const std::vector<fs::path>& stems,
                       const std::vector<std::string>& endings, std::string_view failure) {
     for (const fs::path& stem : stems) {
+        std::string found;
+        const auto consider = [&](const std::string& path) {
+            if (!fs::is_regular_file(path)) return;
+            named.require(found.empty() || fs::equivalent(found, path), "both ", found, " and ", path,
+                          " lie beside it; name the right one instead");
+            found = path;
+        };
         for (std::string ending : endings) {
-            if (fs::is_regular_file(stem.string() + ending)) return mapped_file(stem.string() + ending);
+            consider(stem.string() + ending);
             for (char& c : ending) c = c == '.' ? c : static_cast<char>(c - 'a' + 'A');
-            if (fs::is_regular_file(stem.string() + ending)) return mapped_file(stem.string() + ending);
+            consider(stem.string() + ending);
         }
+        if (!found.empty()) return mapped_file(found);
     }
     named.fail(failure);
 }
@@ -154,6 +163,8 @@ raster read_envi(const mapped_file& named) {
                  excess < 0 ? "truncated" : "too long", ": its header promises ", text_of(r.array.shape),
                  " numbers of ", r.array.format.bytes, " bytes after ", offset, " bytes, but it has ",
                  data.bytes().size(), " bytes");
+    if (excess > 0)
+        detail::note(data.name(), ": ", excess, " bytes are left over; if they lie at its start, set 'header offset'");
     r.array.data = data.bytes().data() + offset;
 
     const std::vector<double> good = header.numbers("bbl");
@@ -168,7 +179,7 @@ raster read_envi(const mapped_file& named) {
     for (const auto name : detail::words(header.text("class names").value_or(""), ",{}"))
         r.class_names.emplace_back(trimmed(name));
     if (!header.text("byte order") && r.array.format.bytes > 1)
-        std::cerr << file.name() << ": there is no 'byte order', so it is taken as 0, little-endian\n";
+        detail::note(file.name(), ": there is no 'byte order', so it is taken as 0, little-endian");
     for (const char* const key : {"map info", "projection info", "coordinate system string"}) {
         const auto value = header.text(key);
         if (value && value->find('}') == std::string_view::npos) r.georeference += concat(key, " = {", *value, "}\n");

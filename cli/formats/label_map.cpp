@@ -44,10 +44,14 @@ detail::stored_array fitted(const raster& r, const shape& lengths) {
     if (r.is_image && a.shape[2] == 1) a.shape.pop_back();
     std::string hint;
     if (a.shape.size() == lengths.size() && (a.shape.size() == 1 || a.shape[0] == lengths[1]))
-        hint = "; if the input's bands come first, pass --bands-first";
-    if (r.is_text)
-        hint = concat("; blank rows are skipped, so write 0 for no label, or list labels under '", place_names(lengths),
-                      ",class'");
+        hint = "; correct their shape, or pass --bands-first if the input's bands come first";
+    if (r.is_text) {
+        hint = concat(a.shape[0] == lengths[0] + 1 ? "; if the first line is a header of numbers, delete it" : "",
+                      a.shape[0] < lengths[0] && r.column_names.size() < 2
+                          ? "; blank rows are skipped, so write 0 for no label"
+                          : "",
+                      "; a list of labels must be headed '", place_names(lengths), ",class'");
+    }
     throw file_error(
         concat(r.name, ": the labels are ", text_of(a.shape), ", but the input's points are ", text_of(lengths), hint));
 }

@@ -1,5 +1,7 @@
 #include "formats/labels.hpp"
 
+#include "formats/csv.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -39,7 +41,8 @@ labels read_labels(const table& t, std::size_t column) {
     }
     labels found;
     if (t.is_text()) {
-        const auto names = encode(t.rows, [&](std::size_t row) { return t.cell(row, column); }, found.codes);
+        const auto names =
+            encode(t.rows, [&](std::size_t row) { return without_guard(t.cell(row, column)); }, found.codes);
         found.classes.assign(names.begin(), names.end());
     }
     if (!numeric) return found;

@@ -114,7 +114,8 @@ raster read_mat(const mapped_file& file, const std::string& variable) {
         candidates.push_back(name);
         listed += detail::concat(listed.empty() ? "" : ", ", shown(name), " (", text_of(array.shape), ")");
     }
-    file.require(!candidates.empty(), "it holds no array of real numbers; those in structs and cells cannot be read");
+    file.require(!candidates.empty(),
+                 "it holds no array of real numbers; sparse ones, and those in structs and cells, cannot be read");
     file.require(variable.empty() || std::ranges::count(candidates, variable) > 0, "it holds no array ",
                  shown(variable), ", but ", listed);
     file.require(!variable.empty() || candidates.size() == 1, "it holds several arrays: ", listed, "; name one, as in ",

@@ -76,6 +76,8 @@ Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space) {
     for (Eigen::Index i = 0; i < x.size(); ++i) {
         require(given.contains(i) || space[i].lower == space[i].upper, what, ": ", space[i].name, " has no value");
         x[i] = given.contains(i) ? given[i] : space[i].lower;
+        require(x[i] >= space[i].lower && x[i] <= space[i].upper, what, ": ", x[i], " is outside its bounds, ",
+                space[i].lower, " to ", space[i].upper);
     }
     return x;
 }

@@ -11,16 +11,28 @@
 #include <starling/detail/npy.hpp>
 #include <starling/detail/require.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
 namespace starling::cli {
 namespace {
 
+/// The columns of a list of labels, in their usual order; none if the table is no such list.
+std::vector<std::string> list_columns(const table& t) {
+    std::vector<std::string> found;
+    for (const char* const name : {"point", "frame", "row", "column", "class"}) {
+        if (std::ranges::count(t.names, name, lower_case) > 0) found.emplace_back(name);
+    }
+    if (found.size() < 2 || found.back() != "class") found.clear();
+    return found;
+}
+
 raster csv_raster(const detail::mapped_file& file, const raster_options& options) {
-    const table t = read_csv(file, {.header = options.header});
-    const auto values = std::make_shared<row_matrix<double>>(
-        t.numbers<double>(pick_columns(t, options.columns, std::nullopt), /*gaps=*/true));
+    const table t = read_csv(file, {.header = options.header, .holds_labels = options.as_labels});
+    const auto listed = options.as_labels ? list_columns(t) : std::vector<std::string>{};
+    const auto picked = pick_columns(t, listed.empty() ? options.columns : listed, std::nullopt);
+    const auto values = std::make_shared<row_matrix<double>>(t.numbers<double>(picked, /*gaps=*/true));
     raster r{file.name(),
              {reinterpret_cast<const char*>(values->data()),
               {},
@@ -29,7 +41,7 @@ raster csv_raster(const detail::mapped_file& file, const raster_options& options
               values}};
     r.array.pack(false);
     r.is_text = true;
-    r.column_names = t.names;
+    r.column_names = listed.empty() ? t.names : listed;
     return r;
 }
 

@@ -5,10 +5,10 @@
 #include <starling/detail/memory.hpp>
 #include <starling/detail/parallel.hpp>
 #include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <limits>
 
 namespace starling::cli {
@@ -69,8 +69,8 @@ void drop_bad_bands(const raster& r, std::vector<bool>& wanted) {
         }
         const auto flat = [](const Eigen::ArrayXf& x) { return x.size() > 4 && (x == x[0]).all(); };
         if (frame == 0 && 50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
-            std::cerr << r.name << ": many pixels have one value in every band, such as "
-                      << (*std::ranges::find_if(pixels, flat))[0] << "; if that means no data, pass --ignore-value\n";
+            detail::note(r.name, ": many pixels have one value in every band, such as ",
+                         (*std::ranges::find_if(pixels, flat))[0], "; if that means no data, pass --ignore-value");
         }
     }
 }
@@ -97,7 +97,7 @@ band_list pick_bands(const std::vector<raster>& frames, const std::vector<std::s
         if (wanted[band]) bands.push_back(band);
     }
     const auto dropped = asked - std::ssize(bands);
-    if (dropped > 0) std::cerr << "bands left out as bad or mostly without data: " << dropped << '\n';
+    if (dropped > 0) detail::note("bands left out as bad or mostly without data: ", dropped);
     return bands;
 }
 

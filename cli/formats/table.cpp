@@ -34,6 +34,7 @@ table npy_table(const detail::mapped_file& file) {
     const std::string_view cell = t.cell(row, column);
     if (cell.empty()) t.file.fail(t.place(row, column), " is empty; drop or fill that row");
     const auto why = [&]() -> std::string_view {
+        if (t.holds_labels) return "number the classes from 1, with 0 for no label";
         if (cell.find_first_not_of("+-0123456789.,eE ") == std::string_view::npos) {
             return "write numbers as 1234.5, with a decimal point and no thousands separator, and within a double's "
                    "range";

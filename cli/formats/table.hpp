@@ -43,7 +43,7 @@ struct table {
 
     text_cells cells = {};
     std::vector<std::size_t> lines = {}; ///< where each row of cells lies in the file, from 1
-    bool starts_with_count = false;      ///< the first row is 0, 1, 2, ..., which may have been meant as names
+    bool holds_labels = false;           ///< --header and --columns are then no remedy
     std::vector<stored_column> stored = {};
     std::shared_ptr<const void> owner = {};
 
@@ -67,6 +67,7 @@ struct table {
 struct table_options {
     bool header = false; ///< a CSV's first row holds names, even if some are numbers
     bool progress = false;
+    bool holds_labels = false;
 };
 
 /// Reads .npy, PLY or CSV.

@@ -43,8 +43,10 @@ public:
         detail::with_reader(array_.format, [&](auto number_at) {
             T* to = own.data();
             for (std::size_t row = first_; row < first_ + rows_; ++row) {
-                for (std::size_t column = 0; column < array_.shape[1]; ++column)
+                for (std::size_t column = 0; column < array_.shape[1]; ++column) {
+                    // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
                     *to++ = static_cast<T>(number_at(array_.data + row * array_.steps[0] + column * array_.steps[1]));
+                }
             }
         });
         return own;

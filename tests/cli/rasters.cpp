@@ -98,12 +98,14 @@ TEST_CASE("a fill value is matched to the digits that name it") {
 TEST_CASE("a CSV may have gaps, other columns, and its labels as a list") {
     const support::files given{{"t.csv", "name,400,500\na,0,0\nb,0,1\nc,,1\nd,9,9\ne,9,8\n"},
                                {"l.csv", "4\nnan\n0\n0\n2\n"},
-                               {"list.csv", "Row;Column;Class\n0;1;3\n5;17;700\n1;1;\n"},
+                               {"list.csv", "Column;Row;Class;Note\n1;0;3;a\n17;5;700;\n1;1;;b\n"},
+                               {"words.csv", "row,column,class\n1,2,corn\n"},
                                {"far.csv", "row,column,class\n6,1,3\n"},
                                {"twice.csv", "row,column,class\n1,2,3\n1,2,4\n"}};
     CHECK(cube::segment("t.csv --header --columns 400,500 --labels l.csv", given).out == "4\n4\n0\n2\n2\n");
     CHECK(scores_of("cube.npy") ==
           cube::segment("cube.npy --labels list.csv --scores s.npy", given).folder.read("s.npy"));
+    CHECK(cube::segment("cube.npy --labels words.csv", given).refused(1, "number the classes from 1"));
     CHECK(cube::segment("cube.npy --labels far.csv", given).refused(1, "no row 6; they count from 0 to 5"));
     CHECK(cube::segment("cube.npy --labels twice.csv", given).refused(1, "at row,column 1,2 is 4, but also 3"));
 }
@@ -128,6 +130,11 @@ TEST_CASE("an ENVI header that disagrees with its data is refused") {
                   .refused(1, message));
     }
     CHECK(cube::segment("c.hdr --classes 2", {{"c.hdr", bip_header}}).refused(1, "no data file"));
+    const std::string data = bytes_of(cube::values<float>());
+    CHECK(cube::segment("c.hdr --classes 2", {{"c.hdr", bip_header}, {"c.img", data}, {"c.raw", data}})
+              .refused(1, "both c.img and c.raw"));
+    CHECK(has(cube::segment("c.hdr --classes 2", {{"c.hdr", bip_header}, {"c", "four" + data}}).err,
+              "4 bytes are left over"));
 }
 
 // colors.png has three red pixels over three black ones, the last of them transparent. The other two hold the numbers

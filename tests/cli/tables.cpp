@@ -41,6 +41,7 @@ TEST_CASE("a CSV that could be misread is refused with the cause") {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"x;y\n0;0\n3,5;4\n", "row 1 (line 3), column 'x': '3,5' is not a number; write numbers as 1234.5"},
         {"0,5;1,5\n3;4\n3;6\n", "decimal point"},
+        {"x\n19,47\n18,6\n", "decimal comma"},
         {"Survey\nx,y\n0,0\n3,4\n", "if that is a title"},
         {"Survey,\nx,y\n0,0\n3,4\n", "title"},
         {"x,y\nm,m\n0,0\n3,4\n", "units below it"},
@@ -56,6 +57,23 @@ TEST_CASE("a CSV that could be misread is refused with the cause") {
         {"", "empty"}};
     for (const auto& [text, message] : cases) CHECK(search_in("p.csv", text).refused(1, message));
     CHECK(search_in("p.csv", "x,y\n0,0\n", "--columns z").refused(2, "no column 'z'; use 'x', 'y', or a number"));
+}
+
+TEST_CASE("a guess about a CSV is noted") {
+    for (const std::string text :
+         {"400,450,class\n1,2,0\n3,4,1\n", "400,450,kind\n1,2,a\n3,4,b\n", "4,3,kind\n1,9,0\n"})
+        CHECK(has(search_in("p.csv", text, "--classify 2").err, "if it holds names, pass --header"));
+    CHECK(has(search_in("p.csv", "1,2,3,4,5,6,7,8\n9,8,7,9,9,9,9,9\n").err, "pass --header"));
+    CHECK(has(search_in("p.csv", "0,0\n,\n3,4\n3,6\n").err, "line 2 has only empty cells"));
+    CHECK(search_in("p.csv", ",\n1,2\n\n3,4\n3,6\n,\n").err.empty());
+    const support::files unlike{{"p.csv", "x,y\n1,2\n"}, {"q.csv", "b,a\n1,2\n"}};
+    CHECK(has(support::shell("starling knn p.csv --queries q.csv -k 1", unlike).err, "taken in their order"));
+}
+
+TEST_CASE("a label that was written to stay text is read back as it was") {
+    const support::files given{{"p.csv", "x,c\n1,=a\n9,'b\n"}, {"q.csv", "x,c\n1,'=a\n9,b\n"}};
+    CHECK(support::shell("starling knn p.csv --queries q.csv -k 1 --classify c --out o.csv", given).out ==
+          "accuracy 0.5000 (1 of 2)\n");
 }
 
 TEST_CASE("a .npy file may have any plain type and either order") {

@@ -32,7 +32,7 @@ inline void expect(bool holds) {
 /// The sanitizer knows nothing of memory maps, so this shows it where a file ends within its last page.
 class fenced_file {
 public:
-    explicit fenced_file(const starling::detail::mapped_file& mapped) : file(mapped) {
+    explicit fenced_file(starling::detail::mapped_file mapped) : file(std::move(mapped)) {
         ASAN_POISON_MEMORY_REGION(end(), slack());
     }
     fenced_file(const fenced_file&) = delete;

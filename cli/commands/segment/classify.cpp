@@ -1,5 +1,7 @@
 #include "commands/segment/classify.hpp"
 
+#include <starling/detail/say.hpp>
+
 #include <graphml/graphml.hpp>
 
 #include <algorithm>
@@ -95,10 +97,10 @@ graphml::result run_with(const Kernel& kernel, const segment_request& r, row_mat
     const int eigenvectors = r.method == "poisson" ? 0 : r.eigenvectors.value_or(usual.eigenvectors);
     const graphml::knn_graph graph(features, kernel,
                                    {r.neighbors.value_or(usual.neighbors), eigenvectors, r.seed, r.threads, !r.quiet});
-    if (!graph.converged()) std::cerr << "the graph's eigenvectors did not converge; more --neighbors would help\n";
+    if (!graph.converged()) detail::note("the graph's eigenvectors did not converge; more --neighbors would help");
     if (graph.components() > 1 && !r.classes) {
-        std::cerr << "the graph has " << graph.components()
-                  << " separate parts, and one without a label stays 0; more --neighbors would join them\n";
+        detail::note("the graph has ", graph.components(),
+                     " separate parts, and one without a label stays 0; more --neighbors would join them");
     }
     return run_on(graph, r, features, labels);
 }
@@ -108,7 +110,7 @@ void note_lost_classes(const Eigen::VectorXi& labels, const graphml::result& fou
     lost.erase(graphml::unlabeled);
     for (const int label : found.classes) lost.erase(label);
     for (const int label : lost)
-        std::cerr << "class " << label + 1 << " is left out: it is labelled only where there is no data\n";
+        detail::note("class ", label + 1, " is left out: it is labelled only where there is no data");
 }
 
 } // namespace
@@ -131,7 +133,7 @@ graphml::result classify(const segment_request& request, scene points, const Eig
                                                      : run_with(graphml::gaussian{width}, request, x, labels);
     note_lost_classes(labels, found);
     if (request.quiet) return found;
-    if (mixed && !learned) std::cerr << "the columns differ much in size; if their units differ, pass --standardize\n";
+    if (mixed && !learned) detail::note("the columns differ much in size; if their units differ, pass --standardize");
     std::set<int> present(found.labels.begin(), found.labels.end());
     present.erase(graphml::unlabeled);
     std::cerr << "points: " << text_of(points.lengths) << ", bands: " << bands

@@ -36,7 +36,7 @@ struct commission {
     using genome = typename Space::genome_type;
 
     std::string_view call;
-    bool maximize;
+    bool maximize = false;
     const Space* space;
     const Updater* updater;
     const Validator* validator;

@@ -181,6 +181,7 @@ private:
         return nullptr;
     }
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): only where workers can lie is it copied
     void report(const job_id& id, result_type truth, worker_id worker) {
         lost_in_a_row_ = 0;
         if constexpr (can_lie) {

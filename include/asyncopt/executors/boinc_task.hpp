@@ -50,8 +50,8 @@ public:
     /// The whole of an application's `main`: evaluates the unit's jobs, and ends the process as the client expects.
     /// `name` is the `boinc_project`'s. A unit of another name or space fails, with the reason in its error output.
     template <class Fitness, search_space Space>
-    [[noreturn]] void run(Fitness&& fitness, const Space& space,
-                          std::string_view name = {}) { // NOLINT(*-missing-std-forward)
+    // NOLINTNEXTLINE(cppcoreguidelines-missing-std-forward)
+    [[noreturn]] void run(Fitness&& fitness, const Space& space, std::string_view name = {}) {
         int status = boinc_init();
         try {
             std::mutex making;

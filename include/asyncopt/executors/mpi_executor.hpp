@@ -97,7 +97,7 @@ struct conductor<rank_fitness<Factory>> {
 /// call is then collective, and gives its result on every rank. The search, its journal and any observer are rank 0's.
 template <std::move_constructible Fitness>
 auto on_ranks(Fitness fitness, MPI_Comm communicator = MPI_COMM_WORLD) {
-    const auto factory = [own = std::make_shared<Fitness>(std::move(fitness))](MPI_Comm /*group*/) -> Fitness& {
+    auto factory = [own = std::make_shared<Fitness>(std::move(fitness))](MPI_Comm /*group*/) -> Fitness& {
         return *own;
     };
     return detail::rank_fitness<decltype(factory)>{factory, 1, communicator};

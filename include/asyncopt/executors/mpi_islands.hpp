@@ -38,8 +38,8 @@ template <class Fitness>
 struct island_fitness {
     std::shared_ptr<Fitness> fitness;
     std::function<std::set<int>(const mpi::communicator&)> neighbors;
-    std::int64_t interval;
-    MPI_Comm communicator;
+    std::int64_t interval = 0;
+    MPI_Comm communicator = MPI_COMM_NULL;
 };
 
 template <topology Topology>
@@ -69,7 +69,7 @@ auto merged(const Commission& task, const std::vector<std::string>& last_words) 
             continue;
         }
         if (rank(one) < rank(*all)) {
-            static_cast<solution<typename Commission::genome>&>(*all) = one;
+            static_cast<solution<typename Commission::genome>&>(*all) = one; // NOLINT(cppcoreguidelines-slicing)
             all->reason = one.reason;
         }
         if (all->failures == 0) all->first_failure = one.first_failure;

@@ -62,7 +62,7 @@ neighbor_graph graph_of(const sparse_matrix<float>& weights, const row_list& poi
     };
     for (int node = 0, unseen = 0, component = -1; node < size; ++node) {
         if (node == numbered) ++component;
-        while (node == numbered) number(unseen++);
+        while (node == numbered) number(unseen++); // NOLINT(bugprone-infinite-loop): it counts `numbered`
         for (entries e(weights, order[node]); e; ++e) number(e.index());
         graph.points[node] = points[order[node]];
         graph.components[node] = component;

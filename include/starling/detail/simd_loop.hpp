@@ -4,6 +4,7 @@
 #ifdef _OPENMP
 #define STARLING_PRAGMA(text) _Pragma(#text)
 #define STARLING_SIMD_LOOP STARLING_PRAGMA(omp simd)
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define STARLING_SIMD_SUM(total) STARLING_PRAGMA(omp simd reduction(+ : total))
 #else
 #define STARLING_SIMD_LOOP

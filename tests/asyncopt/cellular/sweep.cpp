@@ -29,6 +29,7 @@ auto sweep_of(int size, const Cellular& grid, const asyncopt::sweep_options& opt
 template <class Sweep>
 std::vector<bit_string> genomes_of(const Sweep& run) {
     std::vector<bit_string> all;
+    all.reserve(static_cast<std::size_t>(run.population()));
     for (int cell = 0; cell < run.population(); ++cell)
         all.push_back(run.member(cell).value_or(asyncopt::solution<bit_string>{}).x);
     return all;
@@ -47,7 +48,7 @@ Eigen::ArrayXd changes_of(const Cellular& grid, int size) {
             changes[i] += x[i] != holder[i] ? 1 : 0;
             changes[size + i] += x[i] != holder[i] && x[(i + 1) % size] != holder[(i + 1) % size] ? 1 : 0;
         }
-        changes[2 * size] += job.site.generation == 1 ? x.count() / 4.0 : 0; // the pressure of selection
+        changes[Eigen::Index{2} * size] += job.site.generation == 1 ? x.count() / 4.0 : 0; // the pressure of selection
         return x.count();
     };
     sweep_of(size, grid, {.max_evaluations = 2 * grid.topology.size(), .threads = 1}, watch).run();
@@ -168,7 +169,7 @@ TEST_CASE("an environment that differs across the grid breeds a niche for each p
 }
 
 TEST_CASE("both optima of the partition problem live in one grid") {
-    auto run = sweep_of(64, {asyncopt::x_net{64, 64}}, {.max_evaluations = 4096 * 250},
+    auto run = sweep_of(64, {asyncopt::x_net{64, 64}}, {.max_evaluations = 1'024'000},
                         [](const bit_string& x, const auto&) { return asyncopt::functions::graph_partition{}(x); });
     CHECK(asyncopt::time_space_map(run, 2).mean() > 25);
     run.run();

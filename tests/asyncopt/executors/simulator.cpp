@@ -61,6 +61,7 @@ TEST_CASE("workers report in the order of their delays") {
     const auto delays = [](asyncopt::worker_id worker, starling::random_stream&) { return worker == 0 ? 1 : 2.25; };
     CHECK(simulate(asyncopt::simulator{.workers = 2, .delays = delays}, source).time == 4.5);
     std::vector<asyncopt::worker_id> order;
+    order.reserve(source.told.size());
     for (const auto& [worker, value] : source.told) order.push_back(worker);
     CHECK(order == std::vector<asyncopt::worker_id>{0, 0, 1, 0, 0, 1});
 }

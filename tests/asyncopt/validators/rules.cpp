@@ -122,7 +122,7 @@ TEST_CASE("only an optimistic updater hears a claim before its check, and then f
 TEST_CASE("an updater with retract is not rewound, and adopts the true result") {
     struct retracting {
         struct state : recorder::state {
-            int* retractions;
+            int* retractions = nullptr;
             int adoptions = 0;
             void adopt(const Eigen::VectorXd& x, asyncopt::score result) { tell(x, {result.value + ++adoptions}); }
             void retract(const Eigen::VectorXd& /*x*/, asyncopt::score result) {
@@ -131,7 +131,7 @@ TEST_CASE("an updater with retract is not rewound, and adopts the true result") 
             }
         };
         recorder inner;
-        int* retractions;
+        int* retractions = nullptr;
         [[nodiscard]] state start(const asyncopt::region& region, const asyncopt::run_plan& plan) const {
             return {inner.start(region, plan), retractions};
         }

@@ -109,13 +109,13 @@ private:
         }
     }
 
-    std::vector<std::string> results_in(const fs::path& file) const {
+    [[nodiscard]] std::vector<std::string> results_in(const fs::path& file) const {
         try {
             unit output = unit::read(starling::detail::read_file(file, longest_output));
             starling::detail::require(output.problem == problem_, "it is for another problem");
             return std::move(output.lines);
         } catch (const error& why) {
-            starling::detail::say("note: dropped ", file.filename().string(), ": ", printable(why.what()));
+            starling::detail::note("dropped ", file.filename().string(), ": ", printable(why.what()));
             return {};
         }
     }

@@ -36,7 +36,7 @@ public:
 private:
     template <bool Walks, topology Topology>
     void choose(int draws, const Topology& given, const double* ranks, int first, int count, random_stream& random) {
-        // A copy stays in registers.
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a copy stays in registers
         const std::conditional_t<std::derived_from<Topology, sound_topology>, Topology, const Topology&> graph = given;
         STARLING_SIMD_LOOP
         for (int i = 0; i < count; ++i) {

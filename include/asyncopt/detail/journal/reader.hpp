@@ -64,7 +64,7 @@ public:
 
     /// Runs `read`, and names this line in any argument_error from it.
     template <std::invocable Read>
-    auto at_line(const Read& read) const -> decltype(read()) {
+    auto at_line(const Read& read) const -> decltype(read()) { // NOLINT(modernize-use-nodiscard)
         try {
             return read();
         } catch (const argument_error& problem) {

@@ -140,7 +140,7 @@ private:
     /// A job that two workers have died on may be the cause, and is given up.
     void bury(text_source& source, int rank) {
         std::deque<task> held = forget(rank);
-        starling::detail::say("note: rank ", rank, " has died; workers left: ", --living_);
+        starling::detail::note("rank ", rank, " has died; workers left: ", --living_);
         if (!held.empty() && ++held.front().deaths >= 2 && source.abandon(held.front().job.id)) held.pop_front();
         std::ranges::move(held, std::back_inserter(orphans_));
         source.set_pool_size(living_);

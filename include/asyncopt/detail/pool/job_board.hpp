@@ -79,7 +79,7 @@ public:
         }
         unwanted_ = std::move(*queued);
         if (stranded_ > 0 && stranded_before == 0 && workers.present() > 0)
-            starling::detail::say("note: a check waits for a worker that has not answered it; add one");
+            starling::detail::note("a check waits for a worker that has not answered it; add one");
     }
 
     [[nodiscard]] std::int64_t size() const { return std::ssize(open_); }

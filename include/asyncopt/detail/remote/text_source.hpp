@@ -114,6 +114,7 @@ public:
         } catch (const argument_error&) {
             return std::nullopt;
         }
+        // NOLINTNEXTLINE(bugprone-optional-value-conversion): some sources take no optional
         const auto told = [&] { return source_->tell(static_cast<id_type>(id), std::move(*result), worker); };
         if constexpr (std::same_as<decltype(told()), receipt>) {
             return told();

@@ -121,7 +121,8 @@ public:
             const claim& own = claims_.at(id);
             const bool disputed = own.votes.disputed();
             if (wanted(own) + (disputed ? 0 : std::exchange(spare, 0)) > 0 && suits(own)) return id;
-            if (++seen == lookahead || (!disputed && depth != reach::all && seen >= 2)) break;
+            ++seen;
+            if (seen == lookahead || (!disputed && depth != reach::all && seen >= 2)) break;
         }
         seen = 0;
         for (const auto& [routine, turn, id] : queue_) {

@@ -23,7 +23,7 @@ row_matrix<typename Derived::Scalar>
 fetch(std::string_view call, const mpi::communicator& ranks, const std::vector<std::int64_t>& firsts,
       const row_matrix<Eigen::Index>& found, const Eigen::DenseBase<Derived>& values) {
     const auto self = static_cast<std::size_t>(ranks.rank());
-    const std::int64_t columns = mpi::reduced<std::int64_t>(ranks, values.rows() > 0 ? values.cols() : 0, MPI_MAX);
+    const auto columns = mpi::reduced<std::int64_t>(ranks, values.rows() > 0 ? values.cols() : 0, MPI_MAX);
     const auto rank_of = [&](Eigen::Index index) {
         return static_cast<std::size_t>(std::ranges::upper_bound(firsts, index) - firsts.begin() - 1);
     };

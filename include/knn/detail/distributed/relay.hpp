@@ -70,7 +70,7 @@ public:
 private:
     using gauge_type = gauge<Scalar, Dim, Metric>;
 #ifdef STARLING_MPI_PIECE
-    static constexpr std::size_t batch_bytes = 4 * STARLING_MPI_PIECE;
+    static constexpr std::size_t batch_bytes = std::size_t{4} * STARLING_MPI_PIECE;
 #else
     static constexpr std::size_t batch_bytes = std::size_t{16} << 20U;
 #endif
@@ -238,7 +238,7 @@ template <real Scalar, int Dim, metric Metric, class Derived>
 traffic search_ranks(const shard<Scalar, Dim, Metric>& home, const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
                      const query_options& options, neighbors<Scalar>& found) {
     constexpr origin from{"knn::nearest", "queries"};
-    const std::int64_t largest_k = mpi::reduced<std::int64_t>(home.ranks, k, MPI_MAX);
+    const auto largest_k = mpi::reduced<std::int64_t>(home.ranks, k, MPI_MAX);
     std::optional<input<Scalar>> checked;
     int threads = 1;
     home.ranks.together([&] {
