@@ -34,7 +34,8 @@ void save_status(const std::filesystem::path& folder, const asyncopt::pool_statu
                                   {"name", one.name},
                                   {"state", one.revoked ? "revoked" : allowed},
                                   {"slots", one.slots},
-                                  {"results", one.results}});
+                                  {"results", one.results},
+                                  {"failures", one.failures}});
     }
     detail::write_file(folder / "status.json", all.dump(-1, ' ', false, object::error_handler_t::replace));
 }
@@ -57,10 +58,11 @@ std::string status_report(const std::filesystem::path& folder, bool json) {
     out << std::setw(12) << "dropped";
     for (const auto& cause : all["dropped"].items())
         out << ' ' << cause.value().dump() << ' ' << cause.key() << (cause.key() == "refused" ? "" : ",");
-    out << "\n\nworker  state     slots  results   name\n";
+    out << "\n\nworker  state     slots  results   failures  name\n";
     for (const auto& one : all["workers"]) {
         out << std::setw(8) << one["id"].dump() << std::setw(10) << one["state"].get<std::string>() << std::setw(7)
-            << one["slots"].dump() << std::setw(10) << one["results"].dump() << one["name"].get<std::string>() << '\n';
+            << one["slots"].dump() << std::setw(10) << one["results"].dump() << std::setw(10) << one["failures"].dump()
+            << one["name"].get<std::string>() << '\n';
     }
     return out.str();
 }

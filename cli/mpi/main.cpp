@@ -107,6 +107,8 @@ void run(const communicator& ranks, int argc, char** argv) {
         }
         require(!inputs.contains("labels") || inputs.at("labels").format().kind != 'f',
                 "--labels must hold whole numbers");
+        require(!inputs.contains("labels") || inputs.at("labels").all_rows() == inputs.at("points").all_rows(),
+                "--labels must have a row for each of the ", inputs.at("points").all_rows(), " points");
     });
     std::map<std::string, shared_npy> outputs;
     for (const char* flag : {"indices", "distances", "out"}) {

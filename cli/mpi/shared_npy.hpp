@@ -1,6 +1,7 @@
 #pragma once
 
 #include <starling/detail/mapped_file.hpp>
+#include <starling/detail/memory.hpp>
 #include <starling/detail/mpi/collectives.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/npy.hpp>
@@ -21,7 +22,7 @@ namespace starling::cli {
 /// A .npy matrix or vector, of which a rank touches only its own rows.
 class npy_share {
 public:
-    npy_share(const detail::mpi::communicator& ranks, const std::string& path) {
+    npy_share(const detail::mpi::communicator& ranks, const std::string& path) : ranks_(ranks), path_(path) {
         const detail::mapped_file file(path);
         array_ = detail::read_npy(file);
         file.require(array_.shape.size() == 1 || array_.shape.size() == 2, "it has ", array_.shape.size(),
@@ -37,8 +38,27 @@ public:
 
     [[nodiscard]] const detail::number_format& format() const { return array_.format; }
 
+    [[nodiscard]] std::size_t all_rows() const { return array_.shape[0]; }
+
+    /// Collective.
     template <class T>
     [[nodiscard]] row_matrix<T> read() const {
+        row_matrix<T> own;
+        ranks_.together([&] {
+            detail::require_memory(static_cast<double>(rows_ * array_.shape[1] * sizeof(T)), path_);
+            own = converted<T>();
+            for (Eigen::Index row = 0; row < own.rows(); ++row) {
+                if (!own.row(row).allFinite())
+                    throw file_error(detail::concat(path_, ": row ", first_ + static_cast<std::size_t>(row),
+                                                    " is not finite; drop or fill it"));
+            }
+        });
+        return own;
+    }
+
+private:
+    template <class T>
+    [[nodiscard]] row_matrix<T> converted() const {
         row_matrix<T> own(rows_, array_.shape[1]);
         detail::with_reader(array_.format, [&](auto number_at) {
             T* to = own.data();
@@ -52,7 +72,8 @@ public:
         return own;
     }
 
-private:
+    detail::mpi::communicator ranks_;
+    std::string path_;
     detail::stored_array array_;
     std::size_t first_ = 0;
     std::size_t rows_ = 0;

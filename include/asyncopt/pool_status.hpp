@@ -15,7 +15,8 @@ struct pool_member {
     std::string name{};
     int slots = 0; ///< the jobs that it takes at once; 0 if it is not there
     std::int64_t results = 0;
-    bool shut_out = false; ///< by the validator
+    std::int64_t failures = 0; ///< among those
+    bool shut_out = false;     ///< by the validator
     bool revoked = false;
 };
 

@@ -33,7 +33,7 @@ TEST_CASE("wrong usage is told in one style, by the flags' names") {
     CHECK(refused("report p.csv --svg p.png", "p.png: --svg needs"));
 }
 
-TEST_CASE("--name stands for the command in a journal") {
+TEST_CASE("a name stands for the command in a journal") {
     const std::string run = "starling optimize --param x=0:1 --max-evaluations 3 --journal j.csv --name ";
     CHECK(has(support::shell(run + "a -- echo {x} && " + run + "a -- printf {x}").err, "resumed after 3"));
     CHECK(has(support::shell(run + "a -- echo {x} && " + run + "b -- echo {x}").err, "another problem"));

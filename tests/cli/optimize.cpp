@@ -171,6 +171,6 @@ TEST_CASE("wrong usage exits with 2 and names the cause") {
     CHECK(refused("--param a -- echo {a}", "NAME=LOW:HIGH"));
     CHECK(refused("--param a=0:1 -- echo {A}", "never gets the parameter a"));
     CHECK(refused("--param a=0:1 -- sh -c 'echo ${a}'", "${a} would become"));
-    CHECK(refused("--param a=0:1 --start a=2 -- echo {a}", "x[a] = 2"));
+    CHECK(refused("--param a=0:1 --start a=2 -- echo {a}", "2 is outside its bounds"));
     CHECK(refused("--param a=0:1 --start b=2 -- echo {a}", "'b'"));
 }

@@ -15,7 +15,7 @@ def anchors(page):
 
 
 def broken_links(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for path, anchor in re.findall(r"(?<!\[)(?<!\[&)\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
             yield f"{page}: the link to {path}#{anchor} is broken"

@@ -101,6 +101,13 @@ class Boinc(Processes):
             self.project.assimilate(unit, "1", self.compute(unit), host=host)
         self.assertEqual(json.loads(self.finish(generator))["evaluations"], 4)
 
+    def test_a_run_whose_units_all_fail_ends(self):
+        generator = self.serve("--units", 20)
+        for turn in range(40):
+            self.until(lambda turn=turn: len(self.project.units()) > turn)
+            self.project.assimilate("--error", "2", self.project.units()[turn], "9", "0")
+        self.finish(generator, 1, "starling: 40 work units in a row have failed")
+
     def test_a_failing_command_is_reported(self):
         (self.project.folder / "bin/create_work").write_text("#!/bin/sh\necho app not found; exit 1\n")
         self.finish(self.serve(), 1, "app not found")

@@ -163,6 +163,42 @@ class Pool(Processes):
         self.finish(server)
         self.assertEqual(calls.read_text().splitlines(), calls.read_text().splitlines()[:1] * 2)
 
+    def test_no_job_is_left_behind_by_a_broker_that_is_killed_or_loses_its_queues(self):
+        server = self.serve(*SPACE, "--max-evaluations", 120, "--lease", 2)
+        for name in ["ann", "bob", "cy"]:
+            self.work(self.enroll(name), *SPACE, "--", "sh", "-c", "sleep 0.1; echo {a}; : {b}")
+        for results in [20, 50, 80]:
+            self.until(lambda results=results: len(self.results()) > results)
+            self.broker.kill()
+            self.broker.wait()
+            if results == 20:
+                shutil.rmtree(self.folder / "pool/jetstream")
+            self.broker = self.start_broker()
+        self.assertEqual(json.loads(self.finish(server))["evaluations"], 120)
+
+    def test_a_broken_worker_does_not_spend_the_budget_and_another_model_is_noted(self):
+        server = self.serve(*SPACE, "--max-evaluations", 60)
+        self.work(self.enroll("good"), *SPACE, "--", "sh", "-c", "sleep 0.1; echo {a}; : {b}")
+        self.work(self.enroll("other"), *SPACE, "--constraints", 1, "--", "sh", "-c", "sleep 0.1; echo {a} {b}")
+        self.until(lambda: len(self.results()) > 4)
+        self.work(self.enroll("broken"), *SPACE, "--", "false", "{a}", "{b}")
+        found = json.loads(self.finish(server, 0, "worker 3 keeps failing"))
+        self.assertLess(found["failures"], self.status()["workers"][2]["failures"])
+        self.assertIn("if their models differ", self.errors(server))
+
+    def test_a_job_that_ends_its_workers_is_given_up(self):
+        server = self.serve(*SPACE, "--max-evaluations", 1, "--start", "1,1", "--lease", 1)
+        program = ["sh", "-c", "test {a},{b} != 1,1 || kill -9 $PPID; echo 7"]
+        credentials = self.enroll("ann")
+        for _ in range(3):
+            self.finish(self.work(credentials, *SPACE, "--", *program), -9)
+        self.work(credentials, *SPACE, "--", *program)
+        self.assertEqual(json.loads(self.finish(server, 0, "given up"))["value"], 7)
+
+    def test_a_deadline_that_no_job_meets_ends_the_run(self):
+        self.work(self.enroll("ann"), *SPACE, "--", "sh", "-c", "sleep 3; echo {a}; : {b}")
+        self.finish(self.serve(*SPACE, "--deadline", 1), 1, "keep passing the deadline")
+
     def test_workers_are_told_why_they_are_turned_away(self):
         self.serve(*SPHERE, "--max-evaluations", 10**9, "--updater", "particle-swarm")
         credentials = self.enroll("ann")
@@ -206,6 +242,8 @@ class Pool(Processes):
         for line in credentials.read_text().splitlines()[3:5]:
             self.assertNotIn(line.split()[1], logs)
         self.run_to_end("starling", "enroll", "pool", "ann", status=2, message="enrolled already")
+        credentials.write_text(credentials.read_text().replace("key: ", "key: 0"))
+        self.finish(self.work(credentials, *SPHERE), 1, "its key is damaged")
         credentials.chmod(0o644)
         self.finish(self.work(credentials, *SPHERE), 1, "chmod 600")
 

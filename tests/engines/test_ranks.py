@@ -28,7 +28,7 @@ class Ranks(Processes):
 
         points[499, 2] = np.nan
         np.save(self.folder / "p", points)
-        self.run_to_end(*command, status=2, message="rank 2: knn::distributed_kd_tree: row 166, column 2")
+        self.run_to_end(*command, status=1, message="p.npy: row 499 is not finite")
         np.testing.assert_array_equal(np.load(self.folder / "i.npy"), nearest)
         self.assertEqual(list(self.folder.glob(".*")), [])
         self.run_to_end(*command, "--distances", "p.npy", status=2, message="needs a .npy file of its own")

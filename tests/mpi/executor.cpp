@@ -133,4 +133,7 @@ TEST_CASE("islands on ranks share the budget, and a good point spreads") {
     CHECK(minimize_on(asyncopt::on_islands(only_first_may_win, circle, 5), options).reason ==
           asyncopt::stop_reason::target);
     CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, asyncopt::ring{99}), {}); }), "99 cells for"));
+    if (support::ranks() == 1) return;
+    CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, circle), {}, support::is_last() ? 4 : 3); }),
+              "but rank 0's is"));
 }

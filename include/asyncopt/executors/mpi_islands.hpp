@@ -89,6 +89,13 @@ struct conductor<island_fitness<Fitness>> {
     template <class Commission>
     static auto conduct(const island_fitness<Fitness>& given, const Commission& task, const options& settings) {
         const mpi::communicator ranks("asyncopt::on_islands", given.communicator);
+        const std::string space = describe(*task.space);
+        std::string first = space;
+        ranks.broadcast(first, 0);
+        ranks.together([&] {
+            require(space == first, "asyncopt::on_islands: its space is '", space.substr(0, 120),
+                    "', but rank 0's is '", first.substr(0, 120), "'");
+        });
         harbor port(ranks);
         const std::stop_callback relay(settings.stop, [&] { port.stop().request_stop(); });
         std::vector<improvement> history;

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
+#include <optional>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -31,7 +32,7 @@ public:
         bool take(piece& next) {
             for (auto& all = shares_->stretches_; emptied_ < all.size(); ++emptied_) {
                 stretch& one = all[(thread_ + emptied_) % all.size()];
-                if (!one.queue.take(next)) continue;
+                if (!one.queue || !one.queue->take(next)) continue;
                 next.begin += one.first;
                 next.end += one.first;
                 return true;
@@ -45,23 +46,22 @@ public:
         std::size_t emptied_ = 0;
     };
 
-    steady_shares(std::size_t size, std::size_t threads) {
+    steady_shares(std::size_t size, std::size_t threads) : stretches_(threads) {
         for (std::size_t i = 0; i < threads; ++i) {
             const std::size_t first = size * i / threads;
             const std::size_t length = size * (i + 1) / threads - first;
-            stretches_.emplace_back(first, length, std::max<std::size_t>(1, threads > 1 ? length / 16 : length));
+            stretches_[i].first = first;
+            stretches_[i].queue.emplace(length, std::max<std::size_t>(1, threads > 1 ? length / 16 : length));
         }
     }
 
 private:
     struct alignas(cache_line) stretch {
-        stretch(std::size_t begin, std::size_t length, std::size_t piece_size)
-            : first(begin), queue(length, piece_size) {}
-        std::size_t first;
-        piece_queue queue;
+        std::size_t first = 0;
+        std::optional<piece_queue> queue;
     };
 
-    std::deque<stretch> stretches_;
+    std::vector<stretch> stretches_;
 };
 
 } // namespace starling::detail

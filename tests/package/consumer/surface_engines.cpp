@@ -41,7 +41,8 @@ inline void settings(const pool_status& s) {
     use(nats_pool{.folder = "pool", .name = "model", .lease = 1s, .deadline = 1s, .watch = {}});
     use(nats_worker{.credentials = "ann", .name = "model", .threads = 1, .timeout = 1s, .stop = {}});
     use(s.workers, s.evaluations, s.in_flight, s.audit, s.best, s.dropped);
-    use(pool_member{.id = 1, .name = "ann", .slots = 1, .results = 1, .shut_out = true, .revoked = true});
+    use(pool_member{
+        .id = 1, .name = "ann", .slots = 1, .results = 1, .failures = 1, .shut_out = true, .revoked = true});
     use(dropped_messages{.malformed = 1, .oversized = 1, .repeated = 1, .forged = 1, .refused = 1});
     use(boinc_project{.folder = "project",
                       .app = "app",

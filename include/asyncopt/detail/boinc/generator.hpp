@@ -52,12 +52,16 @@ public:
             collect();
             if (source_->done()) return;
             expire();
+            if (!succeeded_ && barren_ >= 20 + settings_->units) throw error(concat(barren_, barren_news));
             supply();
             std::this_thread::sleep_for(std::chrono::milliseconds(250));
         }
     }
 
 private:
+    static constexpr std::string_view barren_news =
+        " work units in a row have failed; see their error output on the project's pages";
+
     struct batch {
         std::vector<std::optional<std::uint64_t>> jobs; ///< by line; empty if it is no longer wanted
         fs::file_time_type sent = fs::file_time_type::clock::now();
@@ -129,9 +133,8 @@ private:
                 source_->abandon(*id);
         }
         barren_ = results.empty() ? barren_ + 1 : 0;
-        if (barren_ == 20)
-            starling::detail::say(
-                "note: 20 work units in a row have failed; see their error output on the project's pages");
+        succeeded_ = succeeded_ || !results.empty();
+        if (barren_ == 20) starling::detail::note(barren_, barren_news);
         fs::remove(home_ / "sent" / out->first);
         return out_.erase(out);
     }
@@ -199,6 +202,7 @@ private:
     std::map<std::string, batch> out_; ///< by the unit's name
     std::vector<text_job> unsent_;
     std::int64_t barren_ = 0;
+    bool succeeded_ = false;
 };
 
 } // namespace starling::asyncopt::detail::boinc

@@ -3,6 +3,8 @@
 #include <asyncopt/detail/cellular/genomes.hpp>
 #include <asyncopt/score.hpp>
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <vector>
@@ -26,7 +28,7 @@ constexpr Rank rank_of(score judged) {
 template <class Domain, rank Rank>
 struct generation {
     genomes<Domain> x;
-    std::vector<Rank> ranks;
+    std::vector<Rank, boost::alignment::aligned_allocator<Rank, 64>> ranks;
 
     generation(const Domain& domain, int cells)
         : x(domain, cells), ranks(static_cast<std::size_t>(cells), rank_of<Rank>({})) {}

@@ -5,6 +5,8 @@
 #include <asyncopt/spaces/region.hpp>
 #include <starling/detail/require.hpp>
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -68,7 +70,7 @@ public:
 private:
     int size_;
     std::size_t stride_;
-    std::vector<std::uint64_t> words_;
+    std::vector<std::uint64_t, boost::alignment::aligned_allocator<std::uint64_t, 64>> words_;
 };
 
 } // namespace starling::asyncopt::detail

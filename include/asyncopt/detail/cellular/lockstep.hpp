@@ -118,9 +118,9 @@ private:
                 tally<genome>& sum = tallies_[block];
                 sum.reset(orders.record);
                 if constexpr (has_kernel) {
-                    if (kernel && last <= orders.end &&
-                        kernel->run(now_, next_, first, last - first, random, examine, sum))
-                        continue;
+                    sum.by_kernel = kernel && last <= orders.end &&
+                                    kernel->run(now_, next_, first, last - first, random, examine, sum, sum.by_kernel);
+                    if (sum.by_kernel) continue;
                 }
                 for (int cell = first; cell < last; ++cell) {
                     if (cell < orders.end && renew(orders, cell, child, scratch, random, examine, sum)) continue;

@@ -14,8 +14,9 @@ struct alignas(64) tally {
     std::int64_t evaluations = 0;
     std::int64_t failures = 0;
     std::string first_failure{};
-    score best{}; ///< starts as the score to beat
-    Genome x{};   ///< the genome that has beaten it, if any
+    score best{};           ///< starts as the score to beat
+    Genome x{};             ///< the genome that has beaten it, if any
+    bool by_kernel = false; ///< whether the word kernel made this block, the last time
 
     void reset(score record) {
         evaluations = failures = 0;

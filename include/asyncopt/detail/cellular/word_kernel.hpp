@@ -29,6 +29,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 namespace starling::asyncopt::detail {
 
@@ -61,23 +62,27 @@ public:
         : rules_(&rules), size_(static_cast<std::uint32_t>(rules.domain().size())),
           darts_(std::max(1e-300, -std::log1p(-2 * flip_rate(rules)) / 2 * size_ * word_block)) {}
 
-    /// False, with nothing done, if one of the cells is empty.
+    /// False, with nothing done, if one of the cells is empty. None that it has run on is.
     template <class Examiner>
     bool run(const cells& parents, cells& next, int first, int count, random_stream& random, Examiner& examine,
-             tally<bit_string>& sum) {
+             tally<bit_string>& sum, bool known_full) {
         const double* const ranks = parents.ranks.data() + first;
-        int empty = 0;
-        STARLING_SIMD_SUM(empty)
-        for (int i = 0; i < count; ++i) empty += ranks[i] == failed ? 1 : 0;
-        if (empty > 0) return false;
+        if (!known_full && std::find(ranks, ranks + count, failed) != ranks + count) return false;
         first_ = first;
         count_ = count;
         mates_.choose(rules_->settings().selection, rules_->settings().topology, parents.ranks.data(), first, count,
                       random);
-        cross(parents.x.words(), random);
+        if (size_ == 64) {
+            cross(parents.x.words(), random, std::integral_constant<std::uint32_t, 64>{});
+        } else {
+            cross(parents.x.words(), random, size_);
+        }
         mutate(random);
         evaluate(examine, sum);
-        replace(parents, next, sum);
+        if (replace(parents, next, sum.best.value) > 0) {
+            take_note(sum);
+            replace(parents, next, sum.best.value);
+        }
         return true;
     }
 
@@ -88,26 +93,26 @@ private:
 
     /// Those of the bits in which its parents differ that a child takes from the mate.
     static std::uint64_t taken(const one_point& /*kind*/, std::uint64_t differ, std::uint64_t luck,
-                               std::uint64_t size) {
-        return from_bit(differ, ((luck & 0xffffU) * size) >> 16U);
+                               std::uint32_t size) {
+        return from_bit(differ, ((static_cast<std::uint32_t>(luck) & 0xffffU) * size) >> 16U);
     }
 
     static std::uint64_t taken(const two_point& /*kind*/, std::uint64_t differ, std::uint64_t luck,
-                               std::uint64_t size) {
-        const std::uint64_t first = ((luck & 0xffffU) * size) >> 16U;
-        const std::uint64_t last = ((luck >> 16U) * size) >> 16U;
+                               std::uint32_t size) {
+        const std::uint64_t first = ((static_cast<std::uint32_t>(luck) & 0xffffU) * size) >> 16U;
+        const std::uint64_t last = ((static_cast<std::uint32_t>(luck) >> 16U) * size) >> 16U;
         return from_bit(differ, first) ^ from_bit(differ, last) ^ (first > last ? differ : 0);
     }
 
     static std::uint64_t taken(const uniform& /*kind*/, std::uint64_t differ, std::uint64_t luck,
-                               std::uint64_t /*size*/) {
+                               std::uint32_t /*size*/) {
         return differ & luck;
     }
 
-    void cross(const std::uint64_t* words, random_stream& random) {
+    template <std::convertible_to<std::uint32_t> Size>
+    void cross(const std::uint64_t* words, random_stream& random, Size size) {
         const std::uint64_t* const own = words + first_;
         const int count = count_;
-        const std::uint64_t size = size_;
         starling::detail::simd::gather(&child_[0], words, mates_.chosen(), count);
         const std::uint64_t key = random();
         const auto& kind = rules_->crossover();
@@ -179,27 +184,25 @@ private:
         return child < failed && policy(score{child, 0}, score{holder, 0});
     }
 
-    void replace(const cells& parents, cells& next, tally<bit_string>& sum) {
+    /// Gives how many children have failed or beaten the record. If any has, it must be called again after `take_note`.
+    std::int64_t replace(const cells& parents, cells& next, double record) {
         const int count = count_;
-        const double record = sum.best.value;
-        int notable = 0;
-        STARLING_SIMD_SUM(notable)
-        for (int i = 0; i < count; ++i) notable += (value_[i] >= record ? 0 : 1) + (value_[i] == failed ? 1 : 0);
-        if (notable > 0) take_note(sum);
-
+        std::int64_t notable = 0;
         const std::uint64_t* const words = parents.x.words() + first_;
         const double* const ranks = parents.ranks.data() + first_;
         std::uint64_t* const next_words = next.x.words() + first_;
         double* const next_ranks = next.ranks.data() + first_;
         const auto& policy = rules_->settings().replacement;
-        STARLING_SIMD_LOOP
+        STARLING_SIMD_SUM(notable)
         for (int i = 0; i < count; ++i) {
             const double child = value_[i];
             const double holder = ranks[i];
             const std::uint64_t takes = replaces(policy, child, holder) ? ~std::uint64_t{0} : 0;
             next_words[i] = mix(words[i], child_[i], takes);
             next_ranks[i] = takes != 0 ? child : holder;
+            notable += (child >= record ? 0 : 1) + (child == failed ? 1 : 0);
         }
+        return notable;
     }
 
     /// Of the failures, and of the children that beat the record.

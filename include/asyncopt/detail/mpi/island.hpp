@@ -33,12 +33,14 @@ public:
         if (last_words_[static_cast<std::size_t>(to)].empty()) post_.send(to, starling::detail::concat("m ", point));
     }
 
-    std::optional<std::string> next_migrant() {
+    /// All that have arrived, so that no last word waits behind them.
+    std::vector<std::string> migrants() {
+        std::vector<std::string> points;
         while (const auto letter = post_.poll()) {
-            if (letter->text && letter->text->starts_with("m ")) return letter->text->substr(2);
+            if (letter->text && letter->text->starts_with("m ")) points.push_back(letter->text->substr(2));
             file(*letter);
         }
-        return std::nullopt;
+        return points;
     }
 
     /// Gives every rank's last word, once all have come. That of a rank that has died is "-".
@@ -95,7 +97,9 @@ public:
     void tell(std::uint64_t id, const result_type& told, worker_id worker) {
         home_->tell(id, told, worker);
         // A quicker neighbour must not fill this island's whole time with its migrants.
-        if (const auto point = port_->next_migrant(); point && ++arrivals_ <= 4 * std::ssize(neighbors_) + 4)
+        const std::vector<std::string> points = port_->migrants();
+        for (auto point = points.rbegin(); point != points.rend() && ++arrivals_ <= 4 * std::ssize(neighbors_) + 4;
+             ++point)
             home_->suggest(home_->space().read(*point));
         const auto& best = home_->search().best();
         if (home_->search().evaluations() % interval_ != 0) return;

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -25,6 +26,14 @@ using subscription = natsSubscription*; ///< its connection owns it
 inline std::string_view text_of(const message& got) {
     const auto size = static_cast<std::size_t>(natsMsg_GetDataLength(got.get()));
     return size > 0 ? std::string_view(natsMsg_GetData(got.get()), size) : std::string_view();
+}
+
+/// Of a job from the queue, this one included.
+inline std::uint64_t deliveries_of(const message& got) {
+    jsMsgMetaData* raw = nullptr;
+    natsMsg_GetMetaData(&raw, got.get());
+    const owned<jsMsgMetaData, jsMsgMetaData_Destroy> about(raw);
+    return about ? about->NumDelivered : 1;
 }
 
 inline void check(natsStatus status) {

@@ -56,6 +56,7 @@ public:
             }
             // A backlog of reports would make their jobs seem lost.
             if (now >= next_look + (got ? 2s : 0s) && broker_.up()) {
+                queues_.mend(settings_->lease);
                 board_.reconcile(workers_, settings_->deadline ? std::optional(now - duration_of(*settings_->deadline))
                                                                : std::nullopt);
                 next_look = clock::now() + 1s + board_.size() * 100us;
@@ -130,6 +131,8 @@ private:
         int slots = 0;
         try {
             body = read_report(worker->key, text);
+            if (!body && dropped_.forged == 0)
+                starling::detail::note("a report as worker ", sender, " is wrongly signed; its key may be damaged");
             if (!body) return &dropped_.forged;
             kind = take_word(*body);
             name = take_word(*body);
@@ -158,11 +161,18 @@ private:
     std::int64_t* hear_result(attendance::entry& worker, const std::string& tag, std::string_view result) {
         const std::optional<std::uint64_t> id = board_.find(tag);
         if (!id) return &dropped_.repeated;
+        if (result == given_up) {
+            starling::detail::note("a job is given up, since ", most_deliveries, " workers have left with it");
+            source_->abandon(*id);
+            board_.close(tag);
+            return nullptr;
+        }
         const std::optional<receipt> answer = source_->tell(*id, result, worker.shown.id);
         if (!answer) return &dropped_.malformed;
         if (answer != receipt::accepted) source_->abandon(*id);
         board_.close(tag);
         ++worker.shown.results;
+        worker.shown.failures += result.starts_with("failed") ? 1 : 0;
         ++fresh_results_;
         return nullptr;
     }

@@ -88,6 +88,7 @@ struct credentials {
         const secret_file file(path, "credentials");
         const auto worker = starling::detail::parse_number<worker_id>(file["worker"]);
         if (!worker) file.fail("its worker is not a number");
+        if (file["key"].size() != 64) file.fail("its key is damaged: it must have 64 characters");
         return {file["broker"], *worker, file["password"], file["key"], file.certificate()};
     }
 };

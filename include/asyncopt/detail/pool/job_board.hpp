@@ -54,17 +54,23 @@ public:
         return found != open_.end() ? std::optional(found->second.job.id) : std::nullopt;
     }
 
-    void close(const std::string& tag) { open_.erase(tag); }
+    void close(const std::string& tag) {
+        open_.erase(tag);
+        barren_looks_ = 0;
+    }
 
     /// Either side may be a step behind the other, so only what differs twice in a row is mended.
     void reconcile(const attendance& workers, std::optional<clock::time_point> deadline) {
         std::optional<std::set<std::string>> queued = queues_->queued();
         if (!queued) return;
         const std::int64_t stranded_before = std::exchange(stranded_, 0);
+        const auto is_late = [&](const auto& filed) { return filed.second.since < deadline; };
+        if (workers.present() > 0 && std::ranges::any_of(open_, is_late) && ++barren_looks_ == 10)
+            throw error("jobs keep passing the deadline, and none has come back meanwhile; allow them more time");
         for (auto next = open_.begin(); next != open_.end();) {
             entry& one = next->second;
             const bool stranded = !one.barred.empty() && !workers.any_but(one.barred);
-            if (one.since < deadline || (stranded && source_->barred(one.job.id) != one.barred)) {
+            if (is_late(*next) || (stranded && source_->barred(one.job.id) != one.barred)) {
                 source_->abandon(one.job.id);
                 next = open_.erase(next);
                 continue;
@@ -113,6 +119,7 @@ private:
     std::map<std::string, entry> open_; ///< by tag
     std::set<std::string> unwanted_;
     std::int64_t stranded_ = 0;
+    int barren_looks_ = 0; ///< those that gave jobs up, since the last result
 };
 
 } // namespace starling::asyncopt::detail::pool

@@ -25,6 +25,10 @@ inline constexpr std::size_t longest_job = std::size_t{8} << 20U;
 inline constexpr std::size_t longest_report = std::size_t{64} << 10U;
 inline constexpr int most_slots = 4096;
 
+/// A job that this many workers have left with may be what ends them. The next one reports it as `given_up`.
+inline constexpr std::uint64_t most_deliveries = 3;
+inline constexpr std::string_view given_up = "lost";
+
 inline constexpr const char* job_stream = "JOBS";
 inline constexpr const char* job_consumer = "workers";
 inline constexpr std::string_view job_subjects = "starling.job.";

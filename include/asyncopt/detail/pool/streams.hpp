@@ -42,14 +42,31 @@ public:
         return js_AddConsumer(nullptr, js, report_stream, &reports, nullptr, nullptr) == NATS_OK;
     }
 
+    /// Mends what a broker's restart can leave: no queues, or jobs that it holds but takes for done, and so never
+    /// delivers. Those are removed, and will be published again.
+    void mend(std::chrono::duration<double> lease) const {
+        jsOptions options = quick();
+        jsConsumerInfo* raw = nullptr;
+        jsErrCode cause{};
+        const natsStatus status =
+            js_GetConsumerInfo(&raw, broker_->streams(), job_stream, job_consumer, &options, &cause);
+        const owned<jsConsumerInfo, jsConsumerInfo_Destroy> workers(raw);
+        if (cause == JSStreamNotFoundErr || cause == JSConsumerNotFoundErr) static_cast<void>(set_up(lease));
+        while (status == NATS_OK) {
+            const auto jobs = job_info(options);
+            if (!jobs || jobs->State.Msgs == 0 || jobs->State.FirstSeq > workers->AckFloor.Stream ||
+                js_DeleteMsg(broker_->streams(), job_stream, jobs->State.FirstSeq, &options, nullptr) != NATS_OK)
+                return;
+        }
+    }
+
     /// The tags of the jobs that wait or are being worked on.
     [[nodiscard]] std::optional<std::set<std::string>> queued() const {
         const std::string all = concat(job_subjects, "*");
         jsOptions options = quick();
         options.Stream.Info.SubjectsFilter = all.c_str();
-        jsStreamInfo* raw = nullptr;
-        if (js_GetStreamInfo(&raw, broker_->streams(), job_stream, &options, nullptr) != NATS_OK) return std::nullopt;
-        const owned<jsStreamInfo, jsStreamInfo_Destroy> info(raw);
+        const auto info = job_info(options);
+        if (!info) return std::nullopt;
         std::set<std::string> tags;
         for (int i = 0; info->State.Subjects != nullptr && i < info->State.Subjects->Count; ++i)
             tags.emplace(info->State.Subjects->List[i].Subject + job_subjects.size());
@@ -65,6 +82,12 @@ public:
     }
 
 private:
+    [[nodiscard]] owned<jsStreamInfo, jsStreamInfo_Destroy> job_info(jsOptions options) const {
+        jsStreamInfo* raw = nullptr;
+        js_GetStreamInfo(&raw, broker_->streams(), job_stream, &options, nullptr);
+        return owned<jsStreamInfo, jsStreamInfo_Destroy>(raw);
+    }
+
     static jsOptions quick() {
         jsOptions options;
         jsOptions_Init(&options);

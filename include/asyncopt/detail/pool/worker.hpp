@@ -130,7 +130,7 @@ private:
             if (!got || natsMsg_GetReply(got.get()) == nullptr) continue;
             const std::string receipt_to = natsMsg_GetReply(got.get());
             hold(receipt_to, true);
-            broker_.publish(receipt_to, handle(text_of(got), work));
+            broker_.publish(receipt_to, handle(got, work));
             hold(receipt_to, false);
         }
     }
@@ -141,14 +141,17 @@ private:
     }
 
     /// Gives the acknowledgement for the broker. The job leaves the queue only once the broker has stored its result.
-    std::string handle(std::string_view text, const text_work& work) {
+    std::string handle(const message& sent, const text_work& work) {
         constexpr std::string_view done = "+ACK";
         std::string body;
         try {
-            const order got = order::read(text);
+            const order got = order::read(text_of(sent));
             if (got.problem != task_.digest) return std::string(done);
             if (std::ranges::count(got.barred, broker_.own().worker) > 0) return R"(-NAK {"delay": 20000000})";
-            const std::optional<std::string> result = halt_.stop_requested() ? std::nullopt : work(got.job);
+            if (halt_.stop_requested()) return "-NAK";
+            // Barred workers pass a check around, so its count of deliveries says nothing.
+            const bool deadly = got.barred.empty() && deliveries_of(sent) > most_deliveries;
+            const std::optional<std::string> result = deadly ? std::string(given_up) : work(got.job);
             if (!result) return "-NAK";
             const bool fits = result->size() + 200 <= longest_report;
             body = concat("result ", got.tag(), " ", fits ? *result : "failed the result is over the limit of 64 KB");

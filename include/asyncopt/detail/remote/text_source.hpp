@@ -2,13 +2,16 @@
 
 #include <asyncopt/audit.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
+#include <asyncopt/detail/remote/failure_streaks.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -114,6 +117,10 @@ public:
         } catch (const argument_error&) {
             return std::nullopt;
         }
+        if constexpr (std::same_as<decltype(result), std::optional<outcome>>) {
+            if (streaks_.blames(worker, *result) && abandon(id)) return receipt::accepted;
+            compare_constraints(worker, *result);
+        }
         // NOLINTNEXTLINE(bugprone-optional-value-conversion): some sources take no optional
         const auto told = [&] { return source_->tell(static_cast<id_type>(id), std::move(*result), worker); };
         if constexpr (std::same_as<decltype(told()), receipt>) {
@@ -157,7 +164,20 @@ public:
 private:
     using id_type = decltype(Source::job_type::id);
 
+    void compare_constraints(worker_id worker, const outcome& result) {
+        if (result.failed() || noted_constraints_) return;
+        if (!first_) first_.emplace(worker, result.constraints().size());
+        noted_constraints_ = first_->first != worker && first_->second != result.constraints().size();
+        if (!noted_constraints_) return;
+        starling::detail::note("worker ", worker, " gives ", result.constraints().size(), " constraints, but worker ",
+                               first_->first, " gave ", first_->second,
+                               "; if their models differ, the result is wrong");
+    }
+
     Source* source_;
+    failure_streaks streaks_;
+    std::optional<std::pair<worker_id, std::size_t>> first_; ///< who gave a value first, with how many constraints
+    bool noted_constraints_ = false;
 };
 
 } // namespace starling::asyncopt::detail
