@@ -39,8 +39,7 @@ TEST_CASE("ranks share a search, and each gets its result") {
     std::int64_t calls = 0;
     const Eigen::Index dimension = GENERATE(3, 400); // a long job goes in pieces
     const auto found = minimize_on(on_ranks([&](asyncopt::point x) -> asyncopt::outcome {
-                                       ++calls;
-                                       if (x[0] > 4) throw std::runtime_error("too far, \"right\"");
+                                       if (++calls % 10 == 0) throw std::runtime_error("too far, \"right\"");
                                        return basin(x);
                                    }),
                                    {.max_evaluations = 400}, dimension);
