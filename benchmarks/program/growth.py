@@ -33,11 +33,13 @@ TOO_MUCH = [
     "knn wide.csv -k 1",
     "knn points.npy -k 900000 --indices i.npy",
     "knn points.npy --radius 10 --indices i.npy --offsets o.npy",
+    "knn points.npy --radius 0.05 --indices i.npy --offsets o.npy",
     "segment huge.npy --classes 2 --out o.npy",
     "segment claims.hdr --classes 2 --out o.npy",
     "segment long.hdr --classes 2 --out o.npy",
     "segment cube.hdr --classes 1001 --out o.npy",
     "segment cube.hdr --classes 2 --landmarks 5000 --out o.npy",
+    "segment cube.hdr --classes 2 --basis graph --eigenvectors 2000 --out o.npy",
 ]
 PLY = "ply\nformat binary_little_endian 1.0\nelement vertex {}\n{}end_header\n"
 XYZ = "".join(f"property float {axis}\n" for axis in "xyz")
@@ -81,7 +83,7 @@ def run(folder: Path, command: str, statuses: set[int], cap: str = "unlimited") 
     *message, figures = ended.stderr.splitlines()
     if ended.returncode not in statuses:
         sys.exit(f"{command}: the status is {ended.returncode}: {ended.stderr}")
-    return float(figures.split()[0]), int(figures.split()[1]) / 1024, " ".join(message)
+    return float(figures.split()[0]), int(figures.split()[1]) / 1024, "".join(message[-1:])
 
 
 def main(small: Path, large: Path) -> None:

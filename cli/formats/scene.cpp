@@ -37,14 +37,14 @@ private:
     float slack_;
 };
 
-/// Up to 400 pixels of a frame, of those that have some data, in an order that spreads them.
+/// Up to 400 pixels that have some data, among 40,000 that are spread over a frame.
 std::vector<Eigen::ArrayXf> some_pixels(const raster& r, std::size_t frame) {
     const detail::stored_array& a = r.array;
     const std::size_t pixels = a.shape[1] * a.shape[2];
     const gap_marker mark(r);
     std::vector<Eigen::ArrayXf> found;
     Eigen::ArrayXf x(a.shape[3]);
-    for (std::size_t n = 0; n < pixels && found.size() < 400; ++n) {
+    for (std::size_t n = 0; n < std::min<std::size_t>(pixels, 40'000) && found.size() < 400; ++n) {
         const std::size_t pixel = n * 2'654'435'761 % pixels; // a prime above any count of pixels
         const char* const from =
             a.data + frame * a.steps[0] + pixel / a.shape[2] * a.steps[1] + pixel % a.shape[2] * a.steps[2];

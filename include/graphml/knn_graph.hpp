@@ -100,6 +100,7 @@ private:
         detail::require_between(call, "eigenvectors", options.eigenvectors, 0, 2000);
         detail::require_between(call, "width", width, 0, 1e300);
         rows.require_some(call);
+        detail::tall_matrix::require_room(call, rows.kept().size(), options.eigenvectors);
         const auto graph = std::make_shared<const detail::neighbor_graph>(connect(rows, options, width));
         const int count = std::min(options.eigenvectors, static_cast<int>(graph->points.size()));
         draft d{{rows.total(),

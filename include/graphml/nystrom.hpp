@@ -105,6 +105,7 @@ private:
         random_stream random(options.seed);
         const detail::frame f = detail::radial<Kernel> ? rows.natural_frame() : rows.identity();
         const Eigen::Index count = std::min<Eigen::Index>(options.landmarks, rows.kept().size());
+        detail::tall_matrix::require_room(call, rows.kept().size(), count);
         const row_matrix<float> landmarks =
             choose(rows.gather(detail::sample_of(rows.kept(), 20 * count, random), f, threads), count, threads);
         detail::require(landmarks.rows() >= 1 && landmarks.rows() <= count && landmarks.cols() == rows.dimension() &&

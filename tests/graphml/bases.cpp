@@ -93,3 +93,12 @@ TEST_CASE("a basis names what is wrong with its input") {
     CHECK(has(kernel_error([](const auto& p, const auto&) { return p[0]; }), "symmetric"));
     CHECK(has(kernel_error([](const auto& p, const auto& q) { return 1 + (p - q).norm(); }), "positive semi-definite"));
 }
+
+TEST_CASE("a basis that cannot fit in memory is refused before its landmarks are chosen") {
+    const auto rows = static_cast<Eigen::Index>(starling::detail::memory_limit() / 10'000);
+    const auto never = [](const support::floats&, Eigen::Index, int) -> support::floats {
+        throw std::invalid_argument("too late");
+    };
+    const Eigen::VectorXf x = Eigen::VectorXf::LinSpaced(rows, 1, 2);
+    CHECK(has(error_of([&] { return graphml::nystrom(x, graphml::gaussian{}, never, {.landmarks = 5000}); }), "GB"));
+}

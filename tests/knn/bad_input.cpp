@@ -68,6 +68,7 @@ TEST_CASE("sizes past the limits are refused before anything is allocated") {
     const knn::kd_tree<float> tree(Eigen::MatrixXf::Zero(1'000'000, 1));
     CHECK(has(error_of([&] { return tree.nearest(Eigen::MatrixXf::Zero(5'000'000, 1), 1'000'000); }),
               "5e+12 neighbours"));
+    CHECK(has(error_of([&] { return tree.within(Eigen::MatrixXf::Zero(5'000'000, 1), 1); }), "within: the first "));
 }
 
 TEST_CASE("a radius is a true distance, and its rim is inside") {

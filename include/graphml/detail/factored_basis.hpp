@@ -23,9 +23,13 @@ public:
     tall_matrix() = default;
 
     tall_matrix(std::string_view call, Index rows, Index columns) : rows_(rows), columns_(columns) {
+        require_room(call, rows, columns);
+        values_ = shared_array<float>(static_cast<std::size_t>(rows * columns));
+    }
+
+    static void require_room(std::string_view call, Index rows, Index columns) {
         require_memory(static_cast<double>(rows) * static_cast<double>(columns) * sizeof(float), call, ": a basis of ",
                        rows, " by ", columns);
-        values_ = shared_array<float>(static_cast<std::size_t>(rows * columns));
     }
 
     [[nodiscard]] Eigen::Map<row_matrix<float>> view() const { return {values_.data(), rows_, columns_}; }

@@ -4,13 +4,16 @@
 #include <knn/detail/count_collector.hpp>
 #include <knn/detail/nearest_collector.hpp>
 #include <knn/detail/points.hpp>
+#include <starling/detail/memory.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace starling::knn::detail {
 
@@ -64,6 +67,24 @@ struct nearest_job {
     }
 };
 
+/// Refuses lists as soon as those counted so far cannot fit in memory, since counting them all could take hours.
+class list_budget {
+public:
+    list_budget(std::string_view call, std::size_t entry_bytes) : call_(call), entry_bytes_(entry_bytes) {}
+
+    /// Short lists are quick to count, and are left to the check of the total.
+    void spend(std::size_t entries) {
+        if (entries < 1024) return;
+        const std::size_t total = entries_.fetch_add(entries, std::memory_order_relaxed) + entries;
+        require_memory(static_cast<double>(total * entry_bytes_), call_, ": the first ", total, " neighbours alone");
+    }
+
+private:
+    std::string_view call_;
+    std::size_t entry_bytes_;
+    std::atomic<std::size_t> entries_ = 0;
+};
+
 /// Writes how many points lie within a radius of each query, up to `enough`.
 template <measuring Gauge>
 struct count_job {
@@ -73,10 +94,15 @@ struct count_job {
     Eigen::Index* counts = nullptr;
     scalar radius = 0;
     std::size_t enough = 0;
+    list_budget* budget = nullptr; ///< set if the points are to be listed
 
     void prefetch(std::size_t i) const { detail::prefetch<true>(counts + i, 1); }
     void start(collector_type& c, std::size_t /*i*/, const scalar* query) const { c.start(query, radius, enough); }
-    void finish(collector_type& c, std::size_t i) const { counts[i] = static_cast<Eigen::Index>(c.finish()); }
+
+    void finish(collector_type& c, std::size_t i) const {
+        counts[i] = static_cast<Eigen::Index>(c.finish());
+        if (budget != nullptr) budget->spend(c.finish());
+    }
 };
 
 } // namespace starling::knn::detail

@@ -175,7 +175,10 @@ private:
         neighbor_lists<scalar> found;
         with_queries(call, queries, options, [&](const point_view<scalar>& view) {
             found.offsets.setZero(queries.rows() + 1);
-            run(call, view, counting(call, found.offsets.data() + 1, radius, most), options);
+            list_budget budget(call, sizeof(Eigen::Index) + sizeof(scalar));
+            count_job<gauge_type> counter = counting(call, found.offsets.data() + 1, radius, most);
+            counter.budget = &budget;
+            run(call, view, counter, options);
             for (Eigen::Index i = 0; i < queries.rows(); ++i) found.offsets[i + 1] += found.offsets[i];
             detail::allocate(call, found, found.offsets[queries.rows()], 1, size());
             nearest_job<gauge_type> job = job_for(found, 0);
