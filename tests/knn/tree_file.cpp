@@ -75,6 +75,16 @@ TEST_CASE("a tree file with sound checksums is still checked") {
         put_checksum(bytes, 60, 0, 60);
         CHECK(has(refusal_of(bytes), "its header promises 48"));
     }
+    SECTION("for a row that stands twice") {
+        std::array<std::uint32_t, 9> header{};
+        std::memcpy(header.data(), bytes.data(), sizeof header);
+        const std::size_t slots = header[8];
+        const std::size_t rows = 64 + slots * header[6] * header[3];
+        bytes.replace(rows, 4, bytes.substr(rows + 4, 4));
+        put_checksum(bytes, 44, rows, rows + 4 * slots);
+        put_checksum(bytes, 60, 0, 60);
+        CHECK(has(refusal_of(bytes), "do not form a tree"));
+    }
     SECTION("for its shape") {
         std::uint32_t nodes = 0;
         std::memcpy(&nodes, &bytes[36], sizeof nodes);

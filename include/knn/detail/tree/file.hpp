@@ -99,6 +99,7 @@ template <real Scalar>
 bool is_well_formed(const tree_layout<Scalar>& tree) {
     const std::span<const std::uint32_t> rows = tree.store.rows.span();
     std::vector<std::uint8_t> depth(tree.nodes.size());
+    std::vector<bool> seen(tree.store.size);
     std::size_t points = 0;
     for (std::size_t i = tree.nodes.size(); i-- > 0;) {
         const node& n = tree.nodes[i];
@@ -113,12 +114,14 @@ bool is_well_formed(const tree_layout<Scalar>& tree) {
             }
             points += n.count[lane];
             if (points > tree.store.size || first + n.count[lane] > rows.size()) return false;
-            if (std::ranges::max(rows.subspan(first, n.count[lane])) >= tree.store.size) return false;
+            for (const std::uint32_t row : rows.subspan(first, n.count[lane])) {
+                if (row >= seen.size() || seen[row]) return false;
+                seen[row] = true;
+            }
         }
     }
     return points == tree.store.size &&
-           rows.size() - static_cast<std::size_t>(std::ranges::count(rows, no_row)) == points &&
-           std::ranges::all_of(rows, [&](std::uint32_t row) { return row < points || row == no_row; });
+           rows.size() - static_cast<std::size_t>(std::ranges::count(rows, no_row)) == points;
 }
 
 template <real Scalar>
