@@ -111,6 +111,15 @@ TEST_CASE("a damaged, missing or foreign line is refused by its number") {
     CHECK(run.go().resumed == 20);
 }
 
+TEST_CASE("a row without the numbers that it needs is refused, whatever its checksum") {
+    const auto refusal = [](const char* cells) {
+        return error_of([&] { return asyncopt::detail::journal_row::parse(cells); });
+    };
+    CHECK(has(refusal("pool,,,,0.5,,,,,"), "the pool has no size"));
+    CHECK(has(refusal("tell,1,,0,nan,2,,,1,1"), "not finite"));
+    CHECK(has(refusal("best,,,,0.5,-inf,,,1,1"), "not finite"));
+}
+
 TEST_CASE("the journal of another problem is refused") {
     recorded_run run;
     run.go(20);

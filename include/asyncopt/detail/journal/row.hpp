@@ -79,6 +79,8 @@ struct journal_row {
         if (const auto cell = take_cell(cells); !cell.empty()) row.worker = read_number_cell<worker_id>(cell);
         row.seconds = read_number_cell<double>(take_cell(cells));
         if (const auto cell = take_cell(cells); !cell.empty()) row.value = read_number_cell<double>(cell);
+        starling::detail::require(std::isfinite(row.seconds) && !std::isinf(row.value), "a number is not finite");
+        starling::detail::require(row.event != entry::pool || !std::isnan(row.value), "the pool has no size");
         row.constraints = take_cell(cells);
         row.note = take_cell(cells);
         row.x = cells;
