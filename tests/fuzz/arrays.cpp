@@ -42,7 +42,8 @@ void use_raster(const std::filesystem::path& path) {
     const cli::raster r = cli::read_raster(path, {});
     std::optional<fenced_file> fence;
     if (r.mapped) fence.emplace(*r.mapped);
-    attempt([&] { cli::read_label_map(r, r.array.shape); });
+    if (const std::size_t axes = r.array.shape.size(); axes >= 1 && axes <= 3) // as a scene has
+        attempt([&] { cli::read_label_map(r, r.array.shape); });
     attempt([&] { cli::read_label_map(r, {4, 5}); });
     cli::raster frame = r;
     const cli::shape lengths = cli::arrange(frame, false);
