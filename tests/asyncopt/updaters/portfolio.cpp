@@ -75,6 +75,27 @@ TEST_CASE("the portfolio solves coupled integers and reals") {
     CHECK(reaches(1e-10, f, space, 5000));
 }
 
+TEST_CASE("descents alone hop down a turned lattice of minima") {
+    namespace inner = asyncopt::detail;
+    const Eigen::VectorXd mirror = Eigen::VectorXd::LinSpaced(6, 1, 2).normalized();
+    const auto lattice = [&](const Eigen::VectorXd& x) {
+        const Eigen::VectorXd offset = x.array() - 2.3;
+        return asyncopt::functions::rastrigin{}(offset - 2 * mirror.dot(offset) * mirror);
+    };
+    inner::standing now{{Eigen::VectorXd::Constant(6, -5), Eigen::VectorXd::Constant(6, 5), Eigen::VectorXd::Zero(6)}};
+    now.best = {now.domain.lower, {lattice(now.domain.lower), 0}, {}};
+    starling::random_stream random(GENERATE(1U, 2U));
+    inner::descents descents;
+    Eigen::VectorXd x(6);
+    for (int i = 0; i < 60'000 && now.best.result.value > 1e-8; ++i) {
+        const auto job = descents.ask(x, random, now);
+        const inner::observation seen{x, {lattice(x), 0}, {}};
+        descents.tell(seen, job);
+        if (seen.result < now.best.result) now.best = seen;
+    }
+    CHECK(now.best.result.value <= 1e-8);
+}
+
 TEST_CASE("CMA-ES learns a narrow valley without a barrier") {
     const int workers = GENERATE(1, 16, 200);
     CHECK(reaches<asyncopt::cma_es>(1e-8, ellipsoid(10), box(10, -32, 32), 12'000 + 200 * workers, workers));

@@ -50,8 +50,7 @@ public:
         const vector next = choose(job, random);
         job.radius = radius_;
         job.length = model_.distance(next);
-        x = anchor_;
-        for (Eigen::Index k = 0; const Eigen::Index i : moving_) x[i] = next[k++];
+        x = whole(next);
         return job;
     }
 
@@ -77,9 +76,12 @@ public:
         finished_ = finished_ || needs_sequel() || idle_ > 3 * window();
     }
 
+    void give_up() { finished_ = true; }
+
     [[nodiscard]] bool finished() const { return finished_; }
     [[nodiscard]] double jobs_at_once() const { return crowd_.size(); }
     [[nodiscard]] score best() const { return best_; }
+    [[nodiscard]] vector centre() const { return whole(model_.centre()); }
 
     /// The radius that a sequel should start with: one that leaves out the integers that this run could not move.
     [[nodiscard]] double sequel_radius() const { return outgrew_integers_ ? radius_ / 2 : radius_; }
@@ -87,9 +89,11 @@ public:
     /// Whether it ended with more to do from the same place: it became feasible, or too small to move an integer.
     [[nodiscard]] bool needs_sequel() const { return best_.feasible() != on_value_ || outgrew_integers_; }
 
-    /// Whether the descent has slowed too much to get down to `rival`.
-    [[nodiscard]] bool hopeless(score rival) const {
-        return told_ >= window() && 30 * (recent_.front() - recent_.back()) < gain(best_, rival);
+    /// Whether `times` its fall over the last `share` of the window would not get the descent down to `rival`.
+    [[nodiscard]] bool hopeless(score rival, double times = 30, double share = 1) const {
+        if (told_ < window()) return false;
+        const double before = recent_.end()[-std::lround(share * static_cast<double>(recent_.size()))];
+        return times * (before - recent_.back()) < gain(best_, rival);
     }
 
 private:
@@ -107,10 +111,16 @@ private:
                std::ranges::all_of(seen.constraints, usable);
     }
 
-    [[nodiscard]] vector part(const vector& whole) const {
+    [[nodiscard]] vector part(const vector& x) const {
         vector moving(std::ssize(moving_));
-        for (Eigen::Index k = 0; const Eigen::Index i : moving_) moving[k++] = whole[i];
+        for (Eigen::Index k = 0; const Eigen::Index i : moving_) moving[k++] = x[i];
         return moving;
+    }
+
+    [[nodiscard]] vector whole(const vector& moving) const {
+        vector x = anchor_;
+        for (Eigen::Index k = 0; const Eigen::Index i : moving_) x[i] = moving[k++];
+        return x;
     }
 
     [[nodiscard]] double level(score result) const { return on_value_ ? result.value : result.violation; }

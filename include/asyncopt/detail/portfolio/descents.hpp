@@ -3,6 +3,8 @@
 #include <asyncopt/detail/dense.hpp>
 #include <asyncopt/detail/descent/run.hpp>
 #include <asyncopt/detail/observation.hpp>
+#include <asyncopt/detail/operators.hpp>
+#include <asyncopt/detail/portfolio/hops.hpp>
 #include <asyncopt/detail/portfolio/standing.hpp>
 #include <asyncopt/detail/restarting.hpp>
 #include <starling/random.hpp>
@@ -17,7 +19,7 @@
 namespace starling::asyncopt::detail {
 
 /// Model-based descents, one after another: from the best point whenever another method has found a new one, and
-/// otherwise from the best of a few scouts, which are uniform or else the best point with some coordinates redrawn.
+/// otherwise from a hop or the best of a few scouts. Those are the best point with some or all coordinates redrawn.
 class descents {
 public:
     /// Empty for a scout.
@@ -28,7 +30,8 @@ public:
 
     memo ask(vector& x, random_stream& random, const standing& now) {
         const descent_run* const run = runs_.live();
-        if (run == nullptr || run->hopeless(now.best.result) || urgent_) {
+        if (run == nullptr || urgent_ ||
+            (hops_.under_way() ? hops_.has_failed(*run, now) : run->hopeless(now.best.result))) {
             if (!restart(random, now) || runs_.live() == nullptr) {
                 scout(x, random, now);
                 return {};
@@ -43,6 +46,7 @@ public:
             return;
         }
         ++scouts_;
+        if (hop_next_ && seen.result.failed()) hops_.adapt(false);
         if (seen.result < scouted_.result) scouted_ = seen;
     }
 
@@ -67,6 +71,10 @@ public:
 private:
     bool restart(random_stream& random, const standing& now) {
         const auto& last = runs_.latest();
+        if (last && hops_.under_way()) {
+            hops_.end(*last, now);
+            if (descent_run* const run = runs_.live()) run->give_up();
+        }
         if (!urgent_ && last && last->best() == now.best.result && last->needs_sequel()) aim_ = last->sequel_radius();
         if (aim_ > 0) {
             runs_.begin({now.domain, now.best, aim_});
@@ -74,16 +82,20 @@ private:
             urgent_ = false;
             return true;
         }
-        if (scouted_.result.failed() || scouts_ < now.domain.dimension()) return false;
-        runs_.begin({now.domain, scouted_, 0.2 * std::pow(10, -random.uniform())});
+        if (scouted_.result.failed() || (!hop_next_ && scouts_ < now.domain.dimension())) return false;
+        runs_.begin(hop_next_ ? hops_.begin(scouted_, now)
+                              : descent_run(now.domain, scouted_, 0.2 * std::pow(10, -random.uniform())));
         scouted_ = {};
         scouts_ = 0;
+        hop_next_ = random.chance(hop_next_ ? 0.9 : 0.3);
+        spread_ = random.chance(0.5) ? std::pow(20, -random.uniform()) : 1; // bounds are often far too generous
         redrawn_ = random.chance(0.65) ? random.uniform(0.1, 0.6) : 1;
         return true;
     }
 
     void scout(vector& x, random_stream& random, const standing& now) const {
-        x = now.domain.sample(random);
+        if (hop_next_) return hops_.leap(x, random, now);
+        x = central_sample(now.domain, spread_, random);
         const Eigen::Index always = random.below(x.size());
         for (Eigen::Index i = 0; i < x.size(); ++i) {
             if (i != always && !random.chance(redrawn_)) x[i] = now.best.x[i];
@@ -94,6 +106,9 @@ private:
     double aim_ = 0.25; ///< the radius of a descent from the best point that is due; 0 if none is
     bool urgent_ = false;
     double redrawn_ = 1; ///< the share of a scout's coordinates that are new
+    double spread_ = 1;  ///< the share of each range, around its middle, that they come from
+    hops hops_;
+    bool hop_next_ = false;
     observation scouted_;
     std::int64_t scouts_ = 0;
 };

@@ -67,9 +67,9 @@ private:
     static constexpr double endless = 1e9;
 
     /// In the order of `method`. SHADE and wide CMA-ES pay off only at the end of long runs, so no drought counts.
-    static constexpr std::array<terms, count> table{{{0.18, 0.18, 25, 200, 1000},
+    static constexpr std::array<terms, count> table{{{0.18, 0.36, 25, 200, 1000},
                                                      {0.35, 0.35, 3, 1000, endless},
-                                                     {0.04, 0.08, 3, 1000, 1000},
+                                                     {0.04, 0.04, 3, 1000, 1000},
                                                      {0.07, 0.35, 2, 1000, endless},
                                                      {0.08, 0.08, 1.5, 1000, 200}}};
 
