@@ -22,6 +22,9 @@
 
 namespace starling::asyncopt::detail::pool {
 
+/// libnats' threads are detached, and crash if OpenSSL frees its locks at exit. Only its first call can forbid that.
+inline const int openssl_kept = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+
 template <auto Destroy>
 struct destroyer {
     template <class T>
