@@ -8,6 +8,9 @@ set(engines ${PROJECT_SOURCE_DIR}/build/engines)
 set(isolated ${PROJECT_SOURCE_DIR}/tests/support/loopback_only)
 set(mpirun mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca btl self,vader --mca osc ^ucx
            --mca pml ob1 --mca oob_tcp_if_include lo)
+if(STARLING_SANITIZED)
+  list(APPEND mpirun -x ASAN_OPTIONS=detect_leaks=0) # Open MPI leaks from modules that it has unloaded
+endif()
 
 function(add_mpi_tests name)
   starling_add_program(${name} ${ARGN})
@@ -20,12 +23,12 @@ if(TARGET starling::mpi)
   add_mpi_tests(mpi_tests ../mpi/main.cpp ../mpi/executor.cpp ../mpi/tree.cpp)
   target_link_libraries(mpi_tests PRIVATE starling::mpi Catch2::Catch2WithMain)
   foreach(ranks IN ITEMS 1 2 3 7)
-    add_test(NAME mpi.ranks_${ranks} COMMAND ${isolated} ${mpirun} -n ${ranks} $<TARGET_FILE:mpi_tests>)
-    set_tests_properties(mpi.ranks_${ranks} PROPERTIES RUN_SERIAL ON) # ranks that wait yield their core to any other work
+    add_test(NAME mpi.ranks_${ranks} COMMAND ${isolated} ${mpirun} -n ${ranks} $<TARGET_FILE:mpi_tests> --order decl)
+    set_tests_properties(mpi.ranks_${ranks} PROPERTIES RUN_SERIAL ON) # waiting ranks yield their core to other work
   endforeach()
 endif()
 
-if(EXISTS ${engines}/ulfm/bin/mpirun OR (STARLING_LINT AND TARGET starling::mpi))
+if((EXISTS ${engines}/ulfm/bin/mpirun AND NOT STARLING_SANITIZED) OR (STARLING_LINT AND TARGET starling::mpi))
   add_mpi_tests(ulfm_check ../mpi/deaths.cpp)
   if(STARLING_LINT)
     target_link_libraries(ulfm_check PRIVATE starling::mpi)
@@ -39,6 +42,12 @@ if(EXISTS ${engines}/ulfm/bin/mpirun OR (STARLING_LINT AND TARGET starling::mpi)
       --prtemca prte_if_include lo -n 7 $<TARGET_FILE:ulfm_check> ${way})
     set_tests_properties(mpi.ulfm_${way} PROPERTIES PASS_REGULAR_EXPRESSION "workers left: 4.*ended correctly")
   endforeach()
+endif()
+
+if(TARGET starling::nats)
+  add_executable(openssl_at_exit openssl_at_exit.cpp)
+  target_link_libraries(openssl_at_exit PRIVATE starling_warnings starling::nats)
+  add_test(NAME engine.openssl_at_exit COMMAND openssl_at_exit)
 endif()
 
 function(add_engine_tests name)

@@ -178,10 +178,13 @@ class Pool(Processes):
 
     def test_a_broken_worker_does_not_spend_the_budget_and_another_model_is_noted(self):
         server = self.serve(*SPACE, "--max-evaluations", 60)
-        self.work(self.enroll("good"), *SPACE, "--", "sh", "-c", "sleep 0.1; echo {a}; : {b}")
-        self.work(self.enroll("other"), *SPACE, "--constraints", 1, "--", "sh", "-c", "sleep 0.1; echo {a} {b}")
+        hold = self.folder / "hold"  # keeps the budget while the broken worker starts
+        wait = f"sleep 0.1; while test -e {hold}; do sleep 0.02; done; "
+        self.work(self.enroll("good"), *SPACE, "--", "sh", "-c", wait + "echo {a}; : {b}")
+        self.work(self.enroll("other"), *SPACE, "--constraints", 1, "--", "sh", "-c", wait + "echo {a} {b}")
         self.until(lambda: len(self.results()) > 4)
-        self.work(self.enroll("broken"), *SPACE, "--", "false", "{a}", "{b}")
+        hold.touch()
+        self.work(self.enroll("broken"), *SPACE, "--", "sh", "-c", f"rm -f {hold}; " + "false {a} {b}")
         found = json.loads(self.finish(server, 0, "worker 3 keeps failing"))
         self.assertLess(found["failures"], self.status()["workers"][2]["failures"])
         self.assertIn("if their models differ", self.errors(server))
