@@ -75,7 +75,8 @@ void each_listed(const raster& r, const shape& lengths, const label_sink& use) {
         const std::size_t axis = cell % (lengths.size() + 1);
         if (axis == lengths.size()) return use(std::exchange(point, 0), value);
         if (value != std::trunc(value) || value < 0 || value >= static_cast<double>(lengths[axis])) {
-            throw file_error(concat(r.name, ": there is no ", r.column_names[axis], " ", value,
+            throw file_error(concat(r.name, ": label ", cell / (lengths.size() + 1) + 1, " of the list: there is no ",
+                                    r.column_names[axis], std::isnan(value) ? " given" : concat(" ", value),
                                     "; they count from 0 to ", lengths[axis] - 1));
         }
         point = point * lengths[axis] + static_cast<std::size_t>(value);

@@ -1,6 +1,9 @@
 #include "formats/labels.hpp"
 
 #include "formats/csv.hpp"
+#include "formats/text.hpp"
+
+#include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <array>
@@ -57,6 +60,20 @@ labels read_labels(const table& t, std::size_t column) {
         numbers.classes[static_cast<std::size_t>(numbers.codes.data()[row])] = t.cell(row, column);
     }
     return numbers;
+}
+
+void note_lookalikes(const labels& a, const labels& b) {
+    std::map<std::string, std::string_view> spellings;
+    for (const labels* column : {&a, &b}) {
+        if (!column->values.empty()) continue;
+        for (const std::string_view name : column->classes) {
+            const std::string plain = lower_case(name.substr(0, name.find_last_not_of('.') + 1));
+            const std::string_view first = spellings.try_emplace(plain, name).first->second;
+            if (first == name) continue;
+            return detail::note(shown(first), " and ", shown(name), " count as two classes; if they are one, spell ",
+                                "them alike");
+        }
+    }
 }
 
 bool same_class(const labels& a, int in_a, const labels& b, int in_b) {

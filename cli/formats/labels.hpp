@@ -20,6 +20,9 @@ struct labels {
 
 labels read_labels(const table& t, std::size_t column);
 
+/// Notes the first two classes of text, in either column, that differ only in case or in a full stop at the end.
+void note_lookalikes(const labels& a, const labels& b);
+
 /// By value if both columns hold numbers, and otherwise by text.
 bool same_class(const labels& a, int in_a, const labels& b, int in_b);
 

@@ -76,6 +76,17 @@ TEST_CASE("a label that was written to stay text is read back as it was") {
           "accuracy 0.5000 (1 of 2)\n");
 }
 
+TEST_CASE("classes that look alike are named") {
+    const auto notes = [](const std::string& known, const std::string& asked) {
+        return support::shell("starling knn p.csv --queries q.csv -k 1 --classify c --out o.csv",
+                              {{"p.csv", "x,c\n1,sand\n2," + known}, {"q.csv", "x,c\n1," + asked}})
+            .err;
+    };
+    CHECK(has(notes("Sand", "sand"), "'Sand' and 'sand' count as two classes"));
+    CHECK(has(notes("clay", "clay."), "'clay' and 'clay.' count as two classes"));
+    CHECK(notes("clay", "sand").empty());
+}
+
 TEST_CASE("a .npy file may have any plain type and either order") {
     using support::npy;
     const std::string halves = support::bytes_of<std::uint16_t>({0, 0, 0x4200, 0x4400, 0x4200, 0x4600});

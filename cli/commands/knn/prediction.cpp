@@ -50,6 +50,7 @@ prediction::prediction(const knn_request& request, const table& points, const ta
     }
     classes_ = read_labels(points, column);
     if (scored) true_classes_ = read_labels(asked, *truth);
+    note_lookalikes(classes_, true_classes_);
     detail::require(classes_.values.size() == classes_.classes.size() || !wants_npy(request.out), request.out,
                     ": the classes are text, so name a .csv file");
 }
