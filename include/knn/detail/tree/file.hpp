@@ -94,6 +94,15 @@ inline tree_header read_tree_header(const mapped_file& file) {
     return header;
 }
 
+/// False if a row is out of range or has been seen before.
+inline bool mark_new(std::span<const std::uint32_t> rows, std::vector<bool>& seen) {
+    for (const std::uint32_t row : rows) {
+        if (row >= seen.size() || seen[row]) return false;
+        seen[row] = true;
+    }
+    return true;
+}
+
 /// Whether every search stays inside the arrays and ends, and every row gets its answer.
 template <real Scalar>
 bool is_well_formed(const tree_layout<Scalar>& tree) {
@@ -114,10 +123,7 @@ bool is_well_formed(const tree_layout<Scalar>& tree) {
             }
             points += n.count[lane];
             if (points > tree.store.size || first + n.count[lane] > rows.size()) return false;
-            for (const std::uint32_t row : rows.subspan(first, n.count[lane])) {
-                if (row >= seen.size() || seen[row]) return false;
-                seen[row] = true;
-            }
+            if (!mark_new(rows.subspan(first, n.count[lane]), seen)) return false;
         }
     }
     return points == tree.store.size &&
