@@ -58,7 +58,7 @@ public:
         if (drift > 0) reshape(drift);
         for (quadratic& model : models_) model.hessian *= (radius / unit_) * (radius / unit_);
         unit_ = radius;
-        for (sample& p : points_) p.offset = in_units(p.x);
+        measure_offsets();
         keep_nearest();
         matrix offsets(size(), dimension());
         for (Eigen::Index i = 0; const sample& p : points_) offsets.row(i++) = p.offset;
@@ -116,7 +116,8 @@ private:
         vector x;
         double value = 0;
         std::vector<double> constraints;
-        vector offset{}; ///< from the centre, in units, as of the last fit
+        vector offset{};   ///< from the centre, in units, as of the last fit
+        double square = 0; ///< of the offset's length
     };
 
     [[nodiscard]] const quadratic& objective() const { return models_.front(); }
@@ -172,13 +173,25 @@ private:
         return t.norm() > 1.5 * radius ? clamped(moved(centre_.x, radius / t.norm(), t)) : x;
     }
 
+    /// `in_units` of every point, without its temporaries.
+    void measure_offsets() {
+        vector move(dimension());
+        for (sample& p : points_) {
+            move = (p.x - centre_.x).cwiseQuotient(width_);
+            p.offset.setZero(dimension());
+            add_product(p.offset, 1, inverse_axes_, move);
+            p.offset *= 1 / unit_;
+            p.square = p.offset.squaredNorm();
+        }
+    }
+
     /// Keeps enough points for a full quadratic in few dimensions, and a few per dimension in many. The newest stays.
     void keep_nearest() {
         const Eigen::Index d = dimension();
         const auto capacity = std::min<Eigen::Index>(d * (d + 3) / 2 + 1, 5 * d + 10);
         if (size() <= capacity) return;
         std::ranges::sort(points_.begin(), points_.end() - 1, [](const sample& a, const sample& b) {
-            const double nearer = a.offset.squaredNorm() - b.offset.squaredNorm();
+            const double nearer = a.square - b.square;
             return nearer != 0 ? nearer < 0 : before(a.x, b.x); // ties fall the same way under every library
         });
         points_.erase(points_.begin() + capacity - 1, points_.end() - 1);
@@ -186,7 +199,7 @@ private:
 
     /// Caps rises far steeper than the typical one, such as a penalty or a pole, which would swamp the fit.
     [[nodiscard]] vector tamed_rises() const {
-        const auto span = [](const sample& p) { return p.offset.norm() + p.offset.squaredNorm() + 1e-300; };
+        const auto span = [](const sample& p) { return std::sqrt(p.square) + p.square + 1e-300; };
         std::vector<double> steepness;
         steepness.reserve(points_.size());
         for (const sample& p : points_) steepness.push_back((p.value - value()) / span(p));
