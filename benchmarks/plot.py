@@ -54,7 +54,7 @@ def draw_bars(axes: Axes, panel: Panel) -> None:
     for index, (series, points) in enumerate(panel.items()):
         places = [groups.index(x) - 0.4 + width * (index + 0.5) for x, _ in points]
         bars = axes.bar(places, [y for _, y in points], width, label=series, color=colour(series))
-        axes.bar_label(bars, fmt="%.3g", fontsize="xx-small")
+        axes.bar_label(bars, [f"{y:.3g}" if y < 999 else f"{y:.0f}" for _, y in points], fontsize="xx-small")
     axes.set_xticks(range(len(groups)), groups, fontsize="small")
 
 
