@@ -80,7 +80,10 @@ TEST_CASE("poisson solves its equation") {
     // The last term makes the solution's mean, weighted by degree, zero.
     const Eigen::MatrixXd system =
         Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
-    const Eigen::MatrixXd exact = system.llt().solve(sources);
+    // Unblocked and by columns, since Eigen 5's AVX-512 kernel can add to a null pointer, which the sanitizer reports.
+    const auto factors = system.ldlt();
+    Eigen::MatrixXd exact(200, 3);
+    for (Eigen::Index j = 0; j < 3; ++j) exact.col(j) = factors.solve(sources.col(j));
     const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6});
     CHECK(found.scores.bottomRows(194).cast<double>().isApprox(exact.bottomRows(194), 1e-3));
 }
