@@ -156,7 +156,8 @@ private:
     /// Turns rows of F into those of G. An estimated degree can come out too low, even negative, so it has a floor.
     static void normalize(const draft& d, detail::chunk c, const Eigen::RowVectorXf& sums) {
         auto rows = d.data.factor.rows(c);
-        Eigen::Array<float, Eigen::Dynamic, 1, 0, detail::chunk_rows> scales(c.size);
+        // Eigen's scalar root, used up to the first aligned address, rounds differently from its vector one.
+        alignas(detail::cache_line) Eigen::Array<float, Eigen::Dynamic, 1, 0, detail::chunk_rows> scales(c.size);
         for (Eigen::Index i = 0; i < c.size; ++i) scales[i] = rows.row(i).dot(sums);
         scales = scales.max(d.least_degrees.segment(c.first, c.size).array()).max(1.F).sqrt().inverse();
         for (Eigen::Index i = 0; i < c.size; ++i) rows.row(i) *= scales[i];
