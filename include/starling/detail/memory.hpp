@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/cgroup.hpp>
 #include <starling/detail/require.hpp>
 
 #include <algorithm>
@@ -21,13 +22,13 @@ namespace starling::detail {
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-/// The machine's memory in bytes, or the lower limit that `ulimit` has set.
+/// The machine's memory in bytes, or the lower limit that `ulimit` or a container has set.
 inline double memory_limit() {
     double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
     for (const auto kind : {RLIMIT_AS, RLIMIT_DATA}) {
         if (rlimit cap{}; getrlimit(kind, &cap) == 0) memory = std::min(memory, static_cast<double>(cap.rlim_cur));
     }
-    return memory;
+    return std::min(memory, own_cgroup_limits().bytes);
 }
 
 /// Refuses what cannot fit in memory, which the system might otherwise promise and later kill us for.
