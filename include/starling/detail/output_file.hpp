@@ -26,14 +26,14 @@ public:
     /// A `secret` one can be read by its owner alone, from its first moment.
     explicit output_file(const std::filesystem::path& path, bool secret = false) : name_(path.string()) {
         namespace fs = std::filesystem;
-        static std::atomic<unsigned> drafts = 0;
         std::error_code absent;
         const fs::file_status old = fs::status(path, absent);
         if (!fs::exists(old) || fs::is_regular_file(old)) {
             target_ = fs::exists(old) ? fs::canonical(path) : path;
-            draft_ = target_.parent_path() / concat(".starling-", getpid(), "-", drafts++, ".part");
+            file_.reset(create_draft(secret ? 0600 : 0666));
+        } else {
+            file_.reset(std::fopen(path.c_str(), "wb"));
         }
-        file_.reset(draft_.empty() ? std::fopen(path.c_str(), "wb") : create(draft_, secret ? 0600 : 0666));
         check(file_ != nullptr);
         if (fs::is_regular_file(old) && !secret) fs::permissions(draft_, old.permissions(), absent);
     }
@@ -71,9 +71,15 @@ private:
         void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
     };
 
-    static std::FILE* create(const std::filesystem::path& path, mode_t mode) {
-        const int number = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode); // NOLINT(*-vararg)
-        return number >= 0 ? fdopen(number, "wb") : nullptr;
+    /// Process ids repeat, as in containers, so a name may be taken by the draft of a killed run or of a live one.
+    std::FILE* create_draft(mode_t mode) {
+        static std::atomic<unsigned> drafts = 0;
+        while (true) {
+            draft_ = target_.parent_path() / concat(".starling-", getpid(), "-", drafts++, ".part");
+            const int number = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode); // NOLINT(*-vararg)
+            if (number >= 0) return fdopen(number, "wb");
+            if (errno != EEXIST) return nullptr;
+        }
     }
 
     void check(bool worked) const {
