@@ -1,18 +1,41 @@
 #pragma once
 
+#include <starling/detail/descriptor.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/detail/text.hpp>
 #include <starling/error.hpp>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <string_view>
 #include <system_error>
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 namespace starling::detail {
+
+enum class lock_result : std::uint8_t { taken, busy, unsupported };
+
+/// Locks an open file. Some cluster file systems have no locks, such as NFS without its lock daemon and Lustre mounted
+/// with `noflock`. Work must be possible there, so that gets a note, once. Throws file_error for any other fault.
+inline lock_result lock_file(int number, std::string_view name, bool wait = false) {
+    while (flock(number, wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
+        const int cause = errno;
+        if (cause == EINTR) continue;
+        if (cause == EWOULDBLOCK) return lock_result::busy;
+        const std::string why = std::generic_category().message(cause);
+        if (cause != ENOLCK && cause != EOPNOTSUPP && cause != ENOSYS)
+            throw file_error(concat(name, ": cannot be locked: ", why));
+        if (static std::atomic<bool> said = false; !said.exchange(true))
+            note(name, ": its file system gives no locks (", why, "), so nothing keeps a second run from using it");
+        return lock_result::unsupported;
+    }
+    return lock_result::taken;
+}
 
 /// A lock between processes, which ends with its holder however that ends.
 class file_lock {
@@ -21,25 +44,23 @@ public:
 
     /// Creates the file if need be.
     file_lock(const std::filesystem::path& path, manner how)
-        : number_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) { // NOLINT(*-vararg)
-        if (number_ < 0) throw file_error(concat(path.string(), ": ", std::generic_category().message(errno)));
-        held_ = flock(number_, how == manner::wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0;
+        : file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) { // NOLINT(*-vararg)
+        if (file_.get() < 0) throw file_error(concat(path.string(), ": ", std::generic_category().message(errno)));
+        result_ = lock_file(file_.get(), path.string(), how == manner::wait);
     }
 
-    file_lock(const file_lock&) = delete;
-    file_lock(file_lock&&) = delete;
-    file_lock& operator=(const file_lock&) = delete;
-    file_lock& operator=(file_lock&&) = delete;
-    ~file_lock() { close(number_); }
+    /// False only if another process is known to hold it.
+    [[nodiscard]] bool held() const { return result_ != lock_result::busy; }
 
-    [[nodiscard]] bool held() const { return held_; }
+    /// False on a file system without locks, where `held` says nothing about other processes.
+    [[nodiscard]] bool supported() const { return result_ != lock_result::unsupported; }
 
     /// Leaves the lock to the program that this process is about to become.
-    void bequeath() const { fcntl(number_, F_SETFD, 0); } // NOLINT(*-vararg)
+    void bequeath() const { fcntl(file_.get(), F_SETFD, 0); } // NOLINT(*-vararg)
 
 private:
-    int number_;
-    bool held_ = false;
+    descriptor file_;
+    lock_result result_ = lock_result::busy;
 };
 
 } // namespace starling::detail

@@ -5,6 +5,7 @@
 #include <asyncopt/detail/pool/secrets.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/detail/file_lock.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/detail/small_file.hpp>
 #include <starling/detail/text.hpp>
 #include <starling/error.hpp>
@@ -129,6 +130,9 @@ private:
         folder pool(path);
         edit(pool);
         pool.save();
+        if (!lock.supported())
+            return starling::detail::note(
+                "if the broker is running, restart it or send it SIGHUP to apply this change");
         if (file_lock(path / "broker.lock", file_lock::manner::try_once).held()) return;
         const int broker =
             starling::detail::parse_number<int>(starling::detail::read_file(path / "broker.pid", 100)).value_or(0);
