@@ -1,42 +1,48 @@
 #pragma once
 
 #include <asyncopt/detail/journal/reader.hpp>
+#include <asyncopt/detail/journal/restoring_file.hpp>
 #include <asyncopt/detail/journal/row.hpp>
+#include <starling/detail/pause.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/detail/text.hpp>
 #include <starling/error.hpp>
 
-#include <cerrno>
 #include <chrono>
+#include <concepts>
 #include <cstddef>
-#include <cstdint>
+#include <exception>
 #include <filesystem>
+#include <mutex>
+#include <stop_token>
 #include <string>
 #include <string_view>
-#include <system_error>
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <thread>
 
 namespace starling::asyncopt::detail {
 
 /// The one process that may append to a journal. Rows gather until `flush`, and the file is not changed before the
-/// first.
+/// first. From then on, a file that another program removes or changes is restored: at each flush, at the end, and by a
+/// thread in between, since a job may take hours.
 class journal_writer {
 public:
     /// Creates the file if need be, and locks it.
-    explicit journal_writer(const std::filesystem::path& path)
-        // NOLINTNEXTLINE(*-vararg)
-        : name_(path.string()), file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666)) {
-        check(file_.number >= 0);
-        struct stat status{};
-        check(fstat(file_.number, &status) == 0);
-        if (!S_ISREG(status.st_mode)) throw file_error(starling::detail::concat(name_, ": this is not a regular file"));
-        if (flock(file_.number, LOCK_EX | LOCK_NB) == 0) return;
-        check(errno == EWOULDBLOCK);
-        throw file_error(starling::detail::concat(
-            name_, ": another run is using this journal; wait for it to end, or name another file"));
+    explicit journal_writer(const std::filesystem::path& path) : name_(path.string()), file_(path) {}
+
+    journal_writer(const journal_writer&) = delete;
+    journal_writer(journal_writer&&) = delete;
+    journal_writer& operator=(const journal_writer&) = delete;
+    journal_writer& operator=(journal_writer&&) = delete;
+
+    ~journal_writer() {
+        if (!watcher_.joinable()) return;
+        watcher_ = {};
+        try {
+            if (failure_.empty()) file_.finish();
+            file_.sync();
+        } catch (const std::exception& problem) {
+            starling::detail::say(problem.what());
+        }
     }
 
     void add_header(std::string_view point_columns) {
@@ -47,10 +53,7 @@ public:
 
     /// Whether the file is empty, or was cut off within the rows that have gathered.
     [[nodiscard]] bool holds_only_a_start() const {
-        std::string found(pending_.size(), '\0');
-        const ssize_t got = pread(file_.number, found.data(), found.size(), 0);
-        check(got >= 0);
-        found.resize(static_cast<std::size_t>(got));
+        const std::string found = file_.start(pending_.size());
         return found.size() < pending_.size() && pending_.starts_with(found);
     }
 
@@ -63,7 +66,12 @@ public:
     void add(const journal_row& row) {
         const std::size_t begin = pending_.size();
         row.append_to(pending_);
-        if (pending_.size() - begin + 16 > longest_journal_line) give_up("a row would be longer than 16 MB");
+        if (pending_.size() - begin + 16 > longest_journal_line) {
+            use_file([&] {
+                throw file_error(name_ + ": cannot be written: a row would be longer than 16 MB; the earlier results "
+                                         "are intact, and the run can be resumed from them");
+            });
+        }
         end_.checksum = chained_checksum(std::string_view(pending_).substr(begin), end_.checksum);
         const std::string digits = starling::detail::to_text(end_.checksum, 16);
         pending_.append(",h").append(8 - digits.size(), '0').append(digits).append("\n");
@@ -71,63 +79,51 @@ public:
 
     /// Once this returns, the rows outlive the process. They are forced to the disk about once a second.
     void flush() {
-        if (!failure_.empty()) throw file_error(failure_);
-        if (!wrote_) guard(ftruncate(file_.number, static_cast<off_t>(end_.bytes)) == 0);
-        wrote_ = true;
-        for (std::string_view rest = pending_; !rest.empty();) {
-            const ssize_t put = pwrite(file_.number, rest.data(), rest.size(), static_cast<off_t>(end_.bytes));
-            if (put < 0 && errno == EINTR) continue;
-            guard(put > 0);
-            rest.remove_prefix(static_cast<std::size_t>(put));
-            end_.bytes += static_cast<std::uint64_t>(put);
-        }
-        pending_.clear();
-        if (std::chrono::steady_clock::now() - synced_ < std::chrono::seconds(1)) return;
-        guard(fsync(file_.number) == 0);
-        synced_ = std::chrono::steady_clock::now();
+        use_file([&] {
+            if (!watcher_.joinable()) {
+                file_.keep_first(end_.bytes);
+                watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+            }
+            file_.append(pending_);
+            pending_.clear();
+            if (std::chrono::steady_clock::now() - synced_ < std::chrono::seconds(1)) return;
+            file_.sync();
+            synced_ = std::chrono::steady_clock::now();
+        });
     }
 
 private:
-    struct descriptor {
-        int number;
-
-        explicit descriptor(int opened) : number(opened) {}
-        descriptor(const descriptor&) = delete;
-        descriptor(descriptor&&) = delete;
-        descriptor& operator=(const descriptor&) = delete;
-        descriptor& operator=(descriptor&&) = delete;
-
-        ~descriptor() {
-            if (number < 0) return;
-            fsync(number);
-            close(number);
+    /// After an error the search is ahead of the file, so nothing more may be added. What was half written is a torn
+    /// line.
+    template <std::invocable Action>
+    void use_file(const Action& action) {
+        const std::scoped_lock lock(mutex_);
+        if (!failure_.empty()) throw file_error(failure_);
+        try {
+            action();
+        } catch (const std::exception& problem) {
+            failure_ = problem.what();
+            throw;
         }
-    };
-
-    void check(bool worked) const {
-        if (worked) return;
-        throw file_error(
-            starling::detail::concat(name_, ": cannot be used as a journal: ", std::generic_category().message(errno)));
     }
 
-    void guard(bool worked) {
-        if (!worked) give_up(std::generic_category().message(errno));
-    }
-
-    /// The search is now ahead of the file, so nothing more may be added. What was half written is a torn line.
-    [[noreturn]] void give_up(std::string_view why) {
-        failure_ = starling::detail::concat(name_, ": cannot be written: ", why,
-                                            "; the earlier results are intact, and the run can be resumed from them");
-        throw file_error(failure_);
+    void watch(const std::stop_token& stop) {
+        try {
+            while (starling::detail::pause(std::chrono::milliseconds(200), stop))
+                use_file([&] { file_.check_place(); });
+        } catch (const std::exception&) {
+            return; // the next flush throws it
+        }
     }
 
     std::string name_;
-    descriptor file_;
-    std::string pending_;
+    std::mutex mutex_; ///< guards `file_` and `failure_`
+    restoring_file file_;
     std::string failure_;
+    std::string pending_;
     journal_end end_;
     std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
-    bool wrote_ = false;
+    std::jthread watcher_; ///< started by the first flush
 };
 
 } // namespace starling::asyncopt::detail
