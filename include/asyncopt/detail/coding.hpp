@@ -26,6 +26,7 @@ public:
     [[nodiscard]] const Space& space() const { return space_; }
     [[nodiscard]] const Space& domain() const { return space_; }
     [[nodiscard]] genome_type blank() const { return {}; }
+    [[nodiscard]] genome_type rounded(const genome_type& x) const { return x; }
     [[nodiscard]] genome_type encode(const genome_type& x) const {
         if constexpr (requires { space_.check(x); }) space_.check(x);
         return x;
@@ -48,10 +49,10 @@ public:
     explicit coding(box space) : box_(std::move(space)), fixed_(box_.dimension()) {
         for (Eigen::Index i = 0; i < box_.dimension(); ++i) {
             const auto [first, last] = axis_ends(box_[i]);
-            const bool moves = box_[i].lower < box_[i].upper && first < last;
+            const bool moves = value_count(box_[i]) > 1 && first < last;
             if (moves) free_.push_back(i);
-            plain_ = plain_ && moves && !box_[i].log_scale && !box_[i].whole;
-            fixed_[i] = box_[i].lower;
+            plain_ = plain_ && moves && !box_[i].log_scale && !box_[i].whole && !is_rounded(box_[i]);
+            fixed_[i] = value_range(box_[i]).first;
         }
         // A box with nothing to vary gets one coordinate that is never read, so that no updater meets an empty region.
         const auto size = std::max<Eigen::Index>(1, std::ssize(free_));
@@ -59,7 +60,10 @@ public:
         for (Eigen::Index j = 0; const Eigen::Index i : free_) {
             const parameter& p = box_[i];
             std::tie(region_.lower[j], region_.upper[j]) = axis_ends(p);
-            if (p.whole) region_.step[j] = p.log_scale ? std::log1p(1 / std::sqrt(p.lower * p.upper)) : 1;
+            if (const double step = grid_step(p); step > 0) {
+                const auto [lowest, highest] = value_range(p);
+                region_.step[j] = p.log_scale ? std::log1p(step / std::sqrt(lowest * highest)) : step;
+            }
             ++j;
         }
     }
@@ -68,6 +72,14 @@ public:
     [[nodiscard]] const box& space() const { return box_; }
     [[nodiscard]] const region& domain() const { return region_; }
     [[nodiscard]] Eigen::VectorXd blank() const { return region_.lower; }
+
+    /// `x` with no more digits than its parameters take. What is outside the box stays, for `encode` to refuse.
+    [[nodiscard]] Eigen::VectorXd rounded(Eigen::VectorXd x) const {
+        for (Eigen::Index i = 0; i < std::min(x.size(), box_.dimension()); ++i) {
+            if (x[i] >= box_[i].lower && x[i] <= box_[i].upper) x[i] = round_within(box_[i], x[i]);
+        }
+        return x;
+    }
 
     /// Throws argument_error for a point outside the box.
     [[nodiscard]] Eigen::VectorXd encode(const Eigen::VectorXd& x) const {

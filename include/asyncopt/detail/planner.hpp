@@ -79,7 +79,7 @@ public:
         return {.code = coding_.encode(x), .x = x, .from = origin::suggested};
     }
 
-    void suggest(const genome& x) { suggested_.push_back(foreign(x)); }
+    void suggest(const genome& x) { suggested_.push_back(foreign(coding_.rounded(x))); }
     [[nodiscard]] bool ready() const { return !suggested_.empty() || breeder_.ready(); }
 
     void set_limits(const search_options& limits) {

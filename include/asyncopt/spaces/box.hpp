@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/coordinates.hpp>
+#include <asyncopt/detail/rounding.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/parameter.hpp>
 #include <starling/detail/require.hpp>
@@ -13,6 +14,7 @@
 #include <cmath>
 #include <cstddef>
 #include <initializer_list>
+#include <limits>
 #include <set>
 #include <string>
 #include <string_view>
@@ -33,20 +35,40 @@ inline double to_axis(const parameter& p, double value) {
     return p.log_scale ? std::log(value) : value;
 }
 
-/// The ends of that axis. Every integer gets a whole step of it, the first and last too.
+/// The distance between values that are evenly spaced, as integers are; 0 for others.
+inline double grid_step(const parameter& p) {
+    if (p.decimals) return spacing(p, 0);
+    return p.whole ? 1 : 0;
+}
+
+/// The ends of that axis. Every evenly spaced value gets a whole step of it, the first and last too.
 inline std::pair<double, double> axis_ends(const parameter& p) {
-    const double margin = p.whole ? 0.5 : 0;
-    return {to_axis(p, p.lower - margin), to_axis(p, p.upper + margin)};
+    const double margin = grid_step(p) / 2;
+    const auto [lowest, highest] = is_rounded(p) ? value_range(p) : std::pair(p.lower, p.upper);
+    return {to_axis(p, lowest - margin), to_axis(p, highest + margin)};
 }
 
 /// The allowed value at a place on the axis. The ends give the bounds exactly, which exp(log(bound)) would not.
 inline double from_axis(const parameter& p, double place) {
     if (p.log_scale) {
         const auto [first, last] = axis_ends(p);
-        if (place <= first || place >= last) return place <= first ? p.lower : p.upper;
-        place = std::exp(place);
+        place = place <= first ? p.lower : place >= last ? p.upper : std::exp(place);
     }
-    return std::clamp(p.whole ? std::round(place) + 0.0 : place, p.lower, p.upper); // + 0.0 turns -0 into 0
+    place = std::clamp(p.whole ? std::round(place) + 0.0 : place, p.lower, p.upper); // + 0.0 turns -0 into 0
+    return is_rounded(p) ? round_within(p, place) : place;
+}
+
+/// How many values a parameter can take; infinity unless it has only one, or they are evenly spaced.
+inline double value_count(const parameter& p) {
+    const auto [lowest, highest] = value_range(p);
+    if (lowest == highest) return 1;
+    if (grid_step(p) == 0) return std::numeric_limits<double>::infinity();
+    return std::round((highest - lowest) / grid_step(p)) + 1;
+}
+
+/// Those values in rising order, for a whole `n` from 0 to below a finite `value_count`.
+inline double nth_value(const parameter& p, double n) {
+    return round_within(p, value_range(p).first + n * grid_step(p));
 }
 
 } // namespace detail
@@ -71,6 +93,7 @@ public:
         for (Eigen::Index i = 0; i < dimension(); ++i) {
             const parameter& p = (*this)[i];
             check_bounds(p, label(i));
+            if (detail::is_rounded(p)) check_rounding(p, label(i));
             detail::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
                             p.name, "'; rename one");
         }
@@ -98,6 +121,10 @@ public:
                             " is outside its bounds, ", p.lower, " to ", p.upper);
             detail::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
                             " is not a whole number");
+            if (x[i] != detail::round_digits(p, x[i])) {
+                starling::detail::refuse("asyncopt::box: x", label(i), " = ", x[i], " has more than ",
+                                         detail::rounding_text(p));
+            }
         }
     }
 
@@ -160,6 +187,18 @@ private:
         }
         detail::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
                         " = ", p.upper, "; swap them");
+    }
+
+    static void check_rounding(const parameter& p, const std::string& label) {
+        detail::require(!p.whole && !(p.decimals && p.significant_digits), "asyncopt::box: parameter", label,
+                        " is rounded in two ways; set only one of whole, decimals and significant_digits");
+        detail::require_between("asyncopt::box", "decimals" + label, p.decimals.value_or(0), 0, detail::most_digits);
+        detail::require_between("asyncopt::box", "significant_digits" + label, p.significant_digits.value_or(1), 1,
+                                detail::most_digits);
+        const auto [lowest, highest] = detail::value_range(p);
+        detail::require(p.lower <= lowest && lowest <= highest && highest <= p.upper, "asyncopt::box: parameter", label,
+                        " has no value with ", detail::rounding_text(p), " from ", p.lower, " to ", p.upper,
+                        "; allow more digits");
     }
 
     [[nodiscard]] std::string label(Eigen::Index i) const {

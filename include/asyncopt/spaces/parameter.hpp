@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,6 +13,9 @@ struct parameter {
     double upper = 0;
     bool log_scale = false; ///< search the logarithm, so that every decade gets the same attention
     bool whole = false;     ///< take whole numbers only
+    /// Take only values with this many digits after the point, for a model that is given no more.
+    std::optional<int> decimals{};
+    std::optional<int> significant_digits{}; ///< likewise. A parameter has at most one of these and `whole`
 
     static parameter real(std::string name, double lower, double upper) { return {std::move(name), lower, upper}; }
 

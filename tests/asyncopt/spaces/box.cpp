@@ -1,8 +1,11 @@
 #include <tests/support/optimization.hpp>
 
 #include <cmath>
+#include <iomanip>
 #include <limits>
 #include <map>
+#include <sstream>
+#include <string>
 #include <vector>
 
 using asyncopt::box;
@@ -50,4 +53,59 @@ TEST_CASE("a box refuses text and points that are not its own") {
     CHECK(has(error_of([&] { return space.read("1"); }), "1 entries"));
     CHECK(has(error_of([&] { return space.read("1.5 0"); }), "x[n] = 1.5 is not a whole number"));
     CHECK(has(error_of([&] { return space.read("1 nan"); }), "x[a] = nan is outside"));
+}
+
+TEST_CASE("a rounded parameter takes the values that printf writes, within its bounds") {
+    starling::random_stream random(2);
+    for (int trial = 0; trial < 3000; ++trial) {
+        const bool fixed = trial % 2 == 0;
+        const int digits = trial / 2 % 18 + 1;
+        const double scale = std::pow(10, random.uniform(0, 6));
+        parameter p{.lower = random.uniform(-1, 1) * scale};
+        p.upper = p.lower + random.uniform(1, 9) * scale;
+        p.log_scale = p.lower > 0 && trial % 3 == 0;
+        (fixed ? p.decimals : p.significant_digits) = digits;
+        const box space{p};
+        for (const double x :
+             {space.sample(random)[0], asyncopt::detail::from_axis(p, -1e9), asyncopt::detail::from_axis(p, 1e9)}) {
+            std::ostringstream text;
+            text << (fixed ? std::fixed : std::defaultfloat) << std::setprecision(digits) << x;
+            REQUIRE(std::stod(text.str()) == x);
+            REQUIRE((x >= p.lower && x <= p.upper));
+        }
+    }
+}
+
+TEST_CASE("a parameter's values can be counted and listed") {
+    using asyncopt::detail::nth_value;
+    using asyncopt::detail::value_count;
+    const parameter tenths{.lower = -0.17, .upper = 0.3, .decimals = 1};
+    REQUIRE(value_count(tenths) == 5);
+    for (int n = 0; n < 5; ++n) CHECK(nth_value(tenths, n) == (n - 1) / 10.0);
+    CHECK(value_count(parameter::integer("n", -1, 6)) == 8);
+    CHECK(nth_value(parameter::integer("n", -1, 6), 7) == 6);
+    CHECK(value_count(parameter::fixed("g", 9.81)) == 1);
+    CHECK(nth_value(parameter::fixed("g", 9.81), 0) == 9.81);
+    CHECK(std::isinf(value_count(parameter::real("a", 0, 1))));
+    const parameter narrow{.lower = 98.2, .upper = 99.9, .significant_digits = 2};
+    CHECK(value_count(narrow) == 1);
+    CHECK(nth_value(narrow, 0) == 99);
+}
+
+TEST_CASE("a search rounds its starts and proposals, and a box refuses other points") {
+    const box space{parameter{.name = "a", .lower = 0.001, .upper = 2, .decimals = 2}};
+    asyncopt::search search(space, asyncopt::differential_evolution{});
+    search.suggest(Eigen::VectorXd::Constant(1, 0.001));
+    CHECK(search.ask().x[0] == 0.01);
+    for (int i = 0; i < 200; ++i) {
+        const auto job = search.ask();
+        REQUIRE(job.x[0] == std::round(job.x[0] * 100) / 100);
+        search.tell(job.id, bowl(job.x));
+    }
+    CHECK(has(error_of([&] { search.suggest(Eigen::VectorXd::Constant(1, 2.001)); }), "outside its bounds"));
+    CHECK(has(error_of([&] { return space.read("0.125"); }), "x[a] = 0.125 has more than 2 decimals"));
+    CHECK(has(error_of([] { return box{parameter{.lower = 0.11, .upper = 0.19, .decimals = 1}}; }), "no value"));
+    CHECK(
+        has(error_of([] { return box{parameter{.upper = 1, .significant_digits = 0}}; }), "significant_digits[0] = 0"));
+    CHECK(has(error_of([] { return box{parameter{.upper = 1, .whole = true, .decimals = 1}}; }), "two ways"));
 }

@@ -57,6 +57,8 @@ inline std::string describe(const box& space) {
         const parameter& p = space[i];
         text += concat(" ", p.name, p.name.empty() ? "" : "=", p.lower, ":", p.upper, p.log_scale ? ":log" : "",
                        p.whole ? ":int" : "");
+        if (p.decimals) text += concat(":.", *p.decimals, "f");
+        if (p.significant_digits) text += concat(":.", *p.significant_digits, "g");
     }
     return text;
 }

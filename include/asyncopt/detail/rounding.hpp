@@ -1,0 +1,70 @@
+#pragma once
+
+#include <asyncopt/spaces/parameter.hpp>
+#include <starling/detail/text.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// The values of a parameter that has `decimals` or `significant_digits`: the doubles that its text reads back as.
+namespace starling::asyncopt::detail {
+
+inline constexpr int most_digits = 40;
+
+inline bool is_rounded(const parameter& p) {
+    return p.decimals || p.significant_digits;
+}
+
+/// The power of ten of a finite number's first digit. The logarithm would be one too high just below such a power.
+inline int decimal_exponent(double value) {
+    const std::string text = starling::detail::to_text(value, std::chars_format::scientific);
+    return starling::detail::parse_number<int>(std::string_view(text).substr(text.find('e') + 1)).value_or(0);
+}
+
+/// The distance between a rounded parameter's values near `value`.
+inline double spacing(const parameter& p, double value) {
+    return std::pow(10.0, p.decimals ? -*p.decimals : decimal_exponent(value) + 1 - p.significant_digits.value_or(0));
+}
+
+/// As printf rounds, whatever the bounds. Scaling by a power of ten would add an error of its own.
+inline double round_digits(const parameter& p, double value) {
+    using starling::detail::to_text;
+    if (!is_rounded(p)) return value;
+    const std::string text = p.decimals
+                                 ? to_text(value, std::chars_format::fixed, *p.decimals)
+                                 : to_text(value, std::chars_format::scientific, p.significant_digits.value_or(1) - 1);
+    return starling::detail::parse_number<double>(text).value_or(value) + 0.0; // + 0.0 turns -0 into 0
+}
+
+/// The first rounded value from `bound` on, upwards for a `direction` of 1 and downwards for -1.
+inline double round_inward(const parameter& p, double bound, double direction) {
+    const double nearest = round_digits(p, bound);
+    double value = nearest;
+    // One step is enough, unless the spacing is close to that of doubles.
+    for (int steps = 1; direction * value < direction * bound && steps < 100; ++steps)
+        value = round_digits(p, nearest + direction * steps * spacing(p, bound));
+    return value;
+}
+
+/// The lowest and the highest value. The first is above the second if the bounds hold no rounded value.
+inline std::pair<double, double> value_range(const parameter& p) {
+    return {round_inward(p, p.lower, 1), round_inward(p, p.upper, -1)};
+}
+
+/// The nearest rounded value within the bounds, for a `value` that is within them.
+inline double round_within(const parameter& p, double value) {
+    value = round_digits(p, value);
+    if (value < p.lower) return round_inward(p, p.lower, 1);
+    return value > p.upper ? round_inward(p, p.upper, -1) : value;
+}
+
+/// Such as "3 decimals".
+inline std::string rounding_text(const parameter& p) {
+    const int count = p.decimals.value_or(p.significant_digits.value_or(0));
+    return starling::detail::concat(count, p.decimals ? " decimal" : " significant digit", count == 1 ? "" : "s");
+}
+
+} // namespace starling::asyncopt::detail
