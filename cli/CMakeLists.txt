@@ -6,16 +6,18 @@ starling_add_program(starling
   commands/knn.cpp
   commands/knn/prediction.cpp
   commands/knn/search.cpp
+  commands/one_at_a_time.cpp
   commands/optimize.cpp
   commands/problem.cpp
   commands/program_fitness.cpp
+  commands/program_template.cpp
   commands/report.cpp
   commands/segment.cpp
   commands/segment/agreement.cpp
   commands/segment/classify.cpp
   commands/serve.cpp
   formats/columns.cpp
-  formats/command_template.cpp
+  formats/command_words.cpp
   formats/convergence.cpp
   formats/csv.cpp
   formats/envi.cpp
@@ -23,6 +25,7 @@ starling_add_program(starling
   formats/label_map.cpp
   formats/labels.cpp
   formats/mat.cpp
+  formats/number_format.cpp
   formats/outputs.cpp
   formats/parameters.cpp
   formats/ply.cpp
@@ -34,8 +37,13 @@ starling_add_program(starling
   formats/scene.cpp
   formats/status.cpp
   formats/table.cpp
+  formats/text_template.cpp
+  process/child.cpp
   process/interruption.cpp
-  process/run_program.cpp)
+  process/job_folder.cpp
+  process/job_inputs.cpp
+  process/run_program.cpp
+  process/value_file.cpp)
 # The light files are compiled as one, since each would spend most of its time on the same headers.
 if(NOT STARLING_LINT)
   set_target_properties(starling PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -24,12 +24,15 @@ starling_add_program(tests
   asyncopt/cellular/sweep.cpp
   asyncopt/topologies.cpp
   cli/journal.cpp
+  cli/journal_replaced.cpp
   cli/optimize.cpp
+  cli/programs.cpp
   examples/gibbs.cpp
   examples/nbody.cpp
   examples/nist.cpp
   examples/stripe.cpp
   starling/random.cpp
+  starling/system.cpp
   cli/knn.cpp
   cli/tables.cpp
   knn/bad_input.cpp

@@ -1,6 +1,7 @@
 #include "commands/optimize.hpp"
 
 #include "commands/choice.hpp"
+#include "commands/one_at_a_time.hpp"
 #include "formats/parameters.hpp"
 #include "formats/report.hpp"
 #include "process/interruption.hpp"
@@ -13,6 +14,7 @@
 #include <starling/detail/require.hpp>
 #include <starling/error.hpp>
 
+#include <filesystem>
 #include <iostream>
 
 template <>
@@ -90,8 +92,23 @@ std::vector<std::string> updater_names() {
 
 exit_status optimize(const optimize_request& request) {
     const box space = space_of(request.problem);
-    return run_search(fitness_of(request.problem, space, request.options.seed), space, request,
-                      request.name.empty() ? name_of(request.problem) : request.name);
+    const problem_request& problem = request.problem;
+    using std::filesystem::absolute;
+    detail::require(problem.value_file.empty() || request.journal.empty() ||
+                        weakly_canonical(absolute(problem.value_file)) != weakly_canonical(absolute(request.journal)),
+                    "--value-file ", problem.value_file, " is the journal too; name another file");
+    any_fitness fitness = fitness_of(problem, space, request.options.seed);
+    optimize_request local = request;
+    local.options.threads = threads_of(problem);
+    local.options.timeout = problem.timeout;
+    if (!problem.threads && problem.function.empty() && request.validator != "none") {
+        // A quorum needs that many workers, but nobody has said that the program can run beside itself.
+        local.options.threads = request.validation.quorum;
+        fitness = one_at_a_time(std::move(fitness), problem.timeout);
+        if (problem.timeout && problem.timeout->count() > 0)
+            local.options.timeout = *problem.timeout * (local.options.threads + 1);
+    }
+    return run_search(fitness, space, local, request.name.empty() ? name_of(problem) : request.name);
 }
 
 exit_status optimize(const optimize_request& request, const remote_engine& engine, const std::string& name) {

@@ -53,11 +53,12 @@ exit_status revoke(const pool_request& request) {
 
 exit_status work(const work_request& request) {
     const asyncopt::box space = space_of(request.problem);
+    require_stated_rounding(request.problem, space);
     const any_fitness fitness = fitness_of(request.problem, space, 0);
     const interruption signals;
     const asyncopt::nats_worker worker{request.credentials,
-                                       request.name.empty() ? request.problem.function : request.name, request.threads,
-                                       request.timeout, signals.token()};
+                                       request.name.empty() ? request.problem.function : request.name,
+                                       threads_of(request.problem), request.problem.timeout, signals.token()};
     detail::say("reported ", worker.run(fitness, space), " results");
     signals.pass_on();
     return exit_status::done;

@@ -5,8 +5,6 @@
 #include "commands/serve.hpp"
 #include "exit_status.hpp"
 
-#include <chrono>
-#include <optional>
 #include <string>
 
 // The commands that need libnats and OpenSSL. Built without those, each only says so.
@@ -27,8 +25,6 @@ struct work_request {
     std::string credentials;
     problem_request problem;
     std::string name;
-    int threads = 0;
-    std::optional<std::chrono::duration<double>> timeout;
 };
 
 /// This process becomes the broker.

@@ -2,6 +2,7 @@
 
 #include "commands/choice.hpp"
 #include "commands/program_fitness.hpp"
+#include "commands/program_template.hpp"
 #include "formats/parameters.hpp"
 
 #include <asyncopt/functions.hpp>
@@ -11,6 +12,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <memory>
 #include <tuple>
 #include <utility>
 
@@ -29,6 +31,11 @@ auto with_built_in(const problem_request& request, const Use& use) {
                                          [&](auto i) { return use(std::get<i>(all)); });
 }
 
+std::string shell_word(const std::string& word) {
+    const bool plain = !word.empty() && word.find_first_of(" \t\n'\"\\$;&|<>()*?`#") == std::string::npos;
+    return plain ? word : detail::concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'");
+}
+
 } // namespace
 
 std::string function_names() {
@@ -45,14 +52,30 @@ asyncopt::box space_of(const problem_request& request) {
     std::vector<asyncopt::parameter> parameters;
     parameters.reserve(request.parameters.size());
     for (const std::string& spec : request.parameters) parameters.push_back(read_parameter(spec));
-    return asyncopt::box(std::move(parameters));
+    const asyncopt::box stated(std::move(parameters));
+    return request.program.empty() ? stated : program_template(request, stated).rounded(stated);
+}
+
+void require_stated_rounding(const problem_request& request, const asyncopt::box& space) {
+    for (Eigen::Index i = 0; const std::string& spec : request.parameters) {
+        const asyncopt::parameter& p = space[i++];
+        detail::require(asyncopt::detail::is_rounded(read_parameter(spec)) == asyncopt::detail::is_rounded(p),
+                        "a format rounds ", p.name, ", which the pool must know; write --param ", spec, ":.",
+                        p.decimals.value_or(p.significant_digits.value_or(0)), p.decimals ? "f" : "g",
+                        " here and for 'starling serve'");
+    }
+}
+
+int threads_of(const problem_request& request) {
+    return request.threads.value_or(request.function.empty() ? 1 : 0);
 }
 
 any_fitness fitness_of(const problem_request& request, const asyncopt::box& space, std::uint64_t seed) {
     if (request.function.empty()) {
         detail::require(!request.program.empty(),
                         "nothing to optimise: give --function NAME, or --param and a program after --");
-        return program_fitness(request.program, space, request.constraints);
+        return [program = std::make_shared<const program_fitness>(request, space)](
+                   const asyncopt::point& x, const asyncopt::context& job) { return (*program)(x, job); };
     }
     detail::require(request.program.empty(), "give either --function or a program after --, not both");
     return with_built_in(request, [&]<class Function>(Function f) -> any_fitness {
@@ -64,15 +87,16 @@ any_fitness fitness_of(const problem_request& request, const asyncopt::box& spac
 
 std::string name_of(const problem_request& request) {
     using detail::concat;
-    std::string name =
-        concat(request.function, request.rotate ? " --rotate" : "", request.shift && !request.rotate ? " --shift" : "");
-    if (request.constraints > 0) name = concat("--constraints ", request.constraints, " --");
-    for (const std::string& word : request.program) {
-        const bool plain = !word.empty() && word.find_first_of(" \t\n'\"\\$;&|<>()*?`#") == std::string::npos;
-        name += concat(name.empty() ? "" : " ",
-                       plain ? word : concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'"));
-    }
-    return name;
+    if (!request.function.empty())
+        return concat(request.function, request.rotate ? " --rotate" : request.shift ? " --shift" : "");
+    std::vector<std::string> words;
+    if (request.constraints > 0) words.push_back(concat("--constraints ", request.constraints));
+    for (const std::string& file : request.templates) words.push_back("--template " + shell_word(file));
+    if (!request.value_file.empty()) words.push_back("--value-file " + shell_word(request.value_file));
+    if (!request.value_key.empty()) words.push_back("--value-key " + shell_word(request.value_key));
+    if (!words.empty()) words.emplace_back("--");
+    for (const std::string& word : request.program) words.push_back(shell_word(word));
+    return boost::join(words, " ");
 }
 
 } // namespace starling::cli

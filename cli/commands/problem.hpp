@@ -5,8 +5,10 @@
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/box.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +23,13 @@ struct problem_request {
 
     std::vector<std::string> parameters;
     std::vector<std::string> program;
+    std::vector<std::string> templates;
+    std::string value_file;
+    std::string value_key;
     int constraints = 0;
+
+    std::optional<int> threads;
+    std::optional<std::chrono::duration<double>> timeout;
 };
 
 using any_fitness = std::function<asyncopt::outcome(const asyncopt::point&, const asyncopt::context&)>;
@@ -29,7 +37,14 @@ using any_fitness = std::function<asyncopt::outcome(const asyncopt::point&, cons
 /// The choices of --function, for the help.
 std::string function_names();
 
+/// With the rounding that the program's number formats call for.
 asyncopt::box space_of(const problem_request& request);
+
+/// Throws argument_error unless --param itself has that rounding, as a pool's coordinator needs it.
+void require_stated_rounding(const problem_request& request, const asyncopt::box& space);
+
+/// Unless told, a program runs one copy at a time, since many write files of fixed names. 0 is one per core.
+int threads_of(const problem_request& request);
 
 /// `seed` places a shifted function.
 any_fitness fitness_of(const problem_request& request, const asyncopt::box& space, std::uint64_t seed);

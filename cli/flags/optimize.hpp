@@ -6,9 +6,8 @@
 
 #include <boost/algorithm/string/join.hpp>
 
-#include <chrono>
 #include <cstdint>
-#include <optional>
+#include <string>
 
 namespace starling::cli {
 
@@ -17,7 +16,7 @@ inline CLI::Option* add_space(CLI::App& app, problem_request& request) {
     app.option_defaults()->group("What to optimise");
     auto* const param =
         app.add_option("--param", request.parameters,
-                       "A parameter of the program: NAME=LOW:HIGH[:log][:int], or NAME=VALUE to fix it");
+                       "A parameter of the program: NAME=LOW:HIGH[:log][:int][:.3f], or NAME=VALUE to fix it");
     param->type_name("SPEC")->allow_extra_args(false);
     auto* const function = app.add_option("--function", request.function, "A built-in function: " + function_names());
     function->type_name("NAME")->excludes(param);
@@ -25,13 +24,26 @@ inline CLI::Option* add_space(CLI::App& app, problem_request& request) {
     return function;
 }
 
-inline void add_evaluation(CLI::App& app, problem_request& request, CLI::Option* function, int& threads,
-                           std::optional<std::chrono::duration<double>>& timeout) {
+inline void add_evaluation(CLI::App& app, problem_request& request, CLI::Option* function) {
+    const auto named = [](const std::string& text) { return text.empty() ? "the name is empty" : ""; };
+    app.add_option("--template", request.templates,
+                   "Run each job in a folder of its own, with this file filled in; may be repeated")
+        ->type_name("FILE")
+        ->check(named)
+        ->allow_extra_args(false)
+        ->excludes(function);
+    add_file(app, "--value-file", request.value_file, "Read the value from this file, which the program writes")
+        ->excludes(function);
+    app.add_option("--value-key", request.value_key, "Read the value from the last line with NAME = or NAME:")
+        ->type_name("NAME")
+        ->check(named)
+        ->excludes(function);
     add_number<int>(app, "--constraints", request.constraints,
                     "The program prints N more numbers, each to be kept <= 0")
         ->excludes(function);
-    add_number<double>(app, "--timeout", timeout, "End an evaluation after this many seconds; it fails");
-    add_number<int>(app, "--threads", threads, "Evaluations at once (0: one per core)");
+    add_number<double>(app, "--timeout", request.timeout, "End an evaluation after this many seconds; it fails");
+    add_number<int>(app, "--threads", request.threads,
+                    "Evaluations at once; 0 is one per core (a program: 1; --function: 0)");
 }
 
 inline void add_search(CLI::App& app, optimize_request& request) {
@@ -73,12 +85,14 @@ inline CLI::App* add_optimize(CLI::App& parent, optimize_request& request) {
     app.add_flag("--shift", request.problem.shift, "Move its optimum to a place that the seed picks")->needs(function);
     app.add_flag("--rotate", request.problem.rotate, "Move its optimum and turn it")->needs(function);
     app.add_option("--name", request.name, "The model's name in the journal (the command)")->type_name("TEXT");
-    add_evaluation(app, request.problem, function, request.options.threads, request.options.timeout);
+    add_evaluation(app, request.problem, function);
     add_search(app, request);
     app.footer("The program follows --, and prints its value on its last line. In its arguments {NAME} stands for a\n"
-               "parameter's value, and {seed}, {job} and {worker} for those of the evaluation.\n\n"
+               "parameter's value, {NAME:.3f} for a rounded one, and {seed}, {job} and {worker} for those of the\n"
+               "evaluation.\n\n"
                "  starling optimize --function griewank --dim 10 --max-evaluations 50000 --seed 1 --json\n"
-               "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}");
+               "  starling optimize --param mass=0.1:10:log --param n=1:8:int -- ./model --mass {mass} -n {n}\n"
+               "  starling optimize --param m=0:5 --template deck.in --threads 8 -- ./solver");
     return &app;
 }
 

@@ -77,7 +77,7 @@ inline CLI::App* add_work(CLI::App& parent, work_request& request) {
     add_file(app, "credentials", request.credentials, "As 'starling enroll' has written them")->required();
     CLI::Option* const function = add_space(app, request.problem);
     app.add_option("--name", request.name, "The model's name, as the pool has it")->type_name("TEXT");
-    add_evaluation(app, request.problem, function, request.threads, request.timeout);
+    add_evaluation(app, request.problem, function);
     app.footer("The parameters must be the pool's, and the program follows -- as for 'starling optimize'.\n\n"
                "  starling work lab.credentials --param mass=0.1:10:log -- ./model --mass {mass}");
     return &app;

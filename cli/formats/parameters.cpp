@@ -1,7 +1,9 @@
 #include "formats/parameters.hpp"
 
 #include "formats/number.hpp"
+#include "formats/number_format.hpp"
 
+#include <asyncopt/detail/rounding.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/text.hpp>
 
@@ -45,16 +47,23 @@ bool is_name(std::string_view text) {
 asyncopt::parameter read_parameter(std::string_view spec) {
     const std::string what = concat("--param ", spec);
     const auto sides = split(spec, '=');
-    require(sides.size() == 2, what, ": write NAME=LOW:HIGH[:log][:int] or NAME=VALUE");
+    require(sides.size() == 2, what, ": write NAME=LOW:HIGH[:log][:int][:FORMAT] or NAME=VALUE");
     require(is_name(sides[0]), what, ": a name has letters, digits and _, and does not start with a digit");
     const auto fields = split(sides[1], ':');
     const auto lower = read_number<double>(what, fields[0]);
     if (fields.size() == 1) return asyncopt::parameter::fixed(sides[0], lower);
     auto parameter = asyncopt::parameter::real(sides[0], lower, read_number<double>(what, fields[1]));
     for (std::size_t i = 2; i < fields.size(); ++i) {
-        require(fields[i] == "log" || fields[i] == "int", what, ": '", fields[i], "' is neither log nor int");
+        if (const auto format = number_format::read(fields[i])) {
+            require(!asyncopt::detail::is_rounded(parameter), what, ": it has two formats; leave one out");
+            parameter = format->applied_to(parameter);
+            continue;
+        }
+        require(fields[i] == "log" || fields[i] == "int", what, ": '", fields[i],
+                "' is not log, int or a format such as .3f");
         (fields[i] == "log" ? parameter.log_scale : parameter.whole) = true;
     }
+    require(!parameter.whole || !asyncopt::detail::is_rounded(parameter), what, ": give int or a format, not both");
     return parameter;
 }
 
@@ -78,14 +87,15 @@ Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space) {
         x[i] = given.contains(i) ? given[i] : space[i].lower;
         require(x[i] >= space[i].lower && x[i] <= space[i].upper, what, ": ", x[i], " is outside its bounds, ",
                 space[i].lower, " to ", space[i].upper);
+        x[i] = asyncopt::detail::round_within(space[i], x[i]);
     }
     return x;
 }
 
 std::string write_value(const asyncopt::parameter& parameter, double value) {
     // The shortest form of 100000 is 1e+05, which a program that expects an integer would not read.
-    const bool integer = (parameter.whole || parameter.lower == parameter.upper) && value == std::round(value) &&
-                         std::abs(value) <= 1e15;
+    const bool integer = (parameter.whole || parameter.decimals == 0 || parameter.lower == parameter.upper) &&
+                         value == std::round(value) && std::abs(value) <= 1e15;
     return integer ? detail::to_text(value, std::chars_format::fixed) : detail::to_text(value);
 }
 

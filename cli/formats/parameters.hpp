@@ -13,11 +13,11 @@ namespace starling::cli {
 /// Letters, digits and underscores, not starting with a digit.
 bool is_name(std::string_view text);
 
-/// Reads NAME=LOW:HIGH[:log][:int] or NAME=VALUE. Throws argument_error.
+/// Reads NAME=LOW:HIGH[:log][:int][:FORMAT] or NAME=VALUE. Throws argument_error.
 asyncopt::parameter read_parameter(std::string_view spec);
 
 /// Reads NAME=VALUE,... in any order, where fixed parameters may be left out, or one VALUE per parameter.
-/// Throws argument_error.
+/// Rounds them as the parameters ask. Throws argument_error.
 Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space);
 
 /// An integer parameter's value in plain digits, any other in the shortest form that reads back exactly.

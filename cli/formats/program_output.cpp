@@ -1,5 +1,7 @@
 #include "formats/program_output.hpp"
 
+#include "formats/text.hpp"
+
 #include <starling/detail/text.hpp>
 
 #include <algorithm>
@@ -13,9 +15,7 @@
 namespace starling::cli {
 namespace {
 
-std::string_view without_blank_end(std::string_view text) {
-    return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
+constexpr std::size_t longest_output_line = 65'536;
 
 std::string printable(std::string_view text) {
     std::string safe(text);
@@ -23,27 +23,127 @@ std::string printable(std::string_view text) {
     return safe;
 }
 
+bool is_decimal_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/// Any byte of a character beyond ASCII counts as a letter.
+bool is_word_character(char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || static_cast<unsigned char>(c) > 127;
+}
+
+std::optional<double> printed_number(std::string_view text) {
+    std::string word(text);
+    std::ranges::replace_if(word, [](char c) { return c == 'D' || c == 'd'; }, 'e'); // Fortran's 1.0D+00
+    // Fortran leaves the letter out of an exponent of three digits: 0.1-100.
+    if (const std::size_t sign = word.find_last_of("+-");
+        word.size() > 5 && sign == word.size() - 4 && word.find('.') < sign && is_decimal_digit(word[sign - 1]))
+        word.insert(sign, "e");
+    char* end = nullptr;
+    const double number = std::strtod(word.c_str(), &end); // unlike from_chars, it reads 1e-400 as 0
+    if (word.empty() || end != word.data() + word.size() || word.find_first_of("xX") != std::string::npos)
+        return std::nullopt;
+    return number;
+}
+
+/// None unless the line has nothing else.
+std::vector<double> all_numbers(std::string_view line) {
+    std::vector<double> numbers;
+    for (const std::string_view word : detail::words(line, " \t\f\v")) {
+        const auto number = printed_number(word);
+        if (!number) return {};
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+/// The numbers that `text` starts with, between blanks. None if a comma stands between digits, as in 0,4 or 1,234.
+std::vector<double> leading_numbers(std::string_view text) {
+    std::vector<double> numbers;
+    for (std::string_view word : detail::words(text, " \t")) {
+        if (numbers.empty() && (word.starts_with('"') || word.starts_with('\''))) word.remove_prefix(1);
+        const std::size_t end = std::min(word.find_first_of(",;|)]}\"'"), word.size());
+        std::string_view digits = word.substr(0, end);
+        if (digits.ends_with('.')) digits.remove_suffix(1); // it may end a sentence
+        const auto number = printed_number(digits);
+        if (!number) break;
+        if (end + 1 < word.size() && is_decimal_digit(word[end + 1])) return {};
+        numbers.push_back(*number);
+        if (end < word.size()) break;
+    }
+    return numbers;
+}
+
+struct key_match {
+    std::string_view values; ///< the rest of the line
+    bool qualified;          ///< it follows another word, as in "best loss"
+};
+
+/// Where `key` stands as a whole word before = or :. The words of val-loss, val/loss and val.loss belong together.
+std::vector<key_match> find_key(std::string_view line, std::string_view key) {
+    std::vector<key_match> matches;
+    for (auto at = line.find(key); at != std::string_view::npos; at = line.find(key, at + 1)) {
+        const char last = at > 0 ? line[at - 1] : ' ';
+        const char second_last = at > 1 ? line[at - 2] : ' ';
+        if (is_word_character(last) || ((last == '-' || last == '/' || last == '.') && is_word_character(second_last)))
+            continue;
+        std::string_view rest = line.substr(at + key.size());
+        if (rest.starts_with('"') || rest.starts_with('\'')) rest.remove_prefix(1);
+        rest = trimmed(rest);
+        if (!rest.starts_with('=') && !rest.starts_with(':')) continue;
+        matches.push_back({rest.substr(1), last == ' ' && std::isalpha(static_cast<unsigned char>(second_last)) != 0});
+    }
+    return matches;
+}
+
 } // namespace
 
-asyncopt::outcome read_output(std::string_view output, int constraints) {
-    output = without_blank_end(output);
-    if (output.empty()) return asyncopt::failure("the program printed nothing");
-    const std::string_view line = output.substr(output.find_last_of("\r\n") + 1);
-    const auto refuse = [&] {
-        const std::string wanted = constraints == 0 ? "one number" : detail::concat(constraints + 1, " numbers");
-        return asyncopt::failure(
-            detail::concat("the program's last line is not ", wanted, ": '", printable(line.substr(0, 200)), "'"));
-    };
-
-    std::vector<double> numbers;
-    std::istringstream words{std::string(line)};
-    for (std::string word; words >> word;) {
-        std::ranges::replace_if(word, [](char c) { return c == 'D' || c == 'd'; }, 'e'); // Fortran's 1.0D+00
-        char* end = nullptr;
-        numbers.push_back(std::strtod(word.c_str(), &end)); // unlike from_chars, it reads 1e-400 as 0
-        if (end != word.data() + word.size() || word.find_first_of("xX") != std::string::npos) return refuse();
+void value_reader::add(std::string_view piece) {
+    while (!piece.empty()) {
+        const std::string_view room = piece.substr(0, 2 * longest_output_line - line_.size());
+        const std::string_view part(room.begin(),
+                                    std::ranges::find_if(room, [](char c) { return c == '\n' || c == '\r'; }));
+        line_ += part;
+        piece.remove_prefix(part.size());
+        if (part.size() < room.size()) {
+            consider_line();
+            line_.clear();
+            piece.remove_prefix(1);
+        } else if (line_.size() == 2 * longest_output_line) {
+            consider_line();
+            // The word that is cut must not pass for the key or a number.
+            line_.replace(0, longest_output_line, line_[longest_output_line - 1] == ' ' ? "_ " : "_");
+        }
     }
-    if (std::ssize(numbers) != constraints + 1) return refuse();
+}
+
+void value_reader::consider_line() {
+    const std::string_view line = std::exchange(first_line_, false) ? without_byte_order_mark(line_) : line_;
+    if (key_.empty() ? !trimmed(line).empty() : !find_key(line, key_).empty()) chosen_ = line;
+}
+
+asyncopt::outcome value_reader::finish() {
+    consider_line();
+    if (!chosen_)
+        return asyncopt::failure(key_.empty() ? "the program printed nothing"
+                                              : "the program printed no line with the value's key\n  it should have " +
+                                                    key_ + " = NUMBER");
+    const std::string wanted = constraints_ == 0 ? "one number" : detail::concat(constraints_ + 1, " numbers");
+    const auto refuse = [&](const std::string& cause) {
+        return asyncopt::failure(cause + "\n  the line is '" + printable(trimmed(*chosen_).substr(0, 200)) + "'");
+    };
+    std::vector<double> numbers;
+    if (key_.empty()) {
+        numbers = all_numbers(*chosen_);
+    } else {
+        std::vector<key_match> matches = find_key(*chosen_, key_);
+        if (matches.size() > 1) std::erase_if(matches, [](const key_match& match) { return match.qualified; });
+        if (matches.empty()) return refuse("the value's key ends several names on its line; give the whole name");
+        numbers = leading_numbers(matches.back().values);
+    }
+    if (std::ssize(numbers) != constraints_ + 1)
+        return refuse((key_.empty() ? "the program's last line is not " : "the value's key is not followed by ") +
+                      wanted);
     return asyncopt::constrained(numbers.front(), std::span(numbers).subspan(1));
 }
 
@@ -51,7 +151,7 @@ std::string excerpt(std::string_view text) {
     constexpr std::size_t most_lines = 20;
     constexpr std::size_t most_columns = 500;
     std::vector<std::string> lines;
-    std::istringstream in{std::string(without_blank_end(text))};
+    std::istringstream in{std::string(text.substr(0, text.find_last_not_of(" \t\r\n") + 1))};
     for (std::string line; std::getline(in, line);) lines.push_back(printable(line.substr(0, most_columns)));
     std::string shown;
     for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_lines))) shown += "\n  | " + line;

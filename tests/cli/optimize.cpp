@@ -91,7 +91,7 @@ TEST_CASE("the value is read from the last line, or the line is quoted") {
         CHECK(shell(printing(text)).json()["value"] == 1.5);
     }
     for (const char* text : {"1,5", "loss: 1.5", "1.5 2", "1.5s"}) {
-        CHECK(has(shell(printing(text)).err, std::string("is not one number: '") + text + "'"));
+        CHECK(has(shell(printing(text)).err, std::string("is not one number\n  the line is '") + text + "'"));
     }
     CHECK(shell(printing("1e-400")).json()["value"] == 0);
     CHECK(has(shell(printing("")).err, "printed nothing"));
@@ -146,6 +146,14 @@ TEST_CASE("a signal ends the programs, and the best so far is printed") {
     CHECK(run.json()["reason"] == "requested");
     CHECK(run.json()["failures"] == 0);
     CHECK(run.ended_all(2));
+}
+
+TEST_CASE("programs do not outlive a kill -9 of starling or of its process group") {
+    const std::string victim = GENERATE("$PPID", "-$PPID");
+    const shell run(R"(: > pids; setsid -w starling optimize --param a=0:1 --threads 3 -- \
+        sh -c 'trap "" TERM HUP IO; sleep 300 & echo $$ $! >> pids; [ $(wc -l < pids) -lt 3 ] || kill -9 )" +
+                    victim + "; wait' {a}");
+    CHECK(run.ended_all(6));
 }
 
 TEST_CASE("wrong usage exits with 2 and names the cause") {

@@ -275,6 +275,14 @@ class Pool(Processes):
         self.finish(server)
         self.finish(worker, 0, "reported 5 results")
 
+    def test_a_worker_fills_templates_with_the_pools_rounding(self):
+        (self.folder / "deck").write_text("loss = {a:.1f}\n")
+        own, program = self.enroll("ann"), ["--template", "deck", "--value-key", "loss", "--", "cat", "deck"]
+        self.finish(self.work(own, "--param", "a=0.12:5", *program), 2, "write --param a=0.12:5:.1f")
+        self.work(own, "--param", "a=0.12:5:.1f", *program)
+        result = json.loads(self.finish(self.serve("--param", "a=0.12:5:.1f", "--target", 0.2)))
+        self.assertEqual((result["x"], result["value"]), ([0.2], 0.2))
+
     def test_the_example_runs_on_the_pool(self):
         for name in ["ann", "bob"]:
             self.start("everywhere", "work", self.enroll(name))

@@ -66,7 +66,10 @@ def first_inputs(program):
             b"u" + (FIXTURES / "version-1.boinc/in").read_bytes(),
             "t" + "".join(f"{i % 5}value {9 - i // 3} -1 {i % 2}e-3\n" for i in range(40)) + "1failed why",
         ],
-        "param": ["mass=0.1:10:log\nn=1:8:int\ng=9.81\nmass=1,n=2\n--m={mass},{n}{seed}{{x}\n1.5 -2\n"],
+        "param": [
+            "mass=0.1:10:log\nn=1:8:int\ng=9.81\nmass=1,n=2\n--m={mass},{n}{seed}{{x}\n1.5 -2\n",
+            "x=-5:5\ny=1:9:.3g\n1,2\n./a '{x:8.3f}' {x:.6e} > b; cat {job:04d}\nval_loss=1, 'loss': 0.4D-1 -2\n",
+        ],
     }
 
 

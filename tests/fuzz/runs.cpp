@@ -2,12 +2,14 @@
 
 #include "targets.hpp"
 
-#include "formats/command_template.hpp"
+#include "formats/command_words.hpp"
 #include "formats/convergence.hpp"
 #include "formats/journal_summary.hpp"
+#include "formats/number_format.hpp"
 #include "formats/parameters.hpp"
 #include "formats/program_output.hpp"
 #include "formats/report.hpp"
+#include "formats/text_template.hpp"
 
 #include <asyncopt/detail/boinc/unit.hpp>
 #include <asyncopt/detail/pool/credentials.hpp>
@@ -19,6 +21,7 @@
 #include <asyncopt/validators/optimistic.hpp>
 
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -110,7 +113,14 @@ void messages(std::string_view bytes) {
 void param(std::string_view bytes) {
     const auto lines = words(bytes, "\n");
     if (lines.size() < 4) return;
-    cli::read_output(lines.back(), 1);
+    for (const char* key : {"", "loss"}) {
+        cli::value_reader whole(key, 1);
+        cli::value_reader pieces(key, 1);
+        whole.add(bytes);
+        for (const char& c : bytes) pieces.add({&c, 1});
+        expect(whole.finish().cause() == pieces.finish().cause());
+    }
+    for (const cli::command_word& word : cli::command_words(lines.end()[-2])) expect(!word.text.empty());
     std::vector<asyncopt::parameter> parameters;
     for (const std::string_view line : std::span(lines).first(lines.size() - 3))
         parameters.push_back(cli::read_parameter(line));
@@ -119,7 +129,14 @@ void param(std::string_view bytes) {
     const Eigen::VectorXd x = space.sample(random);
     space.check(x);
     expect(space.read(space.write(x)) == x);
-    expect(cli::command_template({std::string(lines.end()[-2])}, space).fill(x, {}).size() == 1);
+    const cli::text_template argument(lines.end()[-2], space, cli::text_template::origin::argument);
+    expect(!argument.fill(space, x, {}).empty());
+    std::vector<cli::number_format> formats;
+    for (const auto& placeholder : argument.placeholders()) {
+        if (placeholder.parameter == 0 && placeholder.format) formats.push_back(*placeholder.format);
+    }
+    const double value = asyncopt::box{cli::rounded_for(space[0], formats)}.sample(random)[0];
+    for (const cli::number_format& format : formats) expect(std::strtod(format.write(value).c_str(), nullptr) == value);
     space.check(cli::read_point(lines.end()[-3], space));
 }
 
