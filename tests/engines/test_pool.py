@@ -4,10 +4,13 @@ import hmac
 import json
 import os
 import shutil
+import signal
 import socket
 import ssl
+import time
 from pathlib import Path
 
+from faulty_link import DURING_HANDSHAKE, DURING_LOGIN, FaultyLink
 from support import Processes, free_port
 
 SPACE = ["--param", "a=-5:5", "--param", "b=-5:5"]
@@ -61,6 +64,12 @@ class BareClient:
         words = self.receive("MSG starling.job.")[0]
         return words[1].split(".")[-1], words[3]
 
+    def open_pull_requests(self):
+        inbox = f"_inbox{self.fields['worker']}.info"
+        self.send(f"SUB {inbox} 3")
+        self.publish("$JS.API.CONSUMER.INFO.JOBS.workers", "", inbox)
+        return json.loads(self.receive(f"MSG {inbox}")[1])["num_waiting"]
+
 
 class Pool(Processes):
     def setUp(self):
@@ -93,6 +102,67 @@ class Pool(Processes):
         client = BareClient(credentials)
         self.addCleanup(client.close)
         return client
+
+    def enroll_behind_link(self, name, **faults):
+        credentials = self.enroll(name)
+        text = credentials.read_text()
+        port = text.split("broker: 127.0.0.1:")[1].split()[0]
+        link = self.enterContext(FaultyLink(int(port), **faults))
+        credentials.write_text(text.replace(f"127.0.0.1:{port}", f"127.0.0.1:{link.port}"))
+        return credentials, link
+
+    def test_an_idle_worker_far_from_the_broker_asks_for_one_job_at_a_time(self):
+        client = self.bare_client("bare")
+        self.serve(*SPHERE, "--max-evaluations", 1, "--lease", 600)
+        client.take_job()
+        self.work(self.enroll_behind_link("far", delay=0.05)[0], *SPHERE)
+        self.until(client.open_pull_requests)
+        for _ in range(40):  # each request lasts a second
+            self.assertLessEqual(client.open_pull_requests(), 1)
+            time.sleep(0.1)
+
+    def test_a_worker_whose_login_stalls_can_be_stopped(self):
+        for stage in [DURING_HANDSHAKE, DURING_LOGIN]:
+            credentials, link = self.enroll_behind_link(f"w{stage}", stall=stage)
+            worker = self.work(credentials, *SPHERE)
+            self.until(link.stalled.is_set)
+            worker.terminate()
+            self.finish(worker, -signal.SIGTERM, "reported 0 results")
+
+    def test_a_login_that_stalls_is_tried_again(self):
+        self.serve(*SPACE, "--max-evaluations", 10**6)
+        program = [*SPACE, "--", "sh", "-c", "sleep 0.2; echo {a}; : {b}"]
+        links = []
+        for stage in [DURING_HANDSHAKE, DURING_LOGIN] * 2:
+            credentials, link = self.enroll_behind_link(f"w{len(links)}", stall=stage if len(links) < 2 else None)
+            self.work(credentials, *program)
+            links.append(link)
+        self.until(lambda: {"3", "4"} <= {row["worker"] for row in self.results()})
+        for link, stage in zip(links[2:], [DURING_HANDSHAKE, DURING_LOGIN], strict=True):
+            link.stall = stage
+            link.disconnect()
+        for link in links:
+            self.until(link.stalled.is_set)
+        before = len(self.results())
+        for link in links:
+            link.stall = None  # for new connections; the stalled ones stay open
+        self.until(lambda: all(link.attempts_after_stall for link in links))
+        self.until(lambda: len({row["worker"] for row in self.results()[before:]}) == 4)
+
+    def test_both_forms_of_acknowledgement_are_allowed_also_in_an_older_folder(self):
+        self.enroll("ann")
+        self.broker.kill()
+        self.broker.wait()
+        settings = self.folder / "pool/broker.conf"
+        settings.write_text(settings.read_text().replace("$JS.ACK.*.*.", "$JS.ACK."))
+        self.broker = self.start_broker()
+        client = BareClient(self.folder / "ann.credentials")
+        self.addCleanup(client.close)
+        for start in ["JOBS.workers", "_.account.JOBS.workers"]:
+            client.publish(f"$JS.ACK.{start}.1.2.3.4.5", "+ACK")
+        for rest in ["_.account.REPORTS.coordinator.1.2.3.4.5", "REPORTS.coordinator.JOBS.workers.3.4.5"]:
+            client.publish(f"$JS.ACK.{rest}", "+ACK")
+            self.assertIn(rest, " ".join(client.receive("-ERR")[0]))
 
     def test_liars_and_kills(self):
         credentials = [self.enroll(f"w{i}") for i in range(32)]

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/pool/credentials.hpp>
+#include <asyncopt/detail/pool/login_deadline.hpp>
 #include <asyncopt/detail/pool/protocol.hpp>
 #include <asyncopt/detail/pool/secrets.hpp>
 #include <starling/detail/say.hpp>
@@ -13,6 +14,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -50,7 +53,8 @@ inline message next_message(subscription from, std::chrono::milliseconds patienc
 /// A connection to the broker, over TLS, which comes back by itself. Its calls may come from any thread.
 class connection {
 public:
-    explicit connection(credentials own) : own_(std::move(own)) {}
+    /// `stop` breaks off a login that is under way.
+    explicit connection(credentials own, std::stop_token stop = {}) : own_(std::move(own)), stop_(std::move(stop)) {}
 
     connection(const connection&) = delete;
     connection(connection&&) = delete;
@@ -64,6 +68,7 @@ public:
     bool connect() {
         const auto settings = make_options();
         natsConnection* made = nullptr;
+        const login_deadline deadline(login_limit, stop_);
         const natsStatus status = natsConnection_Connect(&made, settings.get());
         if (status == NATS_OK) {
             handle_.reset(made);
@@ -76,13 +81,14 @@ public:
             return up();
         }
         // The broker may not have heard of a new worker yet, and one that is starting or dying breaks off handshakes.
-        const bool refused = status == NATS_CONNECTION_AUTH_FAILED || status == NATS_SSL_ERROR ||
-                             status == NATS_SECURE_CONNECTION_WANTED;
+        const bool refused =
+            !deadline.expired() && (status == NATS_CONNECTION_AUTH_FAILED || status == NATS_SSL_ERROR ||
+                                    status == NATS_SECURE_CONNECTION_WANTED);
         refusals_ = refused ? refusals_ + 1 : 0;
         if (refusals_ == 4 && status == NATS_CONNECTION_AUTH_FAILED) turn_away();
         if (refusals_ == 4)
             throw error(concat("the server at ", own_.address, " does not show this pool's certificate"));
-        if (!refused) note_loss();
+        if (!refused && !stop_.stop_requested()) note_loss();
         return false;
     }
 
@@ -111,27 +117,30 @@ public:
         natsSubscription* made = nullptr;
         check(natsConnection_SubscribeSync(&made, get(), subject.c_str()));
         natsSubscription_SetPendingLimits(made, -1, -1);
-        return kept(made);
+        const std::scoped_lock lock(mutex_);
+        return subscriptions_.emplace_back(made).get();
     }
 
-    /// To the queue of jobs; null if that is not there yet.
-    [[nodiscard]] subscription join_queue() {
-        jsSubOptions bound;
-        jsSubOptions_Init(&bound);
-        bound.Stream = job_stream;
-        bound.Consumer = job_consumer;
-        natsSubscription* made = nullptr;
-        js_PullSubscribe(&made, streams(), concat(job_subjects, "*").c_str(), job_consumer, nullptr, &bound, nullptr);
-        return kept(made);
+    /// Frees a subscription before the connection ends.
+    void release(subscription closed) {
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(subscriptions_, [&](const auto& one) { return one.get() == closed; });
     }
 
 private:
-    subscription kept(natsSubscription* made) {
-        const std::scoped_lock lock(mutex_);
-        if (made != nullptr) subscriptions_.emplace_back(made);
-        return made;
+    static constexpr std::chrono::milliseconds login_limit{5000};
+
+    /// libnats calls it before each try to reconnect, on a thread that ends when one succeeds. Gives the milliseconds
+    /// to wait first; they vary, so that the workers do not all come back at once.
+    static std::int64_t before_reconnect(natsConnection*, int, void* self) {
+        const std::chrono::milliseconds delay(500 + 4 * std::stoi(random_hex(1), nullptr, 16));
+        thread_local std::optional<login_deadline> deadline;
+        deadline.emplace(delay + login_limit, static_cast<connection*>(self)->stop_);
+        return delay.count();
     }
-    [[nodiscard]] owned<natsOptions, natsOptions_Destroy> make_options() const {
+
+    /// libnats' own timeout is the later one, since it begins to spin when that has passed.
+    [[nodiscard]] owned<natsOptions, natsOptions_Destroy> make_options() {
         natsOptions* o = nullptr;
         check(natsOptions_Create(&o));
         owned<natsOptions, natsOptions_Destroy> made(o);
@@ -143,9 +152,9 @@ private:
               natsOptions_SetExpectedHostname(o, broker_name),
               natsOptions_SetUserInfo(o, own_.user().c_str(), own_.password.c_str()),
               natsOptions_SetCustomInboxPrefix(o, own_.inbox().c_str()),
-              natsOptions_SetIgnoreDiscoveredServers(o, true), natsOptions_SetTimeout(o, 5000),
+              natsOptions_SetIgnoreDiscoveredServers(o, true), natsOptions_SetTimeout(o, login_limit.count() + 1000),
               natsOptions_SetSendAsap(o, true), natsOptions_SetMaxReconnect(o, -1),
-              natsOptions_SetReconnectWait(o, 500), natsOptions_SetPingInterval(o, 15'000),
+              natsOptions_SetCustomReconnectDelay(o, &before_reconnect, this), natsOptions_SetPingInterval(o, 15'000),
               natsOptions_SetErrorHandler(o, quiet, nullptr)})
             check(status);
         return made;
@@ -162,6 +171,7 @@ private:
     }
 
     credentials own_;
+    std::stop_token stop_;
     owned<natsConnection, natsConnection_Destroy> handle_;
     owned<jsCtx, jsCtx_Destroy> streams_;
     std::mutex mutex_;

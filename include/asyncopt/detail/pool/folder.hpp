@@ -166,14 +166,16 @@ private:
     }
 
     /// A worker may take jobs and report under its own number, and no more. Above all, it cannot make consumers.
+    /// From nats-server 2.14 an acknowledgement's subject may have a domain and an account before the queue. That form
+    /// is allowed only at its full length, or it would also match the short form of another queue.
     [[nodiscard]] std::string user_entry(worker_id id) const {
         const credentials own = credentials_of(id);
         const std::string login = concat("  { user: \"", own.user(), "\", password: \"", own.password, "\"");
         if (id == credentials::coordinator) return login + " }\n";
         const std::string queue = concat(job_stream, ".", job_consumer);
         return concat(login, ", permissions: {\n    publish: [\"", report_subjects, id, "\", \"$JS.API.CONSUMER.INFO.",
-                      queue, "\", \"$JS.API.CONSUMER.MSG.NEXT.", queue, "\", \"$JS.ACK.", queue,
-                      ".>\"]\n    subscribe: [\"", news_subject, "\", \"", own.inbox(), ".>\"] } }\n");
+                      queue, "\", \"", pull_prefix, queue, "\", \"$JS.ACK.", queue, ".>\", \"$JS.ACK.*.*.", queue,
+                      ".*.*.*.*.>\"]\n    subscribe: [\"", news_subject, "\", \"", own.inbox(), ".>\"] } }\n");
     }
 
     std::filesystem::path path_;

@@ -31,6 +31,7 @@ inline constexpr std::string_view given_up = "lost";
 
 inline constexpr const char* job_stream = "JOBS";
 inline constexpr const char* job_consumer = "workers";
+inline constexpr std::string_view pull_prefix = "$JS.API.CONSUMER.MSG.NEXT.";
 inline constexpr std::string_view job_subjects = "starling.job.";
 inline constexpr const char* report_stream = "REPORTS";
 inline constexpr std::string_view report_subjects = "starling.report.";

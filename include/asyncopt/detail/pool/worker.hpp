@@ -3,6 +3,7 @@
 #include <asyncopt/detail/pool/connection.hpp>
 #include <asyncopt/detail/pool/credentials.hpp>
 #include <asyncopt/detail/pool/protocol.hpp>
+#include <asyncopt/detail/pool/pull_consumer.hpp>
 #include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/detail/pause.hpp>
@@ -32,7 +33,7 @@ namespace starling::asyncopt::detail::pool {
 class worker {
 public:
     worker(credentials own, problem task, int threads)
-        : broker_(std::move(own)), task_(std::move(task)), threads_(threads) {}
+        : broker_(std::move(own), halt_.get_token()), task_(std::move(task)), threads_(threads) {}
 
     [[nodiscard]] std::stop_source& halt() { return halt_; }
 
@@ -118,16 +119,10 @@ private:
     }
 
     void serve(const text_work& work) {
-        subscription queue = nullptr;
+        pull_consumer queue(broker_);
         while (!halt_.stop_requested()) {
-            if (queue == nullptr) queue = broker_.join_queue();
-            natsMsgList list{};
-            const natsStatus status =
-                queue != nullptr ? natsSubscription_Fetch(&list, queue, 1, 1000, nullptr) : NATS_ERR;
-            const message got(status == NATS_OK ? std::exchange(list.Msgs[0], nullptr) : nullptr);
-            natsMsgList_Destroy(&list);
-            if (status != NATS_OK && status != NATS_TIMEOUT) pause(0.2);
-            if (!got || natsMsg_GetReply(got.get()) == nullptr) continue;
+            const message got = queue.next(halt_.get_token());
+            if (!got) continue;
             const std::string receipt_to = natsMsg_GetReply(got.get());
             hold(receipt_to, true);
             broker_.publish(receipt_to, handle(got, work));
@@ -167,10 +162,10 @@ private:
         return std::string(done);
     }
 
+    std::stop_source halt_;
     connection broker_;
     problem task_;
     int threads_;
-    std::stop_source halt_;
     std::optional<news> latest_;
     clock::time_point answered_;
     clock::time_point extended_;
