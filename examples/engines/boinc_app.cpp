@@ -6,6 +6,7 @@
 #include <asyncopt/boinc.hpp>
 
 #include <chrono>
+#include <iostream>
 #include <string>
 #include <thread>
 
@@ -18,6 +19,7 @@ int main(int argc, char** argv) {
             task.progress(static_cast<double>(++stage) / stages);
             if (task.checkpoint_due()) task.save(std::to_string(stage));
         }
+        std::cerr << "evaluated height " << x[0] << '\n'; // this stays on the volunteer's machine
         return decay::misfit(x);
     };
     task.run(in_stages, decay::space(), "decay");

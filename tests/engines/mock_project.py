@@ -1,20 +1,23 @@
 """As much of a BOINC server as its client and Starling's work generator need: a scheduler, files, and the commands."""
 
+import contextlib
 import hashlib
 import http.server
 import os
 import re
+import shlex
+import shutil
+import sqlite3
 import subprocess
+import sys
 import threading
 from pathlib import Path
+from xml.sax.saxutils import escape
 
-COMMANDS = {
-    "stage_file": 'test $# = 1 && test -d "$1" && mv "$1"/* download/',
-    "create_work": """test -f "templates/$2_in" && echo "$@" > arguments && cat >> work""",
-    "mysql": """case "$*" in *'-h db -P 3307 -u ops -e select hostid from result where id = '*' mock') ;;
-                *) exit 1 ;; esac
-                test "$MYSQL_PWD" = word && cat ../host""",
-}
+import mock_commands
+
+MANUAL = Path(__file__).parents[2] / "docs/asyncopt/boinc.md"
+PASSWORD = """a&b <c>  "d" \\n #'$e"""
 
 
 def element(tag, text):
@@ -22,32 +25,87 @@ def element(tag, text):
 
 
 class Project:
-    def __init__(self, folder):
+    """Of release 1.4, or of 1.6, which in all that is here behaves as the development branch does."""
+
+    def __init__(self, folder, release="1.6"):
         self.folder = folder
+        self.release = release
         self.handed_out = 0
-        for part in ["bin", "templates", "download", "upload", "tmp"]:
+        self.reports = []
+        self.download = folder / "files for hosts"
+        self.path = f"{folder / 'bin'}:{os.environ['PATH']}"
+        for part in ["bin", "templates", self.download / "3f", "upload", "tmp"]:
             (folder / part).mkdir(parents=True)
-        for name, script in COMMANDS.items():
-            (folder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        for name in ["create_work", "mysql"]:
+            command = shlex.join([sys.executable, "-BS", mock_commands.__file__, str(folder), release, name])
+            (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
             (folder / "bin" / name).chmod(0o755)
-        settings = {"db_name": "mock", "db_host": "db:3307", "db_user": "ops", "db_passwd": "word"}
-        (folder / "config.xml").write_text("".join(f"  <{key}>{value}</{key}>\n" for key, value in settings.items()))
-        (folder / "work").touch()
+        self.configure("\n".join(re.findall("<daemon>.*</daemon>", MANUAL.read_text())))
+        for statement in mock_commands.SCHEMA.split(";"):
+            self.query(statement)
+
+    def configure(self, daemons):
+        settings = {"db_name": "mock", "db_host": "db:3307", "db_user": "ops", "db_passwd": PASSWORD}
+        settings["download_dir"] = str(self.download)
+        config = "".join(f"<{key}>\n  {escape(value)}\n</{key}>\n" for key, value in settings.items())
+        (self.folder / "config.xml").write_text(f"<boinc><config>{config}</config><daemons>{daemons}</daemons></boinc>")
+
+    def query(self, statement, *values):
+        with contextlib.closing(sqlite3.connect(self.folder / "database", timeout=60)) as database, database:
+            database.row_factory = sqlite3.Row
+            return database.execute(statement, values).fetchall()
 
     def units(self):
         """The names of those that have been created."""
-        lines = [line.split() for line in (self.folder / "work").read_text().split("\n")[:-1]]
-        assert all(flag == "--wu_name" and (self.folder / "download" / file).exists() for flag, _, file in lines)
-        return [name for _, name, _ in lines]
+        return [row["name"] for row in self.query("select name from workunit order by id")]
 
-    def assimilate(self, *arguments, host=1):
-        """As script_assimilator does, from a folder beside bin."""
-        (self.folder / "host").write_text(f"{host}\n")
-        path = f"{self.folder / 'bin'}:{os.environ['PATH']}"
-        subprocess.run(["../bin/decay_assimilate", *arguments], cwd=self.folder / "tmp", env={"PATH": path}, check=True)
+    def unit(self, name):
+        return self.query("select * from workunit where name = ?", name)[0]
+
+    def input_of(self, name):
+        return self.download / "3f" / name
+
+    def add_result(self, name, host):
+        """Gives its number, which is no unit's."""
+        number = 1000 + len(self.query("select id from result"))
+        self.query("insert into result values (?, ?, ?)", number, self.unit(name)["id"], host)
+        return number
+
+    def script_command(self, name, output=None, host=1):
+        """What script_assimilator gives the shell for a unit: with its output's path, or without for a failed one."""
+        unit = self.unit(name)
+        daemon = shlex.split(re.search("script_assimilator[^<]*", (self.folder / "config.xml").read_text())[0])
+        script, *words = daemon[daemon.index("--script") + 1].split()
+        if output is None:
+            tail = unit["id"] if self.release == "1.4" else f"{name} {unit['id']} 0"
+            return f"../bin/{script} --error 8 {tail}"
+        self.query("update workunit set canonical_resultid = ? where name = ?", self.add_result(name, host), name)
+        upload = self.folder / "upload" / f"{name}_0_r7_0"
+        if output.exists():
+            shutil.copy(output, upload)
+        known = {"wu_id": str(unit["id"]), "files": f"../upload/{upload.name}"}
+        # Release 1.4 knows no word for a unit's name or its result, and 1.6 recognises none that is spelt out.
+        passed = known if not words else [word for word in words if word in known and self.release == "1.4"]
+        return " ".join([f"../bin/{script}", *(known[word] for word in passed)])
+
+    def assimilate(self, name, output=None, host=1):
+        """The real daemon ends if the script fails."""
+        command = self.script_command(name, output, host)
+        subprocess.run(command, shell=True, cwd=self.folder / "tmp", env={"PATH": self.path}, check=True, timeout=240)
+
+    def miss_deadline(self, name, host):
+        """Whether the unit is sent again; if not, it has failed."""
+        self.add_result(name, host)
+        unit = self.unit(name)
+        again = len(self.query("select id from result where workunitid = ?", unit["id"])) < unit["max_total_results"]
+        if not again:
+            self.assimilate(name)
+        return again
 
     def describe(self, name, url):
-        data = (self.folder / "download" / name).read_bytes()
+        data = self.input_of(name).read_bytes()
+        unit = self.unit(name)
+        bounds = "".join(f"<{key}>{unit[key]}</{key}>\n" for key in mock_commands.DEFAULTS if key.startswith("rsc_"))
         given = (self.folder / "templates/decay_in").read_text()
         made = element("output_template", (self.folder / "templates/decay_out").read_text())
         made = made.replace("<OUTFILE_0/>", f"{name}_0_0").replace(
@@ -55,9 +113,7 @@ class Project:
         )
         return f"""<file_info>\n<name>{name}</name>\n<url>{url}download/{name}</url>
             <md5_cksum>{hashlib.md5(data).hexdigest()}</md5_cksum>\n<nbytes>{len(data)}</nbytes>\n</file_info>
-            <workunit>\n<name>{name}</name>\n<app_name>decay</app_name>\n<rsc_fpops_est>1e9</rsc_fpops_est>
-            <rsc_fpops_bound>1e15</rsc_fpops_bound>\n<rsc_memory_bound>1e8</rsc_memory_bound>
-            <rsc_disk_bound>1e8</rsc_disk_bound>
+            <workunit>\n<name>{name}</name>\n<app_name>decay</app_name>\n{bounds}
             <file_ref>\n<file_name>{name}</file_name>
             <open_name>{element("open_name", given)}</open_name>\n</file_ref>\n</workunit>
             """ + made.replace(
@@ -74,7 +130,8 @@ class Project:
         for result in re.findall("<result>.*?</result>", request, re.DOTALL):
             name = element("name", result)
             assert element("exit_status", result) == "0", result
-            self.assimilate(name[:-2], "7", str(self.folder / "upload" / f"{name}_0"))
+            self.reports.append(result)
+            self.assimilate(name[:-2], self.folder / "upload" / f"{name}_0")
             reply += f"<result_ack>\n<name>{name}</name>\n</result_ack>\n"
         fresh = self.units()[self.handed_out :]
         self.handed_out += len(fresh)
@@ -101,7 +158,7 @@ class Project:
 
             def do_GET(self):
                 if self.path.startswith("/download/"):
-                    self.answer((project.folder / "download" / Path(self.path).name).read_text())
+                    self.answer(project.input_of(Path(self.path).name).read_text())
                 else:
                     self.answer(f"<scheduler>{url}scheduler</scheduler>\n")
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/boinc/local_stderr.hpp>
 #include <asyncopt/detail/boinc/unit.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/row.hpp>
@@ -10,6 +11,7 @@
 #include <starling/detail/say.hpp>
 #include <starling/detail/small_file.hpp>
 #include <starling/detail/text.hpp>
+#include <starling/error.hpp>
 
 #include <boinc/boinc_api.h>
 
@@ -18,6 +20,7 @@
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
+#include <fstream>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -49,17 +52,24 @@ public:
 
     /// The whole of an application's `main`: evaluates the unit's jobs, and ends the process as the client expects.
     /// `name` is the `boinc_project`'s. A unit of another name or space fails, with the reason in its error output.
+    /// What the fitness prints to standard error stays on its host, in the slot's `stderr_local.txt`.
     template <class Fitness, search_space Space>
     // NOLINTNEXTLINE(cppcoreguidelines-missing-std-forward)
     [[noreturn]] void run(Fitness&& fitness, const Space& space, std::string_view name = {}) {
         int status = boinc_init();
         try {
+            detail::boinc::keep_stderr_local();
             std::mutex making;
             if (status == 0)
                 work_through(detail::text_fitness(fitness, space, {}, 0, making),
                              detail::boinc::unit::problem_of(name, detail::describe(space)));
+        } catch (const error& problem) {
+            report(problem.what());
+            status = 1;
         } catch (const std::exception& problem) {
             starling::detail::say(problem.what());
+            report(starling::detail::concat("an exception ended the application; its text is in the host's ",
+                                            detail::boinc::local_stderr));
             status = 1;
         }
         std::_Exit(boinc_finish(status)); // it does not return
@@ -67,6 +77,10 @@ public:
 
 private:
     static constexpr const char* checkpoint_file = "starling_checkpoint";
+
+    static void report(std::string_view text) {
+        std::ofstream(detail::boinc::reported_stderr, std::ios::app) << "starling: " << text << '\n';
+    }
 
     static std::string resolved(const char* logical_name) {
         std::string path;

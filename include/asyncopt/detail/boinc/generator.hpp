@@ -1,6 +1,9 @@
 #pragma once
 
-#include <asyncopt/detail/boinc/server.hpp>
+#include <asyncopt/detail/boinc/assimilator.hpp>
+#include <asyncopt/detail/boinc/project_config.hpp>
+#include <asyncopt/detail/boinc/submitter.hpp>
+#include <asyncopt/detail/boinc/templates.hpp>
 #include <asyncopt/detail/boinc/unit.hpp>
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/job.hpp>
@@ -12,7 +15,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -40,10 +42,13 @@ public:
         : settings_(&settings), source_(&source), project_(fs::absolute(settings.folder)),
           home_(made_home(project_, settings.app)),
           lock_(home_ / "lock", starling::detail::file_lock::manner::try_once),
-          problem_(unit::problem_of(settings.name, source.space())) {
+          problem_(unit::problem_of(settings.name, source.space())),
+          server_(project_, home_, create_work_command(settings.app, settings.deadline, settings.create_work)) {
         if (!lock_.held())
             throw file_error(concat(home_.string(), ": another run is using this application; wait for it to end"));
-        install(project_, settings.app);
+        install_templates(project_, settings.app);
+        install_assimilator(project_, settings.app);
+        check_assimilator_daemon(project_config(project_), settings.app);
     }
 
     void run() {
@@ -53,7 +58,7 @@ public:
             if (source_->done()) return;
             expire();
             if (!succeeded_ && barren_ >= 20 + settings_->units) throw error(concat(barren_, barren_news));
-            supply();
+            if (server_.ready()) supply();
             std::this_thread::sleep_for(std::chrono::milliseconds(250));
         }
     }
@@ -98,13 +103,16 @@ private:
         for (auto& [text, id] : open) unsent_.push_back({id, text});
     }
 
-    /// Its files are named UNIT.HOST, or UNIT.lost.
+    /// Its files are named UNIT.HOST; or UNIT.lost if the server gave it up, or UNIT.missing if it has no output.
     void collect() {
         for (const fs::directory_entry& file : fs::directory_iterator(home_ / "inbox")) {
             const std::string name = file.path().stem().string();
             if (name.starts_with('.')) continue;
             if (const auto found = out_.find(name); found != out_.end()) {
                 const std::string ending = file.path().extension().string();
+                if (ending == ".missing")
+                    starling::detail::note("dropped ", name,
+                                           ": its output file is missing on the server, or unreadable");
                 const auto host =
                     starling::detail::parse_number<worker_id>(std::string_view(ending).substr(ending.empty() ? 0 : 1));
                 close(found, host ? results_in(file) : std::vector<std::string>{}, host.value_or(anonymous));
@@ -156,13 +164,11 @@ private:
             unsent_.push_back(std::move(*job));
         }
         if (unsent_.empty()) return;
-        // `stage_file` takes the inputs out of the one folder. Their copies wait in the other until the units exist.
-        for (const char* part : {"inputs", "copies"}) {
-            fs::remove_all(home_ / part);
-            fs::create_directory(home_ / part);
-        }
+        // The inputs wait here until their units exist.
+        const fs::path inputs = home_ / "inputs";
+        fs::remove_all(inputs);
+        fs::create_directory(inputs);
         std::map<std::string, batch> fresh;
-        std::string list;
         for (std::size_t first = 0; first < unsent_.size(); first += size) {
             const std::string name =
                 concat(settings_->app, "_", std::chrono::system_clock::now().time_since_epoch().count(), "_",
@@ -172,25 +178,12 @@ private:
                 input.lines.push_back(unsent_[i].text);
                 fresh[name].jobs.emplace_back(unsent_[i].id);
             }
-            for (const char* part : {"inputs", "copies"})
-                starling::detail::write_file(home_ / part / name, input.write());
-            list += concat("--wu_name ", name, " ", name, "\n");
+            starling::detail::write_file(inputs / name, input.write());
         }
-        submit(list);
-        for (const auto& [name, made] : fresh) fs::rename(home_ / "copies" / name, home_ / "sent" / name);
+        if (!server_.submit(inputs)) return;
+        for (const auto& [name, made] : fresh) fs::rename(inputs / name, home_ / "sent" / name);
         out_.merge(fresh);
         unsent_.clear();
-    }
-
-    /// The search's validator decides what is computed again, so the server needs no quorum of its own.
-    void submit(const std::string& list) const {
-        starling::detail::write_file(home_ / "list", list);
-        std::string command =
-            concat("bin/create_work --appname ", settings_->app, " --min_quorum 1 --target_nresults 1 --delay_bound ",
-                   std::llround(settings_->deadline.count()));
-        for (const std::string& word : settings_->create_work) command += concat(" ", shell_word(word));
-        run_command(project_, concat("bin/stage_file ", shell_word((home_ / "inputs").string())));
-        run_command(project_, concat(command, " --stdin <", shell_word((home_ / "list").string())));
     }
 
     const Settings* settings_;
@@ -199,6 +192,7 @@ private:
     fs::path home_;
     starling::detail::file_lock lock_;
     std::string problem_;
+    submitter server_;
     std::map<std::string, batch> out_; ///< by the unit's name
     std::vector<text_job> unsent_;
     std::int64_t barren_ = 0;
