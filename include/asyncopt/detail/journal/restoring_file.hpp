@@ -61,14 +61,16 @@ public:
     }
 
     void append(std::string_view bytes) {
-        check_place();
+        // Rows must never land in what another program has written. Looking up the name would cost as much as the
+        // write.
+        if (std::cmp_not_equal(lseek(file_.get(), 0, SEEK_END), backup_.size())) restore();
         guard(write_at(file_.get(), backup_.size(), bytes));
         backup_.append(bytes);
     }
 
     void sync() const { guard(fsync(file_.get()) == 0); }
 
-    /// Restores the file unless its name still leads to it and its length is right. This takes one system call.
+    /// Restores the file unless its name still leads to it and its length is right.
     void check_place() {
         if (!is_at(path_)) restore();
     }
@@ -155,14 +157,15 @@ private:
         }
         constexpr std::string_view event = ": it was removed, replaced or changed during the run";
         std::string obstacle = "another run's file, or one that cannot be moved, is in its place";
-        try {
-            if (!exists(symlink_status(path_)) || (!is_symlink(path_) && may_displace())) {
+        for (int attempt = 0; attempt < 3; ++attempt) { // its folder may still be in the middle of being removed
+            try {
+                if (exists(symlink_status(path_)) && (is_symlink(path_) || !may_displace())) break;
                 const std::string other = write_anew(path_);
                 return starling::detail::note(name_, event, ", and has been written again with every result",
                                               other.empty() ? "" : "; what stood in its place is now ", other);
+            } catch (const std::exception& problem) {
+                obstacle = problem.what();
             }
-        } catch (const std::exception& problem) {
-            obstacle = problem.what();
         }
         for (const bool beside : {true, false}) {
             try {

@@ -22,8 +22,8 @@
 namespace starling::asyncopt::detail {
 
 /// The one process that may append to a journal. Rows gather until `flush`, and the file is not changed before the
-/// first. From then on, a file that another program removes or changes is restored: at each flush, at the end, and by a
-/// thread in between, since a job may take hours.
+/// first. From then on, a file that another program removes or changes is restored: at the end, and before
+/// that by a thread that looks five times a second, since a job may take hours.
 class journal_writer {
 public:
     /// Creates the file if need be, and locks it.
