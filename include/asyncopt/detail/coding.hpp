@@ -60,10 +60,7 @@ public:
         for (Eigen::Index j = 0; const Eigen::Index i : free_) {
             const parameter& p = box_[i];
             std::tie(region_.lower[j], region_.upper[j]) = axis_ends(p);
-            if (const double step = grid_step(p); step > 0) {
-                const auto [lowest, highest] = value_range(p);
-                region_.step[j] = p.log_scale ? std::log1p(step / std::sqrt(lowest * highest)) : step;
-            }
+            if (p.whole) region_.step[j] = p.log_scale ? std::log1p(1 / std::sqrt(p.lower * p.upper)) : 1;
             ++j;
         }
     }
@@ -89,14 +86,19 @@ public:
         return code;
     }
 
-    /// Clamps `code` first, so that whatever an updater proposes, the point lies in the box.
+    /// Clamps `code` first, so that whatever an updater proposes, the point lies in the box. A rounded coordinate
+    /// is moved to its value, or a model that is fitted to the results would take the rounding for noise.
     void decode(Eigen::VectorXd& code, Eigen::VectorXd& x) const {
         require(code.size() == region_.dimension(), "asyncopt::search: the updater proposed ", code.size(),
                 " coordinates for a region of ", region_.dimension());
         region_.clamp(code);
         if (plain_) return;
         x = fixed_;
-        for (Eigen::Index j = 0; const Eigen::Index i : free_) x[i] = from_axis(box_[i], code[j++]);
+        for (Eigen::Index j = 0; const Eigen::Index i : free_) {
+            x[i] = from_axis(box_[i], code[j]);
+            if (is_rounded(box_[i])) code[j] = to_axis(box_[i], x[i]);
+            ++j;
+        }
     }
 
 private:

@@ -34,6 +34,7 @@ inline void spaces(random_stream& random, const region& domain, VectorXd& x, bit
                     parameter::integer("c", 1, 2),
                     parameter::fixed("d", 1),
                     {.name = "e", .lower = 1, .upper = 2, .log_scale = true, .whole = true}};
+    use(parameter{.decimals = 3}, parameter{.significant_digits = 6});
     use(box(2, 0, 1), box({0, 0}, {1, 1}), box(x, x), box(std::vector<parameter>{}), coordinates(x).vector());
     use(space.dimension(), space[0], space.index("a"), space.sample(random), space.read(space.write(x)));
     use(domain.lower, domain.upper, domain.step, domain.dimension(), domain.width(), domain.sample(random));
