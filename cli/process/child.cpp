@@ -23,13 +23,13 @@ std::shared_mutex& starting_children() {
 
 /// All that the child needs, since it shares our memory until it executes the program, and must not allocate.
 struct child_setup {
-    const char* file;
-    char* const* arguments;
-    char* const* environment;
-    const char* folder;
-    int output;
-    int errors;
-    std::array<int, 2> kill_pipe;
+    const char* file = nullptr;
+    char* const* arguments = nullptr;
+    char* const* environment = nullptr;
+    const char* folder = nullptr;
+    int output = -1;
+    int errors = -1;
+    std::array<int, 2> kill_pipe{};
     volatile int refusal = 0; ///< the child's errno
 };
 
@@ -66,7 +66,7 @@ void die_with_parent(const std::array<int, 2>& kill_pipe) {
 
 /// posix_spawn has no way to call `die_with_parent`, and fork would copy the page tables.
 [[gnu::noinline]] pid_t spawn(child_setup& setup) {
-    const pid_t id = vfork();
+    const pid_t id = vfork(); // NOLINT(bugprone-unsafe-functions)
     if (id == 0) become_program(setup);
     if (id < 0) setup.refusal = errno;
     return id;
