@@ -19,6 +19,9 @@ starling_add_program(tests
   asyncopt/journal_kill.cpp
   asyncopt/validators/pools.cpp
   asyncopt/validators/rules.cpp
+  asyncopt/trust/faults.cpp
+  asyncopt/trust/outages.cpp
+  asyncopt/trust/repeats.cpp
   asyncopt/cellular/operators.cpp
   asyncopt/cellular/populations.cpp
   asyncopt/cellular/sweep.cpp
@@ -27,6 +30,7 @@ starling_add_program(tests
   cli/journal_replaced.cpp
   cli/optimize.cpp
   cli/programs.cpp
+  cli/trust.cpp
   examples/gibbs.cpp
   examples/nbody.cpp
   examples/nist.cpp

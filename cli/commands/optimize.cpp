@@ -10,8 +10,8 @@
 #include <asyncopt/detail/remote/coordinator.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/updaters.hpp>
-#include <starling/detail/progress_line.hpp>
 #include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
 
 #include <filesystem>
@@ -26,7 +26,6 @@ namespace starling::cli {
 namespace {
 
 using asyncopt::box;
-using detail::concat;
 using result = asyncopt::result<Eigen::VectorXd>;
 
 /// In the order of `updater_names`.
@@ -40,9 +39,8 @@ struct failure_notes {
 
     void operator()(const asyncopt::evaluation<Eigen::VectorXd>& told) {
         if (!told.result.failed() || left == 0) return;
-        std::cerr << concat(detail::stderr_is_terminal() ? "\r\x1b[K" : "", "starling: evaluation ", told.number,
-                            " failed: ", told.result.cause(), "\n",
-                            --left == 0 ? "starling: further failures are only counted\n" : "");
+        detail::say("evaluation ", told.number, " failed: ", told.result.cause());
+        if (--left == 0) detail::say("further failures are only counted");
     }
 };
 
@@ -72,14 +70,19 @@ exit_status run_search(const Where& where, const box& space, const optimize_requ
     const result found = solve(where, space, request, options);
     if (found.samples > 0)
         std::cout << (request.json ? json_report(found, space) : text_report(found, space)) << std::flush;
+    const bool outage = found.reason == asyncopt::stop_reason::outage;
     if (options.journal.path.empty()) {
         signals.pass_on();
-    } else if (found.reason == asyncopt::stop_reason::requested) {
+        if (outage) throw error("the run is unfinished; with --journal it could have been resumed");
+    } else if (outage || found.reason == asyncopt::stop_reason::requested) {
         std::cerr << "starling: stopped; run the same command to go on\n";
         return exit_status::resumable;
     }
     if (found.samples == 0) throw error("no evaluation finished before the run was stopped");
     if (!std::cout) throw error("cannot write the result to standard output");
+    if (found.reason == asyncopt::stop_reason::no_quorum)
+        throw error("the run ended early, since too few workers are left or agree; the result is the last that a "
+                    "quorum confirmed");
     if (found.violation > 0) throw error("no point met the constraints; the result is the one that came nearest");
     return exit_status::done;
 }
@@ -101,6 +104,7 @@ exit_status optimize(const optimize_request& request) {
     optimize_request local = request;
     local.options.threads = threads_of(problem);
     local.options.timeout = problem.timeout;
+    local.options.hang_after = problem.hang_after;
     if (!problem.threads && problem.function.empty() && request.validator != "none") {
         // A quorum needs that many workers, but nobody has said that the program can run beside itself.
         local.options.threads = request.validation.quorum;

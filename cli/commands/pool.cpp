@@ -58,7 +58,10 @@ exit_status work(const work_request& request) {
     const interruption signals;
     const asyncopt::nats_worker worker{request.credentials,
                                        request.name.empty() ? request.problem.function : request.name,
-                                       threads_of(request.problem), request.problem.timeout, signals.token()};
+                                       threads_of(request.problem),
+                                       request.problem.timeout,
+                                       signals.token(),
+                                       request.problem.hang_after};
     detail::say("reported ", worker.run(fitness, space), " results");
     signals.pass_on();
     return exit_status::done;

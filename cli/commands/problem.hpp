@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/fitness.hpp>
+#include <asyncopt/options.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/box.hpp>
@@ -30,6 +31,7 @@ struct problem_request {
 
     std::optional<int> threads;
     std::optional<std::chrono::duration<double>> timeout;
+    std::chrono::duration<double> hang_after = asyncopt::options{}.hang_after;
 };
 
 using any_fitness = std::function<asyncopt::outcome(const asyncopt::point&, const asyncopt::context&)>;

@@ -46,7 +46,7 @@ bool has_job_number(const text_template& text, std::string_view name) {
 
 program_fitness::program_fitness(const problem_request& request, const asyncopt::box& space)
     : space_(space), template_(request, space), value_key_(trimmed(request.value_key)),
-      constraints_(request.constraints), shortest_timeout_(request.timeout.value_or(std::chrono::minutes(1))) {
+      constraints_(request.constraints) {
     detail::require_between("optimize", "--constraints", constraints_, 0, 1000);
     if (value_key_.ends_with('=') || value_key_.ends_with(':'))
         value_key_ = std::string(trimmed(std::string_view(value_key_).substr(0, value_key_.size() - 1)));
@@ -133,7 +133,6 @@ asyncopt::outcome program_fitness::run(const asyncopt::point& x, const asyncopt:
 }
 
 asyncopt::outcome program_fitness::operator()(const asyncopt::point& x, const asyncopt::context& job) const {
-    const auto start = std::chrono::steady_clock::now();
     std::vector<std::string> arguments;
     arguments.reserve(template_.arguments.size());
     for (const text_template& argument : template_.arguments) arguments.push_back(argument.fill(space_, x, job));
@@ -146,9 +145,7 @@ asyncopt::outcome program_fitness::operator()(const asyncopt::point& x, const as
     } catch (const std::exception& problem) {
         cause = "the program could not be run" + excerpt(problem.what());
     }
-    const bool called_off =
-        job.stop.stop_requested() && std::chrono::steady_clock::now() - start < 0.9 * shortest_timeout_;
-    if (!folder || called_off) return asyncopt::failure(cause);
+    if (!folder || job.called_off.stop_requested()) return asyncopt::failure(cause);
     if (failed_folders_++ >= most_kept_folders)
         return asyncopt::failure(
             detail::concat(cause, "\n  its folder is removed, since ", most_kept_folders, " have been kept"));

@@ -12,7 +12,6 @@
 #include <asyncopt/spaces/box.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -44,7 +43,6 @@ private:
     std::filesystem::path program_;
     std::string value_key_;
     int constraints_;
-    std::chrono::duration<double> shortest_timeout_;
     std::optional<job_inputs> inputs_; ///< empty if jobs run in the current folder
     int depth_ = 0;
     std::optional<value_file_lock> value_lock_;

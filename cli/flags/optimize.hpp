@@ -41,7 +41,11 @@ inline void add_evaluation(CLI::App& app, problem_request& request, CLI::Option*
     add_number<int>(app, "--constraints", request.constraints,
                     "The program prints N more numbers, each to be kept <= 0")
         ->excludes(function);
-    add_number<double>(app, "--timeout", request.timeout, "End an evaluation after this many seconds; it fails");
+    auto* const timeout =
+        add_number<double>(app, "--timeout", request.timeout, "End an evaluation after this many seconds; it fails");
+    add_number<double>(app, "--hang-after", request.hang_after,
+                       "Else end one at ten times the slowest so far, but not before this many seconds (60)")
+        ->excludes(timeout);
     add_number<int>(app, "--threads", request.threads,
                     "Evaluations at once; 0 is one per core (a program: 1; --function: 0)");
 }
@@ -57,6 +61,8 @@ inline void add_search(CLI::App& app, optimize_request& request) {
     add_number<std::int64_t>(app, "--stall-evaluations", options.stall_evaluations, "Stop after N without improvement");
     add_number<std::int64_t>(app, "--max-initial-failures", options.max_initial_failures,
                              "Give up if the first N all fail (a fifth of the budget, 50 to 1000)");
+    add_number<double>(app, "--max-outage", options.max_outage,
+                       "Stop after waiting this many seconds for a model that is down (the run's time, 60 to 3600)");
     app.option_defaults()->group("How to search");
     app.add_option("--updater", request.updater, "The method: " + boost::join(updater_names(), ", ") + " (portfolio)")
         ->type_name("NAME");

@@ -4,6 +4,7 @@
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/settings.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <unordered_set>
@@ -23,6 +24,11 @@ public:
         case entry::ask:
         case entry::again: open_.insert(job); break;
         case entry::tell: return count_result(row);
+        case entry::extra:
+            open_.erase(job);
+            sum_.excused += row.result().failed() ? 1 : 0;
+            break;
+        case entry::excused: return refund(std::min(sum_.failures, static_cast<std::int64_t>(row.value)));
         case entry::ignored: ++sum_.ignored; break;
         case entry::abandon: sum_.lost += static_cast<std::int64_t>(open_.erase(job)); break;
         case entry::best:
@@ -56,6 +62,15 @@ private:
         sum_.checks += row.checks ? 1 : 0;
         if (row.worker != asyncopt::anonymous) workers_.insert(row.worker);
         if (row.result().failed() && sum_.failures++ == 0) sum_.first_failure = row.text();
+    }
+
+    void refund(std::int64_t failures) {
+        sum_.evaluations -= failures;
+        sum_.failures -= failures;
+        sum_.excused += failures;
+        for (auto step = sum_.history.rbegin(); step != sum_.history.rend() && step->evaluations > sum_.evaluations;
+             ++step)
+            step->evaluations = sum_.evaluations;
     }
 
     void note_problem(const std::string& note) {

@@ -17,6 +17,7 @@ struct journal_summary {
     std::int64_t evaluations = 0;
     std::int64_t failures = 0;
     std::string first_failure;
+    std::int64_t excused = 0;
     std::int64_t checks = 0;
     std::int64_t ignored = 0;
     std::int64_t lost = 0;

@@ -58,12 +58,20 @@ bool is_unnamed(const std::string& parameter) {
 std::string text_report(const asyncopt::result<Eigen::VectorXd>& result, const asyncopt::box& space) {
     report_rows rows;
     add_value(rows, result.value, result.violation, result.samples);
+    if (!result.confirmed) rows.front().second += " (unconfirmed)";
     for (Eigen::Index i = 0; i < space.dimension(); ++i) {
         rows.emplace_back("  " + (space[i].name.empty() ? concat("x", i) : space[i].name),
                           write_value(space[i], result.x[i]));
     }
     rows.emplace_back("evaluations",
                       concat(result.evaluations, result.failures > 0 ? concat(" (", result.failures, " failed)") : ""));
+    if (result.excused > 0) rows.emplace_back("excused", concat(result.excused, " more failed, at no cost in budget"));
+    if (result.jitter > 0) rows.emplace_back("jitter", to_text(result.jitter, std::chars_format::general, 2));
+    if (const asyncopt::audit& audit = result.audit; audit.checks > 0) {
+        rows.emplace_back("audit",
+                          concat(audit.checks, " checks; points: ", audit.confirmed, " confirmed, ", audit.undecided,
+                                 " undecided; wrong results: ", audit.wrong, "; workers shut out: ", audit.shut_out));
+    }
     rows.emplace_back("seconds", to_text(result.seconds, std::chars_format::fixed, 2));
     rows.emplace_back("stopped by", to_string(result.reason));
 
@@ -80,7 +88,16 @@ std::string json_report(const asyncopt::result<Eigen::VectorXd>& result, const a
                 {"seconds", result.seconds},
                 {"violation", result.violation},
                 {"samples", result.samples},
-                {"resumed", result.resumed}};
+                {"resumed", result.resumed},
+                {"confirmed", result.confirmed},
+                {"noisy", result.noisy},
+                {"jitter", result.jitter},
+                {"excused", result.excused}};
+    if (const asyncopt::audit& audit = result.audit; audit.checks > 0) {
+        report["audit"] = {{"checks", audit.checks},   {"confirmed", audit.confirmed},
+                           {"wrong", audit.wrong},     {"undecided", audit.undecided},
+                           {"pending", audit.pending}, {"shut_out", audit.shut_out}};
+    }
     for (Eigen::Index i = 0; i < space.dimension(); ++i) {
         const json entry = space[i].whole ? json(static_cast<std::int64_t>(result.x[i])) : json(result.x[i]);
         report["x"].push_back(entry);
@@ -106,9 +123,10 @@ std::string text_report(const journal_summary& summary) {
                       concat(summary.evaluations, summary.budget > 0 ? concat(" of ", summary.budget) : ""));
     if (summary.failures > 0)
         rows.emplace_back("failures", concat(summary.failures, "; the first: ", one_line(summary.first_failure)));
-    for (const auto& [name, count] : {std::pair{"checks", summary.checks}, std::pair{"ignored tells", summary.ignored},
-                                      std::pair{"lost", summary.lost}, std::pair{"in flight", summary.in_flight},
-                                      std::pair{"workers", summary.workers}}) {
+    for (const auto& [name, count] :
+         {std::pair{"excused", summary.excused}, std::pair{"checks", summary.checks},
+          std::pair{"ignored tells", summary.ignored}, std::pair{"lost", summary.lost},
+          std::pair{"in flight", summary.in_flight}, std::pair{"workers", summary.workers}}) {
         if (count > 0) rows.emplace_back(name, concat(count));
     }
     rows.emplace_back("seconds", concat(to_text(summary.seconds, std::chars_format::fixed, 2),
@@ -125,6 +143,7 @@ std::string json_report(const journal_summary& summary) {
                 {"evaluations", summary.evaluations},
                 {"max_evaluations", summary.budget},
                 {"failures", summary.failures},
+                {"excused", summary.excused},
                 {"checks", summary.checks},
                 {"ignored", summary.ignored},
                 {"lost", summary.lost},

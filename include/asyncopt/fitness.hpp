@@ -16,10 +16,11 @@ struct context {
     std::uint64_t job_id = 0;
     std::uint64_t seed = 0; ///< differs between jobs, and follows from the run's seed
     worker_id worker = 0;   ///< from 0 to the number of threads less 1
-    /// Signalled when the result is no longer wanted: the run is ending, or `timeout` has passed.
+    /// Signalled when the result is no longer wanted: the run is ending, `timeout` has passed, or it seems to hang.
     /// To give up, throw or return a failure; a number is taken at its word.
     std::stop_token stop{};
-    asyncopt::site site{}; ///< for an environment that changes across cells or islands, or over time
+    asyncopt::site site{};        ///< for an environment that changes across cells or islands, or over time
+    std::stop_token called_off{}; ///< signalled before `stop`, if the reason is that the run is ending
 };
 
 namespace detail {

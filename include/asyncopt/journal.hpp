@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/best_mark.hpp>
+#include <asyncopt/detail/journal/job_durations.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/reader.hpp>
 #include <asyncopt/detail/journal/replayer.hpp>
@@ -31,11 +32,6 @@
 
 namespace starling::asyncopt {
 
-namespace detail {
-template <class Journal, class Observer>
-class monitor;
-} // namespace detail
-
 /// A search whose every call is appended to a file before it returns. Made again on that file, it goes on where it
 /// stopped, and first hands out the jobs that were in flight. It is a job source, so any executor can run it.
 ///
@@ -61,6 +57,9 @@ public:
 
     /// What a user should know of the resumption: a torn line, or results that could not be replayed.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+    /// As `search::take_notes`.
+    std::vector<std::string> take_notes() { return live().take_notes(); }
 
     [[nodiscard]] const Space& space() const { return search().space(); }
     [[nodiscard]] const search_options& options() const { return search().options(); }
@@ -100,10 +99,12 @@ public:
     receipt tell(std::uint64_t id, const outcome& result, worker_id worker = anonymous) {
         if (!writer_) return live().tell(id, result, worker);
         auto open = inside_.find(id);
+        const std::int64_t counted = inside_.counted();
         const receipt answer = open ? live().tell(id, result, worker) : inside_.tell_late(id, result, worker, open);
         const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
         const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
-        add({.event = answer == receipt::accepted ? entry::tell : entry::ignored,
+        const entry accepted = inside_.counted() > counted ? entry::tell : entry::extra;
+        add({.event = answer == receipt::accepted ? accepted : entry::ignored,
              .job = id,
              .checks = open ? open->checks : std::nullopt,
              .worker = worker,
@@ -111,7 +112,7 @@ public:
              .constraints = constraints,
              .note = cause,
              .x = open ? cells_of(open->job.x) : std::string_view()});
-        add_best();
+        add_changes();
         flush();
         return answer;
     }
@@ -143,7 +144,7 @@ private:
         detail::journal_writer& writer = writer_.emplace(file.path);
         no_point_ = detail::no_point(space);
         writer.add_header(detail::point_columns(space));
-        add_note(entry::format, starling::detail::concat(detail::journal_magic, detail::journal_version));
+        add_format();
         for (const std::string& note : problem) add_note(entry::problem, note);
         add_note(entry::limits, limits);
         if (!writer.holds_only_a_start()) {
@@ -157,6 +158,7 @@ private:
                     [&] { search_.emplace(space, updater, validator, detail::with_limits(options, limits)); });
             replay(reader, file, limits, history);
             writer.continue_at(reader.end());
+            if (reader.version() < detail::journal_version) add_format();
         }
         start_ = std::chrono::steady_clock::now();
         start_sitting(options, limits);
@@ -179,9 +181,11 @@ private:
 
     void replay(detail::journal_reader& reader, const journal_file& file, std::string& limits,
                 std::vector<improvement>* history) {
+        detail::job_durations durations;
         while (const auto row = reader.next()) {
             reader.at_line([&] {
-                inside_.play(*row);
+                inside_.play(*row, reader.version());
+                durations.add(*row);
                 if (row->event == entry::limits) limits = row->text();
                 if (row->event != entry::best) return;
                 const double violation = row->result().violation();
@@ -191,6 +195,10 @@ private:
             });
             earlier_seconds_ = row->seconds;
         }
+        inside_.catch_up();
+        slowest_ = durations.longest();
+        recorded_refunds_ = inside_.refunded();
+        recorded_noise_ = search().noisy();
         if (!reader.torn_note().empty()) notes_.push_back(reader.torn_note());
         if (inside_.adopted() == 0) return;
         notes_.push_back(starling::detail::concat(
@@ -199,7 +207,7 @@ private:
     }
 
     void start_sitting(const search_options& options, const std::string& recorded_limits) {
-        const std::vector<std::uint64_t> ids = inside_.start_sitting();
+        const std::vector<std::uint64_t> ids = inside_.start_sitting(detail::journal_version);
         unfinished_.assign(ids.begin(), ids.end());
         add({.event = entry::start});
         const std::string limits = detail::limits_note(options);
@@ -207,12 +215,12 @@ private:
             inside_.set_limits(options);
             add_note(entry::limits, limits);
         }
-        add_best();
+        add_changes();
     }
 
     /// A job that was in flight when the run stopped.
     std::optional<job_type> repeat(worker_id worker) {
-        while (!unfinished_.empty() && !shut_out(worker)) {
+        while (!unfinished_.empty() && !search().record_of(worker).shut_out) {
             auto open = inside_.find(unfinished_.front());
             unfinished_.pop_front();
             if (!open) continue;
@@ -231,7 +239,12 @@ private:
     }
 
     void record(entry event, const job_type& job, worker_id worker) {
-        add({.event = event, .job = job.id, .checks = inside_.checks(job.id), .worker = worker, .x = cells_of(job.x)});
+        add({.event = event,
+             .job = job.id,
+             .checks = inside_.checks(job.id),
+             .worker = worker,
+             .note = detail::purpose_notes.at(static_cast<std::size_t>(job.purpose)),
+             .x = cells_of(job.x)});
         flush();
     }
 
@@ -243,7 +256,15 @@ private:
 
     void add_note(entry event, std::string_view note) { add({.event = event, .note = detail::text_cell(note)}); }
 
-    void add_best() {
+    void add_format() {
+        add_note(entry::format, starling::detail::concat(detail::journal_magic, detail::journal_version));
+    }
+
+    /// What a reader could not tell from the results without replaying them.
+    void add_changes() {
+        if (const auto refunds = inside_.refunded() - std::exchange(recorded_refunds_, inside_.refunded()); refunds > 0)
+            add({.event = entry::excused, .value = static_cast<double>(refunds)});
+        if (std::exchange(recorded_noise_, search().noisy()) != search().noisy()) add({.event = entry::noise});
         const auto& best = search().best();
         if (!best || std::exchange(recorded_best_, detail::mark_of(best)) == detail::mark_of(best)) return;
         add({.event = entry::best,
@@ -261,6 +282,9 @@ private:
     std::string cells_;
     std::string no_point_;
     detail::best_mark recorded_best_;
+    std::int64_t recorded_refunds_ = 0;
+    bool recorded_noise_ = search().noisy();
+    double slowest_ = 0; ///< the seconds of the longest job that has succeeded in earlier sittings
     std::optional<std::chrono::steady_clock::time_point> start_;
     double earlier_seconds_ = 0;
 };

@@ -35,14 +35,6 @@ concept observer_of =
 /// Throws for a run that ended by itself with nothing to show.
 template <std::semiregular Genome>
 void require_best(std::string_view call, const result<Genome>& found) {
-    if (found.reason == stop_reason::failures && found.resumed > 0) {
-        const std::int64_t fresh = found.evaluations - found.resumed;
-        throw fitness_error(concat(call, ": all ",
-                                   fresh > 0 ? concat(fresh, " evaluations since the journal was resumed failed")
-                                             : concat(found.resumed, " evaluations in the journal failed, and its "
-                                                                     "budget is spent; raise that, or delete the file"),
-                                   "; the first: ", found.first_failure));
-    }
     if (found.samples > 0 || found.reason == stop_reason::requested) return;
     if (found.failures > 0 && found.failures == found.evaluations) {
         throw fitness_error(
@@ -82,10 +74,11 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
 /// Searches `space` for the lowest value of `fitness`, on threads that never wait for one another's evaluations.
 ///
 /// The one fitness object is called from all threads at once, unless it comes from `per_worker`. An evaluation that
-/// throws, times out or is not finite is a failure: it is counted, and the run goes on. `observer` is shown each
-/// evaluation, one at a time; what it throws ends the run.
+/// throws, times out or is not finite is a failure, and the run goes on. The best is evaluated again before it is
+/// reported. `observer` is shown each evaluation, one at a time; what it throws ends the run.
 ///
-/// Throws argument_error before any evaluation for settings that cannot work, and fitness_error if all fail.
+/// Throws argument_error before any evaluation for settings that cannot work, and fitness_error if all fail, or if
+/// the results for one point contradict each other.
 template <class Fitness, class Space, detail::not_options Updater, class Observer = detail::no_observer>
 result<typename Space::genome_type> minimize(Fitness&& fitness, const Space& space, const Updater& updater,
                                              const options& settings = {}, Observer observer = {}) {

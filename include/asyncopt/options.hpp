@@ -13,7 +13,7 @@ namespace starling::asyncopt {
 
 /// The settings of `minimize` and `maximize`. By default only the budget stops a run.
 struct options {
-    std::int64_t max_evaluations = 10'000; ///< never exceeded; failures count
+    std::int64_t max_evaluations = 10'000; ///< repeats count, and so do failures that are the point's
     std::optional<double> target{};        ///< stop at a feasible value that is this good or better
     std::uint64_t seed = 0;                ///< with one thread, it fixes the whole run
     int threads = 0;                       ///< 0: OpenMP's count
@@ -33,6 +33,13 @@ struct options {
     bool progress = false;             ///< show a progress line on standard error
 
     journal_file journal{}; ///< record the run there, and go on from what it holds
+
+    /// Stop after waiting this long for a fitness that fails where it has worked. Unset: as long as the run has taken,
+    /// but from a minute to an hour.
+    std::optional<std::chrono::duration<double>> max_outage{};
+    /// Without a `timeout`, an evaluation is taken to hang after ten times the slowest that has finished, but no sooner
+    /// than this.
+    std::chrono::duration<double> hang_after = std::chrono::minutes(1);
 };
 
 } // namespace starling::asyncopt

@@ -33,10 +33,15 @@ struct result : solution<Genome> {
     std::vector<improvement> history{}; ///< if `options.history` asked for it
     asyncopt::audit audit{};
     std::int64_t resumed = 0; ///< those of the evaluations that came from the journal
+    bool confirmed = false;   ///< the best was evaluated again before it was reported, and its value held
+    bool noisy = false;       ///< as declared, or as found
+    double jitter = 0;        ///< the largest difference between repeats that was too small to count as noise
+    std::int64_t excused = 0; ///< failures of a worker or in an outage, which are not among the evaluations
 
     friend std::ostream& operator<<(std::ostream& out, const result& r) {
         out << "value " << r.value;
         if (r.samples > 1) out << " (mean of " << r.samples << ")";
+        if (r.samples > 0 && !r.confirmed) out << " (unconfirmed)";
         if (r.violation > 0) out << " (infeasible by " << r.violation << ")";
         if constexpr (requires { out << *r.x.begin(); }) {
             out << " at [";

@@ -15,6 +15,7 @@ struct search_options {
     bool noisy = false;
     bool maximize = false;
     std::int64_t max_in_flight = 65'536; ///< beyond this many open jobs, the oldest expires
+    double max_outage = 60;              ///< seconds of jobs' delays with no success, after which the search ends
 };
 
 } // namespace starling::asyncopt

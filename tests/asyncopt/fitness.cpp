@@ -54,7 +54,7 @@ TEST_CASE("a batch gets rows, and keeps to the budget") {
     const auto result =
         asyncopt::minimize(asyncopt::batch(many, 8), box(3, -5, 5), small_de, {.max_evaluations = 2003, .threads = 1});
     CHECK(std::ranges::count(sizes, 8) == 250);
-    CHECK(sizes.back() == 3);
+    CHECK((sizes.size() == 252 && sizes[250] == 2 && sizes[251] == 1)); // the last repeats the best
     CHECK(result.value < 1e-8);
     CHECK(std::abs(result.value - bowl(result.x)) < 1e-20);
     CHECK(has(error_of([&] { asyncopt::batch(many, -1); }), "size = -1"));
@@ -102,6 +102,6 @@ TEST_CASE("evaluations that are called off at the target are not failures") {
         return 0.0;
     };
     const auto result = asyncopt::minimize(fitness, box(2, -5, 5), small_de, {.target = 0, .threads = 4});
-    CHECK(result.evaluations == 1);
+    CHECK(result.evaluations == 2);
     CHECK(result.failures == 0);
 }

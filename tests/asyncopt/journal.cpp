@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <stop_token>
@@ -61,17 +62,17 @@ TEST_CASE("a run that is stopped and resumed equals the unbroken one") {
     CHECK(found.history.size() == expected.history.size());
 }
 
-TEST_CASE("a finished run evaluates and writes nothing more, unless its budget is raised") {
+TEST_CASE("a finished run only repeats its best, unless its budget is raised") {
     recorded_run run;
     const double first = run.go().value;
     const std::string finished = run.text();
-    CHECK(run.go().value == first);
-    CHECK(run.calls == 300);
-    CHECK(run.text() == finished);
+    const auto again = run.go();
+    CHECK((again.value == first && again.evaluations == 300 && again.confirmed));
+    CHECK(run.calls == 301);
     for (const int budget : {500, 900}) {
         run.options.max_evaluations = budget;
         CHECK(run.go().value <= first);
-        CHECK(run.calls == budget);
+        CHECK(run.calls == budget + 1);
     }
     CHECK(run.text().starts_with(finished));
 }
@@ -104,8 +105,8 @@ TEST_CASE("a damaged, missing or foreign line is refused by its number") {
     CHECK(has(run.refusal(), line + " is damaged"));
     run.rewrite("a,b\n1,2\n");
     CHECK(has(run.refusal(), "not a Starling journal"));
-    run.rewrite(boost::replace_first_copy(sound, "starling journal 1", "starling journal 2"));
-    CHECK(has(run.refusal(), "format version 2"));
+    run.rewrite(boost::replace_first_copy(sound, "starling journal 2", "starling journal 3"));
+    CHECK(has(run.refusal(), "format version 3"));
 
     run.rewrite("\xEF\xBB\xBF" + boost::replace_all_copy(sound, "\n", "\r\n\r\n"));
     CHECK(run.go().resumed == 20);
@@ -203,10 +204,11 @@ TEST_CASE("a model that has broken since the last sitting does not use up the bu
     run.go(20);
     const support::fitness broken = [](asyncopt::point) { return asyncopt::failure("no licence"); };
     run.options.stop = {};
+    run.options.max_outage = std::chrono::milliseconds(10);
     CHECK(has(error_of<asyncopt::fitness_error>([&] { asyncopt::minimize(broken, run.space, run.options); }),
-              "all 60 evaluations since the journal was resumed failed; the first: no licence"));
-    CHECK(run.go().resumed == 80);
-    CHECK(run.calls == 240);
+              "resumed failed, at no cost in budget; the last: no licence"));
+    CHECK(run.go().resumed == 20);
+    CHECK(run.calls == 300);
 }
 
 TEST_CASE("a validated run resumes with its records, and adopts no false claim") {

@@ -36,12 +36,12 @@ TEST_CASE("the budget is met exactly, on any number of threads") {
 TEST_CASE("each stopping rule is reported") {
     constexpr std::int64_t endless = 1'000'000'000'000;
     const support::fitness flat = [](point) { return 2.0; };
-    CHECK(lowest(flat, {.target = 2, .threads = 1}).evaluations == 1);
+    CHECK(lowest(flat, {.target = 2, .threads = 1}).evaluations == 2);
     CHECK(lowest(bowl, {.target = 1e-6, .threads = 4}).reason == stop_reason::target);
 
     const auto stalled = lowest(flat, {.threads = 1, .stall_evaluations = 40});
     CHECK(stalled.reason == stop_reason::stall);
-    CHECK(stalled.evaluations == 41);
+    CHECK(stalled.evaluations == 42);
 
     const auto timed = lowest(bowl, {.max_evaluations = endless, .threads = 2, .max_time = 50ms});
     CHECK(timed.reason == stop_reason::time);
@@ -145,8 +145,10 @@ TEST_CASE("the observer and the history see every improvement") {
 
 TEST_CASE("a result prints as one line") {
     std::ostringstream text;
+    text << lowest(bowl, {.max_evaluations = 2, .starts = {Eigen::Vector3d(1, 2, 3)}});
+    CHECK(text.str() == "value 5 at [1, 2, 3] after 2 evaluations; stopped by: budget");
     text << lowest(bowl, {.max_evaluations = 1, .starts = {Eigen::Vector3d(1, 2, 3)}});
-    CHECK(text.str() == "value 5 at [1, 2, 3] after 1 evaluations; stopped by: budget");
+    CHECK(has(text.str(), "value 5 (unconfirmed) at"));
 }
 
 TEST_CASE("a noisy fitness is reported by its mean, not by its luck") {

@@ -65,7 +65,7 @@ TEST_CASE("a job stays open however many others pass it") {
 }
 
 TEST_CASE("try_ask keeps to the budget, and ask always answers") {
-    asyncopt::search search(box(2, -5, 5), asyncopt::portfolio{}, {.max_evaluations = 2});
+    asyncopt::search search(box(2, -5, 5), asyncopt::portfolio{}, {.max_evaluations = 3});
     const auto first = present(search.try_ask());
     const auto second = present(search.try_ask());
     CHECK(first.seed != second.seed);
@@ -74,9 +74,12 @@ TEST_CASE("try_ask keeps to the budget, and ask always answers") {
     CHECK_FALSE(search.best());
     search.tell(second.id, 2.0);
     search.tell(first.id, 1.0);
+    const auto repeat = present(search.try_ask());
+    CHECK(repeat.x == first.x);
+    search.tell(repeat.id, 1.0);
     CHECK(search.reason() == stop_reason::budget);
     CHECK_FALSE(search.try_ask());
-    CHECK(search.ask().id == 2);
+    CHECK(search.ask().id == 3);
 }
 
 TEST_CASE("at a barrier try_ask gives nothing and ask repeats the open jobs in turn") {
@@ -172,12 +175,14 @@ TEST_CASE("a box of integers is not evaluated twice at a point while others are 
         const box space{asyncopt::parameter::integer("a", 1, 20), asyncopt::parameter::integer("b", -10, 9)};
         asyncopt::search search(space, updater, {.max_evaluations = 300});
         std::set<std::string> seen;
+        std::size_t repeats = 0;
         while (const auto job = search.try_ask()) {
+            repeats += job->purpose == asyncopt::purpose::repeat ? 1U : 0U;
             seen.insert(space.write(job->x));
             search.tell(job->id, bowl(job->x));
         }
         CHECK(present(search.best()).value == 0);
-        return seen.size();
+        return seen.size() + repeats;
     };
     CHECK(distinct(asyncopt::portfolio{}) == 300);
     CHECK(distinct(asyncopt::synchronous{asyncopt::differential_evolution{.population = 10}}) == 300);

@@ -57,8 +57,8 @@ TEST_CASE("a program that takes turns under a validator still times out") {
               "timed out after 0.2 s"));
 }
 
-TEST_CASE("--threads 0 runs a copy for each core") {
-    const program_shell run("OMP_NUM_THREADS=3 S --param x=0:1 --threads 0 --max-evaluations 3 --timeout 60 -- sh -c "
+TEST_CASE("with 0 threads, a copy runs for each core") {
+    const program_shell run("OMP_NUM_THREADS=3 S --param x=0:1 --threads 0 --max-evaluations 4 --timeout 60 -- sh -c "
                             "'touch at{worker}; until [ -e at0 -a -e at1 -a -e at2 ]; do sleep 0.01; done; echo {x}'");
     CHECK(run.json()["failures"] == 0);
 }

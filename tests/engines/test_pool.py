@@ -16,6 +16,8 @@ from support import Processes, free_port
 SPACE = ["--param", "a=-5:5", "--param", "b=-5:5"]
 BOWL = ["awk", 'BEGIN { printf "%.17g\\n", ({a} - 1) ^ 2 + ({b} - 2) ^ 2 }']
 SPHERE = ["--function", "sphere", "--dim", "2"]
+NAP = "sleep 0.02"
+WAIT = f"until [ -e go ]; do {NAP}; done; {NAP}"
 
 
 class BareClient:
@@ -206,11 +208,11 @@ class Pool(Processes):
         client.report(f"result {tag} value many")
         client.report(f"result {tag} value " + "1" * 70_000)
         client.report(f"result {tag} value -7", key="another's")
-        client.report(f"result {tag} value 5")
-        client.report(f"result {tag} value 5")
+        client.report(f"result {tag} value 1e+09")
+        client.report(f"result {tag} value 1e+09")
         expected = {"malformed": 2, "oversized": 1, "repeated": 1, "forged": 1, "refused": 0}
         self.until(lambda: self.status()["dropped"] == expected)
-        self.assertEqual([row["value"] for row in self.results()], ["5"])
+        self.assertEqual([row["value"] for row in self.results()], ["1e+09"])
         self.assertIn("1 oversized", self.run_to_end("starling", "status", "pool"))
 
         for subject in ["starling.report.2", "starling.job.x", "starling.news", "$JS.API.CONSUMER.CREATE.REPORTS"]:
@@ -246,18 +248,58 @@ class Pool(Processes):
             self.broker = self.start_broker()
         self.assertEqual(json.loads(self.finish(server))["evaluations"], 120)
 
-    def test_a_broken_worker_does_not_spend_the_budget_and_another_model_is_noted(self):
-        server = self.serve(*SPACE, "--max-evaluations", 60)
-        hold = self.folder / "hold"  # keeps the budget while the broken worker starts
-        wait = f"sleep 0.1; while test -e {hold}; do sleep 0.02; done; "
-        self.work(self.enroll("good"), *SPACE, "--", "sh", "-c", wait + "echo {a}; : {b}")
-        self.work(self.enroll("other"), *SPACE, "--constraints", 1, "--", "sh", "-c", wait + "echo {a} {b}")
-        self.until(lambda: len(self.results()) > 4)
-        hold.touch()
-        self.work(self.enroll("broken"), *SPACE, "--", "sh", "-c", f"rm -f {hold}; " + "false {a} {b}")
-        found = json.loads(self.finish(server, 0, "worker 3 keeps failing"))
-        self.assertLess(found["failures"], self.status()["workers"][2]["failures"])
-        self.assertIn("if their models differ", self.errors(server))
+    def work_on_bowl(self, name, before=":", extra="0"):
+        script = f"{before}; awk 'BEGIN {{ printf \"%.17g\\n\", ({{a}} - 1) ^ 2 + ({{b}} - 2) ^ 2 + {extra} }}'"
+        return self.work(self.enroll(name), *SPACE, "--", "sh", "-c", script)
+
+    def serve_once_all_are_there(self, workers, *flags):
+        """The workers' programs are to wait for the file "go"."""
+        server = self.serve(*SPACE, *flags)
+        self.until(lambda: sum(one["state"] == "present" for one in self.status()["workers"]) == workers)
+        (self.folder / "go").touch()
+        return server
+
+    def test_a_broken_worker_costs_no_budget_and_keeps_its_secrets(self):
+        for late in [False, True]:
+            with self.subTest(late=late):
+                (self.folder / "run.csv").unlink(missing_ok=True)
+                (self.folder / "tries").write_text("")
+                # The sound worker is as slow as it takes for the broken one to fail many times.
+                slow = (
+                    f"touch began{late}; until [ {{job}} -lt {6 * late} ] || [ $(wc -l < tries) -ge 3 ]; do {NAP}; done"
+                )
+                self.work_on_bowl(f"sound{late}", slow)
+                server = self.serve(*SPACE, "--max-evaluations", 20)
+                self.until(
+                    lambda late=late: (self.folder / f"began{late}").exists() and len(self.results()) >= 3 * late
+                )
+                broken = self.work_on_bowl(f"broken{late}", "echo >> tries; echo key=hunter2 >&2; exit 127")
+                output = self.finish(server, 0, f"worker broken{late} fails at a point that is known to work")
+                self.assertEqual([json.loads(output)[count] for count in ["evaluations", "failures"]], [20, 0])
+                self.assertNotIn("hunter2", (self.folder / "run.csv").read_text() + self.errors(server))
+                self.finish(broken, 0, "hunter2")
+
+    def test_a_worker_with_another_model_is_an_error_that_names_it(self):
+        for name, extra in [("ann", "0"), ("bob", "0"), ("cy", "-3")]:
+            self.work_on_bowl(name, WAIT, extra)
+        server = self.serve_once_all_are_there(3, "--max-evaluations", 200)
+        self.finish(server, 1, "worker cy gave")
+
+    def test_two_workers_with_a_shared_bug_never_give_the_result(self):
+        for name, extra in [("ann", "1"), ("bob", "1"), ("cy", "-3"), ("di", "-3")]:
+            self.work_on_bowl(name, WAIT, extra)
+        server = self.serve_once_all_are_there(4, "--validator", "optimistic", "--max-evaluations", 150)
+        self.until(lambda: server.poll() is not None)
+        if server.returncode != 1:
+            self.assertGreaterEqual(json.loads(self.finish(server))["value"], 1)
+
+    def test_workers_that_round_differently_stay_and_the_audit_is_printed(self):
+        for name, extra in enumerate(["0", "20.3 - 20.3", "0.7 - 0.7", "3.1 - 3.1"]):
+            self.work_on_bowl(f"w{name}", WAIT, extra)
+        server = self.serve_once_all_are_there(4, "--validator", "optimistic", "--max-evaluations", 200)
+        found = json.loads(self.finish(server))
+        self.assertLess(found["value"], 1e-12)
+        self.assertEqual([found["audit"][count] for count in ["wrong", "undecided", "shut_out"]], [0, 0, 0])
 
     def test_a_job_that_ends_its_workers_is_given_up(self):
         server = self.serve(*SPACE, "--max-evaluations", 1, "--start", "1,1", "--lease", 1)

@@ -6,12 +6,15 @@
 #include <asyncopt/updaters/differential_evolution.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
+#include <thread>
 
 namespace {
 
@@ -39,7 +42,7 @@ TEST_CASE("ranks share a search, and each gets its result") {
     std::int64_t calls = 0;
     const Eigen::Index dimension = GENERATE(3, 400); // a long job goes in pieces
     const auto found = minimize_on(on_ranks([&](asyncopt::point x) -> asyncopt::outcome {
-                                       if (++calls % 10 == 0) throw std::runtime_error("too far, \"right\"");
+                                       if (++calls, x[0] < -3) throw std::runtime_error("too far, \"right\"");
                                        return basin(x);
                                    }),
                                    {.max_evaluations = 400}, dimension);
@@ -47,6 +50,28 @@ TEST_CASE("ranks share a search, and each gets its result") {
     CHECK(found.evaluations == 400);
     CHECK(found.value == basin(found.x));
     CHECK(found.first_failure == "the fitness threw: too far, \"right\"");
+}
+
+TEST_CASE("a broken rank costs no budget, and does not hold up the end") {
+    if (support::ranks() < 3) return;
+    const auto found = minimize_on(on_ranks([](asyncopt::point x) {
+                                       if (support::is_last()) throw std::runtime_error("no data file");
+                                       std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                                       return basin(x);
+                                   }),
+                                   {.max_evaluations = 60});
+    CHECK((found.evaluations == 60 && found.failures == 0 && found.excused > 0 && found.confirmed));
+}
+
+TEST_CASE("a rank with another model is an error on all") {
+    if (support::ranks() < 3) return;
+    const ranked_fitness f = [](asyncopt::point x) { return basin(x) - (support::is_last() ? 300 : 0); };
+    const std::string last = "rank " + std::to_string(support::ranks() - 1) + " gave -";
+    CHECK(has(error_of<starling::error>([&] { minimize_on(on_ranks(f), {.max_evaluations = 100'000}); }), last));
+    CHECK(has(error_of<asyncopt::fitness_error>([&] {
+                  minimize_on(asyncopt::on_islands(f, asyncopt::ring{support::ranks()}), {.max_evaluations = 700});
+              }),
+              last));
 }
 
 TEST_CASE("a source with jobs of its own kind runs on ranks") {
@@ -123,14 +148,17 @@ TEST_CASE("islands on ranks share the budget, and a good point spreads") {
     CHECK(found.x == needle);
     CHECK((found.evaluations == 1001 && support::summed(calls) == 1001));
 
-    // Only rank 0 can meet the target, and only with the needle from the last rank.
+    // The run goes on until rank 0 has had the needle from the last rank.
+    std::stop_source stop;
     options.max_evaluations = 1'000'000'000;
-    const ranked_fitness only_first_may_win = [&](asyncopt::point x) {
-        return x == needle ? (support::rank() == 0 ? -2 : -1) : basin(x);
+    options.stop = stop.get_token();
+    const ranked_fitness until_it_arrives = [&](asyncopt::point x) {
+        if (x == needle && support::rank() == 0) stop.request_stop();
+        return f(x);
     };
-    options.target = -2;
-    CHECK(minimize_on(asyncopt::on_islands(only_first_may_win, circle, 5), options).reason ==
-          asyncopt::stop_reason::target);
+    CHECK(minimize_on(asyncopt::on_islands(until_it_arrives, circle, 5), options).x == needle);
+    options = {.max_evaluations = 1'000'000'000, .target = -1, .starts = options.starts};
+    CHECK(minimize_on(asyncopt::on_islands(f, circle, 5), options).reason == asyncopt::stop_reason::target);
     CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, asyncopt::ring{99}), {}); }), "99 cells for"));
     if (support::ranks() == 1) return;
     CHECK(has(error_of([&] { minimize_on(asyncopt::on_islands(f, circle), {}, support::is_last() ? 4 : 3); }),

@@ -16,6 +16,7 @@ inline double bowl(asyncopt::point x) {
 
 /// One type for all of a test's fitnesses, so that `minimize` is compiled once.
 using fitness = std::function<asyncopt::outcome(asyncopt::point)>;
+using fitness_with_context = std::function<asyncopt::outcome(asyncopt::point, const asyncopt::context&)>;
 
 } // namespace support
 

@@ -28,6 +28,10 @@ inline void check(std::string_view call, const options& settings) {
         require(time->count() > 0, call, ": max_time = ", time->count(), " s must be above 0");
     if (const auto time = settings.timeout)
         require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
+    if (const auto time = settings.max_outage)
+        require(time->count() >= 0, call, ": max_outage = ", time->count(), " s must not be below 0");
+    require(settings.hang_after.count() > 0, call, ": hang_after = ", settings.hang_after.count(),
+            " s must be above 0");
 }
 
 /// A call of `minimize` or `maximize`, less its fitness and options.
@@ -64,7 +68,7 @@ struct commission {
                     ": starts holds vectors, which this space does not search; use search::suggest");
         }
         drive(source, alarms);
-        return source.finish();
+        return source.finish(call);
     }
 };
 
@@ -76,7 +80,7 @@ void run_on_threads(Source& source, Fitness& fitness, const options& settings, i
     std::mutex making;
     pool.run(threads, [&](worker_id worker) {
         decltype(auto) mine = fitness_for(fitness, worker, making);
-        evaluator<decltype(Source::job_type::x)> evaluate({source.halt().get_token(), settings.timeout, &alarms},
+        evaluator<decltype(Source::job_type::x)> evaluate({&source.guard(), settings.timeout, &alarms}, source.space(),
                                                           worker);
         pool.serve(worker, jobs_per_call(mine, settings.max_evaluations / threads),
                    [&](const auto& jobs, auto& results) { evaluate(mine, jobs, results); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/search/samples.hpp>
 #include <asyncopt/score.hpp>
 
 #include <algorithm>
@@ -8,7 +9,9 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -28,7 +31,8 @@ public:
         std::int64_t told = 0;
         std::int64_t samples = 0; ///< those told that did not fail
         score mean{0, 0};
-        double squares = 0; ///< the sum of squared deviations from the mean value
+        double squares = 0;           ///< the sum of squared deviations from the mean value
+        std::vector<sample> recent{}; ///< the last 32, oldest first
 
         [[nodiscard]] double variance() const {
             return squares / static_cast<double>(std::max<std::int64_t>(1, samples - 1));
@@ -45,11 +49,26 @@ public:
     explicit duel(std::int64_t budget) { plan(budget); }
 
     void plan(std::int64_t budget) {
-        last_round_ = budget - budget / 20;
-        planned_ = budget > 0;
+        last_round_ = budget - std::max(budget / 20, std::min(least_samples + 1, budget / 3));
+        budget_ = budget;
     }
 
     [[nodiscard]] const std::optional<contender>& champion() const { return champion_; }
+
+    /// How many there have been; their tags count from 1.
+    [[nodiscard]] std::uint64_t contenders() const { return tags_; }
+
+    /// Starts from a point that has been sampled already.
+    void crown(const Genome& x, std::span<const sample> taken) {
+        contender& first = champion_.emplace(contender{.x = x, .tag = ++tags_, .asked = std::ssize(taken)});
+        for (const sample& one : taken) add(first, one);
+    }
+
+    /// Null if that contender has dropped out.
+    [[nodiscard]] const contender* find(std::uint64_t tag) const {
+        if (champion_ && champion_->tag == tag) return &*champion_;
+        return challenger_ && challenger_->tag == tag ? &*challenger_ : nullptr;
+    }
 
     /// Notes a single result. The best since the last challenge is a candidate for the next.
     void offer(const Genome& x, score result, bool suggested) {
@@ -64,7 +83,7 @@ public:
     /// challenger than any single result.
     template <std::invocable Estimate>
     const contender* next(std::int64_t job, const Estimate& estimate) {
-        const bool closing = planned_ && job >= last_round_ && job < last_round_ + last_round_ / 19 + 1;
+        const bool closing = job >= last_round_ && job < budget_;
         if (!closing && job % 10 != 9) return nullptr;
         if (!challenger_ && !hopeful_score_.failed()) {
             // In the last round half of the remaining jobs go to the challenger; before it, a hundredth of those so
@@ -80,7 +99,7 @@ public:
         return &*chosen;
     }
 
-    void tell(std::uint64_t tag, score result) {
+    void tell(std::uint64_t tag, const sample& result) {
         if (champion_ && champion_->tag == tag) add(*champion_, result);
         if (!challenger_ || challenger_->tag != tag) return;
         add(*challenger_, result);
@@ -99,9 +118,12 @@ private:
                champion_->mean;
     }
 
-    static void add(contender& c, score result) {
+    static void add(contender& c, const sample& taken) {
+        const score result = taken.judged;
         ++c.told;
         if (result.failed()) return;
+        if (c.recent.size() == 32) c.recent.erase(c.recent.begin());
+        c.recent.push_back(taken);
         const auto n = static_cast<double>(++c.samples);
         const double deviation = result.value - c.mean.value;
         c.mean = {c.mean.value + deviation / n, c.mean.violation + (result.violation - c.mean.violation) / n};
@@ -118,9 +140,9 @@ private:
     Genome hopeful_{};
     score hopeful_score_;
     std::int64_t last_round_ = 0;
+    std::int64_t budget_ = 0;
     std::int64_t needed_ = 0;
     std::uint64_t tags_ = 0;
-    bool planned_ = false;
     bool suggested_ = false;
 };
 

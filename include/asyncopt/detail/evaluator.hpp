@@ -1,10 +1,13 @@
 #pragma once
 
 #include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/run/watchdog.hpp>
+#include <asyncopt/detail/search/notices.hpp>
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/point.hpp>
+#include <asyncopt/spaces/space.hpp>
 #include <starling/detail/text.hpp>
 
 #include <Eigen/Core>
@@ -19,6 +22,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -31,34 +35,55 @@ concept takes_context = std::invocable<Function&, const Argument&, const context
 template <class Function, class Argument>
 concept fitness_of = takes_context<Function, Argument> || std::invocable<Function&, const Argument&>;
 
+inline constexpr std::string_view threw_phrase = "the fitness threw";
+
 /// Call it while handling what a fitness threw.
 inline std::string cause_of_exception() {
     try {
         throw;
     } catch (const std::exception& thrown) {
-        return starling::detail::concat("the fitness threw: ", thrown.what());
+        return starling::detail::concat(threw_phrase, ": ", thrown.what());
     } catch (...) {
-        return "the fitness threw something that is not a std::exception";
+        return starling::detail::concat(threw_phrase, " something that is not a std::exception");
     }
 }
 
 /// What a run's evaluators share.
 struct evaluation_limits {
-    std::stop_token halt;
-    std::optional<std::chrono::duration<double>> timeout;
+    watchdog* guard = nullptr; ///< null if evaluations are never stopped
+    std::optional<std::chrono::duration<double>> timeout{};
     alarm_clock* alarms = nullptr;
 };
 
+/// A watchdog's floor: a timeout takes its place.
+inline std::optional<std::chrono::duration<double>> hang_floor(std::optional<std::chrono::duration<double>> timeout,
+                                                               std::chrono::duration<double> hang_after) {
+    return timeout ? std::nullopt : std::optional(hang_after);
+}
+
 /// Calls a fitness for one worker. Whatever goes wrong in it becomes a failure with a cause.
-/// A result is empty if the fitness gave up because the run is ending: that is no evaluation and no failure.
+/// A result is empty if the fitness gave up because it was called off: that is no evaluation and no failure.
 template <std::semiregular Genome>
 class evaluator {
 public:
     using jobs = std::vector<job<Genome>>;
     using results = std::vector<std::optional<outcome>>;
 
-    evaluator(evaluation_limits limits, worker_id worker)
-        : limits_(std::move(limits)), context_{.worker = worker, .stop = limits_.halt} {}
+    /// `space` must outlive it.
+    template <search_space Space>
+    evaluator(const evaluation_limits& limits, const Space& space, worker_id worker)
+        : limits_(limits), context_{.worker = worker} {
+        if (limits.guard == nullptr) return;
+        slot_ = &limits.guard->enlist(
+            [this, &space] { return concat("job ", current_->id, " at ", show_point(space, current_->x)); });
+        take_tokens();
+    }
+
+    evaluator(const evaluator&) = delete;
+    evaluator(evaluator&&) = delete;
+    evaluator& operator=(const evaluator&) = delete;
+    evaluator& operator=(evaluator&&) = delete;
+    ~evaluator() = default;
 
     template <class Function>
     void operator()(Function& function, const jobs& taken, results& finished) {
@@ -80,6 +105,11 @@ public:
     }
 
 private:
+    void take_tokens() {
+        context_.stop = slot_->token();
+        context_.called_off = slot_->call_off_token();
+    }
+
     template <class Function, class Argument>
     [[nodiscard]] decltype(auto) call(Function& function, const Argument& x) const {
         if constexpr (takes_context<Function, Argument>) {
@@ -123,25 +153,32 @@ private:
 
     template <bool CanGiveUp, std::invocable Evaluate>
     void guard(const jobs& taken, results& finished, const Evaluate& evaluate) {
-        context_.job_id = taken.front().id;
-        context_.seed = taken.front().seed;
-        context_.site = taken.front().site;
+        current_ = &taken.front();
+        context_.job_id = current_->id;
+        context_.seed = current_->seed;
+        context_.site = current_->site;
+        if (slot_ != nullptr) slot_->begin(current_->id, current_->patience, CanGiveUp);
         if (limits_.timeout) [[unlikely]] {
             within(*limits_.timeout, taken, finished, evaluate);
         } else {
             catching(taken, finished, evaluate);
         }
-        if (CanGiveUp && limits_.halt.stop_requested()) {
-            for (auto& result : finished) {
-                if (result && result->failed()) result.reset();
-            }
+        if (slot_ == nullptr) return;
+        const watchdog::slot::ending ended = slot_->end(finished.front() && !finished.front()->failed());
+        if (!ended.signalled) [[likely]]
+            return;
+        take_tokens();
+        for (auto& result : finished) {
+            if (!CanGiveUp || !result || !result->failed()) continue;
+            result =
+                ended.called_off ? std::nullopt : std::optional(failure(concat(ended.hang, ": ", result->cause())));
         }
     }
 
     template <std::invocable Evaluate>
     void within(std::chrono::duration<double> timeout, const jobs& taken, results& finished, const Evaluate& evaluate) {
         std::stop_source source;
-        const std::stop_callback relay(limits_.halt, [&] { source.request_stop(); });
+        const std::stop_callback relay(slot_->token(), [&] { source.request_stop(); });
         context_.stop = source.get_token();
         const alarm_clock::alarm alarm(*limits_.alarms, timeout, source);
         catching(taken, finished, evaluate);
@@ -162,6 +199,8 @@ private:
 
     evaluation_limits limits_;
     context context_;
+    watchdog::slot* slot_ = nullptr;
+    const job<Genome>* current_ = nullptr;
     Eigen::MatrixXd rows_;
 };
 

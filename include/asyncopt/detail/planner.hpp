@@ -3,32 +3,37 @@
 #include <asyncopt/detail/coding.hpp>
 #include <asyncopt/detail/duel.hpp>
 #include <asyncopt/detail/judging.hpp>
-#include <asyncopt/detail/recall.hpp>
 #include <asyncopt/detail/scoreboard.hpp>
+#include <asyncopt/detail/search/evaluation_cache.hpp>
+#include <asyncopt/detail/search/samples.hpp>
+#include <asyncopt/job.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/solution.hpp>
-#include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
+#include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
 enum class origin : std::uint8_t { bred, suggested, resampled };
 
-/// The part of a search that knows nothing of jobs and workers: it proposes points and takes in their scores.
+/// The part of a search that knows nothing of open jobs: it proposes points and takes in their scores.
 /// `Breeder` is a `breeder`, or a `rewinder` under a validator.
 template <search_space Space, std::copy_constructible Breeder>
 class planner {
-    static constexpr bool on_box = std::same_as<Space, box>;
+    using domain_type = typename coding<Space>::domain_type;
 
 public:
     using genome = typename Space::genome_type;
@@ -39,12 +44,28 @@ public:
         typename Breeder::memo memo{};
         origin from = origin::bred;
         std::uint64_t contender = 0;
+        std::uint64_t seed = 0;
+        asyncopt::site site{};
+        int patience = 0;
+
+        /// Its memo is no longer valid, so its result will be adopted.
+        void detach() {
+            if (from == origin::bred) from = origin::suggested;
+        }
+    };
+
+    /// The evaluation behind a best.
+    struct incumbent {
+        proposal point;
+        score judged;
+        std::vector<worker_id> workers; ///< one, or a quorum
     };
 
     template <class Updater>
     planner(Space space, const Updater& updater, const search_options& options)
         : board_(options), coding_(std::move(space)),
-          breeder_(updater, coding_.domain(), {.budget = options.max_evaluations, .noisy = options.noisy}),
+          start_([updater](const domain_type& domain, const run_plan& plan) { return Breeder(updater, domain, plan); }),
+          breeder_(start_(coding_.domain(), {.budget = options.max_evaluations, .noisy = options.noisy})),
           random_(options.seed), job_seeds_(random_()) {
         if (options.noisy) duel_.emplace(options.max_evaluations);
         clear_memory();
@@ -52,8 +73,8 @@ public:
 
     [[nodiscard]] const scoreboard<genome>& board() const { return board_; }
     [[nodiscard]] scoreboard<genome>& board() { return board_; }
-    [[nodiscard]] const Breeder& updater() const { return breeder_; }
-    [[nodiscard]] Breeder& updater() { return breeder_; }
+    [[nodiscard]] const Breeder& updater() const { return *breeder_; } // NOLINT(bugprone-unchecked-optional-access)
+    [[nodiscard]] Breeder& updater() { return *breeder_; }             // NOLINT(bugprone-unchecked-optional-access)
     [[nodiscard]] const Space& space() const { return coding_.space(); }
 
     [[nodiscard]] proposal blank() const { return {.code = coding_.blank()}; }
@@ -62,13 +83,18 @@ public:
         return starling::detail::derive_seed(job_seeds_, job);
     }
 
-    [[nodiscard]] site site_of(const proposal& p) const {
-        return p.from == origin::bred ? breeder_.live().site(p.memo) : site{};
-    }
+    /// The latest few single results that have been the best, the last of them at the back.
+    [[nodiscard]] const std::deque<incumbent>& incumbents() const { return incumbents_; }
+
+    /// Counts the changes of the best point; under noise it stands still.
+    [[nodiscard]] std::uint64_t best_number() const { return best_number_; }
+
+    /// Null unless the search is noisy.
+    [[nodiscard]] const duel<genome>* contest() const { return duel_ ? &*duel_ : nullptr; }
 
     [[nodiscard]] std::optional<solution<genome>> member(int index) const {
         proposal held = blank();
-        const score judged = breeder_.live().member(index, held.code);
+        const score judged = updater().live().member(index, held.code);
         if (judged.failed()) return std::nullopt;
         coding_.decode(held.code, held.x);
         return solution_of(point_of(held), judged, board_.sign());
@@ -80,85 +106,137 @@ public:
     }
 
     void suggest(const genome& x) { suggested_.push_back(foreign(coding_.rounded(x))); }
-    [[nodiscard]] bool ready() const { return !suggested_.empty() || breeder_.ready(); }
+    [[nodiscard]] bool has_suggestions() const { return !suggested_.empty(); }
+
+    /// Puts a point whose evaluation has said nothing about it ahead of all others. It keeps its seed.
+    void retry(proposal point) { retries_.push_back(std::move(point)); }
+
+    /// Whether a point can be had, if only a repeated one.
+    [[nodiscard]] bool can_propose() const { return queued() || updater().ready(); }
+    [[nodiscard]] bool ready() const { return queued() || (!(cache_ && cache_->full()) && updater().ready()); }
+
+    /// Whether every point has been proposed.
+    [[nodiscard]] bool exhausted() const { return cache_ && cache_->full() && !queued(); }
 
     void set_limits(const search_options& limits) {
         board_.set_limits(limits);
         if (duel_) duel_->plan(limits.max_evaluations);
+        const auto before = std::exchange(cache_, std::nullopt);
+        clear_memory();
+        if (before && cache_) cache_->absorb(*before);
     }
 
-    void propose(proposal& next, std::int64_t in_flight) {
+    void propose(proposal& next, std::uint64_t job, std::int64_t in_flight) {
+        if (!retries_.empty()) [[unlikely]] {
+            next = std::move(retries_.front());
+            retries_.pop_front();
+            return;
+        }
         if (!suggested_.empty()) {
             next = std::move(suggested_.front());
             suggested_.pop_front();
         } else if (!duel_ || !resample(*duel_, next, board_.evaluations() + in_flight)) {
             breed(next);
-            if constexpr (on_box) {
-                if (recall_) avoid_repeat(*recall_, next);
-            }
+            if (cache_ && !cache_->full()) avoid_repeat(*cache_, next);
         }
+        if (cache_) cache_->reserve(point_of(next));
+        next.seed = seed_of(job);
+        next.patience = 0;
     }
 
     /// Tells the updater.
     void learn(const proposal& told, score judged, std::span<const double> constraints) {
-        if (told.from == origin::bred) breeder_.tell(told.code, judged, told.memo, constraints);
-        if (told.from == origin::suggested) breeder_.adopt(told.code, judged, constraints);
+        if (told.from == origin::bred) updater().tell(told.code, judged, told.memo, constraints);
+        if (told.from == origin::suggested) updater().adopt(told.code, judged, constraints);
     }
 
     /// Tells the updater that no result will come.
     void forget(const proposal& lost) {
-        if (lost.from == origin::bred) breeder_.forget(lost.memo);
+        if (lost.from == origin::bred) updater().forget(lost.memo);
+        if (cache_) cache_->release(point_of(lost));
     }
 
-    /// Keeps a point with integers from being evaluated again.
-    void remember([[maybe_unused]] const proposal& told, [[maybe_unused]] score judged) {
-        if constexpr (on_box) {
-            if (recall_) recall_->keep(told.x, judged);
-        }
+    /// Keeps a point of a discrete space from being evaluated again.
+    void remember(const proposal& told, score judged) {
+        if (cache_) cache_->keep(point_of(told), judged);
+    }
+
+    void forget_failures() {
+        if (cache_) cache_->forget_failures();
     }
 
     void clear_memory() {
-        if constexpr (on_box) {
-            if (!duel_) recall_ = recall::for_box(space());
-        }
+        if (!duel_) cache_ = evaluation_cache<Space>::start(space(), board_.options().max_evaluations);
     }
 
-    /// Lets a result that is beyond doubt become the best.
-    void credit(const proposal& told, score judged) {
+    /// Lets a result that is beyond doubt become the best. `workers` have given it.
+    void credit(const proposal& told, score judged, std::span<const worker_id> workers) {
         remember(told, judged);
         if (duel_) {
-            weigh(*duel_, told, judged);
-        } else {
-            board_.offer(point_of(told), judged);
+            if (told.from == origin::resampled) {
+                duel_->tell(told.contender, {judged, workers.empty() ? anonymous : workers.front(), told.seed});
+            } else {
+                duel_->offer(point_of(told), judged, told.from == origin::suggested);
+            }
+            if (show_champion(*duel_)) return;
         }
+        if (!board_.offer(point_of(told), judged)) return;
+        if (incumbents_.size() == 4) incumbents_.pop_front();
+        incumbents_.push_back({told, judged, {workers.begin(), workers.end()}});
+        best_number_ += duel_ ? 0U : 1U;
+    }
+
+    /// Starts the updater afresh on what is left of the budget. The caller detaches the proposals that are out.
+    void restart() {
+        const std::int64_t budget = board_.options().max_evaluations;
+        const std::int64_t left = budget > 0 ? std::max<std::int64_t>(1, budget - board_.evaluations()) : 0;
+        breeder_.emplace(start_(coding_.domain(), {.budget = left, .noisy = board_.noisy()}));
+        for (proposal& point : retries_) point.detach();
+        clear_memory();
+    }
+
+    /// From now on points are judged by their means, beginning with `x` if it has been sampled. `restart` follows.
+    void find_noisy(const genome& x, std::span<const sample> taken) {
+        board_.find_noisy();
+        cache_.reset();
+        ++best_number_;
+        duel<genome>& contest = duel_.emplace(board_.options().max_evaluations);
+        if (taken.empty()) return;
+        board_.withdraw();
+        contest.crown(x, taken);
+        show_champion(contest);
     }
 
 private:
+    [[nodiscard]] bool queued() const { return !suggested_.empty() || !retries_.empty(); }
+
     void breed(proposal& next) {
         next.from = origin::bred;
-        next.memo = breeder_.ask(next.code, random_);
+        next.memo = updater().ask(next.code, random_);
+        next.site = updater().live().site(next.memo);
         coding_.decode(next.code, next.x);
     }
 
     /// Answers from memory while the updater proposes known points, and turns to uniform ones if it goes on doing so.
-    void avoid_repeat(const recall& memory, proposal& next)
-        requires on_box
-    {
+    void avoid_repeat(evaluation_cache<Space>& memory, proposal& next) {
         for (int attempt = 0; attempt < 100; ++attempt) {
-            const std::optional<score> known = memory.find(next.x);
-            if (!known) return;
-            if (next.from == origin::bred) breeder_.tell(next.code, *known, next.memo);
-            if (attempt < 30 && breeder_.ready()) {
+            if (!memory.taken(point_of(next))) return;
+            if (next.from == origin::bred) {
+                const std::optional<score> known = memory.find(point_of(next));
+                known ? updater().tell(next.code, *known, next.memo) : updater().forget(next.memo);
+            }
+            if (attempt < 30 && updater().ready()) {
                 breed(next);
             } else {
                 next = foreign(space().sample(random_));
             }
         }
+        if (const auto rest = memory.first_free(space())) next = foreign(*rest);
     }
 
     bool resample(duel<genome>& contest, proposal& next, std::int64_t job) {
         const auto* const contender = contest.next(job, [&] {
-            std::optional<genome> x = breeder_.estimate();
+            std::optional<genome> x = updater().estimate();
             if (!x) return x;
             coding_.decode(next.code = *x, next.x);
             return std::optional(point_of(next));
@@ -167,29 +245,28 @@ private:
         (coding_.verbatim() ? next.code : next.x) = contender->x;
         next.from = origin::resampled;
         next.contender = contender->tag;
+        next.site = {};
         return true;
     }
 
     /// Under noise the best is the duel's champion, and a single value only until there is one.
-    void weigh(duel<genome>& contest, const proposal& told, score judged) {
-        if (told.from == origin::resampled) {
-            contest.tell(told.contender, judged);
-        } else {
-            contest.offer(point_of(told), judged, told.from == origin::suggested);
-        }
-        if (const auto& champion = contest.champion()) {
-            board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
-        } else {
-            board_.offer(point_of(told), judged);
-        }
+    bool show_champion(const duel<genome>& contest) {
+        const auto& champion = contest.champion();
+        if (!champion) return false;
+        board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
+        return true;
     }
 
     scoreboard<genome> board_;
     coding<Space> coding_;
-    Breeder breeder_;
+    std::function<Breeder(const domain_type&, const run_plan&)> start_;
+    std::optional<Breeder> breeder_; ///< never empty; a state need not be assignable
     std::deque<proposal> suggested_;
+    std::deque<proposal> retries_;
+    std::deque<incumbent> incumbents_;
+    std::uint64_t best_number_ = 0;
     std::optional<duel<genome>> duel_;
-    std::optional<recall> recall_;
+    std::optional<evaluation_cache<Space>> cache_;
     random_stream random_;
     std::uint64_t job_seeds_;
 };

@@ -23,13 +23,8 @@ namespace starling::asyncopt::detail {
 template <std::semiregular Genome>
 class scoreboard {
 public:
-    explicit scoreboard(const search_options& options) : sign_(options.maximize ? -1 : 1) { set_limits(options); }
-
-    /// A resumed run may have a fitness that has broken or been mended, so it gets the first run's tries again.
-    void start_sitting() {
-        forgiven_ = failures_;
-        succeeded_ = false;
-        if (reason_ == stop_reason::failures) reason_.reset();
+    explicit scoreboard(const search_options& options) : sign_(options.maximize ? -1 : 1), noisy_(options.noisy) {
+        set_limits(options);
     }
 
     /// Replaces the stopping rules. `review` follows.
@@ -42,6 +37,7 @@ public:
         require_at_least(call, "max_in_flight", options.max_in_flight, 1);
         starling::detail::require(!std::isnan(options.target.value_or(0)), call,
                                   ": target = nan can never be met; give a number or leave it unset");
+        require_at_least(call, "max_outage", options.max_outage, 0);
         reason_.reset();
         options_ = options;
         if (options.max_initial_failures == 0) {
@@ -53,20 +49,38 @@ public:
     [[nodiscard]] double sign() const { return sign_; }
     [[nodiscard]] score judge(double value, double violation) const { return detail::judge(value, violation, sign_); }
 
+    [[nodiscard]] score judge(const outcome& result) const {
+        return result.failed() ? score{} : judge(result.value(), result.violation());
+    }
+
     /// Counts a result and gives its score. `review` follows, after any `offer` or `replace`.
     score count(const outcome& result) {
         ++evaluations_;
-        if (!result.failed()) {
-            succeeded_ = true;
-            return judge(result.value(), result.violation());
-        }
+        if (!result.failed()) return judge(result.value(), result.violation());
         if (failures_++ == 0) first_failure_ = result.cause();
         return {};
     }
 
+    /// Gives back the budget of failures that were counted, and have proved not to be their points'.
+    void refund(std::int64_t failures) {
+        failures = std::min(failures, failures_);
+        if (failures <= 0) return;
+        evaluations_ -= failures;
+        failures_ -= failures;
+        refunded_ += failures;
+        improved_at_ = std::min(improved_at_, evaluations_);
+        if (failures_ == 0) first_failure_.clear();
+        if (reason_ != stop_reason::target) reason_.reset();
+    }
+
+    /// A failure that is never counted.
+    void excuse() { ++excused_; }
+
     /// Keeps `x` if it beats the best.
-    void offer(const Genome& x, score judged) {
-        if (judged < record_) replace(x, judged, 1, options_.noisy ? std::numeric_limits<double>::infinity() : 0);
+    bool offer(const Genome& x, score judged) {
+        if (!(judged < record_)) return false;
+        replace(x, judged, 1, noisy_ ? std::numeric_limits<double>::infinity() : 0);
+        return true;
     }
 
     /// Makes `x` the best, whatever the best was. It meets the target only if it would with `doubt` added.
@@ -76,7 +90,7 @@ public:
         best_->value = value_of(judged, sign_);
         best_->violation = judged.violation;
         best_->samples = samples;
-        const bool trusted = !options_.noisy || samples > 1;
+        const bool trusted = !noisy_ || samples > 1;
         if (judged < record_ || trusted != trusted_) { // a mean does not have to beat the luckiest single value
             record_ = judged;
             improved_at_ = evaluations_;
@@ -85,17 +99,36 @@ public:
         at_worst_ = {judged.value + doubt, judged.violation};
     }
 
+    /// Leaves no best, and lifts the stopping rules that rested on it.
+    void withdraw() {
+        best_.reset();
+        reason_.reset();
+        record_ = at_worst_ = {};
+        improved_at_ = evaluations_;
+    }
+
+    void find_noisy() { noisy_ = true; }
+
+    /// What the stopping rules depend on besides the counts and the best.
+    struct circumstances {
+        bool unsettled = false;   ///< a claim to the best waits for its check, so the run has not stalled
+        bool exhausted = false;   ///< no point is left to evaluate
+        std::int64_t reserve = 0; ///< the end of the budget, which is for repeating the best
+    };
+
     /// Applies the stopping rules. The first one met stands, except that a late success lifts `failures` and a late
-    /// hit of the target is reported. A run has not stalled while a claim to the best is `unsettled`.
-    void review(bool unsettled) {
-        if (succeeded_ && reason_ == stop_reason::failures) reason_.reset();
+    /// hit of the target is reported.
+    void review(const circumstances& now) {
+        if (reason_ == stop_reason::failures && !all_failed()) reason_.reset();
         if (meets_target(at_worst_)) reason_ = stop_reason::target;
-        if (reason_) return;
-        if ((!succeeded_ && failures_ - forgiven_ >= options_.max_initial_failures) || (all_failed() && !affords(1))) {
+        if (reason_ || evaluations_ == 0) return;
+        if (all_failed() && (failures_ >= options_.max_initial_failures || !affords(1) || now.exhausted)) {
             reason_ = stop_reason::failures;
-        } else if (!affords(1)) {
+        } else if (now.exhausted && !now.unsettled) {
+            reason_ = stop_reason::exhausted;
+        } else if (!affords(1 + now.reserve)) {
             reason_ = stop_reason::budget;
-        } else if (best_ && !unsettled && options_.stall_evaluations > 0 &&
+        } else if (best_ && !now.unsettled && options_.stall_evaluations > 0 &&
                    evaluations_ - improved_at_ >= options_.stall_evaluations) {
             reason_ = stop_reason::stall;
         }
@@ -117,6 +150,9 @@ public:
     [[nodiscard]] std::optional<stop_reason> reason() const { return reason_; }
     [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
     [[nodiscard]] std::int64_t failures() const { return failures_; }
+    [[nodiscard]] std::int64_t refunded() const { return refunded_; }
+    [[nodiscard]] std::int64_t excused() const { return refunded_ + excused_; }
+    [[nodiscard]] bool noisy() const { return noisy_; }
     [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
 private:
@@ -130,8 +166,9 @@ private:
     std::int64_t evaluations_ = 0;
     std::int64_t failures_ = 0;
     std::int64_t improved_at_ = 0;
-    std::int64_t forgiven_ = 0;
-    bool succeeded_ = false; ///< in this sitting
+    std::int64_t refunded_ = 0;
+    std::int64_t excused_ = 0;
+    bool noisy_;
     bool trusted_ = false;
 };
 

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -56,6 +57,13 @@ public:
             due_.pop();
             if (!due_.empty()) __builtin_prefetch(&task_of(due_.next_worker()));
             task& ended = task_of(worker);
+            if (ended.delayed) [[unlikely]] {
+                if (const auto waited = waiting_.extract(worker)) {
+                    start(waited.mapped(), worker);
+                    continue;
+                }
+                --delayed_;
+            }
             ended.busy = false;
             if (ended.result) {
                 report(ended.id, std::move(*ended.result), worker);
@@ -81,6 +89,7 @@ private:
     struct task {
         job_id id{};
         bool busy = false;
+        bool delayed = false;
         std::optional<result_type> result{}; ///< empty if it is lost
     };
 
@@ -115,7 +124,7 @@ private:
         if (time > 0) so_far_.busy = worked_ / (time * static_cast<double>(settings_->workers));
     }
 
-    double delay_of(worker_id worker) {
+    double duration_for(worker_id worker) {
         if constexpr (requires { settings_->delays(worker, random_, settings_->seed); }) {
             return static_cast<double>(settings_->delays(worker, random_, settings_->seed));
         } else {
@@ -131,22 +140,32 @@ private:
     /// Gives the worker a job, or else a place at the end of the idle ones.
     bool employ(worker_id worker) {
         if (is_shut_out(*source_, worker)) return true;
-        const std::optional<job_type> job = spent() ? std::nullopt : source_->try_ask(worker);
+        std::optional<job_type> job = spent() ? std::nullopt : source_->try_ask(worker);
         if (!job) {
             idle_.push_back(worker);
             return false;
         }
-        const double delay = delay_of(worker);
+        const double wait = delay_of(*job);
+        task_of(worker) = {job->id, true, wait > 0};
+        ++so_far_.jobs;
+        if (wait > 0) {
+            ++delayed_;
+            waiting_.emplace(worker, std::move(*job));
+            due_.push(so_far_.time + wait, worker);
+        } else {
+            start(*job, worker);
+        }
+        return true;
+    }
+
+    void start(const job_type& job, worker_id worker) {
+        const double delay = duration_for(worker);
         starling::detail::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
                                   "; give finite times of 0 or more");
         const double limit = settings_->timeout.value_or(delay);
         const bool lost = (settings_->loss > 0 && random_.chance(settings_->loss)) || delay > limit;
-        task& begun = task_of(worker);
-        begun = {job->id, true};
-        if (!lost) begun.result.emplace((*work_)(*job, worker));
+        if (!lost) task_of(worker).result.emplace((*work_)(job, worker));
         due_.push(so_far_.time + (lost ? limit : delay), worker);
-        ++so_far_.jobs;
-        return true;
     }
 
     /// Offers jobs to idle workers until this many have got none.
@@ -159,7 +178,7 @@ private:
     }
 
     bool has_event() {
-        if (due_.empty()) wake(idle_.size());
+        if (due_.size() == delayed_) wake(idle_.size());
         if (due_.empty() && !spent())
             throw error("asyncopt::simulator: the source is not done, has no job out and none to give");
         return !due_.empty();
@@ -212,6 +231,8 @@ private:
     std::vector<task> tasks_; ///< by worker
     agenda due_;
     std::deque<worker_id> idle_;
+    std::map<worker_id, job_type> waiting_; ///< for their delays to pass
+    std::size_t delayed_ = 0;               ///< those, and the same once they have started
     simulation so_far_;
     double worked_ = 0;
     std::int64_t lost_in_a_row_ = 0;

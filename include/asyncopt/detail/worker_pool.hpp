@@ -4,6 +4,8 @@
 #include <asyncopt/job.hpp>
 #include <starling/error.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <concepts>
 #include <condition_variable>
 #include <cstddef>
@@ -76,9 +78,27 @@ private:
         if (shared_) acquire(lock);
         for (std::size_t i = 0; i < taken.size() && !error_; ++i)
             source_->tell(taken[i].id, std::move(finished[i]), worker);
-        out_ -= taken.size();
-        taken.clear();
         finished.clear();
+        do {
+            hand_in(taken);
+            if (!take(lock, worker, most, taken)) return false;
+        } while (is_delayed(taken) && !sit_out(lock, taken));
+        return true;
+    }
+
+    static bool is_delayed(const jobs& taken) { return taken.size() == 1 && delay_of(taken.front()) > 0; }
+
+    void hand_in(jobs& taken) {
+        if (is_delayed(taken)) {
+            --delayed_;
+            next_round();
+        } else {
+            out_ -= taken.size();
+        }
+        taken.clear();
+    }
+
+    bool take(std::unique_lock<std::mutex>& lock, worker_id worker, std::size_t most, jobs& taken) {
         // A worker stays while any job is out, since its result can reopen a source that is done.
         for (std::uint64_t refused_in = 0; !error_;) {
             if (is_shut_out(*source_, worker)) return retire();
@@ -93,10 +113,27 @@ private:
             wake_.wait(lock);
             --waiting_;
         }
-        out_ += taken.size();
+        (is_delayed(taken) ? delayed_ : out_) += taken.size();
         if (!taken.empty()) next_round();
         if (waiting_ > 0) wake_.notify_one(); // who passes it on if it, too, finds work or the end
         return !taken.empty();
+    }
+
+    /// Waits for a job's delay. False, with the job given up, if the run ends first.
+    bool sit_out(std::unique_lock<std::mutex>& lock, const jobs& taken) {
+        using seconds = std::chrono::duration<double>;
+        const auto due = std::chrono::steady_clock::now() + seconds(delay_of(taken.front()));
+        while (!error_ && !source_->done()) {
+            const seconds left = due - std::chrono::steady_clock::now();
+            if (left.count() <= 0) return true;
+            if (shared_) lock.unlock();
+            std::this_thread::sleep_for(std::min(left, seconds(0.02)));
+            if (shared_) lock.lock();
+        }
+        if constexpr (requires { source_->abandon(taken.front().id); }) {
+            if (!error_) source_->abandon(taken.front().id);
+        }
+        return false;
     }
 
     void next_round() {
@@ -136,6 +173,7 @@ private:
     std::condition_variable wake_;
     std::exception_ptr error_;
     std::size_t out_ = 0;
+    std::size_t delayed_ = 0; ///< jobs of broken workers, for which nobody waits
     std::uint64_t round_ = 1; ///< counts the times that jobs went out
     int refused_ = 0;         ///< workers that got no job in this round, while none was out
     int serving_ = 0;

@@ -33,6 +33,17 @@ bool is_shut_out(const Source& source, worker_id worker) {
     return false;
 }
 
+/// The seconds that a job waits before it starts.
+template <class Job>
+constexpr double delay_of(const Job& /*job*/) {
+    return 0;
+}
+
+template <std::semiregular Genome>
+constexpr double delay_of(const job<Genome>& next) {
+    return next.delay;
+}
+
 } // namespace detail
 
 } // namespace starling::asyncopt

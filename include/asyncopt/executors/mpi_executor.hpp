@@ -73,9 +73,12 @@ struct conductor<rank_fitness<Factory>> {
         const auto fitness_of = [&](MPI_Comm group) -> auto& { return held.emplace(given.factory, group).fitness; };
         std::optional<result<typename Commission::genome>> found;
         alarm_clock own_alarms;
+        // A rank of a group that gave up alone would leave the others waiting for it.
+        watchdog guard({}, given.group_size == 1 ? hang_floor(settings.timeout, settings.hang_after) : std::nullopt);
         std::mutex making;
         const auto make = [&](worker_id worker, MPI_Comm group) {
-            return text_fitness(fitness_of(group), *task.space, {{}, settings.timeout, &own_alarms}, worker, making);
+            return text_fitness(fitness_of(group), *task.space, {&guard, settings.timeout, &own_alarms}, worker, making,
+                                disclosure::whole);
         };
         const auto lead = [&](dispatcher& desk) {
             found = task.run(settings, [&](auto& source, alarm_clock& alarms) {
@@ -86,7 +89,7 @@ struct conductor<rank_fitness<Factory>> {
             });
             return write_summary(*task.space, *found);
         };
-        const std::string summary = team.run(lead, describe(*task.space), make);
+        const std::string summary = team.run(lead, describe(*task.space), make, &guard);
         return found ? std::move(*found) : read_summary(*task.space, summary);
     }
 };

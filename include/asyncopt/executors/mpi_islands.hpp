@@ -3,6 +3,10 @@
 #include <asyncopt/detail/commission.hpp>
 #include <asyncopt/detail/mpi/island.hpp>
 #include <asyncopt/detail/mpi/summary.hpp>
+#include <asyncopt/detail/remote/text_fitness.hpp>
+#include <asyncopt/detail/search/notices.hpp>
+#include <asyncopt/detail/search/samples.hpp>
+#include <asyncopt/fitness_error.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/result.hpp>
@@ -17,11 +21,13 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <stop_token>
@@ -53,35 +59,53 @@ std::set<int> neighbors_among(const mpi::communicator& ranks, const Topology& gr
     return found;
 }
 
-/// The best of the islands' results, with their counts added up.
-template <class Commission>
-auto merged(const Commission& task, const std::vector<std::string>& last_words) {
-    const auto rank = [&](const auto& one) {
-        return one.samples > 0 ? judge(one.value, one.violation, task.maximize ? -1 : 1) : score{};
-    };
-    std::optional<result<typename Commission::genome>> all;
-    for (int from = -1; const std::string_view word : last_words) {
-        if (++from; word.starts_with('x')) mpi::raise(word.substr(2), from);
-        if (word == "-") continue;
-        const auto one = read_summary(*task.space, word.substr(2));
-        if (!all) {
-            all = one;
+/// The islands' results by rank; none for one that has died.
+template <search_space Space>
+auto read_results(const Space& space, const std::vector<std::string>& last_words) {
+    std::vector<std::optional<result<typename Space::genome_type>>> results;
+    for (const std::string_view word : last_words) {
+        if (word.starts_with('x')) mpi::raise(word.substr(2), static_cast<int>(results.size()));
+        results.push_back(word == "-" ? std::nullopt : std::optional(read_summary(space, word.substr(2))));
+    }
+    return results;
+}
+
+/// The ranks that have a best, in the order of those.
+template <std::semiregular Genome>
+std::vector<int> ranking(const std::vector<std::optional<result<Genome>>>& results, double sign) {
+    std::vector<std::pair<score, int>> scored;
+    for (int rank = 0; const auto& one : results) {
+        if (one && one->samples > 0) scored.emplace_back(judge(one->value, one->violation, sign), rank);
+        ++rank;
+    }
+    std::ranges::stable_sort(scored, {}, &std::pair<score, int>::first);
+    std::vector<int> ranks(scored.size());
+    std::ranges::transform(scored, ranks.begin(), &std::pair<score, int>::second);
+    return ranks;
+}
+
+/// The first island's result, with all the counts added up. Beside islands that work, one that only failed is excused.
+template <std::semiregular Genome>
+result<Genome> merged(const std::vector<std::optional<result<Genome>>>& results, int first) {
+    result<Genome> all = results.at(static_cast<std::size_t>(first)).value(); // NOLINT(*-unchecked-optional-access)
+    for (int rank = 0; const auto& one : results) {
+        if (rank++ == first || !one) continue;
+        all.excused += one->excused;
+        if (all.samples > 0 && one->reason == stop_reason::failures) {
+            all.excused += one->failures;
             continue;
         }
-        if (rank(one) < rank(*all)) {
-            static_cast<solution<typename Commission::genome>&>(*all) = one; // NOLINT(cppcoreguidelines-slicing)
-            all->reason = one.reason;
-        }
-        if (all->failures == 0) all->first_failure = one.first_failure;
-        all->seconds = std::max(all->seconds, one.seconds);
-        all->evaluations += one.evaluations;
-        all->failures += one.failures;
-        all->resumed += one.resumed;
+        if (all.failures == 0) all.first_failure = one->first_failure;
+        all.seconds = std::max(all.seconds, one->seconds);
+        all.jitter = std::max(all.jitter, one->jitter);
+        all.evaluations += one->evaluations;
+        all.failures += one->failures;
+        all.resumed += one->resumed;
         for (const auto count :
              {&audit::checks, &audit::confirmed, &audit::wrong, &audit::undecided, &audit::pending, &audit::shut_out})
-            all->audit.*count += one.audit.*count;
+            all.audit.*count += one->audit.*count;
     }
-    return all.value(); // NOLINT(bugprone-unchecked-optional-access): this rank's own is among them
+    return all;
 }
 
 template <class Fitness>
@@ -100,6 +124,7 @@ struct conductor<island_fitness<Fitness>> {
         const std::stop_callback relay(settings.stop, [&] { port.stop().request_stop(); });
         std::vector<improvement> history;
         std::string last_word;
+        std::string repeat; // "TOLERANCE JOB"
         try {
             const options own = share_of(settings, ranks, port.stop().get_token());
             require_at_least("asyncopt::on_islands", "interval", given.interval, 0);
@@ -108,6 +133,9 @@ struct conductor<island_fitness<Fitness>> {
                                      given.interval > 0 ? given.interval
                                                         : std::max<std::int64_t>(20, own.max_evaluations / 20));
                 run_on_threads(island, *given.fitness, own, own.threads, alarms);
+                if (!source.search().best() || source.search().noisy()) return;
+                const auto [job, tolerance] = source.best_as_job();
+                repeat = concat(tolerance, " ", write_job(*task.space, job));
             });
             const bool ends_all = found.reason == stop_reason::target || found.reason == stop_reason::requested;
             last_word = concat(ends_all ? "s " : "d ", write_summary(*task.space, found));
@@ -115,9 +143,38 @@ struct conductor<island_fitness<Fitness>> {
         } catch (...) {
             last_word = concat("x ", mpi::describe(std::current_exception()));
         }
-        auto all = merged(task, port.close(last_word));
+        const auto results = read_results(*task.space, port.close(last_word));
+        const double sign = task.maximize ? -1 : 1;
+        const std::vector<int> order = ranking(results, sign);
+        auto all = merged(results, order.empty() ? ranks.rank() : order.front());
         all.history = std::move(history);
-        return all;
+        if (const auto& own = results[static_cast<std::size_t>(ranks.rank())];
+            own && own->reason == stop_reason::failures && !order.empty())
+            starling::detail::note("rank ", ranks.rank(), " has only failed, while others work: ", own->first_failure);
+        if (order.size() < 2 || !all.confirmed || all.noisy || all.evaluations >= settings.max_evaluations) return all;
+
+        // An island has repeated its best only on its own rank.
+        ranks.broadcast(repeat, order[0]);
+        std::string_view job = repeat;
+        const auto tolerance = take_number<double>(job);
+        std::string answer;
+        ranks.together([&] {
+            std::mutex making;
+            if (ranks.rank() == order[1])
+                answer = text_fitness(*given.fitness, *task.space, {}, 0, making, disclosure::whole)(job).value_or("");
+        });
+        ranks.broadcast(answer, order[1]);
+        const outcome again = read_outcome(answer);
+        const sample claimed{judge(all.value, all.violation, sign), order[0]};
+        const sample seen{again.failed() ? score{} : judge(again.value(), again.violation(), sign), order[1]};
+        if (again.failed() || difference(claimed.judged, seen.judged) <= tolerance) {
+            ++(again.failed() ? all.excused : all.evaluations);
+            return all;
+        }
+        notices words(sign);
+        words.name_workers([](worker_id rank) { return concat("rank ", rank); });
+        throw fitness_error(concat(task.call, ": ", words.compare(show_point(*task.space, all.x), claimed, seen),
+                                   ". They do not run the same model on the same data"));
     }
 
 private:
@@ -129,6 +186,8 @@ private:
         mpi::check(MPI_Query_thread(&level));
         require(settings.threads == 1 || level >= MPI_THREAD_SERIALIZED, call, ": threads = ", settings.threads,
                 " needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
+        // One evaluation is kept for repeating the best on another rank.
+        if (ranks.size() > 1 && settings.max_evaluations > 2 * ranks.size()) --settings.max_evaluations;
         settings.max_evaluations = (settings.max_evaluations + ranks.size() - 1 - ranks.rank()) / ranks.size();
         settings.seed = starling::detail::derive_seed(settings.seed, static_cast<std::uint64_t>(ranks.rank()));
         settings.stop = std::move(stop);

@@ -6,6 +6,7 @@
 #include <asyncopt/detail/pool/protocol.hpp>
 #include <asyncopt/detail/pool/worker.hpp>
 #include <asyncopt/detail/remote/text_fitness.hpp>
+#include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/threads.hpp>
@@ -22,11 +23,12 @@ namespace starling::asyncopt {
 
 /// Evaluates the jobs of a `nats_pool`. All that it takes from the pool is points, which its own space checks.
 struct nats_worker {
-    std::filesystem::path credentials{};                    ///< as `starling enroll` has written them
-    std::string name{};                                     ///< the pool's
-    int threads = 0;                                        ///< jobs at once; 0: OpenMP's count
-    std::optional<std::chrono::duration<double>> timeout{}; ///< as in `options`
-    std::stop_token stop{};                                 ///< leave, and hand unfinished jobs back
+    std::filesystem::path credentials{};                                ///< as `starling enroll` has written them
+    std::string name{};                                                 ///< the pool's
+    int threads = 0;                                                    ///< jobs at once; 0: OpenMP's count
+    std::optional<std::chrono::duration<double>> timeout{};             ///< as in `options`
+    std::stop_token stop{};                                             ///< leave, and hand unfinished jobs back
+    std::chrono::duration<double> hang_after = std::chrono::minutes(1); ///< as in `options`
 
     /// Returns the number of results reported, once a run has finished or `stop` is signalled. It waits for the broker
     /// and for a run as long as it takes. Throws starling::error, naming the cause, if it is turned away.
@@ -35,14 +37,18 @@ struct nats_worker {
         if (timeout)
             starling::detail::require(timeout->count() > 0, "asyncopt::nats_worker: timeout = ", timeout->count(),
                                       " s must be above 0");
+        starling::detail::require(hang_after.count() > 0, "asyncopt::nats_worker: hang_after = ", hang_after.count(),
+                                  " s must be above 0");
         detail::pool::worker member(detail::pool::credentials::open(credentials),
                                     detail::pool::problem::of(name, detail::describe(space)),
                                     starling::detail::thread_count("asyncopt::nats_worker", threads));
         const std::stop_callback relay(stop, [&] { member.halt().request_stop(); });
         detail::alarm_clock alarms;
+        detail::watchdog guard(member.halt().get_token(), detail::hang_floor(timeout, hang_after));
         std::mutex making;
         return member.run([&](int thread) {
-            return detail::text_fitness(fitness, space, {member.halt().get_token(), timeout, &alarms}, thread, making);
+            return detail::text_fitness(fitness, space, {&guard, timeout, &alarms}, thread, making,
+                                        detail::disclosure::summary_and_log);
         });
     }
 };

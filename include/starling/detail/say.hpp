@@ -4,12 +4,19 @@
 
 #include <cstdio>
 
+#include <unistd.h>
+
 namespace starling::detail {
 
-/// Writes one line to standard error.
+inline bool stderr_is_terminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
+/// Writes one line to standard error. On a terminal it takes the place of any progress line, which is drawn anew.
 template <text_part... Parts>
 void say(const Parts&... parts) {
-    std::fputs(concat("starling: ", parts..., "\n").c_str(), stderr); // NOLINT(cert-err33-c): nobody is left to tell
+    std::fputs(concat(stderr_is_terminal() ? "\r\x1b[K" : "", "starling: ", parts..., "\n").c_str(),
+               stderr); // NOLINT(cert-err33-c): nobody is left to tell
 }
 
 /// Something that the user may not have meant, though the work goes on.

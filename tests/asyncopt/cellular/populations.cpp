@@ -61,7 +61,7 @@ TEST_CASE("bits have a default updater, and any size works") {
     CHECK(asyncopt::minimize(f, asyncopt::bits{size}, {.threads = 1}).x == asyncopt::bit_string(size));
     CHECK(minimize_bits(10'000, {asyncopt::x_net{3, 3}}, {.max_evaluations = 2000}).value < 4700);
     CHECK(minimize_bits(size, {asyncopt::x_net{1, 1}}, {}).value == 0);
-    CHECK(minimize_bits(size, {}, {.max_evaluations = 5}).evaluations == 5);
+    CHECK(minimize_bits(size, {}, {.max_evaluations = 5}).evaluations == (size == 1 ? 3 : 5));
 }
 
 TEST_CASE("cells are served in turn, the dead never, and a job says where it is") {

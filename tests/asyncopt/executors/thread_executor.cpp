@@ -60,11 +60,11 @@ TEST_CASE("an exception on one thread ends the run on all") {
 }
 
 TEST_CASE("no worker waits for a slow one") {
-    // The first job ends only when all others have, so that any barrier would hang here.
+    // The first job ends only when all others have but the last repeat, so that any barrier would hang here.
     constexpr int budget = 3000;
     std::atomic<int> finished = 0;
     const auto fitness = [&](asyncopt::point x, const asyncopt::context& job) {
-        while (job.job_id == 0 && finished < budget - 1) std::this_thread::yield();
+        while (job.job_id == 0 && finished < budget - 2) std::this_thread::yield();
         ++finished;
         return bowl(x);
     };

@@ -133,3 +133,17 @@ TEST_CASE("minimize treats each thread as a worker") {
     const auto fickle = [&](asyncopt::point, const asyncopt::context&) { return -++calls; };
     CHECK(has(error_of<asyncopt::fitness_error>([&] { run(fickle, {.threads = 2}); }), "no quorum confirmed any"));
 }
+
+TEST_CASE("two camps never end a run well on the wrong one's value") {
+    const auto rules = GENERATE(every_validator());
+    for (std::uint64_t seed = 0; seed < 40; ++seed) {
+        asyncopt::search search(asyncopt::box(4, -5, 5), asyncopt::differential_evolution{}, rules,
+                                {.max_evaluations = 150, .seed = seed});
+        asyncopt::simulator{.workers = 4, .delays = asyncopt::volunteer_like{.worker_spread = 0.2}, .seed = seed}.run(
+            search, [](const auto& job, asyncopt::worker_id worker) { return bowl(job.x) - (worker < 2 ? 0 : 3); });
+        CAPTURE(seed);
+        CHECK((search.reason() == asyncopt::stop_reason::inconsistent ||
+               search.reason() == asyncopt::stop_reason::no_quorum ||
+               present(search.best()).value == bowl(present(search.best()).x)));
+    }
+}

@@ -188,3 +188,32 @@ TEST_CASE("validators refuse settings that cannot work") {
     judged_search search(asyncopt::box(2, 0, 1), recorder{}, rules_of(asyncopt::optimistic{.quorum = 3}));
     CHECK(has(error_of([&] { search.set_pool_size(2); }), "quorum = 3 needs as many workers, but the pool has 2"));
 }
+
+TEST_CASE("a best whose confirmer is shut out is confirmed anew") {
+    auto rules = GENERATE(each_validator());
+    rules.pardons = 0;
+    judged_search search(asyncopt::box(2, 0, 1), recorder{}, rules);
+    const auto shared_bug = search.ask(0);
+    search.tell(shared_bug.id, -5, 0);
+    search.tell(check_of(search, shared_bug, 1).id, -5, 1);
+    REQUIRE(present(search.best()).value == -5);
+
+    const auto caught = search.ask(0);
+    search.tell(caught.id, -9, 0);
+    for (const int worker : {2, 3}) search.tell(check_of(search, caught, worker).id, 7, worker);
+    REQUIRE(search.shut_out(0));
+    CHECK(!search.best());
+    for (const int worker : {2, 3}) search.tell(check_of(search, shared_bug, worker).id, 1, worker);
+    CHECK(present(search.best()).value == 1);
+}
+
+TEST_CASE("workers that only round differently near 0 agree") {
+    judged_search search(asyncopt::box(2, 0, 1), recorder{}, GENERATE(each_validator()));
+    const auto first = search.ask(0);
+    search.tell(first.id, asyncopt::constrained(20, {-3.0}), 0);
+    search.tell(check_of(search, first, 1).id, asyncopt::constrained(20, {-3.0}), 1);
+    const auto job = search.ask(0);
+    search.tell(job.id, asyncopt::constrained(4e-16, {-1e-16}), 0);
+    search.tell(check_of(search, job, 1).id, asyncopt::constrained(-3e-15, {0.0}), 1);
+    CHECK(present(search.best()).value == 4e-16);
+}

@@ -46,6 +46,8 @@ public:
           server_(project_, home_, create_work_command(settings.app, settings.deadline, settings.create_work)) {
         if (!lock_.held())
             throw file_error(concat(home_.string(), ": another run is using this application; wait for it to end"));
+        source.declare_isolated(); // the client gives each unit a slot of its own
+        source.name_workers([](worker_id host) { return concat("host ", host); });
         install_templates(project_, settings.app);
         install_assimilator(project_, settings.app);
         check_assimilator_daemon(project_config(project_), settings.app);

@@ -4,6 +4,7 @@
 #include <starling/detail/text.hpp>
 #include <starling/error.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <concepts>
@@ -41,6 +42,9 @@ public:
     /// The header's cells for the point.
     [[nodiscard]] const std::string& point_columns() const { return point_columns_; }
 
+    /// Of the rows so far. A later release that goes on with a journal first adds a `format` row of its own.
+    [[nodiscard]] int version() const { return version_; }
+
     /// The next row, which lasts until the next call; empty at the end, or at a last line that is torn.
     std::optional<journal_row> next() {
         const std::optional<std::string_view> line = next_line();
@@ -59,7 +63,9 @@ public:
                  "file");
         }
         end_ = {offset_, *stated, unterminated_};
-        return at_line([&] { return journal_row::parse(cells); });
+        const journal_row row = at_line([&] { return journal_row::parse(cells); });
+        if (row.event == entry::format) note_version(row.note);
+        return row;
     }
 
     /// Runs `read`, and names this line in any argument_error from it.
@@ -97,6 +103,14 @@ private:
         return std::from_chars(last - 8, last, sum, 16).ptr == last ? std::optional(sum) : std::nullopt;
     }
 
+    void note_version(std::string_view note) {
+        note.remove_prefix(std::min(note.size(), journal_magic.size()));
+        version_ = starling::detail::parse_number<int>(take_cell(note)).value_or(journal_version);
+        if (version_ >= 1 && version_ <= journal_version) return;
+        fail("this journal has format version ", version_, ", and this release reads up to ", journal_version,
+             "; use a later release");
+    }
+
     /// The version is read before any checksum, which a later format may define otherwise.
     void read_opening() {
         std::string header(next_line().value_or(""));
@@ -108,12 +122,7 @@ private:
                 "this is not a Starling journal, or one that was edited or saved from a spreadsheet: it does not start "
                 "with a header and a `format` row between commas");
         }
-        std::string_view rest = second.substr(magic + journal_magic.size());
-        const int version = starling::detail::parse_number<int>(take_cell(rest)).value_or(journal_version);
-        if (version != journal_version) {
-            fail("this journal has format version ", version, ", and this release reads ", journal_version,
-                 "; use a later release");
-        }
+        note_version(second.substr(magic));
         const std::uint32_t sum = chained_checksum(second.substr(0, second.rfind(',')), chained_checksum(header, 0));
         if (checksum_of(second) != sum || !header.starts_with(journal_columns))
             fail("the header or the `format` row is damaged: their checksum is wrong");
@@ -160,6 +169,7 @@ private:
     std::uint64_t offset_ = 0;
     std::int64_t line_number_ = 0;
     std::int64_t torn_ = 0;
+    int version_ = journal_version;
     bool unterminated_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include <starling/error.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -31,6 +32,8 @@ namespace starling::asyncopt::detail {
 template <class Search>
 class replayer {
     using genome = typename Search::genome_type;
+    using selection = typename Search::selection;
+    using intake = typename Search::intake;
 
 public:
     explicit replayer(Search& search) : search_(&search) {}
@@ -40,31 +43,36 @@ public:
         std::optional<std::uint64_t> checks;
     };
 
-    [[nodiscard]] const auto& space() const { return search_->plan_.space(); }
+    [[nodiscard]] const auto& space() const { return search_->space(); }
+
+    /// The results that have been counted, those that were excused later included.
+    [[nodiscard]] std::int64_t counted() const { return search_->evaluations() + refunded(); }
+    [[nodiscard]] std::int64_t refunded() const { return search_->board().refunded(); }
 
     [[nodiscard]] std::optional<open_job> find(std::uint64_t id) const {
-        const auto* const open = search_->jobs_.find(id);
+        const auto* const open = state().jobs.find(id);
         if (open == nullptr) return std::nullopt;
-        return open_job{search_->make_job(id, *open), open->checks()};
+        return open_job{state().make_job(id, *open), open->sent.checks};
     }
 
     /// The job that an open one checks, if any.
     [[nodiscard]] std::optional<std::uint64_t> checks(std::uint64_t id) const {
-        const auto* const open = search_->jobs_.find(id);
-        return open != nullptr ? open->checks() : std::nullopt;
+        const auto* const open = state().jobs.find(id);
+        return open != nullptr ? open->sent.checks : std::nullopt;
     }
 
-    /// Whether an open job is within the budget, no check of this worker's own result, and not long lost.
+    /// Whether an open job is an ordinary one, within the budget, no check of this worker's own result, and not long
+    /// lost.
     [[nodiscard]] bool can_repeat(const open_job& open, [[maybe_unused]] worker_id worker) const {
         if constexpr (Search::validated) {
-            if (open.checks && search_->validation_.has_voted(*open.checks, worker)) return false;
+            if (open.checks && state().validation.has_voted(*open.checks, worker)) return false;
         }
-        return open.job.id >= lost_below_ && search_->plan_.board().affords(search_->in_flight());
+        return open.job.purpose <= purpose::check && open.job.id >= lost_below_ && state().room(-1);
     }
 
     /// Tells a job that is not open. One that was in flight out of step is adopted, and described in `told`.
     receipt tell_late(std::uint64_t id, const outcome& result, worker_id worker, std::optional<open_job>& told) {
-        if (!strays_.contains(id) || search_->shut_out(worker)) return search_->tell(id, result, worker);
+        if (!strays_.contains(id) || state().banned(worker)) return search_->tell(id, result, worker);
         const stray sent = std::move(strays_.extract(id).mapped());
         told = {{.id = id, .x = read_point(space(), sent.cells)}, sent.checks};
         adopt(*told, result, worker);
@@ -77,48 +85,60 @@ public:
     /// Whether an earlier sitting has been given this point.
     [[nodiscard]] bool was_suggested(const std::string& cells) const { return suggested_.contains(cells); }
 
-    void play(const journal_row& row) {
+    /// A search that wrote version 1 made no repeats or probes, and held no failure back.
+    void play(const journal_row& row, int version) {
         const std::uint64_t id = row.job.value_or(0);
         switch (row.event) {
-        case entry::ask: return ask(id, row);
-        case entry::tell: return tell(id, row);
+        case entry::ask: return ask(id, row, version);
+        case entry::tell:
+            ++evaluations_;
+            tell(id, row);
+            if (version == 1) release_failures();
+            return;
+        case entry::extra: return tell_extra(id, row);
+        case entry::excused: evaluations_ -= static_cast<std::int64_t>(row.value); return;
+        case entry::noise: return find_noisy();
         case entry::ignored: return ignore(id, row);
         case entry::abandon: return abandon(id);
         case entry::suggest: return suggest(row.x);
         case entry::best: return note_best(row);
         case entry::pool: return set_pool_size(static_cast<std::int64_t>(std::clamp(row.value, 0.0, 1e9)));
-        case entry::limits: return set_limits(with_limits(search_->plan_.board().options(), row.text()));
-        case entry::start: return static_cast<void>(start_sitting());
+        case entry::limits: return set_limits(with_limits(search_->options(), row.text()));
+        case entry::start: return static_cast<void>(start_sitting(version));
         default: return;
         }
     }
 
-    void set_limits(const search_options& limits) {
-        search_->plan_.set_limits(limits);
-        search_->review();
+    void set_limits(const search_options& limits) { state().set_limits(limits); }
+
+    /// Makes the counts and the best those of the rows, where adopted results could not.
+    void catch_up() {
+        auto& plan = state().plan;
+        plan.board().refund(search_->evaluations() - evaluations_);
+        const std::optional<solution<genome>> best = std::exchange(best_, std::nullopt);
+        if (!best) return;
+        const score judged = plan.board().judge(best->value, best->violation);
+        if (search_->noisy()) {
+            plan.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
+        } else if (plan.board().record() < judged) {
+            plan.board().withdraw();
+            plan.credit(plan.foreign(best->x), judged, {});
+        }
     }
 
     /// Gives the jobs that are in flight, which from now on belong to no worker.
-    std::vector<std::uint64_t> start_sitting() {
+    std::vector<std::uint64_t> start_sitting(int version) {
         for (const std::string& cells : std::exchange(unanswered_, {})) search_->suggest(read_point(space(), cells));
-        if (champion_) {
-            auto& board = search_->plan_.board();
-            board.replace(champion_->x, board.judge(champion_->value, champion_->violation), champion_->samples,
-                          std::numeric_limits<double>::infinity());
-            champion_.reset();
-        }
-        search_->next_id_ = std::max(search_->next_id_, next_id_);
+        catch_up();
+        state().next_id = std::max(state().next_id, next_id_);
         // Without a pool's promise, nobody has said which of the open jobs are lost.
         const std::uint64_t patience = 16 + 2 * longest_lag_;
-        lost_below_ = search_->pool_size_ > 0 ? 0 : next_id_ - std::min(next_id_, patience);
-        search_->set_pool_size(0);
-        search_->plan_.board().start_sitting();
-        if constexpr (Search::validated) search_->validation_.start_sitting();
-        if (search_->evaluations() > 0) search_->review();
+        lost_below_ = state().workers.promised() > 0 ? 0 : next_id_ - std::min(next_id_, patience);
+        state().start_sitting(version > 1);
         in_step_ = true;
         adopted_ = 0;
-        std::vector<std::uint64_t> ids = search_->jobs_.ids();
-        for (const std::uint64_t id : ids) Search::disown(*search_->jobs_.find(id));
+        std::vector<std::uint64_t> ids = state().jobs.ids();
+        for (const std::uint64_t id : ids) state().jobs.find(id)->sent.asker = anonymous;
         return ids;
     }
 
@@ -129,6 +149,8 @@ private:
         std::optional<std::uint64_t> checks;
     };
 
+    [[nodiscard]] auto& state() const { return search_->state_; }
+
     /// Another release, or another validator, may need a larger pool than the recorded one.
     void set_pool_size(std::int64_t workers) {
         try {
@@ -138,20 +160,29 @@ private:
         }
     }
 
-    void ask(std::uint64_t id, const journal_row& row) {
+    void ask(std::uint64_t id, const journal_row& row, int version) {
         next_id_ = std::max(next_id_, id + 1);
         if (in_step_) {
-            const std::uint64_t first_new = search_->next_id_;
-            const auto job = search_->ask(row.worker);
-            in_step_ = job.id == id && checks(id) == row.checks && is_point(space(), job.x, row.x);
+            const std::uint64_t first_new = state().next_id;
+            const auto job = version > 1
+                                 ? search_->ask(row.worker)
+                                 : search_->send(selection::choose_ordinary(state(), row.worker, false), row.worker);
+            in_step_ = job.id == id && checks(id) == row.checks && is_point(space(), job.x, row.x) &&
+                       row.note == purpose_notes.at(static_cast<std::size_t>(job.purpose));
             if (!in_step_ && job.id >= first_new) search_->abandon(job.id);
         }
-        if (!in_step_ && !find(id)) strays_[id] = {std::string(row.x), row.checks};
+        if (!in_step_ && !find(id) && row.note.empty()) strays_[id] = {std::string(row.x), row.checks};
     }
 
     void abandon(std::uint64_t id) {
         search_->abandon(id);
         strays_.erase(id);
+    }
+
+    void release_failures() {
+        if (!state().failures.holds_any()) return;
+        intake::release_failures(state());
+        state().review();
     }
 
     void tell(std::uint64_t id, const journal_row& row) {
@@ -166,25 +197,27 @@ private:
         adopt({{.id = id, .x = read_point(space(), row.x)}, row.checks}, result, row.worker);
     }
 
-    void adopt(const open_job& told, const outcome& result, [[maybe_unused]] worker_id worker) {
-        auto& plan = search_->plan_;
-        const auto point = plan.foreign(told.job.x);
-        const score judged = plan.board().count(result);
-        if constexpr (Search::validated) {
-            if (!search_->shut_out(worker)) {
-                search_->validation_.hear_foreign(plan, told.checks.value_or(told.job.id), told.checks.has_value(),
-                                                  point, {worker, result, judged});
-            }
-        } else {
-            plan.learn(point, judged, result.constraints());
-            plan.credit(point, judged);
-        }
-        search_->review();
+    /// It was outside the budget, so there is nothing to adopt.
+    void tell_extra(std::uint64_t id, const journal_row& row) {
+        if (!in_step_) return abandon(id);
+        search_->tell(id, row.result(), row.worker);
+    }
+
+    void adopt(const open_job& told, const outcome& result, worker_id worker) {
+        intake::adopt(state(), state().plan.foreign(told.job.x), result, worker, told.checks.value_or(told.job.id),
+                      told.checks.has_value());
+    }
+
+    void find_noisy() {
+        if (search_->noisy()) return;
+        in_step_ = false;
+        state().plan.find_noisy({}, {});
+        state().restart();
     }
 
     /// A result that was refused then stays refused.
     void ignore(std::uint64_t id, const journal_row& row) {
-        if (!find(id) || search_->shut_out(row.worker)) search_->tell(id, row.result(), row.worker);
+        if (!find(id) || state().banned(row.worker)) search_->tell(id, row.result(), row.worker);
     }
 
     void suggest(std::string_view cells) {
@@ -196,20 +229,21 @@ private:
         }
     }
 
-    /// Adopted results cannot rebuild a noisy search's means, so the recorded one is kept.
+    /// Adopted results can neither rebuild a noisy search's means nor show that a value was withdrawn.
     void note_best(const journal_row& row) {
-        if (in_step_ || row.samples() == 1) return;
-        champion_ = {read_point(space(), row.x), row.value, row.result().violation(), row.samples()};
+        if (in_step_ || (row.samples() == 1 && (Search::validated || search_->noisy()))) return;
+        best_ = {read_point(space(), row.x), row.value, row.result().violation(), row.samples()};
     }
 
     Search* search_;
     std::set<std::string> suggested_;
     std::set<std::string> unanswered_; ///< suggested out of step, and not yet told
     std::map<std::uint64_t, stray> strays_;
-    std::optional<solution<genome>> champion_;
+    std::optional<solution<genome>> best_; ///< as recorded out of step
     std::uint64_t next_id_ = 0;
     std::uint64_t longest_lag_ = 0; ///< the most jobs that went out while one that came back was away
     std::uint64_t lost_below_ = 0;
+    std::int64_t evaluations_ = 0; ///< by the rows
     std::int64_t adopted_ = 0;
     bool in_step_ = true;
 };

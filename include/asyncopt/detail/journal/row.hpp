@@ -25,7 +25,7 @@
 // The lines of a journal. docs/asyncopt/journal.md defines the format.
 namespace starling::asyncopt::detail {
 
-inline constexpr int journal_version = 1;
+inline constexpr int journal_version = 2;
 inline constexpr std::string_view journal_magic = "starling journal ";
 inline constexpr std::string_view journal_columns = "event,job,checks,worker,seconds,value,constraints,note,";
 inline constexpr std::size_t longest_journal_line = std::size_t{16} << 20U;
@@ -42,11 +42,18 @@ enum class entry : std::uint8_t {
     start,
     limits,
     problem,
-    format
+    format,
+    extra,
+    excused,
+    noise
 };
 
-inline constexpr std::array<std::string_view, 12> entry_names{
-    "ask", "tell", "best", "abandon", "ignored", "again", "suggest", "pool", "start", "limits", "problem", "format"};
+inline constexpr std::array<std::string_view, 15> entry_names{"ask",     "tell",    "best",  "abandon", "ignored",
+                                                              "again",   "suggest", "pool",  "start",   "limits",
+                                                              "problem", "format",  "extra", "excused", "noise"};
+
+/// The note of an `ask` row, by `purpose`. A check is known by its own column.
+inline constexpr std::array<std::string_view, 6> purpose_notes{"", "", "repeat", "probe", "recovery", "appeal"};
 
 template <starling::detail::number T>
 T read_number_cell(std::string_view cell) {
@@ -81,6 +88,8 @@ struct journal_row {
         if (const auto cell = take_cell(cells); !cell.empty()) row.value = read_number_cell<double>(cell);
         starling::detail::require(std::isfinite(row.seconds) && !std::isinf(row.value), "a number is not finite");
         starling::detail::require(row.event != entry::pool || !std::isnan(row.value), "the pool has no size");
+        starling::detail::require(row.event != entry::excused || (row.value >= 1 && row.value <= 1e15),
+                                  "the excused failures have no number");
         row.constraints = take_cell(cells);
         row.note = take_cell(cells);
         row.x = cells;

@@ -4,6 +4,7 @@
 #include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
+#include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/mpi/mailbox.hpp>
@@ -39,9 +40,10 @@ public:
     [[nodiscard]] const mpi::communicator& ranks() const { return ranks_; }
 
     /// Rank 0 calls `lead`, whose summary of the run is returned on all ranks. An error on any is thrown on all.
-    std::string run(const std::function<std::string(dispatcher&)>& lead, const std::string& space,
-                    const set_up& make) const {
-        if (ranks_.rank() != 0) return follow(space, make);
+    /// A worker's `guard` is told how long the others' jobs take.
+    std::string run(const std::function<std::string(dispatcher&)>& lead, const std::string& space, const set_up& make,
+                    watchdog* guard = nullptr) const {
+        if (ranks_.rank() != 0) return follow(space, make, guard);
         dispatcher desk(ranks_, group_size_);
         try {
             std::string summary = lead(desk);
@@ -80,7 +82,7 @@ private:
         return result;
     }
 
-    [[nodiscard]] std::string follow(const std::string& space, const set_up& make) const {
+    [[nodiscard]] std::string follow(const std::string& space, const set_up& make, watchdog* guard) const {
         std::optional<mpi::mailbox> post;
         if (!group_ || group_->rank() == 0) post.emplace(ranks_, std::vector{0});
         text_work work;
@@ -102,6 +104,8 @@ private:
                 const int rank = take_number<int>(text);
                 mpi::raise(text, rank);
             }
+            if (const auto slowest = take_number<double>(text); slowest >= 0 && guard != nullptr)
+                guard->note_success(slowest);
             message = agreed(attempt("r", [&] { return work(text).value_or("failed stopped"); }));
         }
     }

@@ -27,7 +27,8 @@ namespace starling::asyncopt::detail {
 
 namespace mpi = starling::detail::mpi;
 
-// A worker sends "h SPACE" once it is set up, "r RESULT" for each "j JOB", and "x ERROR" if it cannot go on.
+// A worker sends "h SPACE" once it is set up, "r RESULT" for each "j SLOWEST JOB", and "x ERROR" if it cannot go on.
+// SLOWEST is the seconds of the longest success so far, or -1.
 // Rank 0 ends the run with "d SUMMARY", or with "x RANK ERROR".
 
 /// Thrown on rank 0 for another rank's error, which `what()` has as `mpi::describe` gives it.
@@ -49,8 +50,12 @@ public:
 
     void drive(text_source& source) {
         source.set_pool_size(living_);
-        while (!busy_.empty()) {
-            receive(source, post_.wait());
+        source.name_workers(
+            [stride = stride_](worker_id worker) { return starling::detail::concat("rank ", 1 + worker * stride); });
+        while (!busy_.empty() || (source.keeps_back() && !source.done() && living_ > 0)) {
+            if (const auto letter =
+                    post_.wait_for(source.keeps_back() ? std::chrono::milliseconds(10) : std::chrono::hours(1)))
+                receive(source, *letter);
             employ(source);
             stock(source);
         }
@@ -122,6 +127,7 @@ private:
 
     void receive(text_source& source, const mpi::mailbox::letter& letter) {
         if (!letter.text) return bury(source, letter.from);
+        const std::chrono::duration<double> taken = clock::now() - busy_.at(letter.from).since;
         const std::optional<task> had = answered(letter.from);
         std::string_view text = *letter.text;
         const std::string_view kind = take_word(text);
@@ -132,6 +138,7 @@ private:
                                                       "', but rank 0's is '", source.space().substr(0, 120), "'")};
         }
         if (!had) return;
+        if (!text.starts_with("failed")) slowest_ = std::max(slowest_, taken.count());
         const auto answer = source.tell(had->job.id, text, worker_of(letter.from));
         if (!answer) throw rank_error{letter.from, "easyncopt::mpi_executor: its result cannot be read"};
         if (answer != receipt::accepted) source.abandon(had->job.id);
@@ -146,9 +153,10 @@ private:
         source.set_pool_size(living_);
     }
 
-    /// A refusal may be for that worker alone, so one more is asked, or all while no job is out.
+    /// A refusal may be for that worker alone, so one more is asked, or all while no job is out or a worker is broken.
     void employ(text_source& source) {
-        for (std::size_t refusals = 0; refusals < idle_.size() && (refusals < 2 || busy_.empty());) {
+        for (std::size_t refusals = 0;
+             refusals < idle_.size() && (refusals < 2 || busy_.empty() || source.keeps_back());) {
             const int rank = idle_.front();
             if (source.shut_out(worker_of(rank))) {
                 retired_.push_back(rank);
@@ -169,7 +177,7 @@ private:
     bool supply(text_source& source, int rank) {
         std::optional<task> next = next_for(source, worker_of(rank));
         if (!next) return false;
-        post_.send(rank, starling::detail::concat("j ", next->job.text));
+        post_.send(rank, starling::detail::concat("j ", slowest_, " ", next->job.text));
         workload& own = busy_[rank];
         if (own.tasks.empty()) own.since = clock::now();
         own.tasks.push_back(std::move(*next));
@@ -195,6 +203,7 @@ private:
     std::deque<int> retired_;
     std::vector<task> orphans_;
     std::int64_t living_ = 0;
+    double slowest_ = -1;
 };
 
 } // namespace starling::asyncopt::detail

@@ -3,6 +3,7 @@
 #include <asyncopt/detail/best_mark.hpp>
 #include <asyncopt/detail/mpi/dispatcher.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
+#include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/mpi/mailbox.hpp>
@@ -89,6 +90,9 @@ public:
         : home_(&home), port_(&port), neighbors_(std::move(neighbors)), interval_(interval) {}
 
     [[nodiscard]] const std::stop_source& halt() const { return home_->halt(); }
+    [[nodiscard]] watchdog& guard() { return home_->guard(); }
+    [[nodiscard]] const auto& space() const { return home_->space(); }
+    void abandon(std::uint64_t id) { home_->abandon(id); }
     [[nodiscard]] bool done() const { return home_->done(); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return home_->shut_out(worker); }
     void set_pool_size(std::int64_t workers) { home_->set_pool_size(workers); }

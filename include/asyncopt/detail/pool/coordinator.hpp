@@ -40,6 +40,10 @@ public:
           board_(source, broker_, queues_, news_.problem.digest) {
         if (!lock_.held())
             throw file_error(concat(settings.folder.string(), ": another run is using this pool; wait for it to end"));
+        source.name_workers([this](worker_id id) {
+            const attendance::entry* const worker = workers_.find(id);
+            return concat("worker ", worker != nullptr ? worker->shown.name : concat(id));
+        });
     }
 
     void run() {
@@ -164,13 +168,13 @@ private:
         if (result == given_up) {
             starling::detail::note("a job is given up, since ", most_deliveries, " workers have left with it");
             source_->abandon(*id);
-            board_.close(tag);
+            board_.close(tag, false);
             return nullptr;
         }
         const std::optional<receipt> answer = source_->tell(*id, result, worker.shown.id);
         if (!answer) return &dropped_.malformed;
         if (answer != receipt::accepted) source_->abandon(*id);
-        board_.close(tag);
+        board_.close(tag, !result.starts_with("failed"));
         ++worker.shown.results;
         worker.shown.failures += result.starts_with("failed") ? 1 : 0;
         ++fresh_results_;

@@ -39,12 +39,17 @@ public:
     }
 
     /// A check that nobody here may make waits in the queue. It takes no worker's place, unless there is only one,
-    /// which then could confirm nothing anyway.
+    /// which then could confirm nothing anyway. Nor does a probe of a broken worker.
     void fill(std::int64_t wanted, const attendance& workers) {
-        while (std::ssize(open_) - (workers.present() > 1 ? stranded_ : 0) < wanted && !source_->done()) {
+        starved_ = false;
+        while (size() - recoveries_ - (workers.present() > 1 ? stranded_ : 0) < wanted && !source_->done()) {
             std::optional<text_job> job = source_->try_ask(anonymous);
+            starved_ = !job;
             if (!job) return;
-            publish(*file(std::move(*job)));
+            auto& filed = *file(std::move(*job));
+            if (filed.second.job.purpose == purpose::repeat && !workers.any_but(filed.second.barred))
+                filed.second.barred.clear();
+            publish(filed);
         }
     }
 
@@ -54,8 +59,10 @@ public:
         return found != open_.end() ? std::optional(found->second.job.id) : std::nullopt;
     }
 
-    void close(const std::string& tag) {
-        open_.erase(tag);
+    void close(const std::string& tag, bool succeeded) {
+        const auto filed = open_.find(tag);
+        if (succeeded) slowest_ = std::max(slowest_.value_or(clock::duration{}), clock::now() - filed->second.since);
+        erase(filed);
         barren_looks_ = 0;
     }
 
@@ -70,12 +77,12 @@ public:
         for (auto next = open_.begin(); next != open_.end();) {
             entry& one = next->second;
             const bool stranded = !one.barred.empty() && !workers.any_but(one.barred);
-            if (is_late(*next) || (stranded && source_->barred(one.job.id) != one.barred)) {
+            if (is_late(*next) || holds_up_the_run(one, workers) || (stranded && !can_wait(one))) {
                 source_->abandon(one.job.id);
-                next = open_.erase(next);
+                next = erase(next);
                 continue;
             }
-            stranded_ += stranded ? 1 : 0;
+            stranded_ += stranded && one.job.purpose == purpose::check ? 1 : 0;
             const bool missing = queued->erase(next->first) == 0;
             if (std::exchange(one.missed, missing) && missing) publish(*next);
             ++next;
@@ -98,7 +105,27 @@ private:
         bool missed = false; ///< in the queue, the last time
     };
 
+    /// Whether a job that nobody here may take stays in the queue for one who may.
+    [[nodiscard]] bool can_wait(const entry& one) const {
+        if (one.job.purpose == purpose::recovery) return source_->barred(one.job.id).empty() == one.barred.empty();
+        return one.job.purpose <= purpose::check && source_->barred(one.job.id) == one.barred;
+    }
+
+    /// A worker that has never finished a job cannot tell a hang from a slow model. So once other workers are idle for
+    /// want of a job's result, it is given up at twice the limit that they would set.
+    [[nodiscard]] bool holds_up_the_run(const entry& one, const attendance& workers) const {
+        if (!starved_ || !slowest_ || workers.present() < 2 || one.job.purpose == purpose::recovery) return false;
+        const auto limit = std::max<clock::duration>(std::chrono::minutes(1), 10 * *slowest_);
+        return clock::now() - one.since > limit * (std::int64_t{2} << (2 * std::min(one.job.patience, 5)));
+    }
+
+    std::map<std::string, entry>::iterator erase(std::map<std::string, entry>::iterator filed) {
+        recoveries_ -= filed->second.job.purpose == purpose::recovery ? 1 : 0;
+        return open_.erase(filed);
+    }
+
     std::map<std::string, entry>::iterator file(text_job job) {
+        recoveries_ += job.purpose == purpose::recovery ? 1 : 0;
         std::string tag = order{problem_, {}, job.text}.tag();
         std::vector<worker_id> barred = source_->barred(job.id);
         return open_.insert_or_assign(std::move(tag), entry{std::move(job), std::move(barred)}).first;
@@ -118,8 +145,11 @@ private:
     std::string problem_;
     std::map<std::string, entry> open_; ///< by tag
     std::set<std::string> unwanted_;
-    std::int64_t stranded_ = 0;
-    int barren_looks_ = 0; ///< those that gave jobs up, since the last result
+    std::int64_t stranded_ = 0; ///< checks
+    std::int64_t recoveries_ = 0;
+    std::optional<clock::duration> slowest_; ///< of the jobs that have succeeded
+    bool starved_ = false;                   ///< the source had no job for a free slot
+    int barren_looks_ = 0;                   ///< those that gave jobs up, since the last result
 };
 
 } // namespace starling::asyncopt::detail::pool

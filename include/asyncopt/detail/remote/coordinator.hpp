@@ -12,6 +12,7 @@ struct remote_conductor {
     static auto conduct(const Engine& engine, const Commission& task, const options& settings) {
         require(!settings.timeout, task.call, ": timeout is for the workers to set, since they have the fitness");
         return task.run(settings, [&](auto& source, alarm_clock& /*alarms*/) {
+            source.accept_if_finished(); // its workers have left
             source_as_text as_text(source);
             conductor<Engine>::coordinate(engine, as_text);
         });

@@ -2,14 +2,16 @@
 
 #include <asyncopt/audit.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
-#include <asyncopt/detail/remote/failure_streaks.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
+#include <asyncopt/detail/search/notices.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <starling/detail/say.hpp>
 #include <starling/error.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +27,8 @@ namespace starling::asyncopt::detail {
 struct text_job {
     std::uint64_t id = 0;
     std::string text;
+    asyncopt::purpose purpose = purpose::explore;
+    int patience = 0;
 };
 
 /// How a search stands.
@@ -47,7 +51,11 @@ public:
     text_source& operator=(text_source&&) = delete;
     virtual ~text_source() = default;
 
+    /// A job that has a delay is kept back until that has passed.
     virtual std::optional<text_job> try_ask(worker_id worker) = 0;
+
+    /// Whether any is kept back, so that time alone will bring a job.
+    [[nodiscard]] virtual bool keeps_back() const = 0;
 
     /// Empty, with nothing changed, if the text is no result.
     virtual std::optional<receipt> tell(std::uint64_t id, std::string_view result, worker_id worker) = 0;
@@ -55,10 +63,14 @@ public:
     /// False if the source cannot do without the job.
     virtual bool abandon(std::uint64_t id) = 0;
     virtual void set_pool_size(std::int64_t workers) = 0;
+    virtual void name_workers(notices::namer names) = 0;
+
+    /// No two jobs can share files or state.
+    virtual void declare_isolated() = 0;
     [[nodiscard]] virtual bool done() const = 0;
     [[nodiscard]] virtual bool shut_out(worker_id worker) const = 0;
 
-    /// The workers whose answer to an open job would be no vote, since it checks theirs.
+    /// The workers that should not take an open job.
     [[nodiscard]] virtual std::vector<worker_id> barred(std::uint64_t id) const = 0;
     [[nodiscard]] virtual search_standing standing() const = 0;
     [[nodiscard]] virtual std::string space() const = 0;
@@ -105,10 +117,26 @@ public:
     explicit source_as_text(Source& source) : source_(&source) {}
 
     std::optional<text_job> try_ask(worker_id worker) override {
-        const auto job = source_->try_ask(worker);
-        if (!job) return std::nullopt;
-        return text_job{static_cast<std::uint64_t>(job->id), codec_of(*source_).write_job(*job)};
+        const auto is_due = [&](const delayed_job& kept) { return kept.asker == worker && kept.due <= clock::now(); };
+        if (const auto due = std::ranges::find_if(delayed_, is_due); due != delayed_.end() && !done()) {
+            text_job job = std::move(due->job);
+            delayed_.erase(due);
+            return job;
+        }
+        while (const auto job = source_->try_ask(worker)) {
+            text_job written{static_cast<std::uint64_t>(job->id), codec_of(*source_).write_job(*job)};
+            if constexpr (!writes_itself<Source>) {
+                written.purpose = job->purpose;
+                written.patience = job->patience;
+            }
+            const std::chrono::duration<double> delay(delay_of(*job));
+            if (delay.count() <= 0) return written;
+            delayed_.push_back({std::move(written), worker, clock::now() + std::chrono::ceil<clock::duration>(delay)});
+        }
+        return std::nullopt;
     }
+
+    [[nodiscard]] bool keeps_back() const override { return !delayed_.empty(); }
 
     std::optional<receipt> tell(std::uint64_t id, std::string_view text, worker_id worker) override {
         std::optional<decltype(codec_of(*source_).read_result(text))> result;
@@ -117,14 +145,15 @@ public:
         } catch (const argument_error&) {
             return std::nullopt;
         }
-        if constexpr (std::same_as<decltype(result), std::optional<outcome>>) {
-            if (streaks_.blames(worker, *result) && abandon(id)) return receipt::accepted;
-            compare_constraints(worker, *result);
-        }
+        if constexpr (std::same_as<decltype(result), std::optional<outcome>>) compare_constraints(worker, *result);
         // NOLINTNEXTLINE(bugprone-optional-value-conversion): some sources take no optional
         const auto told = [&] { return source_->tell(static_cast<id_type>(id), std::move(*result), worker); };
         if constexpr (std::same_as<decltype(told()), receipt>) {
-            return told();
+            const receipt answer = told();
+            if constexpr (requires { source_->take_notes(); }) {
+                for (const std::string& note : source_->take_notes()) starling::detail::note(note);
+            }
+            return answer;
         } else {
             told();
             return receipt::accepted;
@@ -138,6 +167,15 @@ public:
     }
 
     void set_pool_size(std::int64_t workers) override { announce_pool(*source_, workers); }
+
+    void name_workers([[maybe_unused]] notices::namer names) override {
+        if constexpr (requires { source_->name_workers(names); }) source_->name_workers(std::move(names));
+    }
+
+    void declare_isolated() override {
+        if constexpr (requires { source_->declare_isolated(); }) source_->declare_isolated();
+    }
+
     [[nodiscard]] bool done() const override { return source_->done(); }
     [[nodiscard]] bool shut_out(worker_id worker) const override { return is_shut_out(*source_, worker); }
 
@@ -163,6 +201,13 @@ public:
 
 private:
     using id_type = decltype(Source::job_type::id);
+    using clock = std::chrono::steady_clock;
+
+    struct delayed_job {
+        text_job job;
+        worker_id asker = anonymous;
+        clock::time_point due;
+    };
 
     void compare_constraints(worker_id worker, const outcome& result) {
         if (result.failed() || noted_constraints_) return;
@@ -175,7 +220,7 @@ private:
     }
 
     Source* source_;
-    failure_streaks streaks_;
+    std::vector<delayed_job> delayed_;
     std::optional<std::pair<worker_id, std::size_t>> first_; ///< who gave a value first, with how many constraints
     bool noted_constraints_ = false;
 };

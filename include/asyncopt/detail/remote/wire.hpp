@@ -38,16 +38,21 @@ inline std::string printable(std::string text) {
     return text;
 }
 
-/// "ID SEED CELL GENERATION POINT", on one line.
+/// "ID SEED CELL GENERATION POINT", on one line. A job that has hung before begins with "patience N".
 template <search_space Space>
 std::string write_job(const Space& space, const job<typename Space::genome_type>& sent) {
-    return starling::detail::concat(sent.id, " ", sent.seed, " ", sent.site.cell, " ", sent.site.generation, " ",
+    return starling::detail::concat(sent.patience > 0 ? starling::detail::concat("patience ", sent.patience, " ") : "",
+                                    sent.id, " ", sent.seed, " ", sent.site.cell, " ", sent.site.generation, " ",
                                     text_cell(std::string(space.write(sent.x))));
 }
 
 template <search_space Space>
 job<typename Space::genome_type> read_job(const Space& space, std::string_view text) {
     job<typename Space::genome_type> got;
+    if (text.starts_with("patience ")) {
+        take_word(text);
+        got.patience = std::clamp(take_number<int>(text), 0, 20);
+    }
     got.id = take_number<std::uint64_t>(text);
     got.seed = take_number<std::uint64_t>(text);
     got.site.cell = take_number<int>(text);

@@ -87,9 +87,13 @@ public:
         return std::move(own.votes);
     }
 
+    void set_rules(const validation_rules& rules) { rules_ = rules; }
+
     /// Sets the score that a leader has to beat.
     void set_record(score record) {
-        record_ = record;
+        if (std::exchange(record_, record) < record) {
+            for (const auto& [id, own] : claims_) leaders_.emplace(own.rank, id);
+        }
         leaders_.erase(leaders_.lower_bound({record, 0}), leaders_.end());
     }
 

@@ -2,11 +2,13 @@
 
 #include <asyncopt/audit.hpp>
 #include <asyncopt/detail/planner.hpp>
+#include <asyncopt/detail/validation/appeals.hpp>
 #include <asyncopt/detail/validation/ballot.hpp>
 #include <asyncopt/detail/validation/docket.hpp>
 #include <asyncopt/detail/validation/front.hpp>
 #include <asyncopt/detail/validation/roster.hpp>
 #include <asyncopt/detail/validation/rules.hpp>
+#include <asyncopt/detail/validation/typical_size.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
@@ -39,6 +41,8 @@ public:
     [[nodiscard]] docket& claims() { return docket_; }
     [[nodiscard]] const roster& workers() const { return roster_; }
     [[nodiscard]] roster& workers() { return roster_; }
+    [[nodiscard]] const appeals<proposal>& appellants() const { return appeals_; }
+    [[nodiscard]] appeals<proposal>& appellants() { return appeals_; }
     [[nodiscard]] const proposal& point(claim_id id) const { return subjects_.at(id).point; }
 
     /// Results that differed from an earlier one for their point.
@@ -111,11 +115,34 @@ public:
         plan.updater().catch_up(oldest, 2 * horizon);
     }
 
+    /// Whether a best has proved false that the updater can no longer take back. It says so once.
+    bool take_misled() { return std::exchange(misled_, false); }
+
+    /// The updater has been started afresh, and knows none of the claims.
+    void restart(const Planner& plan) {
+        for (auto& [id, own] : subjects_) {
+            own.point.detach();
+            own.place.reset();
+            own.held.reset();
+        }
+        for (arrival& one : arrivals_) one.position = plan.updater().position();
+        front_ = {};
+        docket_.set_record(plan.board().record());
+    }
+
 private:
+    /// The claim that is the best.
+    struct settled_claim {
+        claim_id id;
+        proposal point;
+        std::vector<vote> votes; ///< its quorum
+    };
+
     struct subject {
         proposal point;
         std::optional<std::uint64_t> place{}; ///< in the rewinder's log, once the updater has been told
         std::optional<vote> held{};           ///< what the updater believes
+        std::optional<vote> former{};         ///< its verdict, if it is being confirmed anew
     };
 
     struct arrival {
@@ -125,8 +152,11 @@ private:
     };
 
     void weigh(vote& cast, bool stolen) {
-        roster_.count_result(cast.worker, cast.judged.failed());
-        cast.answerable = !cast.judged.failed() || stolen || roster_.only_fails(cast.worker);
+        roster_.count_result(cast.worker);
+        cast.answerable = !cast.judged.failed() || stolen;
+        if (sizes_.settled() || cast.judged.failed()) return;
+        rules_.sizes = sizes_.add(cast.said);
+        docket_.set_rules(rules_);
     }
 
     static bool matters(const Planner& plan, const proposal& point, score judged) {
@@ -153,7 +183,7 @@ private:
         } else {
             if (own.held) updater.retract(own.point.code, own.held->judged);
             // A job is told at most once, so a correction comes as a point that was not asked for.
-            if (own.place && own.point.from == origin::bred) own.point.from = origin::suggested;
+            if (own.place) own.point.detach();
             own.place = updater.position();
             if (cast != nullptr) plan.learn(own.point, cast->judged, constraints);
         }
@@ -188,7 +218,7 @@ private:
         subject& own = subjects_.at(id);
         if (id == docket_.first_leader() && !docket_[id].disputed()) {
             withdraw(plan, own);
-            if (own.point.from == origin::bred) own.point.from = origin::suggested;
+            own.point.detach();
             own.place.reset();
             arrivals_.push_back({id, plan.board().evaluations(), plan.updater().position()});
         } else if (own.held && !docket_.leads(id) && !docket_[id].disputed()) {
@@ -208,7 +238,7 @@ private:
             votes.most_modest() == nullptr && (fails || (votes.votes().empty() && own.point.from == origin::bred));
         if (fails && votes.most_modest() == nullptr && !own.place) {
             plan.learn(own.point, {}, {});
-            plan.credit(own.point, {});
+            plan.credit(own.point, {}, {});
             close(id);
         } else if (endless || baseless) {
             give_up(plan, id);
@@ -234,35 +264,65 @@ private:
 
     void settle(Planner& plan, claim_id id) {
         subject& own = subjects_.at(id);
-        const vote& verdict = docket_[id].verdict(rules_);
+        const vote verdict = docket_[id].verdict(rules_);
         believe(plan, own, &verdict);
-        plan.credit(own.point, verdict.judged);
+        misled_ = misled_ || (own.former && !rules_.agree(own.former->said, verdict.said));
+        settled_claim settled{id, std::move(own.point), {}};
         const ballot votes = close(id);
+        std::vector<worker_id> right;
+        std::vector<worker_id> wrong;
+        for (const vote& cast : votes.votes()) {
+            const bool agrees = votes.sides_with_most(cast, rules_);
+            audit_.wrong += !agrees && cast.answerable ? 1 : 0;
+            if (cast.worker == anonymous || !(agrees || cast.answerable)) continue;
+            (agrees ? right : wrong).push_back(cast.worker);
+            if (agrees) settled.votes.push_back(cast);
+            if (!agrees && !cast.judged.failed()) appeals_.record(settled.point, cast, verdict);
+        }
+        const std::uint64_t before = plan.best_number();
+        plan.credit(settled.point, verdict.judged, right);
+        if (plan.best_number() != before) best_ = std::move(settled);
         docket_.set_record(plan.board().record());
         ++audit_.confirmed;
-        for (const vote& cast : votes.votes()) {
-            const bool right = votes.sides_with_most(cast, rules_);
-            audit_.wrong += !right && cast.answerable ? 1 : 0;
-            if (cast.worker == anonymous) continue;
-            if (right) roster_.confirm(cast.worker);
-            if (!right && cast.answerable) blame(plan, cast.worker);
-        }
+        for (const worker_id worker : right) roster_.confirm(worker);
+        for (const worker_id worker : wrong) blame(plan, worker);
     }
 
-    /// A worker that is shut out loses all its open votes.
+    /// A worker that is shut out loses all its open votes, and its vote for the best.
     void blame(Planner& plan, worker_id worker) {
         if (!roster_.refute(worker)) return;
+        appeals_.open(worker);
         plan.clear_memory();
+        if (best_ && !plan.board().noisy() && std::ranges::count(best_->votes, worker, &vote::worker) > 0) {
+            settled_claim doubted = std::move(*best_);
+            best_.reset();
+            reopen(plan, std::move(doubted));
+        }
         for (const claim_id id : docket_.claims_of(worker)) {
             docket_.remove(id, worker);
             reconsider(plan, id);
         }
     }
 
+    void reopen(Planner& plan, settled_claim doubted) {
+        plan.board().withdraw();
+        docket_.set_record(plan.board().record());
+        doubted.point.detach();
+        subjects_.emplace(doubted.id, subject{.point = std::move(doubted.point), .former = doubted.votes.front()});
+        std::erase_if(arrivals_, [&](const arrival& one) { return one.id == doubted.id; });
+        arrivals_.push_back({doubted.id, plan.board().evaluations(), plan.updater().position()});
+        for (vote& cast : doubted.votes) docket_.add(doubted.id, std::move(cast));
+        docket_.hasten(doubted.id);
+    }
+
     validation_rules rules_;
     docket docket_;
     roster roster_;
     front front_;
+    typical_size sizes_;
+    appeals<proposal> appeals_;
+    std::optional<settled_claim> best_;
+    bool misled_ = false;
     std::unordered_map<claim_id, subject> subjects_;
     std::deque<arrival> arrivals_;
     asyncopt::audit audit_;

@@ -21,11 +21,10 @@ public:
         if (worker != anonymous) entry_of(worker);
     }
 
-    void count_result(worker_id worker, bool failed) {
+    void count_result(worker_id worker) {
         if (worker == anonymous) return;
         entry& own = entry_of(worker);
         ++own.record.results;
-        own.has_succeeded = own.has_succeeded || !failed;
         own.credit = std::min(own.credit + 1, 4 * first_credit_);
     }
 
@@ -53,12 +52,6 @@ public:
     /// Whether it has been suspected or wrong, and not yet been right twice since.
     [[nodiscard]] bool on_probation(worker_id worker) const { return find(worker).probation > 0; }
 
-    /// Whether it has failed too often, and with no success, for that to be bad luck.
-    [[nodiscard]] bool only_fails(worker_id worker) const {
-        const entry own = find(worker);
-        return !own.has_succeeded && own.record.results >= 8;
-    }
-
     /// Those that are shut out, and are not among the workers from 0 to `pool` - 1.
     [[nodiscard]] std::int64_t shut_out_beyond(std::int64_t pool) const {
         return std::ranges::count_if(entries_, [&](const auto& known) {
@@ -76,7 +69,6 @@ private:
         worker_record record{};
         int credit = 0;
         int probation = 0;
-        bool has_succeeded = false;
     };
 
     entry& entry_of(worker_id worker) {

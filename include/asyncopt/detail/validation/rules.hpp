@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -21,6 +23,7 @@ struct validation_rules {
     double absolute_tolerance = 0;
     int pardons = 0;
     std::optional<double> rate{};
+    std::vector<double> sizes{}; ///< typical ones, of the value and then of each constraint
 
     /// Throws argument_error for settings that cannot work.
     [[nodiscard]] validation_rules checked(std::string_view call) const {
@@ -29,19 +32,26 @@ struct validation_rules {
         require_between(call, "tolerance", tolerance, 0, 1);
         require_between(call, "absolute_tolerance", absolute_tolerance, 0, 1e300);
         require_between(call, "pardons", pardons, 0, 1'000'000);
-        starling::detail::require(!rate || (*rate > 0 && *rate <= 1), call, ": verification_rate = ", rate.value_or(0),
+        if (!rate) return *this;
+        starling::detail::require(*rate > 0 && *rate <= 1, call, ": verification_rate = ", *rate,
                                   " is out of range; use above 0, up to 1, or leave it unset");
         return *this;
     }
 
     /// Whether both succeeded, with the same value and constraints.
     [[nodiscard]] bool agree(const outcome& a, const outcome& b) const {
-        const auto close = [this](double u, double v) {
-            if (!std::isfinite(u) || !std::isfinite(v)) return !std::isfinite(u) && !std::isfinite(v);
-            return std::abs(u - v) <= absolute_tolerance + tolerance * std::max(std::abs(u), std::abs(v));
-        };
-        return !a.failed() && !b.failed() && close(a.value(), b.value()) &&
-               std::ranges::equal(a.constraints(), b.constraints(), close);
+        if (a.failed() || b.failed() || a.constraints().size() != b.constraints().size()) return false;
+        for (std::size_t i = 0; i < a.constraints().size(); ++i) {
+            if (!close(a.constraints()[i], b.constraints()[i], i + 1)) return false;
+        }
+        return close(a.value(), b.value(), 0);
+    }
+
+    /// A number near 0 counts as a thousandth of its typical size. The cap keeps liars from widening that at will.
+    [[nodiscard]] bool close(double u, double v, std::size_t which) const {
+        if (!std::isfinite(u) || !std::isfinite(v)) return !std::isfinite(u) && !std::isfinite(v);
+        const double least = which < sizes.size() ? std::min(1e-3 * sizes[which], 10.0) : 0;
+        return std::abs(u - v) <= absolute_tolerance + tolerance * std::max({std::abs(u), std::abs(v), least});
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/audit.hpp>
+#include <asyncopt/detail/validation/appeals.hpp>
 #include <asyncopt/detail/validation/ballot.hpp>
 #include <asyncopt/detail/validation/docket.hpp>
 #include <asyncopt/detail/validation/pacer.hpp>
@@ -37,7 +38,25 @@ public:
         const std::int64_t budget = plan.board().options().max_evaluations;
         starling::detail::require(budget == 0 || budget >= rules.quorum, "asyncopt::search: max_evaluations = ", budget,
                                   " cannot confirm anything with quorum = ", rules.quorum, "; raise it");
-        if (rules.kind == stance::optimistic) plan.updater().start_log(plan.blank().code);
+        start_log(plan);
+    }
+
+    /// The updater has been started afresh.
+    void restart(Planner& plan) {
+        start_log(plan);
+        referee_.restart(plan);
+    }
+
+    bool take_misled() { return referee_.take_misled(); }
+
+    [[nodiscard]] const validation_rules& rules() const { return referee_.rules(); }
+    [[nodiscard]] const appeals<proposal>& appellants() const { return referee_.appellants(); }
+    [[nodiscard]] appeals<proposal>& appellants() { return referee_.appellants(); }
+    [[nodiscard]] std::int64_t shut_out() const { return referee_.workers().shut_out(); }
+
+    /// Workers that are down are not waited for, as long as a quorum is left.
+    void set_down(std::int64_t workers) {
+        down_ = pacer_.voters(shut_out() + workers).value_or(0) >= rules().quorum ? workers : 0;
     }
 
     [[nodiscard]] asyncopt::audit audit() const { return referee_.audit(); }
@@ -66,19 +85,23 @@ public:
     }
 
     /// A resumed run may have other workers, so its search for a quorum begins anew.
-    void start_sitting() { drought_ = {.since = audit()}; }
+    void start_sitting() {
+        drought_ = {.since = audit()};
+        appellants().close_all();
+    }
 
-    /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal.
-    [[nodiscard]] pacer::choice choose(const Planner& plan, worker_id worker, std::uint64_t job,
-                                       std::int64_t in_flight) const {
+    /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal. `kept` is
+    /// the end of the budget, which is not the validator's.
+    [[nodiscard]] pacer::choice choose(const Planner& plan, worker_id worker, std::uint64_t job, std::int64_t in_flight,
+                                       std::int64_t kept) const {
         const auto& board = plan.board();
         const auto leader = claims().first_leader();
         return pacer_.choose(claims(), worker,
                              {.budget = board.options().max_evaluations,
-                              .evaluations = board.evaluations(),
+                              .evaluations = board.evaluations() + kept,
                               .in_flight = in_flight,
                               .population = plan.updater().live().population(),
-                              .shut_out = referee_.workers().shut_out(),
+                              .shut_out = shut_out() + down_,
                               .ready = plan.ready(),
                               .on_target = leader && board.meets_target(claims()[*leader].boldest()),
                               .chance = random_stream(~plan.seed_of(job)).uniform()});
@@ -137,12 +160,12 @@ public:
     }
 
     /// Why the search is done, given what its scoreboard says.
-    [[nodiscard]] std::optional<stop_reason> reason(const Planner& plan) const {
+    [[nodiscard]] std::optional<stop_reason> reason(const Planner& plan, std::int64_t kept) const {
         const auto& board = plan.board();
         if (const auto ended = board.reason())
             return board.best() || ended == stop_reason::failures ? ended : stop_reason::no_quorum;
         if (hopeless()) return stop_reason::no_quorum;
-        const bool spent = !board.affords(pacer_.reserve(board.options().max_evaluations) + 1);
+        const bool spent = !board.affords(pacer_.reserve(board.options().max_evaluations) + kept + 1);
         return spent && board.best() && !unsettled() ? std::optional(stop_reason::budget) : std::nullopt;
     }
 
@@ -156,12 +179,16 @@ private:
 
     [[nodiscard]] const docket& claims() const { return referee_.claims(); }
 
+    void start_log(Planner& plan) const {
+        if (rules().kind == stance::optimistic) plan.updater().start_log(plan.blank().code);
+    }
+
     static bool stolen(const errand& sent, worker_id worker) {
         return sent.asker != anonymous && worker != anonymous && sent.asker != worker;
     }
 
     void tidy(Planner& plan) {
-        const auto voters = pacer_.voters(referee_.workers().shut_out());
+        const auto voters = pacer_.voters(shut_out() + down_);
         referee_.tidy(plan, pacer_.horizon(plan.updater().live().population()),
                       voters.value_or(std::numeric_limits<std::int64_t>::max()));
     }
@@ -183,6 +210,7 @@ private:
     referee<Planner> referee_;
     pacer pacer_;
     drought drought_;
+    std::int64_t down_ = 0;
 };
 
 } // namespace starling::asyncopt::detail

@@ -84,10 +84,17 @@ public:
 
     /// MPI's own wait would keep a core busy. This one sleeps for a hundredth of the time that it has waited.
     letter wait() {
+        for (;;) {
+            if (auto next = wait_for(std::chrono::hours(1))) return std::move(*next);
+        }
+    }
+
+    std::optional<letter> wait_for(std::chrono::milliseconds limit) {
         using namespace std::chrono_literals;
         for (const auto start = std::chrono::steady_clock::now();;) {
-            if (auto next = poll()) return std::move(*next);
+            if (auto next = poll()) return next;
             const auto waited = std::chrono::steady_clock::now() - start;
+            if (waited >= limit) return std::nullopt;
             if (waited < 100us) {
                 std::this_thread::yield();
             } else {

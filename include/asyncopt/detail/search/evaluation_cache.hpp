@@ -1,0 +1,119 @@
+#pragma once
+
+#include <asyncopt/detail/search/enumeration.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/spaces/space.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// The scores of recent points of a discrete space, where updaters often propose the same point again.
+///
+/// If the budget could cover the whole space, the cache is *complete*: it keeps every point, those in flight too, and
+/// so knows when none is left.
+template <search_space Space>
+class evaluation_cache {
+    using genome = typename Space::genome_type;
+    using points = enumeration<Space>;
+
+public:
+    /// Empty where points seldom repeat.
+    static std::optional<evaluation_cache> start(const Space& space, std::int64_t budget) {
+        const std::optional<discrete_size> size = points::size(space, budget);
+        if (!size) return std::nullopt;
+        evaluation_cache cache;
+        const double affordable = budget > 0 ? static_cast<double>(budget) : 50'000;
+        if (size->points <= std::min({affordable, 1e6, 1e7 / size->numbers}))
+            cache.complete_ = static_cast<std::size_t>(size->points);
+        cache.capacity_ = static_cast<std::size_t>(std::min(50'000.0, 1e6 / size->numbers));
+        return cache;
+    }
+
+    /// Whether every point has been evaluated, or is in flight.
+    [[nodiscard]] bool full() const { return complete_ > 0 && taken_ >= complete_; }
+
+    [[nodiscard]] bool taken(const genome& x) const {
+        const auto found = entries_.find(points::key(x));
+        return found != entries_.end() && found->second.taken;
+    }
+
+    /// Empty while a point that is taken has no result, or none that can be trusted.
+    [[nodiscard]] std::optional<score> find(const genome& x) const {
+        const auto found = entries_.find(points::key(x));
+        return found != entries_.end() && found->second.taken ? found->second.result : std::nullopt;
+    }
+
+    /// The next point in order that is not taken; none unless the cache is complete.
+    std::optional<genome> first_free(const Space& space) {
+        for (std::size_t tried = 0; tried < complete_ && !full(); ++tried) {
+            genome x = points::nth(space, static_cast<double>(cursor_++ % complete_));
+            if (!taken(x)) return x;
+        }
+        return std::nullopt;
+    }
+
+    void reserve(const genome& x) {
+        if (complete_ > 0) set_taken(entries_[points::key(x)], true);
+    }
+
+    /// No result will come.
+    void release(const genome& x) {
+        const auto found = entries_.find(points::key(x));
+        if (found != entries_.end() && found->second.result.value_or(score{}).failed()) set_taken(found->second, false);
+    }
+
+    /// A failure may not happen again, so it takes two to settle a point.
+    void keep(const genome& x, score result) {
+        if (complete_ == 0 && entries_.size() >= capacity_) clear();
+        if (complete_ == 0 && result.failed()) return;
+        entry& own = entries_[points::key(x)];
+        if (own.result && !own.result->failed()) return;
+        set_taken(own, !result.failed() || own.result);
+        own.result = result;
+    }
+
+    void forget_failures() {
+        for (auto& [key, own] : entries_) {
+            if (!own.result || !own.result->failed()) continue;
+            own.result.reset();
+            set_taken(own, false);
+        }
+    }
+
+    void clear() {
+        entries_.clear();
+        taken_ = 0;
+    }
+
+    /// Takes over what another knows, after a change of the budget.
+    void absorb(const evaluation_cache& other) {
+        entries_ = other.entries_;
+        taken_ = other.taken_;
+    }
+
+private:
+    struct entry {
+        std::optional<score> result{};
+        bool taken = false;
+    };
+
+    void set_taken(entry& own, bool taken) {
+        if (own.taken == taken) return;
+        own.taken = taken;
+        taken_ = taken ? taken_ + 1 : taken_ - 1;
+    }
+
+    std::map<std::vector<double>, entry> entries_;
+    std::size_t complete_ = 0; ///< the number of points; 0 if not all are kept
+    std::size_t capacity_ = 0;
+    std::size_t taken_ = 0;
+    std::size_t cursor_ = 0;
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,275 @@
+#pragma once
+
+#include <asyncopt/detail/planner.hpp>
+#include <asyncopt/detail/search/hangs.hpp>
+#include <asyncopt/detail/search/notices.hpp>
+#include <asyncopt/detail/search/samples.hpp>
+#include <asyncopt/detail/search/worker_bias.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/score.hpp>
+#include <starling/detail/text.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// Takes results, and the news of lost jobs, into a `search_state`.
+template <std::copy_constructible State>
+struct result_intake {
+    using open_job = typename State::open_job;
+    using proposal = typename State::proposal;
+
+    static receipt tell(State& s, std::uint64_t id, const outcome& result, worker_id worker) {
+        if constexpr (State::validated) {
+            if (const auto refusal = screen(s, id, worker)) return *refusal;
+        }
+        const open_job* const open = close(s, id);
+        if (open == nullptr) return refuse(s, id);
+        s.workers.meet(answerer(*open, worker));
+        if (result.failed()) [[unlikely]] {
+            take_failure(s, id, *open, result, worker);
+        } else {
+            take_success(s, id, *open, result, worker);
+        }
+        settle(s);
+        return receipt::accepted;
+    }
+
+    static bool abandon(State& s, std::uint64_t id) {
+        const open_job* const open = close(s, id);
+        if (open == nullptr) return false;
+        switch (open->purpose) {
+        case purpose::repeat: s.repeats.lose(id); break;
+        case purpose::probe:
+        case purpose::recovery: s.failures.end_probe(open->target, open->sent.asker != anonymous); break;
+        case purpose::appeal:
+            if constexpr (State::validated) s.validation.appellants().lose(open->target);
+            break;
+        default: lose(s, id, *open);
+        }
+        settle(s);
+        return true;
+    }
+
+    /// The result of a job that this search never sent; under a validator, a vote on that claim. A failure may have
+    /// been excused later, so the updater is not told of it.
+    static void adopt(State& s, proposal point, const outcome& result, worker_id worker, std::uint64_t claim,
+                      [[maybe_unused]] bool check) {
+        point.seed = s.plan.seed_of(claim);
+        const score judged = s.plan.board().count(result);
+        if (!judged.failed()) {
+            note_success(s, point, judged, worker);
+            if constexpr (State::validated) {
+                if (!s.banned(worker)) s.validation.hear_foreign(s.plan, claim, check, point, {worker, result, judged});
+            } else {
+                s.plan.learn(point, judged, result.constraints());
+                s.plan.credit(point, judged, {&worker, 1});
+            }
+        }
+        settle(s);
+    }
+
+    /// Tells the updater of all the failures that are held back.
+    static void release_failures(State& s) { apply(s, s.failures.release_all()); }
+
+private:
+    static const open_job* close(State& s, std::uint64_t id) {
+        const open_job* const open = s.jobs.close(id);
+        if (open != nullptr && open->free) --s.free_jobs;
+        return open;
+    }
+
+    /// A tell that names no worker is taken to come from the one who asked.
+    static worker_id answerer(const open_job& open, worker_id worker) {
+        return worker != anonymous ? worker : open.sent.asker;
+    }
+
+    /// Refuses the results that must not take a job from the worker who has it.
+    static std::optional<receipt> screen(State& s, std::uint64_t id, worker_id worker) {
+        const open_job* const open = s.jobs.find(id);
+        if (s.banned(worker) && !(open != nullptr && open->purpose == purpose::appeal && open->target == worker)) {
+            if (open != nullptr && open->sent.asker == worker) abandon(s, id);
+            return receipt::shut_out;
+        }
+        if (open != nullptr && s.validation.intrudes(open->sent, worker)) return receipt::self_check;
+        return std::nullopt;
+    }
+
+    static receipt refuse(State& s, std::uint64_t id) {
+        if (id >= s.next_id) return receipt::unknown;
+        if (id >= s.expired_below) return receipt::repeated;
+        ++s.late;
+        return receipt::expired;
+    }
+
+    static void note_success(State& s, const proposal& point, score judged, worker_id worker) {
+        s.repeats.observe(judged);
+        if (s.known_good.size() < 3 && std::ranges::count(s.known_good, worker, &State::known_point::first) == 0)
+            s.known_good.emplace_back(worker, point);
+    }
+
+    static void take_success(State& s, std::uint64_t id, const open_job& open, const outcome& result,
+                             worker_id worker) {
+        const score judged = open.free ? s.plan.board().judge(result) : s.plan.board().count(result);
+        const worker_id who = answerer(open, worker);
+        if (s.failures.calm()) [[likely]] {
+            s.failures.succeed();
+        } else {
+            if (s.failures.is_down(who)) s.repeats.note_recovery(who);
+            apply(s, s.failures.succeed(who, 64 + 4 * s.jobs.size()));
+        }
+        switch (open.purpose) {
+        case purpose::repeat:
+            return s.repeats.hear(s.plan, id, {judged, who, open.point.seed}, s.lone_worker(), s.words,
+                                  [&] { s.restart(); });
+        case purpose::probe:
+        case purpose::recovery:
+            // Where a probe cannot be directed, a long streak beside others' successes has to do.
+            if (open.target != who && s.failures.overdue(open.target))
+                condemn(s, open.target, 0, "it keeps failing while others succeed");
+            return s.failures.end_probe(open.target, open.target == who);
+        case purpose::appeal: return hear_appeal(s, open, result, worker);
+        default:
+            note_success(s, open.point, judged, who);
+            if (open.point.patience > 0 && open.purpose == purpose::explore) s.hangs.note_slow(open.point.patience);
+            if (s.hangs.waiting() > 0) retry_hangs(s);
+            deliver(s, id, open, result, judged, worker);
+        }
+    }
+
+    static void take_failure(State& s, std::uint64_t id, const open_job& open, const outcome& result,
+                             worker_id worker) {
+        const worker_id who = answerer(open, worker);
+        auto& board = s.plan.board();
+        if (open.purpose == purpose::appeal) {
+            board.excuse();
+            return hear_appeal(s, open, result, worker);
+        }
+        if (open.purpose > purpose::check) return fail_known_point(s, id, open, result.cause(), who);
+        const hang hung = hang_of(result);
+        const bool down = s.failures.is_down(who) || s.failures.alarmed();
+        if (down || (hung == hang::cut_short && open.purpose == purpose::check)) {
+            board.excuse();
+            if (down) apply(s, s.failures.set_down(who, 0));
+            return send_again(s, id, open);
+        }
+        if (open.purpose == purpose::explore && s.hangs.postpone(open.point, hung)) return board.excuse();
+        board.count(result);
+        apply(s, s.failures.fail(who, {id, open, result, worker}));
+    }
+
+    /// A repeat on the way may have failed with the rest of its batch, so that worker is probed first.
+    static void fail_known_point(State& s, std::uint64_t id, const open_job& open, const std::string& cause,
+                                 worker_id who) {
+        s.plan.board().excuse();
+        if (open.purpose == purpose::repeat) {
+            const bool alone = s.rule() || s.repeats.inquires();
+            s.repeats.fail(s.plan, id, who, s.words, [&] { s.restart(); });
+            if (!alone && !s.failures.is_down(who)) return s.failures.suspect(who);
+        } else {
+            s.failures.end_probe(open.target, true);
+        }
+        condemn(s, who, open.delay, cause);
+    }
+
+    static void condemn(State& s, worker_id worker, double delay, const std::string& cause) {
+        s.words.note_down(worker, cause);
+        if (!s.failures.is_down(worker)) apply(s, s.failures.raise_alarm(s.jobs.size() + 1));
+        apply(s, s.failures.set_down(worker, delay));
+    }
+
+    template <class Ruling>
+    static void apply(State& s, const Ruling& made) {
+        s.plan.board().refund(made.refund);
+        if (made.refund > std::ssize(made.excused)) s.plan.forget_failures();
+        for (const auto& held : made.excused) send_again(s, held.id, held.job);
+        for (const auto& held : made.genuine) {
+            if (held.job.purpose == purpose::explore && hang_of(held.result) == hang::presumed)
+                s.hangs.note_failure(held.job.point);
+            deliver(s, held.id, held.job, held.result, {}, held.worker);
+        }
+    }
+
+    static void send_again(State& s, std::uint64_t id, const open_job& open) {
+        open.purpose == purpose::explore ? s.plan.retry(open.point) : lose(s, id, open);
+    }
+
+    static void lose(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open) {
+        if constexpr (State::validated) {
+            s.validation.lose(s.plan, id, open.sent, open.point);
+        } else {
+            s.plan.forget(open.point);
+        }
+    }
+
+    static void retry_hangs(State& s) {
+        for (proposal& point : s.hangs.take()) s.plan.retry(std::move(point));
+    }
+
+    /// Passes a result that is its point's on to the validator or the updater.
+    static void deliver(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open, const outcome& result,
+                        score judged, worker_id worker) {
+        if constexpr (State::validated) {
+            s.validation.hear(s.plan, id, open.sent, open.point, {worker, result, judged});
+        } else {
+            worker = answerer(open, worker);
+            if (open.point.from == origin::resampled && !judged.failed())
+                compare_workers(s, open.point, {judged, worker});
+            s.plan.learn(open.point, judged, result.constraints());
+            s.plan.credit(open.point, judged, {&worker, 1});
+        }
+    }
+
+    /// Under noise, every second sample of a point makes a pair with the one before.
+    static void compare_workers(State& s, const proposal& point, const sample& taken) {
+        const auto* const contender = s.plan.contest()->find(point.contender);
+        if (contender == nullptr || contender->samples % 2 == 0 || s.workers.size() < 2) return;
+        std::vector<sample> samples = contender->recent;
+        const sample other = samples.back();
+        samples.push_back(taken);
+        auto apart = worker_effect(samples);
+        if (s.bias.add(taken, other) || s.bias.add(other, taken)) apart = {taken, other};
+        if (!apart) return;
+        s.words.contradict(
+            s.words.different_models(show_point(s.plan.space(), contender->x), apart->first, apart->second));
+    }
+
+    static void hear_appeal([[maybe_unused]] State& s, [[maybe_unused]] const open_job& open,
+                            [[maybe_unused]] const outcome& result, [[maybe_unused]] worker_id worker) {
+        if constexpr (State::validated) {
+            auto& appellants = s.validation.appellants();
+            if (answerer(open, worker) != open.target) return appellants.lose(open.target);
+            const auto* const upheld =
+                appellants.hear({open.target, result, s.plan.board().judge(result)}, s.validation.rules());
+            if (upheld == nullptr) return;
+            s.words.contradict(
+                concat("the workers form two camps: at ", show_point(s.plan.space(), s.plan.point_of(open.point)),
+                       " a quorum with ", s.words.name(upheld->verdict.worker), " gave ",
+                       s.words.value(upheld->verdict.judged), ", and one with ", s.words.name(upheld->outvoted.worker),
+                       " and ", s.words.name(open.target), " gave ", s.words.value(upheld->outvoted.judged),
+                       ". Find out which runs the right model, and take the others away"));
+        }
+    }
+
+    /// Nothing stays held back once the search could not go on without it.
+    static void settle(State& s) {
+        bool stuck = s.billable() == 0 && !s.plan.ready();
+        if constexpr (State::validated) stuck = stuck || (s.billable() == 0 && s.validation.unsettled());
+        if (s.hangs.waiting() > 0 && (stuck || !s.room(s.hangs.waiting() + s.reserve()))) retry_hangs(s);
+        if (stuck && s.failures.holds_any()) release_failures(s);
+        if constexpr (State::validated) {
+            if (s.validation.take_misled()) s.restart();
+        }
+        s.review();
+    }
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <asyncopt/detail/breeder.hpp>
+#include <asyncopt/detail/coding.hpp>
+#include <asyncopt/detail/job_table.hpp>
+#include <asyncopt/detail/planner.hpp>
+#include <asyncopt/detail/search/failure_attribution.hpp>
+#include <asyncopt/detail/search/hang_retries.hpp>
+#include <asyncopt/detail/search/notices.hpp>
+#include <asyncopt/detail/search/replication.hpp>
+#include <asyncopt/detail/search/worker_bias.hpp>
+#include <asyncopt/detail/search/worker_census.hpp>
+#include <asyncopt/detail/validation/rewinder.hpp>
+#include <asyncopt/detail/validation/validation.hpp>
+#include <asyncopt/job.hpp>
+#include <asyncopt/outcome.hpp>
+#include <asyncopt/search_options.hpp>
+#include <asyncopt/spaces/space.hpp>
+#include <asyncopt/stop_reason.hpp>
+#include <asyncopt/validators/validator.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// All that a search knows, and what follows from it. `job_selection` and `result_intake` change it.
+template <search_space Space, class Updater, validator Validator>
+struct search_state {
+    static constexpr bool validated = !std::same_as<Validator, no_validator>;
+    using domain_type = typename coding<Space>::domain_type;
+    using usable = std::conditional_t<updater_on<Updater, domain_type>, Updater, stand_in_updater>;
+    using planner_type =
+        planner<Space, std::conditional_t<validated, rewinder<domain_type, usable>, breeder<domain_type, usable>>>;
+    using proposal = typename planner_type::proposal;
+    using job_type = job<typename Space::genome_type>;
+
+    using known_point = std::pair<worker_id, proposal>;
+
+    struct open_job {
+        proposal point;
+        errand sent{};
+        asyncopt::purpose purpose = purpose::explore;
+        bool free = false;            ///< outside the budget
+        worker_id target = anonymous; ///< whom it is meant for
+        double delay = 0;
+    };
+
+    struct failed_job {
+        std::uint64_t id = 0;
+        open_job job;
+        outcome result;
+        worker_id worker = anonymous;
+    };
+
+    planner_type plan;
+    job_table<open_job> jobs{open_job{plan.blank()}};
+    std::conditional_t<validated, detail::validation<planner_type>, std::monostate> validation;
+    replication<planner_type> repeats{plan.board().options().max_evaluations, quorum()};
+    failure_attribution<failed_job> failures{};
+    hang_retries<proposal> hangs{};
+    worker_census workers{};
+    worker_bias bias{};
+    notices words{plan.board().sign()};
+    std::vector<known_point> known_good{}; ///< the first successes of three workers
+    std::uint64_t next_id = 0;
+    std::uint64_t next_resent = 0;
+    std::uint64_t expired_below = 0;
+    std::int64_t late = 0;
+    std::int64_t free_jobs = 0;
+    double max_outage = plan.board().options().max_outage;
+    bool outage = false;
+    bool exclusive = false; ///< a repeat that decides something waits until no other job is out
+    bool impatient = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
+
+    search_state(Space space, const Updater& updater, const Validator& validator, const search_options& options)
+        : plan(std::move(space), updater, options), validation(start(validator)) {}
+
+    /// The jobs in flight that count against the budget.
+    [[nodiscard]] std::int64_t billable() const { return jobs.size() - free_jobs; }
+
+    /// Whether the budget has room for one more job, and `reserve` after it.
+    [[nodiscard]] bool room(std::int64_t reserve) const { return plan.board().affords(billable() + 1 + reserve); }
+
+    /// The end of the budget, which is kept for repeats.
+    [[nodiscard]] std::int64_t reserve() const {
+        if (billable() > 0) return repeats.reserve(plan);
+        return plan.board().best() ? repeats.final_reserve(plan) : 0;
+    }
+
+    [[nodiscard]] bool lone_worker() const { return !validated && workers.size() <= 1; }
+
+    [[nodiscard]] bool banned([[maybe_unused]] worker_id worker) const {
+        if constexpr (validated) return validation.record(worker).shut_out;
+        return false;
+    }
+
+    /// Those that are neither down nor shut out, or fewer.
+    [[nodiscard]] std::int64_t able_workers() const {
+        std::int64_t able = workers.size() - failures.down();
+        if constexpr (validated) able -= validation.shut_out();
+        return able;
+    }
+
+    [[nodiscard]] bool all_down() const { return failures.down() > 0 && able_workers() <= 0; }
+
+    /// The stopping rule that is met, whether or not the best has been repeated.
+    [[nodiscard]] std::optional<stop_reason> rule() const {
+        if constexpr (validated) return validation.reason(plan, repeats.final_reserve(plan));
+        return plan.board().reason();
+    }
+
+    /// Whether a rule ends the run with its best, which therefore is to be repeated.
+    static bool reports_best(std::optional<stop_reason> met) {
+        return met && met != stop_reason::failures && met != stop_reason::no_quorum;
+    }
+
+    [[nodiscard]] std::optional<stop_reason> reason() const {
+        if (words.contradiction()) [[unlikely]]
+            return stop_reason::inconsistent;
+        if (outage) [[unlikely]]
+            return stop_reason::outage;
+        const std::optional<stop_reason> met = rule();
+        return met && !outstanding(*met) ? met : std::nullopt;
+    }
+
+    [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open) const {
+        return {id,         plan.point_of(open.point), open.point.seed, open.point.site, open.purpose,
+                open.delay, open.point.patience};
+    }
+
+    /// Applies the stopping rules.
+    void review() {
+        auto& board = plan.board();
+        bool unsettled = false;
+        if constexpr (validated) {
+            validation.set_down(failures.down());
+            unsettled = validation.unsettled();
+            if (validation.audit().wrong > 0) repeats.be_wary();
+        }
+        if (!board.affords(1)) repeats.run_out(plan, lone_worker(), words, [this] { restart(); });
+        const bool quiet = billable() == 0 || impatient;
+        board.review({unsettled, quiet && plan.exhausted() && !failures.holds_any(),
+                      board.best() && !plan.has_suggestions() ? repeats.final_reserve(plan) : 0});
+        if (!validated && !board.best() && reports_best(board.reason())) words.contradict(repeats.withdrawn());
+        outage = outage || (failures.down() > 0 && quiet && failures.waited() >= max_outage);
+    }
+
+    /// Starts the updater afresh. The results of the jobs that are out will be adopted.
+    void restart() {
+        plan.restart();
+        for (const std::uint64_t id : jobs.ids()) jobs.find(id)->point.detach();
+        failures.for_each_held([](failed_job& held) { held.job.point.detach(); });
+        hangs.detach();
+        if constexpr (validated) validation.restart(plan);
+    }
+
+    void set_limits(const search_options& limits) {
+        plan.set_limits(limits);
+        repeats.plan(limits.max_evaluations);
+        max_outage = limits.max_outage;
+        review();
+    }
+
+    /// A resumed run may have other workers and a mended model. If nothing has ever worked, it begins anew.
+    void start_sitting(bool forgive) {
+        auto& board = plan.board();
+        if (forgive && board.reason() == stop_reason::failures) {
+            for (const failed_job& held : failures.discard()) plan.forget(held.job.point);
+            plan.forget_failures();
+            board.refund(board.failures());
+        }
+        if constexpr (validated) {
+            validation.set_pool_size(0);
+            validation.start_sitting();
+        }
+        workers.start_sitting();
+        failures.start_sitting();
+        words.start_sitting();
+        repeats.start_sitting(plan);
+        bias = {};
+        outage = impatient = false;
+        review();
+    }
+
+private:
+    auto start([[maybe_unused]] const Validator& validator) {
+        if constexpr (validated) {
+            return detail::validation<planner_type>(plan, rules_of(validator));
+        } else {
+            return std::monostate{};
+        }
+    }
+
+    [[nodiscard]] int quorum() const {
+        if constexpr (validated) return validation.rules().quorum;
+        return 1;
+    }
+
+    /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, or a repeat.
+    [[nodiscard]] bool outstanding(stop_reason met) const {
+        if (met == stop_reason::failures) return billable() > 0 && !impatient;
+        if constexpr (validated) {
+            if (validation.appellants().any() && workers.promised() > 0 && plan.board().affords(1)) return true;
+        }
+        return reports_best(met) && repeats.wanted(plan, true) && (plan.board().affords(1) || repeats.free(plan));
+    }
+};
+
+} // namespace starling::asyncopt::detail
