@@ -6,6 +6,7 @@
 #include "formats/report.hpp"
 #include "formats/text.hpp"
 
+#include <asyncopt/detail/remote/wire.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/say.hpp>
 #include <starling/error.hpp>
@@ -20,6 +21,9 @@ exit_status report(const report_request& request) {
                     ": --svg needs a name that ends in .svg");
     const journal_summary summary = summarise_journal(request.journal);
     if (!summary.note.empty()) detail::note(summary.note);
+    if (!summary.contradiction.empty())
+        detail::note("the best cannot be trusted, since the run ended in an error: ",
+                     asyncopt::detail::printable(summary.contradiction));
     if (!request.svg.empty()) {
         outputs files(false);
         files.open(request.svg).write(convergence_svg(summary.history, summary.evaluations));

@@ -36,7 +36,11 @@ public:
             sum_.samples = row.samples();
             best_cells_ = row.x;
             break;
-        case entry::start: ++sum_.sittings; break;
+        case entry::contradiction: sum_.contradiction = row.text(); break;
+        case entry::start:
+            ++sum_.sittings;
+            sum_.contradiction.clear();
+            break;
         case entry::limits: sum_.budget = asyncopt::detail::with_limits({}, row.text()).max_evaluations; break;
         case entry::problem: return note_problem(row.text());
         default: break;

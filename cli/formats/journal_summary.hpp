@@ -28,6 +28,7 @@ struct journal_summary {
     std::vector<asyncopt::improvement> history;            ///< the last is the best
     std::int64_t samples = 0;                              ///< that its value is the mean of
     std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values
+    std::string contradiction;                             ///< with which the last sitting ended
     std::string note;                                      ///< of a torn line
 };
 

@@ -14,7 +14,7 @@ namespace starling::asyncopt {
 template <std::semiregular Genome>
 struct evaluation {
     // NOLINTBEGIN(*-ref-data-members): a view, made for one call
-    std::int64_t number; ///< counts from 1, in the order that results arrive
+    std::int64_t number; ///< the evaluations so far; it falls back when failures are excused
     std::uint64_t job_id;
     worker_id worker;
     const Genome& x;

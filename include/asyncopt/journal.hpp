@@ -15,6 +15,7 @@
 #include <asyncopt/search.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/spaces/space.hpp>
+#include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
 #include <starling/detail/text.hpp>
 
@@ -197,7 +198,7 @@ private:
         }
         inside_.catch_up();
         slowest_ = durations.longest();
-        recorded_refunds_ = inside_.refunded();
+        recorded_refunds_ = inside_.recorded_refunds();
         recorded_noise_ = search().noisy();
         if (!reader.torn_note().empty()) notes_.push_back(reader.torn_note());
         if (inside_.adopted() == 0) return;
@@ -265,6 +266,8 @@ private:
         if (const auto refunds = inside_.refunded() - std::exchange(recorded_refunds_, inside_.refunded()); refunds > 0)
             add({.event = entry::excused, .value = static_cast<double>(refunds)});
         if (std::exchange(recorded_noise_, search().noisy()) != search().noisy()) add({.event = entry::noise});
+        if (search().reason() == stop_reason::inconsistent && !std::exchange(recorded_contradiction_, true))
+            add_note(entry::contradiction, search().explanation());
         const auto& best = search().best();
         if (!best || std::exchange(recorded_best_, detail::mark_of(best)) == detail::mark_of(best)) return;
         add({.event = entry::best,
@@ -284,6 +287,7 @@ private:
     detail::best_mark recorded_best_;
     std::int64_t recorded_refunds_ = 0;
     bool recorded_noise_ = search().noisy();
+    bool recorded_contradiction_ = false;
     double slowest_ = 0; ///< the seconds of the longest job that has succeeded in earlier sittings
     std::optional<std::chrono::steady_clock::time_point> start_;
     double earlier_seconds_ = 0;

@@ -80,7 +80,10 @@ public:
     /// asks. Throws argument_error if they are too few for the quorum. 0 takes the promise back.
     void set_pool_size(std::int64_t workers) {
         starling::detail::require_between("asyncopt::search", "the pool's size", workers, 0, 1'000'000'000);
-        if constexpr (validated) state_.validation.set_pool_size(workers);
+        if constexpr (validated) {
+            state_.validation.set_pool_size(workers);
+            if (workers < state_.workers.promised()) state_.validation.appellants().close_all(); // one may be gone
+        }
         state_.workers.promise(workers);
     }
 

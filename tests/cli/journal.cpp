@@ -23,7 +23,7 @@ TEST_CASE("Ctrl-C on a journalled run exits with 3, and the same command goes on
                                     "O --max-evaluations 6");
     CHECK(run.folder.read("status") == "3\n");
     CHECK(run.status == 0);
-    CHECK(run.folder.read("calls") == "0\n1\n2\n3\n3\n4\n5\n");
+    CHECK(run.folder.read("calls") == "0\n1\n2\n3\n3\n4\n5\n6\n");
     CHECK(nlohmann::json::parse(run.out)["resumed"] == 3);
 }
 

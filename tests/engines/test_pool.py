@@ -97,16 +97,20 @@ class Pool(Processes):
         self.until((self.folder / "pool/status.json").exists)
         return json.loads(self.run_to_end("starling", "status", "pool", "--json"))
 
-    def bare_client(self, name):
+    def enroll_and_wait(self, name):
         reloads = self.errors(self.broker).count("Reloaded server configuration")
         credentials = self.enroll(name)
         self.until(lambda: self.errors(self.broker).count("Reloaded server configuration") > reloads)
-        client = BareClient(credentials)
+        return credentials
+
+    def bare_client(self, name):
+        client = BareClient(self.enroll_and_wait(name))
         self.addCleanup(client.close)
         return client
 
     def enroll_behind_link(self, name, **faults):
-        credentials = self.enroll(name)
+        """Enrol all before any link stalls: the broker takes in no change while a handshake is open."""
+        credentials = self.enroll_and_wait(name)
         text = credentials.read_text()
         port = text.split("broker: 127.0.0.1:")[1].split()[0]
         link = self.enterContext(FaultyLink(int(port), **faults))
@@ -124,8 +128,8 @@ class Pool(Processes):
             time.sleep(0.1)
 
     def test_a_worker_whose_login_stalls_can_be_stopped(self):
-        for stage in [DURING_HANDSHAKE, DURING_LOGIN]:
-            credentials, link = self.enroll_behind_link(f"w{stage}", stall=stage)
+        members = [self.enroll_behind_link(f"w{stage}", stall=stage) for stage in [DURING_HANDSHAKE, DURING_LOGIN]]
+        for credentials, link in members:
             worker = self.work(credentials, *SPHERE)
             self.until(link.stalled.is_set)
             worker.terminate()
@@ -134,11 +138,11 @@ class Pool(Processes):
     def test_a_login_that_stalls_is_tried_again(self):
         self.serve(*SPACE, "--max-evaluations", 10**6)
         program = [*SPACE, "--", "sh", "-c", "sleep 0.2; echo {a}; : {b}"]
-        links = []
-        for stage in [DURING_HANDSHAKE, DURING_LOGIN] * 2:
-            credentials, link = self.enroll_behind_link(f"w{len(links)}", stall=stage if len(links) < 2 else None)
+        stages = [DURING_HANDSHAKE, DURING_LOGIN, None, None]
+        members = [self.enroll_behind_link(f"w{i}", stall=stage) for i, stage in enumerate(stages)]
+        links = [link for _, link in members]
+        for credentials, _ in members:
             self.work(credentials, *program)
-            links.append(link)
         self.until(lambda: {"3", "4"} <= {row["worker"] for row in self.results()})
         for link, stage in zip(links[2:], [DURING_HANDSHAKE, DURING_LOGIN], strict=True):
             link.stall = stage

@@ -55,9 +55,6 @@ public:
 
     [[nodiscard]] const std::optional<contender>& champion() const { return champion_; }
 
-    /// How many there have been; their tags count from 1.
-    [[nodiscard]] std::uint64_t contenders() const { return tags_; }
-
     /// Starts from a point that has been sampled already.
     void crown(const Genome& x, std::span<const sample> taken) {
         contender& first = champion_.emplace(contender{.x = x, .tag = ++tags_, .asked = std::ssize(taken)});

@@ -73,6 +73,14 @@ public:
     [[nodiscard]] watchdog& guard() { return guard_; }
     void name_workers(notices::namer names) { state().words.name_workers(std::move(names)); }
 
+    [[nodiscard]] std::vector<worker_id> broken() const { return search_->state_.failures.known_down(); }
+
+    /// Whether the next job for a queue is the probe of a broken worker.
+    [[nodiscard]] bool recovery_due() const {
+        const auto& s = search_->state_;
+        return s.failures.down() > 0 && s.failures.due_recovery(anonymous, s.all_down());
+    }
+
     /// The best as a job for another process, and how far its result there may differ. There is a best.
     [[nodiscard]] std::pair<job_type, double> best_as_job() const {
         const auto& s = search_->state_;
@@ -86,7 +94,7 @@ public:
 
     /// A run that had finished is not to wait for a worker to repeat its best.
     void accept_if_finished() {
-        if (!search_->best() || !state().rule() || search_->done()) return;
+        if (!state().finished || search_->done()) return;
         state().repeats.waive();
         starling::detail::note("this run had finished, and its best is not evaluated again");
     }
@@ -130,7 +138,8 @@ public:
                 "asyncopt: an observer returns nothing; to end the run, signal the stop token of its options");
             const auto asked = answer == receipt::accepted ? out_.extract(id) : typename decltype(out_)::node_type{};
             if (asked && journal_.inside_.counted() > counted)
-                (*observer_)(evaluation<genome>{++shown_, id, worker, asked.mapped(), *told, best, improved});
+                (*observer_)(
+                    evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
         }
         react();
         return answer;
@@ -214,7 +223,6 @@ private:
     watchdog guard_;
     std::optional<alarm_clock::alarm> deadline_;
     std::map<std::uint64_t, genome> out_; ///< the points of the jobs in flight, for the observer
-    std::int64_t shown_ = resumed_;
     bool ending_ = state().rule().has_value();
     /// Last, since its thread reads the members above.
     std::optional<progress_report<typename Journal::search_type::space_type>> progress_;

@@ -47,6 +47,7 @@ public:
         std::uint64_t seed = 0;
         asyncopt::site site{};
         int patience = 0;
+        bool retried = false;
 
         /// Its memo is no longer valid, so its result will be adopted.
         void detach() {
@@ -130,6 +131,7 @@ public:
         if (!retries_.empty()) [[unlikely]] {
             next = std::move(retries_.front());
             retries_.pop_front();
+            next.retried = true;
             return;
         }
         if (!suggested_.empty()) {
@@ -142,6 +144,7 @@ public:
         if (cache_) cache_->reserve(point_of(next));
         next.seed = seed_of(job);
         next.patience = 0;
+        next.retried = false;
     }
 
     /// Tells the updater.

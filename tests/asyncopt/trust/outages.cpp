@@ -131,7 +131,7 @@ TEST_CASE("a fitness that hangs is told to stop, and one that is only slow is no
     using namespace std::chrono_literals;
     const bool first = GENERATE(false, true);
     const auto f = [&](asyncopt::point x, const asyncopt::context& job) -> asyncopt::outcome {
-        if (x[0] != 4 && x[0] != 3) return bowl(x);
+        if ((x[0] != 4 && x[0] != 3) || x[1] != 0) return bowl(x);
         if (!starling::detail::pause(x[0] == 4 ? 1h : 450ms, job.stop)) return asyncopt::failure("stopped");
         return -1.0;
     };

@@ -49,6 +49,11 @@ public:
     [[nodiscard]] std::int64_t counted() const { return search_->evaluations() + refunded(); }
     [[nodiscard]] std::int64_t refunded() const { return search_->board().refunded(); }
 
+    /// The refunds that the rows have. The last one's row may have been cut off.
+    [[nodiscard]] std::int64_t recorded_refunds() const {
+        return refunded() - std::max<std::int64_t>(0, evaluations_ - search_->evaluations());
+    }
+
     [[nodiscard]] std::optional<open_job> find(std::uint64_t id) const {
         const auto* const open = state().jobs.find(id);
         if (open == nullptr) return std::nullopt;
@@ -93,7 +98,7 @@ public:
         case entry::tell:
             ++evaluations_;
             tell(id, row);
-            if (version == 1) release_failures();
+            if (version == 1) finish_as_version_1();
             return;
         case entry::extra: return tell_extra(id, row);
         case entry::excused: evaluations_ -= static_cast<std::int64_t>(row.value); return;
@@ -179,10 +184,12 @@ private:
         strays_.erase(id);
     }
 
-    void release_failures() {
-        if (!state().failures.holds_any()) return;
-        intake::release_failures(state());
-        state().review();
+    void finish_as_version_1() {
+        if (state().failures.holds_any()) {
+            intake::release_failures(state());
+            state().review();
+        }
+        state().finished = state().plan.board().reason().has_value();
     }
 
     void tell(std::uint64_t id, const journal_row& row) {

@@ -45,12 +45,13 @@ enum class entry : std::uint8_t {
     format,
     extra,
     excused,
-    noise
+    noise,
+    contradiction
 };
 
-inline constexpr std::array<std::string_view, 15> entry_names{"ask",     "tell",    "best",  "abandon", "ignored",
-                                                              "again",   "suggest", "pool",  "start",   "limits",
-                                                              "problem", "format",  "extra", "excused", "noise"};
+inline constexpr std::array<std::string_view, 16> entry_names{
+    "ask",   "tell",   "best",    "abandon", "ignored", "again",   "suggest", "pool",
+    "start", "limits", "problem", "format",  "extra",   "excused", "noise",   "contradiction"};
 
 /// The note of an `ask` row, by `purpose`. A check is known by its own column.
 inline constexpr std::array<std::string_view, 6> purpose_notes{"", "", "repeat", "probe", "recovery", "appeal"};

@@ -42,6 +42,8 @@ public:
     /// which then could confirm nothing anyway. Nor does a probe of a broken worker.
     void fill(std::int64_t wanted, const attendance& workers) {
         starved_ = false;
+        while (std::optional<text_job> probe = source_->try_probe()) publish(*file(std::move(*probe)));
+        if (const auto broken = source_->broken(); !broken.empty() && !workers.any_but(broken)) return;
         while (size() - recoveries_ - (workers.present() > 1 ? stranded_ : 0) < wanted && !source_->done()) {
             std::optional<text_job> job = source_->try_ask(anonymous);
             starved_ = !job;
@@ -108,7 +110,7 @@ private:
     /// Whether a job that nobody here may take stays in the queue for one who may.
     [[nodiscard]] bool can_wait(const entry& one) const {
         if (one.job.purpose == purpose::recovery) return source_->barred(one.job.id).empty() == one.barred.empty();
-        return one.job.purpose <= purpose::check && source_->barred(one.job.id) == one.barred;
+        return one.job.purpose == purpose::check && source_->barred(one.job.id) == one.barred;
     }
 
     /// A worker that has never finished a job cannot tell a hang from a slow model. So once other workers are idle for

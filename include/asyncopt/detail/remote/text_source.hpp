@@ -10,11 +10,11 @@
 #include <starling/detail/say.hpp>
 #include <starling/error.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +53,12 @@ public:
 
     /// A job that has a delay is kept back until that has passed.
     virtual std::optional<text_job> try_ask(worker_id worker) = 0;
+
+    /// For a queue, the same, but only if the job is the probe of a broken worker.
+    virtual std::optional<text_job> try_probe() = 0;
+
+    /// Those that get only probes.
+    [[nodiscard]] virtual std::vector<worker_id> broken() const = 0;
 
     /// Whether any is kept back, so that time alone will bring a job.
     [[nodiscard]] virtual bool keeps_back() const = 0;
@@ -117,23 +123,19 @@ public:
     explicit source_as_text(Source& source) : source_(&source) {}
 
     std::optional<text_job> try_ask(worker_id worker) override {
-        const auto is_due = [&](const delayed_job& kept) { return kept.asker == worker && kept.due <= clock::now(); };
-        if (const auto due = std::ranges::find_if(delayed_, is_due); due != delayed_.end() && !done()) {
-            text_job job = std::move(due->job);
-            delayed_.erase(due);
-            return job;
-        }
-        while (const auto job = source_->try_ask(worker)) {
-            text_job written{static_cast<std::uint64_t>(job->id), codec_of(*source_).write_job(*job)};
-            if constexpr (!writes_itself<Source>) {
-                written.purpose = job->purpose;
-                written.patience = job->patience;
-            }
-            const std::chrono::duration<double> delay(delay_of(*job));
-            if (delay.count() <= 0) return written;
-            delayed_.push_back({std::move(written), worker, clock::now() + std::chrono::ceil<clock::duration>(delay)});
-        }
-        return std::nullopt;
+        return next_job(worker, [] { return true; });
+    }
+
+    std::optional<text_job> try_probe() override {
+        return next_job(anonymous, [&] {
+            if constexpr (requires { source_->recovery_due(); }) return source_->recovery_due();
+            return false;
+        });
+    }
+
+    [[nodiscard]] std::vector<worker_id> broken() const override {
+        if constexpr (requires { source_->recovery_due(); }) return source_->broken();
+        return {};
     }
 
     [[nodiscard]] bool keeps_back() const override { return !delayed_.empty(); }
@@ -203,11 +205,24 @@ private:
     using id_type = decltype(Source::job_type::id);
     using clock = std::chrono::steady_clock;
 
-    struct delayed_job {
-        text_job job;
-        worker_id asker = anonymous;
-        clock::time_point due;
-    };
+    template <std::predicate MayAsk>
+    std::optional<text_job> next_job(worker_id worker, const MayAsk& may_ask) {
+        const auto first = delayed_.lower_bound({worker, clock::time_point::min()});
+        if (first != delayed_.end() && first->first.first == worker && first->first.second <= clock::now() && !done())
+            return std::move(delayed_.extract(first).mapped());
+        while (const auto job = may_ask() ? source_->try_ask(worker) : std::nullopt) {
+            text_job written{static_cast<std::uint64_t>(job->id), codec_of(*source_).write_job(*job)};
+            if constexpr (!writes_itself<Source>) {
+                written.purpose = job->purpose;
+                written.patience = job->patience;
+            }
+            const std::chrono::duration<double> delay(delay_of(*job));
+            if (delay.count() <= 0) return written;
+            delayed_.emplace(std::pair(worker, clock::now() + std::chrono::ceil<clock::duration>(delay)),
+                             std::move(written));
+        }
+        return std::nullopt;
+    }
 
     void compare_constraints(worker_id worker, const outcome& result) {
         if (result.failed() || noted_constraints_) return;
@@ -220,7 +235,7 @@ private:
     }
 
     Source* source_;
-    std::vector<delayed_job> delayed_;
+    std::multimap<std::pair<worker_id, clock::time_point>, text_job> delayed_; ///< by who asked, and when it is due
     std::optional<std::pair<worker_id, std::size_t>> first_; ///< who gave a value first, with how many constraints
     bool noted_constraints_ = false;
 };

@@ -26,7 +26,7 @@ namespace starling::asyncopt::detail {
 /// Signals the stop tokens of a process's evaluations: when they are no longer wanted, and when they seem to hang.
 ///
 /// The limit is max(floor, 10 x the slowest success) x 4^patience. Before any success it is the floor times 1, 2, 4,
-/// 64, 1024, ... in turn, since all jobs may be slow. Time is counted in ticks of its own thread, so an evaluation
+/// 64, 1024 in turn, since all jobs may be slow. Time is counted in ticks of its own thread, so an evaluation
 /// reads no clock, and time for which the process is suspended does not count.
 class watchdog {
 public:
@@ -143,6 +143,8 @@ public:
     }
 
 private:
+    static constexpr int last_round = 4;
+
     struct halter {
         watchdog* owner;
         void operator()() const { owner->call_off(std::numeric_limits<std::uint64_t>::max()); }
@@ -168,8 +170,9 @@ private:
         };
         const std::string after = concat(" after ", age < 100 ? text(age) : concat(std::llround(age)), " s");
         if (any_success_) return concat(hung_phrase, after, ", over ten times the slowest evaluation so far");
-        round_ = std::max(round_, round + 1);
-        return concat(round < 5 ? cut_short_phrase : hung_phrase, after, ", before any evaluation had finished");
+        round_ = std::max(round_, std::min(round + 1, last_round));
+        return concat(round < last_round ? cut_short_phrase : hung_phrase, after,
+                      ", before any evaluation had finished");
     }
 
     bool may_say() { return said_++ < 20; }

@@ -36,17 +36,20 @@ public:
     [[nodiscard]] bool holds_any() const { return !held_.empty(); }
     [[nodiscard]] bool is_down(worker_id worker) const { return down_.contains(worker); }
     [[nodiscard]] bool is_suspect(worker_id worker) const { return suspects_.contains(worker); }
-    [[nodiscard]] std::int64_t down() const { return std::ssize(down_); }
-    [[nodiscard]] bool is_newly_down(worker_id worker) const {
-        return is_down(worker) && tries(worker) < quick_tries && !unreachable_.contains(worker);
-    }
-    [[nodiscard]] std::int64_t newly_down() const {
-        return std::ranges::count_if(down_, [&](worker_id worker) { return is_newly_down(worker); });
-    }
     [[nodiscard]] bool being_probed(worker_id worker) const { return probed_.contains(worker); }
+    [[nodiscard]] std::int64_t down() const { return std::ssize(down_); }
 
-    /// The delays that one worker has sat out since the last result of any that is not down.
+    /// Those that are down, and whose probes have as yet no delay to speak of.
+    [[nodiscard]] bool is_newly_down(worker_id worker) const { return newly_down_.contains(worker); }
+    [[nodiscard]] std::int64_t newly_down() const { return std::ssize(newly_down_); }
+
+    /// The delays that one worker has sat out since any other job than a probe has ended.
     [[nodiscard]] double waited() const { return waited_; }
+
+    void restart_wait() {
+        waited_ = 0;
+        ++wait_number_;
+    }
 
     /// Those that are down, and to which a probe can be directed.
     [[nodiscard]] std::vector<worker_id> known_down() const {
@@ -57,28 +60,30 @@ public:
     }
 
     /// For an asker without a name, any worker's turn will do.
-    [[nodiscard]] std::optional<worker_id> due_probe(worker_id asker) const { return due(suspects_, asker, false); }
-    [[nodiscard]] std::optional<worker_id> due_recovery(worker_id asker, bool all_down) const {
-        return due(down_, asker, all_down);
+    [[nodiscard]] std::optional<worker_id> due_probe(worker_id asker) const {
+        return due(suspects_, due_probe_, asker);
     }
 
-    /// The worker with the longest streak, of those that are not down and can be reached.
-    [[nodiscard]] std::optional<worker_id> most_failing() const {
-        std::optional<worker_id> found;
-        for (std::int64_t longest = 0; const auto& [worker, own] : failing_) {
-            if (own.streak <= longest || unreachable_.contains(worker)) continue;
-            found = worker;
-            longest = own.streak;
-        }
-        return found;
+    /// With all down, a probe need not reach the worker that it is for.
+    [[nodiscard]] std::optional<worker_id> due_recovery(worker_id asker, bool all_down) const {
+        if (asker == anonymous && all_down && probed_.empty()) return *down_.begin();
+        return due(down_, due_recovery_, asker);
+    }
+
+    /// A worker whose failures may be its own: a suspect, or else the one that failed last.
+    [[nodiscard]] std::optional<worker_id> likeliest_broken() const {
+        if (!due_probe_.empty()) return *due_probe_.begin();
+        if (held_.empty() || unreachable_.contains(held_.rbegin()->second.worker)) return std::nullopt;
+        return held_.rbegin()->second.worker;
     }
 
     /// Notes that a probe goes out, and gives its delay in seconds.
     double send_probe(worker_id worker) {
         probed_.insert(worker);
+        index(worker);
         if (!is_down(worker)) return 0;
-        const int tries = failing_[worker].tries;
-        return tries < quick_tries ? 0.001 : std::min(15.0, std::ldexp(0.05, std::min(tries - quick_tries, 10)));
+        const int slow = tries(worker) - quick_tries;
+        return slow < 0 ? 0.001 : std::min(15.0, std::ldexp(0.05, std::min(slow, 10)));
     }
 
     /// Counts from 0 in each spell of being down.
@@ -87,19 +92,22 @@ public:
     /// A probe for this worker has come back or is lost. One that has not `reached` it is not directed there again.
     void end_probe(worker_id worker, bool reached) {
         probed_.erase(worker);
-        if (reached || !failing_.contains(worker)) return;
-        unreachable_.insert(worker);
-        suspects_.erase(worker);
+        if (!reached && failing_.contains(worker)) {
+            unreachable_.insert(worker);
+            suspects_.erase(worker);
+        }
+        index(worker);
     }
 
-    /// Whether its own streak is too long for chance.
+    /// Whether its own streak is far too long for chance.
     [[nodiscard]] bool overdue(worker_id worker) const {
-        return failing_.contains(worker) && failing_.at(worker).streak >= long_streak();
+        return failing_.contains(worker) && failing_.at(worker).streak >= 3 * long_streak();
     }
 
     void suspect(worker_id worker) {
         failing_.try_emplace(worker);
         suspects_.insert(worker);
+        index(worker);
     }
 
     /// `patience` is the number of other successes for which a failure is held at most.
@@ -109,6 +117,7 @@ public:
             take(own.mapped().serials, made.genuine);
             genuine_ += own.mapped().streak;
             for (auto* const workers : {&down_, &suspects_, &unreachable_}) workers->erase(worker);
+            index(worker);
         }
         while (!held_.empty() && successes_ - held_.begin()->second.successes > patience) release_oldest(made);
         succeed();
@@ -119,8 +128,7 @@ public:
     void succeed() {
         ++successes_;
         run_ = 0;
-        waited_ = 0;
-        ++wait_number_;
+        restart_wait();
     }
 
     /// The failure of a worker that is not down.
@@ -131,25 +139,27 @@ public:
         held_.emplace(serials_++, held_failure{std::move(job), worker, successes_});
         ++own.streak;
         ++run_;
-        waited_ = 0;
-        ++wait_number_;
         unreachable_.erase(worker);
         if (own.streak >= long_streak() || (run_ >= long_streak() && suspects_.empty())) suspects_.insert(worker);
         if (own.streak % (2 * longest_streak) == 0) probed_.erase(worker); // its probe may be lost
         if (own.serials.size() == most_held) take(std::exchange(own.serials, {}), made.genuine);
+        index(worker);
         return made;
     }
 
-    /// A point that is known to work has failed. This may be an outage, which hits everyone. So all that is held is
-    /// excused, and until `successes` more, a failure is enough to set a worker down.
-    ruling raise_alarm(std::int64_t successes) {
+    /// One more worker has failed at a point that is known to work. Two in short order are taken for an outage, which
+    /// hits everyone: all that is held is excused, and for a round of results one failure sets a worker down.
+    ruling note_failed_probe(std::int64_t in_flight) {
         ruling made;
+        const std::optional<std::int64_t> before = std::exchange(last_failed_probe_, successes_);
+        if (!before || successes_ - *before > 1 + in_flight / 2) return made;
         for (auto& [serial, one] : std::exchange(held_, {})) {
             if (--failing_.at(one.worker).streak == 0) suspects_.erase(one.worker);
+            index(one.worker);
             made.excused.push_back(std::move(one.job));
             ++made.refund;
         }
-        alarm_until_ = successes_ + successes;
+        alarm_until_ = successes_ + in_flight + 1;
         run_ = 0;
         return made;
     }
@@ -166,8 +176,10 @@ public:
         unreachable_.erase(worker);
         suspects_.erase(worker);
         down_.insert(worker);
+        index(worker);
         take(std::exchange(own.serials, {}), made.excused);
         made.refund = std::exchange(own.streak, 0);
+        run_ = std::max<std::int64_t>(0, run_ - made.refund);
         return made;
     }
 
@@ -190,8 +202,12 @@ public:
         for (const worker_id worker : std::exchange(down_, {})) failing_.erase(worker);
         probed_.clear();
         unreachable_.clear();
+        due_recovery_.clear();
+        newly_down_.clear();
+        due_probe_ = suspects_;
+        last_failed_probe_.reset();
         alarm_until_ = 0;
-        waited_ = 0;
+        restart_wait();
     }
 
     template <std::invocable<Held&> Visit>
@@ -224,12 +240,20 @@ private:
         return std::llround(std::clamp(std::ceil(std::log(0.02) / std::log(share)), 3.0, double{longest_streak}));
     }
 
-    [[nodiscard]] std::optional<worker_id> due(const std::set<worker_id>& among, worker_id asker, bool any) const {
-        if (asker != anonymous)
-            return among.contains(asker) && !being_probed(asker) ? std::optional(asker) : std::nullopt;
-        const auto found = std::ranges::find_if(
-            among, [&](worker_id worker) { return !being_probed(worker) && (any || !unreachable_.contains(worker)); });
-        return found != among.end() ? std::optional(*found) : std::nullopt;
+    [[nodiscard]] std::optional<worker_id> due(const std::set<worker_id>& all, const std::set<worker_id>& directable,
+                                               worker_id asker) const {
+        if (asker == anonymous) return directable.empty() ? std::nullopt : std::optional(*directable.begin());
+        return all.contains(asker) && !being_probed(asker) ? std::optional(asker) : std::nullopt;
+    }
+
+    void index(worker_id worker) {
+        const auto put = [&](std::set<worker_id>& workers, bool member) {
+            member ? static_cast<void>(workers.insert(worker)) : static_cast<void>(workers.erase(worker));
+        };
+        const bool reachable = !unreachable_.contains(worker);
+        put(due_probe_, is_suspect(worker) && reachable && !being_probed(worker));
+        put(due_recovery_, is_down(worker) && reachable && !being_probed(worker));
+        put(newly_down_, is_down(worker) && reachable && tries(worker) < quick_tries);
     }
 
     void take(const std::vector<std::uint64_t>& serials, std::vector<Held>& jobs) {
@@ -246,6 +270,11 @@ private:
     std::set<worker_id> down_;
     std::set<worker_id> probed_;
     std::set<worker_id> unreachable_;
+    // These three follow from the four above, by `index`.
+    std::set<worker_id> due_probe_;
+    std::set<worker_id> due_recovery_;
+    std::set<worker_id> newly_down_;
+    std::optional<std::int64_t> last_failed_probe_; ///< the successes then
     std::uint64_t serials_ = 0;
     std::int64_t successes_ = 0;
     std::int64_t alarm_until_ = 0;

@@ -51,7 +51,10 @@ struct job_selection {
         const bool alone = (s.exclusive || last) && affordable && (ending || s.repeats.inquires());
         const bool due = affordable && !awaits_repeat(s, ending) && suits_repeat(s, worker, ending);
         if (!due && !ending) return choose_ordinary(s, worker, met || alone);
-        return {purpose::repeat, !due || (alone && s.billable() > 0), turn(s, ending), std::nullopt, free};
+        // A caller who has no budget to keep need not abandon lost jobs, so there the last repeat is never waited for.
+        const bool unwatched = ending && s.workers.promised() == 0 && s.plan.board().options().max_evaluations == 0;
+        return {purpose::repeat, !(due || unwatched) || (alone && s.billable() > 0), turn(s, ending), std::nullopt,
+                free};
     }
 
     /// A new point, or a validator's check.
@@ -129,8 +132,8 @@ private:
     /// Where jobs may be lost unseen, one that many others have passed is sent again.
     static bool awaits_repeat(const State& s, bool ending) {
         const auto out = s.repeats.awaited(ending);
-        const auto patience = static_cast<std::uint64_t>(16 + 4 * s.billable());
-        return out && (s.workers.promised() > 0 || s.next_id - *out <= patience);
+        if (!out || s.workers.promised() > 0) return out.has_value();
+        return s.next_id - *out <= static_cast<std::uint64_t>(16 + 4 * s.billable());
     }
 
     static bool able(const State& s, worker_id worker) {
@@ -140,7 +143,7 @@ private:
     /// The last repeat also serves as the probe of a worker that has been failing.
     static worker_id turn(const State& s, bool ending) {
         if (able(s, s.repeats.turn()) && s.repeats.turn() != anonymous) return s.repeats.turn();
-        const worker_id failing = ending ? s.failures.most_failing().value_or(anonymous) : anonymous;
+        const worker_id failing = ending ? s.failures.likeliest_broken().value_or(anonymous) : anonymous;
         if (failing == anonymous || !able(s, failing)) return anonymous;
         return s.failures.is_suspect(failing) || std::ranges::count(to_avoid(s, 0), failing) == 0 ? failing : anonymous;
     }

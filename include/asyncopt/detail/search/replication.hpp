@@ -50,8 +50,16 @@ public:
         began_at_ = plan.board().evaluations();
         if (!plan.board().best()) return;
         earlier_best_ = plan.best_number();
-        earlier_contenders_ = plan.contest() != nullptr ? plan.contest()->contenders() : 0;
         schedule_.bring_forward();
+        if (plan.contest() == nullptr) return;
+        // A repeat would shift the seeds, so a noisy run that was interrupted is tested only at its end.
+        retest_ = plan.board().reason().has_value();
+        const auto& champion = plan.contest()->champion();
+        if (!champion || champion->samples < 4 || !champion->mean.feasible() || earlier_mean_.tag == champion->tag)
+            return;
+        const double deviations = 4 + 16 / static_cast<double>(champion->samples);
+        earlier_mean_ = {champion->tag, champion->mean,
+                         deviations * std::sqrt(champion->variance()) + limit_.at(champion->mean)};
     }
 
     /// The run is to end with its best as recorded.
@@ -89,7 +97,7 @@ public:
         if (!board.best() || waived_) return false;
         if (round_) return true;
         if (ending) return !confirmed(plan);
-        if (!schedule_.due(board.evaluations()) || board.noisy()) return false;
+        if (!schedule_.due(board.evaluations()) || (board.noisy() && !retest_)) return false;
         // With no stopping rule it is no run, but a source of points for its caller.
         return board.options().max_evaluations > 0 || board.options().target || board.options().stall_evaluations > 0;
     }
@@ -97,7 +105,7 @@ public:
     /// Whether a repeat is outside the budget: an earlier sitting's best is not reported untested for want of one.
     [[nodiscard]] bool free(const Planner& plan) const {
         const auto& board = plan.board();
-        return !board.affords(1) && (board.evaluations() == began_at_ || (board.noisy() && inquires()));
+        return !board.affords(1) && (board.evaluations() == began_at_ || (inquires() && round_->earlier));
     }
 
     /// The same for a resumed run's first repeat, so that its path stays that of the unbroken run.
@@ -188,7 +196,7 @@ public:
         const round ended = close_round(plan);
         if (!ended.test.inquires()) return;
         const std::string found = first_difference(plan, ended, words);
-        if (!lone_worker || ended.earlier || ended.best_number != plan.best_number()) {
+        if (!lone_worker || ended.best_number != plan.best_number()) {
             return words.contradict(concat(found, ", and no budget is left to find out why. Raise it; if the value ",
                                            "varies by chance, declare it noisy"));
         }
@@ -197,6 +205,13 @@ public:
     }
 
 private:
+    /// A noisy search's champion, as an earlier sitting left it.
+    struct champion_record {
+        std::uint64_t tag = 0;
+        score mean{};
+        double tolerance = 0; ///< for one more sample
+    };
+
     /// The repeats of one point.
     struct round {
         proposal point;
@@ -221,16 +236,17 @@ private:
             return {best.point, test, number, job, ending, earlier_best_ == number};
         }
         const auto& best = board.best().value(); // NOLINT(bugprone-unchecked-optional-access): one is wanted
-        const sample recorded{board.judge(best.value, best.violation)};
+        sample recorded{board.judge(best.value, best.violation)};
         proposal point = plan.foreign(best.x);
         double tolerance = best.samples == 1 ? 0 : std::numeric_limits<double>::infinity();
         if (const auto& champion = plan.contest()->champion()) {
             point.from = origin::resampled;
             point.contender = champion->tag;
-            const bool earlier = champion->tag <= earlier_contenders_ && champion->samples >= 4 && best.violation == 0;
-            const double deviations = 4 + 16 / static_cast<double>(champion->samples);
-            tolerance = earlier ? deviations * std::sqrt(champion->variance()) + limit_.at(recorded.judged)
-                                : std::numeric_limits<double>::infinity();
+            tolerance = std::numeric_limits<double>::infinity();
+            if (champion->tag == earlier_mean_.tag) {
+                recorded = {earlier_mean_.mean};
+                tolerance = earlier_mean_.tolerance;
+            }
         }
         return {point, {recorded, {tolerance, quorum_, true}}, number, job, ending, true};
     }
@@ -239,6 +255,7 @@ private:
         round ended = std::exchange(round_, std::nullopt).value(); // NOLINT(bugprone-unchecked-optional-access)
         if (!ended.final) schedule_.pass(plan.board().evaluations());
         tested_ = true;
+        retest_ = false;
         return ended;
     }
 
@@ -286,12 +303,16 @@ private:
     /// The mean is of fresh samples already, so all that is left to find is a model that has changed.
     void conclude_noisy(Planner& plan, const round& ended, finding found, const sample& taken, notices& words) {
         if (found == finding::false_value) return words.contradict(changed(plan, ended, ended.test.consensus(), words));
-        if (!plan.contest()->champion() && ended.test.inquires()) {
+        const auto& champion = plan.contest()->champion();
+        if (champion && champion->tag == earlier_mean_.tag &&
+            difference(champion->mean, earlier_mean_.mean) > earlier_mean_.tolerance)
+            return words.contradict(changed(plan, ended, {champion->mean}, words));
+        if (!champion && ended.test.inquires()) {
             plan.find_noisy(plan.point_of(ended.point), {&ended.test.dissent(), 1}); // the one value so far is lucky
         } else if (quorum_ == 1 && !ended.test.inquires() && plan.board().evaluations() > began_at_) {
             plan.credit(ended.point, taken.judged, {&taken.worker, 1});
         }
-        confirmed_ = plan.best_number();
+        if (ended.final) confirmed_ = plan.best_number();
     }
 
     template <std::invocable Restart>
@@ -346,7 +367,8 @@ private:
     std::optional<std::uint64_t> confirmed_; ///< at the end of this sitting
     std::optional<std::uint64_t> reproduced_;
     std::optional<std::uint64_t> earlier_best_;
-    std::uint64_t earlier_contenders_ = 0;
+    champion_record earlier_mean_;
+    bool retest_ = false;
     std::int64_t began_at_ = 0;
     std::string withdrawn_;
     int false_values_ = 0;

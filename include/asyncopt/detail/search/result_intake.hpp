@@ -83,7 +83,9 @@ struct result_intake {
 private:
     static const open_job* close(State& s, std::uint64_t id) {
         const open_job* const open = s.jobs.close(id);
-        if (open != nullptr && open->free) --s.free_jobs;
+        if (open == nullptr) return nullptr;
+        s.free_jobs -= open->free ? 1 : 0;
+        if (open->purpose != purpose::recovery) s.failures.restart_wait();
         return open;
     }
 
@@ -133,8 +135,10 @@ private:
         case purpose::probe:
         case purpose::recovery:
             // Where a probe cannot be directed, a long streak beside others' successes has to do.
-            if (open.target != who && s.failures.overdue(open.target))
-                condemn(s, open.target, 0, "it keeps failing while others succeed");
+            if (open.target != who && s.failures.overdue(open.target)) {
+                s.words.note_down(open.target, "it keeps failing while others succeed");
+                apply(s, s.failures.set_down(open.target, 0));
+            }
             return s.failures.end_probe(open.target, open.target == who);
         case purpose::appeal: return hear_appeal(s, open, result, worker);
         default:
@@ -155,13 +159,15 @@ private:
         }
         if (open.purpose > purpose::check) return fail_known_point(s, id, open, result.cause(), who);
         const hang hung = hang_of(result);
-        const bool down = s.failures.is_down(who) || s.failures.alarmed();
+        const bool down = s.failures.is_down(who) || (s.failures.alarmed() && !open.point.retried);
         if (down || (hung == hang::cut_short && open.purpose == purpose::check)) {
             board.excuse();
             if (down) apply(s, s.failures.set_down(who, 0));
             return send_again(s, id, open);
         }
-        if (open.purpose == purpose::explore && s.hangs.postpone(open.point, hung)) return board.excuse();
+        const bool hopeless = hung == hang::presumed && s.known_good.empty(); // it has had the longest limit
+        if (!hopeless && open.purpose == purpose::explore && s.hangs.postpone(open.point, hung)) return board.excuse();
+        if (hopeless) board.allow_no_more_failures();
         board.count(result);
         apply(s, s.failures.fail(who, {id, open, result, worker}));
     }
@@ -177,13 +183,9 @@ private:
         } else {
             s.failures.end_probe(open.target, true);
         }
-        condemn(s, who, open.delay, cause);
-    }
-
-    static void condemn(State& s, worker_id worker, double delay, const std::string& cause) {
-        s.words.note_down(worker, cause);
-        if (!s.failures.is_down(worker)) apply(s, s.failures.raise_alarm(s.jobs.size() + 1));
-        apply(s, s.failures.set_down(worker, delay));
+        s.words.note_down(who, cause);
+        if (!s.failures.is_down(who)) apply(s, s.failures.note_failed_probe(s.billable()));
+        apply(s, s.failures.set_down(who, open.delay));
     }
 
     template <class Ruling>

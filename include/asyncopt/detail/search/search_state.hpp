@@ -75,6 +75,7 @@ struct search_state {
     std::int64_t free_jobs = 0;
     double max_outage = plan.board().options().max_outage;
     bool outage = false;
+    bool finished = false;  ///< an earlier sitting has ended well
     bool exclusive = false; ///< a repeat that decides something waits until no other job is out
     bool impatient = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
 
@@ -144,11 +145,12 @@ struct search_state {
             if (validation.audit().wrong > 0) repeats.be_wary();
         }
         if (!board.affords(1)) repeats.run_out(plan, lone_worker(), words, [this] { restart(); });
-        const bool quiet = billable() == 0 || impatient;
+        const bool quiet = billable() == 0;
         board.review({unsettled, quiet && plan.exhausted() && !failures.holds_any(),
                       board.best() && !plan.has_suggestions() ? repeats.final_reserve(plan) : 0});
         if (!validated && !board.best() && reports_best(board.reason())) words.contradict(repeats.withdrawn());
-        outage = outage || (failures.down() > 0 && quiet && failures.waited() >= max_outage);
+        outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
+                            (impatient || (quiet && !repeats.awaited(false))));
     }
 
     /// Starts the updater afresh. The results of the jobs that are out will be adopted.
@@ -165,11 +167,13 @@ struct search_state {
         repeats.plan(limits.max_evaluations);
         max_outage = limits.max_outage;
         review();
+        finished = finished && rule();
     }
 
     /// A resumed run may have other workers and a mended model. If nothing has ever worked, it begins anew.
     void start_sitting(bool forgive) {
         auto& board = plan.board();
+        finished = reports_best(rule()) && !words.contradiction() && (finished || reason() == rule());
         if (forgive && board.reason() == stop_reason::failures) {
             for (const failed_job& held : failures.discard()) plan.forget(held.job.point);
             plan.forget_failures();
