@@ -283,6 +283,21 @@ class Pool(Processes):
                 self.assertNotIn("hunter2", (self.folder / "run.csv").read_text() + self.errors(server))
                 self.finish(broken, 0, "hunter2")
 
+    def test_an_outage_is_outlived_after_a_worker_has_left(self):
+        trouble = f"{WAIT}; if [ -e down ]; then echo >> tries; exit 1; fi"
+        workers = [self.work_on_bowl(name, trouble) for name in ["ann", "bob"]]
+        server = self.serve_once_all_are_there(2, "--max-evaluations", 10**6, "--lease", 2)
+        self.until(lambda: len({row["worker"] for row in self.results()}) == 2)
+        workers[1].terminate()
+        tries = self.folder / "tries"
+        tries.touch()
+        (self.folder / "down").touch()
+        self.until(lambda: tries.stat().st_size >= 10)
+        before = len(self.results())
+        (self.folder / "down").unlink()
+        self.until(lambda: len(self.results()) > before + 10)
+        self.assertIsNone(server.poll())
+
     def test_a_worker_with_another_model_is_an_error_that_names_it(self):
         for name, extra in [("ann", "0"), ("bob", "0"), ("cy", "-3")]:
             self.work_on_bowl(name, WAIT, extra)

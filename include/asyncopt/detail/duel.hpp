@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/search/sample_mean.hpp>
 #include <asyncopt/detail/search/samples.hpp>
 #include <asyncopt/score.hpp>
 
@@ -7,11 +8,9 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -21,7 +20,7 @@ namespace starling::asyncopt::detail {
 /// A challenger comes later in the search, so it takes over unless its mean is worse by a standard error.
 template <std::copyable Genome>
 class duel {
-    static constexpr std::int64_t least_samples = 4;
+    static constexpr std::int64_t least_samples = sample_mean::least_samples;
 
 public:
     struct contender {
@@ -29,21 +28,13 @@ public:
         std::uint64_t tag = 0;
         std::int64_t asked = 0;
         std::int64_t told = 0;
-        std::int64_t samples = 0; ///< those told that did not fail
-        score mean{0, 0};
-        double squares = 0;           ///< the sum of squared deviations from the mean value
-        std::vector<sample> recent{}; ///< the last 32, oldest first
+        sample_mean values = sample_mean(); ///< of those told that did not fail
+    };
 
-        [[nodiscard]] double variance() const {
-            return squares / static_cast<double>(std::max<std::int64_t>(1, samples - 1));
-        }
-        [[nodiscard]] double variance_of_mean() const { return variance() / static_cast<double>(samples); }
-
-        /// How much worse than its mean the point could well be. Few samples say little about their own spread.
-        [[nodiscard]] double doubt() const {
-            if (samples < least_samples) return std::numeric_limits<double>::infinity();
-            return (2 + 16 / static_cast<double>(samples)) * std::sqrt(variance_of_mean());
-        }
+    /// A point's values have shifted.
+    struct change {
+        Genome x;
+        sample_mean::shift values;
     };
 
     explicit duel(std::int64_t budget) { plan(budget); }
@@ -58,7 +49,7 @@ public:
     /// Starts from a point that has been sampled already.
     void crown(const Genome& x, std::span<const sample> taken) {
         contender& first = champion_.emplace(contender{.x = x, .tag = ++tags_, .asked = std::ssize(taken)});
-        for (const sample& one : taken) add(first, one);
+        for (const sample& one : taken) first.values.count(one);
     }
 
     /// Null if that contender has dropped out.
@@ -86,11 +77,16 @@ public:
             // In the last round half of the remaining jobs go to the challenger; before it, a hundredth of those so
             // far.
             needed_ = std::max(least_samples, closing ? last_round_ / 40 : job / 100);
-            challenger_ = contender{.x = stands_out() ? hopeful_ : estimate().value_or(hopeful_), .tag = ++tags_};
+            challenger_ = contender{.x = stands_out() ? hopeful_ : estimate().value_or(hopeful_),
+                                    .tag = ++tags_,
+                                    .values = sample_mean(champion_ ? champion_->values.variance() : 0)};
             hopeful_score_ = {};
             suggested_ = false;
         }
-        auto& chosen = champion_ && (!challenger_ || champion_->asked < challenger_->asked) ? champion_ : challenger_;
+        auto& chosen =
+            champion_ && (!challenger_ || champion_->asked < challenger_->asked || champion_->values.in_doubt())
+                ? champion_
+                : challenger_;
         if (!chosen) return nullptr;
         ++chosen->asked;
         return &*chosen;
@@ -100,38 +96,37 @@ public:
         if (champion_ && champion_->tag == tag) add(*champion_, result);
         if (!challenger_ || challenger_->tag != tag) return;
         add(*challenger_, result);
-        if (challenger_->told < needed_) return;
-        if (challenger_->samples > 0 && (!champion_ || holds_its_own(*challenger_, *champion_))) {
+        if (challenger_->told < needed_ || challenger_->values.in_doubt()) return;
+        if (challenger_->values.samples() > 0 &&
+            (!champion_ || holds_its_own(challenger_->values, champion_->values))) {
             champion_ = std::move(challenger_);
         }
         challenger_.reset();
     }
 
+    std::optional<change> take_change() { return std::exchange(change_, std::nullopt); }
+
 private:
     /// Whether the best single result is more than luck, or is the user's own point.
     [[nodiscard]] bool stands_out() const {
         if (suggested_ || !champion_) return true;
-        return score{hopeful_score_.value + 5 * std::sqrt(champion_->variance()), hopeful_score_.violation} <
-               champion_->mean;
+        return score{hopeful_score_.value + 5 * std::sqrt(champion_->values.variance()), hopeful_score_.violation} <
+               champion_->values.mean();
     }
 
-    static void add(contender& c, const sample& taken) {
-        const score result = taken.judged;
+    void add(contender& c, const sample& taken) {
         ++c.told;
-        if (result.failed()) return;
-        if (c.recent.size() == 32) c.recent.erase(c.recent.begin());
-        c.recent.push_back(taken);
-        const auto n = static_cast<double>(++c.samples);
-        const double deviation = result.value - c.mean.value;
-        c.mean = {c.mean.value + deviation / n, c.mean.violation + (result.violation - c.mean.violation) / n};
-        c.squares += deviation * (result.value - c.mean.value);
+        if (taken.judged.failed()) return;
+        if (const auto shift = c.values.add(taken)) change_ = {c.x, *shift};
     }
 
-    static bool holds_its_own(const contender& challenger, const contender& champion) {
+    /// A noisy constraint must hold with a margin, or the champion would drift to where it holds by luck.
+    static bool holds_its_own(const sample_mean& challenger, const sample_mean& champion) {
         const double error = std::sqrt(challenger.variance_of_mean() + champion.variance_of_mean());
-        return score{challenger.mean.value - error, challenger.mean.violation} <= champion.mean;
+        return score{challenger.mean().value - error, challenger.mean(3).violation} <= champion.mean(3);
     }
 
+    std::optional<change> change_;
     std::optional<contender> champion_;
     std::optional<contender> challenger_;
     Genome hopeful_{};

@@ -60,6 +60,7 @@ public:
         proposal point;
         score judged;
         std::vector<worker_id> workers; ///< one, or a quorum
+        std::vector<double> constraints;
     };
 
     template <class Updater>
@@ -173,11 +174,15 @@ public:
     }
 
     /// Lets a result that is beyond doubt become the best. `workers` have given it.
-    void credit(const proposal& told, score judged, std::span<const worker_id> workers) {
+    void credit(const proposal& told, score judged, std::span<const double> constraints,
+                std::span<const worker_id> workers) {
         remember(told, judged);
         if (duel_) {
             if (told.from == origin::resampled) {
-                duel_->tell(told.contender, {judged, workers.empty() ? anonymous : workers.front(), told.seed});
+                duel_->tell(told.contender, {judged,
+                                             workers.empty() ? anonymous : workers.front(),
+                                             told.seed,
+                                             {constraints.begin(), constraints.end()}});
             } else {
                 duel_->offer(point_of(told), judged, told.from == origin::suggested);
             }
@@ -185,9 +190,21 @@ public:
         }
         if (!board_.offer(point_of(told), judged)) return;
         if (incumbents_.size() == 4) incumbents_.pop_front();
-        incumbents_.push_back({told, judged, {workers.begin(), workers.end()}});
+        incumbents_.push_back(
+            {told, judged, {workers.begin(), workers.end()}, {constraints.begin(), constraints.end()}});
         best_number_ += duel_ ? 0U : 1U;
     }
+
+    /// The best stays, with another score.
+    void revise_best(score judged) {
+        incumbent& best = incumbents_.back();
+        if (std::exchange(best.judged, judged) == judged) return;
+        board_.withdraw();
+        board_.offer(point_of(best.point), judged);
+    }
+
+    /// Under noise, a point whose values have shifted since the last call.
+    auto take_change() { return duel_ ? duel_->take_change() : std::nullopt; }
 
     /// Starts the updater afresh on what is left of the budget. The caller detaches the proposals that are out.
     void restart() {
@@ -256,7 +273,7 @@ private:
     bool show_champion(const duel<genome>& contest) {
         const auto& champion = contest.champion();
         if (!champion) return false;
-        board_.replace(champion->x, champion->mean, champion->samples, champion->doubt());
+        board_.replace(champion->x, champion->values.mean(), champion->values.samples(), champion->values.doubt());
         return true;
     }
 

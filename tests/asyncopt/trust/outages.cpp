@@ -2,14 +2,17 @@
 
 #include <tests/support/optimization.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <set>
+#include <optional>
 #include <stdexcept>
-#include <thread>
+#include <utility>
+#include <vector>
 
 namespace {
 
@@ -145,4 +148,29 @@ TEST_CASE("a fitness that hangs is told to stop, and one that is only slow is no
     const auto found = lowest_of(f, options);
     CHECK((found.confirmed && found.failures == 1));
     CHECK(has(found.first_failure, "it seemed to hang after"));
+}
+
+TEST_CASE("bad points on hosts that cannot be chosen are charged, and set no host down") {
+    asyncopt::search search(asyncopt::box(2, -5, 5), failure_counter{}, {.max_evaluations = 5000});
+    starling::random_stream random(1);
+    std::vector<asyncopt::job<Eigen::VectorXd>> queue;
+    int calls = 0;
+    for (; !search.done(); ++calls) {
+        for (std::optional<asyncopt::job<Eigen::VectorXd>> job; queue.size() < 100 && (job = search.try_ask());)
+            queue.push_back(*job);
+        std::swap(queue.at(static_cast<std::size_t>(random.below(std::ssize(queue)))), queue.back());
+        search.tell(queue.back().id, queue.back().x[0] < -2 ? std::nan("") : bowl(queue.back().x), random.below(300));
+        queue.pop_back();
+    }
+    CHECK(calls == 5000);
+    CHECK(search.take_notes().empty());
+}
+
+TEST_CASE("a fitness that always hangs ends the run") {
+    const auto f = [](asyncopt::point, const asyncopt::context& job) {
+        starling::detail::pause(std::chrono::hours(1), job.stop);
+        return asyncopt::failure("stopped");
+    };
+    const asyncopt::options options{.threads = 1, .hang_after = std::chrono::microseconds(200)};
+    CHECK(has(error_of<asyncopt::fitness_error>([&] { lowest_of(f, options); }), "before any evaluation had finished"));
 }

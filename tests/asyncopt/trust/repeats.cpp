@@ -147,7 +147,7 @@ TEST_CASE("a model that has changed since its journal is never reported by its o
     offset = 9;
     options.max_evaluations = GENERATE(200, 201, 260);
     const std::string message = error_of<asyncopt::fitness_error>([&] { repeated(f, options); });
-    CHECK(has(message, "has changed since the journal was written"));
+    CHECK(has(message, "the model or its data has changed"));
     if (!noisy) CHECK(has(message, "it gave " + starling::detail::to_text(before) + ", and now gives 9"));
     offset = 0;
     if (!noisy) CHECK(repeated(f, options).value <= before);
@@ -197,4 +197,59 @@ TEST_CASE("a finite space ends the run once each point has been evaluated") {
     const auto ones = [](const asyncopt::bit_string& x, const asyncopt::context&) { return 6.0 - x.count(); };
     const auto full = asyncopt::minimize(ones, asyncopt::bits(6), {.threads = 1});
     CHECK((full.reason == asyncopt::stop_reason::exhausted && full.value == 0 && full.evaluations < 70));
+}
+
+TEST_CASE("a noisy model that is edited during the run is never reported by a mix of both") {
+    const std::uint64_t edit = GENERATE(500U, 930U, 999U);
+    const auto f = [&](asyncopt::point x, const asyncopt::context& job) {
+        return bowl(x) + 0.3 * normal_of(job) + (job.job_id >= edit ? 20 : 0);
+    };
+    const asyncopt::options options{.max_evaluations = 1000, .threads = 1, .noisy = GENERATE(false, true)};
+    CHECK(has(error_of<asyncopt::fitness_error>([&] { repeated(f, options); }), "the model or its data has changed"));
+}
+
+TEST_CASE("an edit that is too small for noise is still reported by today's value") {
+    const support::scratch_folder folder;
+    double floor = 1e-7;
+    const auto f = [&](asyncopt::point x, const asyncopt::context&) { return floor + bowl(x); };
+    const asyncopt::options options{.max_evaluations = 100, .threads = 1, .journal = {folder.path / "j.csv"}};
+    repeated(f, options);
+    floor = 5e-6;
+    const auto found = repeated(f, options);
+    CHECK(found.value == floor + bowl(found.x));
+}
+
+TEST_CASE("honest noise on several workers is no error, be it coarse, rare or in a constraint") {
+    const int kind = GENERATE(0, 1, 2);
+    int ended_well = 0;
+    for (std::uint64_t seed = 0; seed < 20; ++seed) {
+        asyncopt::search search(asyncopt::box(2, -5, 5), asyncopt::portfolio{}, {.max_evaluations = 600, .seed = seed});
+        asyncopt::simulator{.workers = 4}.run(search, [&](const auto& job, asyncopt::worker_id) -> asyncopt::outcome {
+            starling::random_stream random(job.seed);
+            if (kind == 0) return std::round(bowl(job.x) + random.normal());
+            if (kind == 1) return bowl(job.x) - (random.chance(0.03) ? 5 : 0);
+            return asyncopt::constrained(bowl(job.x), {job.x[0] + 0.1 * random.normal()});
+        });
+        ended_well += search.confirmed() && search.noisy() && present(search.best()).violation == 0 ? 1 : 0;
+    }
+    CHECK(ended_well >= 17);
+}
+
+TEST_CASE("a finite space is not exhausted by lost jobs, or by failures at random") {
+    const bool lost = GENERATE(false, true);
+    for (std::uint64_t seed = 0; seed < 30; ++seed) {
+        using asyncopt::parameter;
+        asyncopt::search search(asyncopt::box{parameter::integer("a", -2, 2), parameter::integer("b", -2, 2)},
+                                asyncopt::portfolio{}, {.max_evaluations = 1000, .seed = seed});
+        starling::random_stream fate(seed);
+        while (!search.done()) {
+            const auto job = search.ask();
+            if (!fate.chance(0.3)) {
+                search.tell(job.id, bowl(job.x));
+            } else if (!lost) {
+                search.tell(job.id, asyncopt::failure("no licence"));
+            }
+        }
+        CHECK((search.reason() == asyncopt::stop_reason::exhausted && present(search.best()).value == 0));
+    }
 }

@@ -127,7 +127,7 @@ public:
             plan.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
         } else if (plan.board().record() < judged) {
             plan.board().withdraw();
-            plan.credit(plan.foreign(best->x), judged, {});
+            plan.credit(plan.foreign(best->x), judged, {}, {});
         }
     }
 

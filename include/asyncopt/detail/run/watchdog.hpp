@@ -175,7 +175,7 @@ private:
                       ", before any evaluation had finished");
     }
 
-    bool may_say() { return said_++ < 20; }
+    bool may_say() { return said_++ < 8; }
 
     double floor_;
     std::atomic<bool> any_success_ = false;

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace starling::asyncopt::detail {
@@ -68,20 +69,23 @@ public:
         if (found != entries_.end() && found->second.result.value_or(score{}).failed()) set_taken(found->second, false);
     }
 
-    /// A failure may not happen again, so it takes two to settle a point.
+    /// A failure may not happen again, so it takes two to settle a point; and eight, once one has not.
     void keep(const genome& x, score result) {
         if (complete_ == 0 && entries_.size() >= capacity_) clear();
         if (complete_ == 0 && result.failed()) return;
         entry& own = entries_[points::key(x)];
         if (own.result && !own.result->failed()) return;
-        set_taken(own, !result.failed() || own.result);
         own.result = result;
+        own.failures += result.failed() ? 1 : 0;
+        set_taken(own, !result.failed() || own.failures >= (flaky_ ? 8 : 2));
+        if (!result.failed() && own.failures > 0 && !std::exchange(flaky_, true)) forget_failures();
     }
 
     void forget_failures() {
         for (auto& [key, own] : entries_) {
             if (!own.result || !own.result->failed()) continue;
             own.result.reset();
+            own.failures = 0;
             set_taken(own, false);
         }
     }
@@ -101,6 +105,7 @@ private:
     struct entry {
         std::optional<score> result{};
         bool taken = false;
+        int failures = 0;
     };
 
     void set_taken(entry& own, bool taken) {
@@ -114,6 +119,7 @@ private:
     std::size_t capacity_ = 0;
     std::size_t taken_ = 0;
     std::size_t cursor_ = 0;
+    bool flaky_ = false;
 };
 
 } // namespace starling::asyncopt::detail

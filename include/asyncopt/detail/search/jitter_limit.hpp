@@ -18,9 +18,13 @@ public:
     void add(score judged) {
         if (values_.size() == enough || judged.failed()) return;
         const double value = judged.value == no_value ? judged.violation : judged.value + judged.violation;
-        if (std::ranges::find(values_, value) != values_.end()) return; // a plateau says nothing of the scale
-        values_.insert(std::ranges::upper_bound(values_, value), value);
+        const bool tie = std::ranges::find(values_, value) != values_.end();
+        coarse_ = coarse_ || tie;
+        if (!tie) values_.insert(std::ranges::upper_bound(values_, value), value);
     }
+
+    /// Whether two of those results were the same.
+    [[nodiscard]] bool coarse() const { return coarse_; }
 
     [[nodiscard]] double at(score judged) const {
         const double size = judged.value == no_value ? judged.violation : std::abs(judged.value);
@@ -33,6 +37,7 @@ private:
     static constexpr std::size_t enough = 8;
 
     std::vector<double> values_; ///< in rising order
+    bool coarse_ = false;
 };
 
 } // namespace starling::asyncopt::detail

@@ -32,11 +32,14 @@ std::string show_point(const Space& space, const typename Space::genome_type& x,
 }
 
 inline std::string show_point(const box& space, const Eigen::VectorXd& x, bool brief = false) {
+    using starling::detail::to_text;
     const Eigen::Index shown = std::min<Eigen::Index>(x.size(), brief ? 8 : 20);
     std::string text;
     for (Eigen::Index i = 0; i < shown; ++i) {
         text += concat(i > 0 ? ", " : "", space[i].name, space[i].name.empty() ? "" : "=",
-                       starling::detail::to_text(x[i], std::chars_format::general, brief && !space[i].whole ? 6 : 16));
+                       space[i].whole ? to_text(x[i], std::chars_format::fixed)
+                       : brief        ? to_text(x[i], std::chars_format::general, 6)
+                                      : to_text(x[i]));
     }
     return concat("[", text, shown < x.size() ? ", ...]" : "]");
 }
@@ -71,6 +74,11 @@ public:
     [[nodiscard]] std::string different_models(const std::string& point, const sample& a, const sample& b) const {
         return concat(compare(point, a, b), ", and they keep differing in this way. They do not run the same model on ",
                       "the same data, or one is faulty");
+    }
+
+    [[nodiscard]] std::string changed_model(const std::string& point, score before, score after) const {
+        return concat("the model or its data has changed: at ", point, " it gave ", value(before), ", and now gives ",
+                      value(after), ". Restore it, or start again with a new journal");
     }
 
     /// Nobody may be reading them, so only a few are kept.

@@ -32,13 +32,9 @@ enum class finding : std::uint8_t {
 /// Under a validator, a repeat that differs counts only once a quorum has got the same from its seed.
 class repeat_test {
 public:
-    struct settings {
-        double tolerance = 0;
-        int quorum = 1;     ///< 1 without a validator
-        bool noisy = false; ///< repeats vary by nature, and the tolerance covers that
-    };
-
-    repeat_test(const sample& recorded, const settings& rules) : recorded_(recorded), rules_(rules) {}
+    /// `quorum` is 1 without a validator.
+    repeat_test(sample recorded, double tolerance, int quorum)
+        : recorded_(std::move(recorded)), tolerance_(tolerance), quorum_(quorum) {}
 
     [[nodiscard]] const sample& recorded() const { return recorded_; }
     [[nodiscard]] bool inquires() const { return first_.has_value(); }
@@ -52,12 +48,19 @@ public:
     /// The largest difference that was within the tolerance.
     [[nodiscard]] double jitter() const { return jitter_; }
 
+    /// Whether three repeats within the tolerance have all given the same.
+    [[nodiscard]] bool lasts() const { return agreed_ >= 3 && !wavered_; }
+
     /// The seed that the next repeat must have, and the workers that have had it; none if it is to be fresh.
     [[nodiscard]] std::optional<std::uint64_t> seed() const {
+        if (replays_) return recorded_.seed;
         return votes_.empty() ? std::nullopt : std::optional(votes_.front().seed);
     }
 
+    [[nodiscard]] bool needs_witness() const { return !votes_.empty(); }
+
     [[nodiscard]] std::vector<worker_id> witnesses() const {
+        if (replays_) return {recorded_.worker};
         std::vector<worker_id> workers(votes_.size());
         std::ranges::transform(votes_, workers.begin(), &sample::worker);
         return workers;
@@ -65,7 +68,7 @@ public:
 
     /// After six samples the same workers have their turns again, to show whether each keeps to its value.
     [[nodiscard]] worker_id turn() const {
-        return samples_.size() >= 6 && votes_.empty() ? samples_[samples_.size() - 6].worker : anonymous;
+        return samples_.size() >= 6 && !seed() ? samples_[samples_.size() - 6].worker : anonymous;
     }
 
     /// It is to take three repeats that agree, not one.
@@ -75,9 +78,14 @@ public:
     finding add(const sample& taken, bool alone) {
         alone_ = alone;
         if (!votes_.empty()) return verify(taken);
+        if (replays_) {
+            const bool seeded =
+                taken.seed == recorded_.seed && agree(taken, recorded_) && (alone || taken.worker != recorded_.worker);
+            return seeded ? finding::noise : finding::false_value;
+        }
         if (first_ && (taken.seed == first_->seed || std::ranges::count(samples_, taken.seed, &sample::seed) > 0))
             return finding::open; // a witness too many
-        if (rules_.quorum == 1 || agree(taken, recorded_)) return accept(taken);
+        if (quorum_ == 1 || agree(taken, recorded_)) return accept(taken);
         return verify(taken);
     }
 
@@ -94,15 +102,14 @@ public:
 
     /// What can be said if no more repeats can be had.
     [[nodiscard]] finding so_far() const {
+        if (replays_) return finding::false_value;
         if (!first_) return agreed_ > 0 ? finding::reproduced : finding::open;
-        const bool enough = std::ssize(samples_) >= (rules_.quorum > 1 ? 2 : 5);
-        return enough && support(consensus()) == 1 ? finding::noise : finding::open;
+        const bool enough = std::ssize(samples_) >= (quorum_ > 1 ? 2 : 5);
+        return enough && support(consensus()) == 1 && support(recorded_) == 0 ? finding::noise : finding::open;
     }
 
 private:
-    [[nodiscard]] bool agree(const sample& a, const sample& b) const {
-        return difference(a.judged, b.judged) <= rules_.tolerance;
-    }
+    [[nodiscard]] bool agree(const sample& a, const sample& b) const { return difference(a, b) <= tolerance_; }
 
     [[nodiscard]] std::ptrdiff_t support(const sample& one) const {
         return std::ranges::count_if(samples_, [&](const sample& other) { return agree(one, other); });
@@ -112,9 +119,9 @@ private:
         const bool fresh = taken.worker != anonymous && std::ranges::count(votes_, taken.worker, &sample::worker) == 0;
         if (votes_.empty() || (fresh && taken.seed == votes_.front().seed)) votes_.push_back(taken);
         const auto seconds = [&](const sample& vote) { return agree(vote, votes_.back()); };
-        const bool settled = std::ranges::count_if(votes_, seconds) >= rules_.quorum;
-        if (!settled && ++tries_ < rules_.quorum + 3) return finding::open;
-        const sample verdict = votes_.back();
+        const bool settled = std::ranges::count_if(votes_, seconds) >= quorum_;
+        if (!settled && ++tries_ < quorum_ + 3) return finding::open;
+        const sample verdict = std::move(votes_.back());
         votes_.clear();
         tries_ = 0;
         if (settled) return accept(verdict);
@@ -125,17 +132,21 @@ private:
     finding accept(const sample& taken) {
         if (first_) {
             samples_.push_back(taken);
-            return diagnose();
+            const finding found = diagnose();
+            // A rare value may belong to its seed.
+            replays_ = found == finding::false_value && quorum_ == 1;
+            return replays_ ? finding::open : found;
         }
         if (!agree(taken, recorded_)) {
             first_ = taken;
             // Noise that is near the tolerance would often pass for agreement.
-            if (!rules_.noisy)
-                rules_.tolerance = std::min(rules_.tolerance, difference(taken.judged, recorded_.judged) / 1000);
+            tolerance_ = std::min(tolerance_, difference(taken, recorded_) / 1000);
             return finding::open;
         }
-        jitter_ = std::max(jitter_, difference(taken.judged, recorded_.judged));
-        if (!rules_.noisy && jitter_ > rules_.tolerance / 30) insist();
+        wavered_ = wavered_ || (agreed_ > 0 && taken.judged != latest_);
+        latest_ = taken.judged;
+        jitter_ = std::max(jitter_, difference(taken, recorded_));
+        if (jitter_ > tolerance_ / 30) insist();
         return ++agreed_ >= agreements_ ? finding::reproduced : finding::open;
     }
 
@@ -145,10 +156,12 @@ private:
         const finding verdict = agree(consensus(), recorded_) ? finding::reproduced : finding::false_value;
         if (most == count) return count < 4 ? finding::open : verdict;
         if (alone_) return finding::noise;
-        if (most == 1) return count >= (rules_.quorum > 1 ? 3 : 6) ? finding::noise : finding::open;
+        if (most == 1) return count >= (quorum_ > 1 ? 3 : split() ? 18 : 6) ? finding::noise : finding::open;
+        // Coarse noise repeats several values; false ones seldom repeat.
+        const auto unique = std::ranges::count_if(samples_, [&](const sample& one) { return support(one) == 1; });
+        if (wavering_workers() >= 2 && most + unique < count) return finding::noise;
         if (count < 20 && two_steady_sides()) return second_turns() >= 8 ? finding::workers_differ : finding::open;
         if (count < 12) return finding::open;
-        const auto unique = std::ranges::count_if(samples_, [&](const sample& one) { return support(one) == 1; });
         // One worker that never varies beside others that do: either side may be the wrong one.
         const auto steadiest = std::ranges::max(samples_, {}, [&](const sample& one) { return times_in_a_row(one); });
         if (const auto times = times_in_a_row(steadiest); times >= 4 && times == support(steadiest))
@@ -160,6 +173,24 @@ private:
     [[nodiscard]] std::ptrdiff_t times_in_a_row(const sample& one) const {
         const auto wavers = [&](const sample& other) { return other.worker == one.worker && !agree(one, other); };
         return std::ranges::any_of(samples_, wavers) ? 0 : std::ranges::count(samples_, one.worker, &sample::worker);
+    }
+
+    [[nodiscard]] std::size_t wavering_workers() const {
+        std::set<worker_id> workers;
+        for (const sample& one : samples_) {
+            if (times_in_a_row(one) == 0 && support(one) > 1) workers.insert(one.worker);
+        }
+        return workers.size();
+    }
+
+    /// Whether one gap takes up most of the values' range, as it would between the workers of two noisy models.
+    [[nodiscard]] bool split() const {
+        std::vector<double> values(samples_.size());
+        std::ranges::transform(samples_, values.begin(), [](const sample& one) { return one.judged.value; });
+        std::ranges::sort(values);
+        const double most = 0.65 * (values.back() - values.front());
+        return std::ranges::adjacent_find(values, [&](double low, double high) { return high - low > most; }) !=
+               values.end();
     }
 
     /// Whether there are just two values, each from workers that never gave the other.
@@ -178,10 +209,14 @@ private:
     }
 
     sample recorded_;
-    settings rules_;
+    double tolerance_;
+    int quorum_;
     bool alone_ = false;
+    bool replays_ = false; ///< the next repeat has the recorded value's seed
     int agreements_ = 1;
     int agreed_ = 0;
+    score latest_;
+    bool wavered_ = false; ///< of those that agreed
     std::optional<sample> first_;
     std::vector<sample> samples_;
     std::vector<sample> votes_; ///< on the seed that is being checked

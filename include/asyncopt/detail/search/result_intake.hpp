@@ -71,7 +71,7 @@ struct result_intake {
                 if (!s.banned(worker)) s.validation.hear_foreign(s.plan, claim, check, point, {worker, result, judged});
             } else {
                 s.plan.learn(point, judged, result.constraints());
-                s.plan.credit(point, judged, {&worker, 1});
+                s.plan.credit(point, judged, result.constraints(), {&worker, 1});
             }
         }
         settle(s);
@@ -130,8 +130,9 @@ private:
         }
         switch (open.purpose) {
         case purpose::repeat:
-            return s.repeats.hear(s.plan, id, {judged, who, open.point.seed}, s.lone_worker(), s.words,
-                                  [&] { s.restart(); });
+            return s.repeats.hear(
+                s.effects(), id,
+                {judged, who, open.point.seed, {result.constraints().begin(), result.constraints().end()}});
         case purpose::probe:
         case purpose::recovery:
             // Where a probe cannot be directed, a long streak beside others' successes has to do.
@@ -178,7 +179,7 @@ private:
         s.plan.board().excuse();
         if (open.purpose == purpose::repeat) {
             const bool alone = s.rule() || s.repeats.inquires();
-            s.repeats.fail(s.plan, id, who, s.words, [&] { s.restart(); });
+            s.repeats.fail(s.effects(), id, who);
             if (!alone && !s.failures.is_down(who)) return s.failures.suspect(who);
         } else {
             s.failures.end_probe(open.target, true);
@@ -226,15 +227,17 @@ private:
             if (open.point.from == origin::resampled && !judged.failed())
                 compare_workers(s, open.point, {judged, worker});
             s.plan.learn(open.point, judged, result.constraints());
-            s.plan.credit(open.point, judged, {&worker, 1});
+            s.plan.credit(open.point, judged, result.constraints(), {&worker, 1});
         }
     }
 
     /// Under noise, every second sample of a point makes a pair with the one before.
     static void compare_workers(State& s, const proposal& point, const sample& taken) {
         const auto* const contender = s.plan.contest()->find(point.contender);
-        if (contender == nullptr || contender->samples % 2 == 0 || s.workers.size() < 2) return;
-        std::vector<sample> samples = contender->recent;
+        if (contender == nullptr || contender->values.samples() % 2 == 0 || contender->values.in_doubt() ||
+            s.workers.size() < 2)
+            return;
+        std::vector<sample> samples = contender->values.recent();
         const sample other = samples.back();
         samples.push_back(taken);
         auto apart = worker_effect(samples);

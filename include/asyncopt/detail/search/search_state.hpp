@@ -94,7 +94,9 @@ struct search_state {
         return plan.board().best() ? repeats.final_reserve(plan) : 0;
     }
 
-    [[nodiscard]] bool lone_worker() const { return !validated && workers.size() <= 1; }
+    typename replication<planner_type>::effects effects() {
+        return {&plan, &words, [this] { restart(); }, !validated && workers.size() <= 1};
+    }
 
     [[nodiscard]] bool banned([[maybe_unused]] worker_id worker) const {
         if constexpr (validated) return validation.record(worker).shut_out;
@@ -144,7 +146,12 @@ struct search_state {
             unsettled = validation.unsettled();
             if (validation.audit().wrong > 0) repeats.be_wary();
         }
-        if (!board.affords(1)) repeats.run_out(plan, lone_worker(), words, [this] { restart(); });
+        if (!board.affords(1)) repeats.run_out(effects());
+        if (board.noisy()) [[unlikely]] {
+            if (const auto change = plan.take_change())
+                words.contradict(words.changed_model(show_point(plan.space(), change->x), change->values.before,
+                                                     change->values.after));
+        }
         const bool quiet = billable() == 0;
         board.review({unsettled, quiet && plan.exhausted() && !failures.holds_any(),
                       board.best() && !plan.has_suggestions() ? repeats.final_reserve(plan) : 0});

@@ -20,6 +20,7 @@ namespace starling::asyncopt::detail {
 /// (n - k) log(total / within) > 16 + 4 k for k workers and the sums of squares, and gives the lowest and highest
 /// sample.
 inline std::optional<std::pair<sample, sample>> worker_effect(std::span<const sample> samples) {
+    if (has_ties(samples)) return std::nullopt;
     std::vector<sample> kept;
     std::ranges::copy_if(samples, std::back_inserter(kept), [&](const sample& one) {
         return one.judged.feasible() && std::ranges::count(samples, one.worker, &sample::worker) > 1;
@@ -62,7 +63,9 @@ public:
             own.lead += std::copysign(1.0, gap);
             ++own.unequal;
         }
-        const double ratio = own.squares > 0 ? own.count * own.mean * own.mean / own.squares : 0;
+        // Coarse values can give the same difference several times by chance.
+        const double signal = own.count * own.mean * own.mean;
+        const double ratio = own.squares > 1e-12 * signal ? signal / own.squares : 0;
         const double critical = 24 + 2 * std::log(static_cast<double>(workers_.size()));
         return (own.count - 1) * std::log1p(ratio) > critical || own.lead * own.lead > critical * own.unequal;
     }

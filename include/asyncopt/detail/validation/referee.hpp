@@ -238,7 +238,7 @@ private:
             votes.most_modest() == nullptr && (fails || (votes.votes().empty() && own.point.from == origin::bred));
         if (fails && votes.most_modest() == nullptr && !own.place) {
             plan.learn(own.point, {}, {});
-            plan.credit(own.point, {}, {});
+            plan.credit(own.point, {}, {}, {});
             close(id);
         } else if (endless || baseless) {
             give_up(plan, id);
@@ -280,7 +280,7 @@ private:
             if (!agrees && !cast.judged.failed()) appeals_.record(settled.point, cast, verdict);
         }
         const std::uint64_t before = plan.best_number();
-        plan.credit(settled.point, verdict.judged, right);
+        plan.credit(settled.point, verdict.judged, verdict.said.constraints(), right);
         if (plan.best_number() != before) best_ = std::move(settled);
         docket_.set_record(plan.board().record());
         ++audit_.confirmed;
