@@ -104,6 +104,23 @@ public:
         challenger_.reset();
     }
 
+    /// A contender that has a recent sample from this worker keeps only its other recent ones. True for the champion.
+    bool retract(worker_id worker) {
+        const auto tainted = [&](const sample& one) { return std::ranges::count(one.quorum, worker) > 0; };
+        const auto purge = [&](std::optional<contender>& one) {
+            if (!one || std::ranges::none_of(one->values.recent(), tainted)) return false;
+            sample_mean rest;
+            for (const sample& kept : one->values.recent()) {
+                if (!tainted(kept)) rest.count(kept);
+            }
+            one->values = std::move(rest);
+            if (one->values.samples() == 0) one.reset();
+            return true;
+        };
+        purge(challenger_);
+        return purge(champion_);
+    }
+
     std::optional<change> take_change() { return std::exchange(change_, std::nullopt); }
 
 private:

@@ -182,7 +182,8 @@ public:
                 duel_->tell(told.contender, {judged,
                                              workers.empty() ? anonymous : workers.front(),
                                              told.seed,
-                                             {constraints.begin(), constraints.end()}});
+                                             {constraints.begin(), constraints.end()},
+                                             {workers.begin(), workers.end()}});
             } else {
                 duel_->offer(point_of(told), judged, told.from == origin::suggested);
             }
@@ -203,6 +204,13 @@ public:
         board_.offer(point_of(best.point), judged);
     }
 
+    /// Under noise, the means lose the samples that a worker has vouched for.
+    void retract_samples(worker_id worker) {
+        if (!duel_ || !duel_->retract(worker)) return;
+        board_.withdraw();
+        show_champion(*duel_);
+    }
+
     /// Under noise, a point whose values have shifted since the last call.
     auto take_change() { return duel_ ? duel_->take_change() : std::nullopt; }
 
@@ -220,7 +228,7 @@ public:
         board_.find_noisy();
         cache_.reset();
         ++best_number_;
-        duel<genome>& contest = duel_.emplace(board_.options().max_evaluations);
+        duel<genome>& contest = duel_ ? *duel_ : duel_.emplace(board_.options().max_evaluations);
         if (taken.empty()) return;
         board_.withdraw();
         contest.crown(x, taken);

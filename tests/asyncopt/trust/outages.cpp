@@ -134,16 +134,16 @@ TEST_CASE("a fitness that hangs is told to stop, and one that is only slow is no
     using namespace std::chrono_literals;
     const bool first = GENERATE(false, true);
     const auto f = [&](asyncopt::point x, const asyncopt::context& job) -> asyncopt::outcome {
-        if ((x[0] != 4 && x[0] != 3) || x[1] != 0) return bowl(x);
-        if (!starling::detail::pause(x[0] == 4 ? 1h : 450ms, job.stop)) return asyncopt::failure("stopped");
+        if ((x[0] != 4.123 && x[0] != 3.123) || x[1] != 0) return bowl(x);
+        if (!starling::detail::pause(x[0] == 4.123 ? 1h : 450ms, job.stop)) return asyncopt::failure("stopped");
         return -1.0;
     };
     asyncopt::options options{
-        .max_evaluations = 30, .threads = GENERATE(1, 2), .starts = {{3, 0}}, .hang_after = 200ms};
+        .max_evaluations = 7, .threads = GENERATE(1, 2), .starts = {{3.123, 0}}, .hang_after = 200ms};
     if (!first) options.starts.insert(options.starts.begin(), {0, 0});
     CHECK(lowest_of(f, options).value == -1);
 
-    options.starts.back() = {4, 0};
+    options.starts.back() = {4.123, 0};
     options.hang_after = 50ms;
     const auto found = lowest_of(f, options);
     CHECK((found.confirmed && found.failures == 1));

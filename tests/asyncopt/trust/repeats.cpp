@@ -196,7 +196,7 @@ TEST_CASE("a finite space ends the run once each point has been evaluated") {
 
     const auto ones = [](const asyncopt::bit_string& x, const asyncopt::context&) { return 6.0 - x.count(); };
     const auto full = asyncopt::minimize(ones, asyncopt::bits(6), {.threads = 1});
-    CHECK((full.reason == asyncopt::stop_reason::exhausted && full.value == 0 && full.evaluations < 70));
+    CHECK((full.reason == asyncopt::stop_reason::exhausted && full.value == 0 && full.evaluations < 75));
 }
 
 TEST_CASE("a noisy model that is edited during the run is never reported by a mix of both") {

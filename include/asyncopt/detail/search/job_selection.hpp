@@ -129,10 +129,10 @@ private:
         return std::nullopt;
     }
 
-    /// Where jobs may be lost unseen, one that many others have passed is sent again.
+    /// A repeat that many other jobs have passed is sent again, since its worker may be slow or lost.
     static bool awaits_repeat(const State& s, bool ending) {
         const auto out = s.repeats.awaited(ending);
-        if (!out || s.workers.promised() > 0) return out.has_value();
+        if (!out || (ending && s.workers.promised() > 0)) return out.has_value();
         return s.next_id - *out <= static_cast<std::uint64_t>(16 + 4 * s.billable());
     }
 
@@ -162,9 +162,11 @@ private:
         return workers;
     }
 
-    /// A job is kept for others only if they are promised to ask.
+    /// A job is kept for others only if they are promised to ask, and on the way not for long.
     static bool suits_repeat(const State& s, worker_id worker, bool ending) {
         if (worker == anonymous || s.workers.promised() == 0) return true;
+        const bool deciding = ending || s.repeats.inquires() || s.repeats.needs_witness();
+        if (!deciding && s.repeats.lateness(s.plan) > 2 * s.workers.promised()) return true;
         if (const worker_id wanted = turn(s, ending); s.workers.will_ask(wanted)) return worker == wanted;
         return std::ranges::count(to_avoid(s, 0), worker) == 0;
     }

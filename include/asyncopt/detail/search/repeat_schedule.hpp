@@ -18,7 +18,10 @@ public:
         next_ = mark_after(passed_);
     }
 
-    [[nodiscard]] bool due(std::int64_t evaluations) const { return evaluations >= std::min(next_, extra_); }
+    [[nodiscard]] bool due(std::int64_t evaluations) const { return evaluations >= next(); }
+
+    /// The evaluations at which the next is due.
+    [[nodiscard]] std::int64_t next() const { return std::min(next_, extra_); }
 
     /// Whether a resumed run's repeat is due, and there is none left to bring forward.
     [[nodiscard]] bool overdrawn() const { return extra_ == 0 && next_ == never; }

@@ -121,7 +121,8 @@ private:
         const auto seconds = [&](const sample& vote) { return agree(vote, votes_.back()); };
         const bool settled = std::ranges::count_if(votes_, seconds) >= quorum_;
         if (!settled && ++tries_ < quorum_ + 3) return finding::open;
-        const sample verdict = std::move(votes_.back());
+        sample verdict = votes_.back();
+        verdict.quorum = witnesses();
         votes_.clear();
         tries_ = 0;
         if (settled) return accept(verdict);

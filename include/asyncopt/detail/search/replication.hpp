@@ -102,6 +102,11 @@ public:
     /// The same for a resumed run's first repeat, so that its path stays that of the unbroken run.
     [[nodiscard]] bool overdrawn() const { return schedule_.overdrawn() && !inquires(); }
 
+    /// The evaluations that have been made since the repeat on the way became due.
+    [[nodiscard]] std::int64_t lateness(const Planner& plan) const {
+        return plan.board().evaluations() - std::max(began_at_, schedule_.next());
+    }
+
     /// The id of a repeat that is worth waiting for.
     [[nodiscard]] std::optional<std::uint64_t> awaited(bool ending) const {
         return round_ && (round_->final || !ending || inquires() || needs_witness()) ? round_->out : std::nullopt;

@@ -19,6 +19,7 @@ struct sample {
     worker_id worker = anonymous;
     std::uint64_t seed = 0;
     std::vector<double> constraints{};
+    std::vector<worker_id> quorum{}; ///< all that have given it
 };
 
 /// How far two results for one point are apart, in value or in violation.

@@ -293,6 +293,8 @@ private:
         if (!roster_.refute(worker)) return;
         appeals_.open(worker);
         plan.clear_memory();
+        plan.retract_samples(worker);
+        docket_.set_record(plan.board().record());
         if (best_ && !plan.board().noisy() && std::ranges::count(best_->votes, worker, &vote::worker) > 0) {
             settled_claim doubted = std::move(*best_);
             best_.reset();
