@@ -44,7 +44,13 @@ double pool_rate(const std::filesystem::path& folder) {
 void work_barely(const pool::credentials& own, const std::stop_token& stop) {
     pool::connection broker(own);
     broker.connect();
-    pool::subscription queue = broker.join_queue();
+    jsSubOptions bound;
+    jsSubOptions_Init(&bound);
+    bound.Stream = pool::job_stream;
+    bound.Consumer = pool::job_consumer;
+    natsSubscription* queue = nullptr;
+    js_PullSubscribe(&queue, broker.streams(), concat(pool::job_subjects, "*").c_str(), pool::job_consumer, nullptr,
+                     &bound, nullptr);
     const std::string subject = concat(pool::report_subjects, own.worker);
     while (!stop.stop_requested()) {
         natsMsgList list{};
@@ -53,6 +59,8 @@ void work_barely(const pool::credentials& own, const std::stop_token& stop) {
         natsMsg_Ack(list.Msgs[0], nullptr);
         natsMsgList_Destroy(&list);
     }
+    natsConnection_Close(broker.get());
+    natsSubscription_Destroy(queue);
 }
 
 /// The same stored jobs and results over TLS, with a queue that is never short, and no search, signature or journal.

@@ -72,7 +72,7 @@ struct faulty_world {
     /// Runs a search to its end. Failures come back ten times sooner than results.
     template <class Search, class Work>
     void run(Search& search, const Work& work) {
-        const auto delays = [&](worker_id worker, starling::random_stream& chance) {
+        auto delays = [&](worker_id worker, starling::random_stream& chance) {
             return std::exp(0.5 * chance.normal()) * (is_down(worker) ? 0.1 : 1);
         };
         starling::asyncopt::simulator<decltype(delays)> pool{

@@ -164,9 +164,12 @@ private:
             catching(taken, finished, evaluate);
         }
         if (slot_ == nullptr) return;
-        const watchdog::slot::ending ended = slot_->end(finished.front() && !finished.front()->failed());
-        if (!ended.signalled) [[likely]]
+        const std::optional<outcome>& first = finished.front();
+        const bool succeeded = first && !first->failed();
+        if (slot_->end(succeeded)) [[likely]]
             return;
+        const watchdog::slot::ending ended = slot_->collect(succeeded);
+        if (!ended.signalled) return;
         take_tokens();
         for (auto& result : finished) {
             if (!CanGiveUp || !result || !result->failed()) continue;

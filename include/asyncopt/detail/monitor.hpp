@@ -109,6 +109,8 @@ public:
         return job;
     }
 
+    void recycle(genome x) { state().spare = std::move(x); }
+
     void abandon(std::uint64_t id) {
         journal_.abandon(id);
         out_.erase(id);
@@ -196,6 +198,8 @@ private:
         if (state().words.has_notes()) [[unlikely]] {
             for (const std::string& note : journal_.take_notes()) starling::detail::note(note);
         }
+        if (!ending_ && state().routine()) [[likely]]
+            return;
         const std::optional<stop_reason> met = state().rule();
         const bool early = met && met != stop_reason::budget && search_->best();
         if (std::exchange(ending_, early) != early && early) guard_.call_off(state().next_id);

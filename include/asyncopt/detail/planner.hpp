@@ -117,6 +117,8 @@ public:
     [[nodiscard]] bool can_propose() const { return queued() || updater().ready(); }
     [[nodiscard]] bool ready() const { return queued() || (!(cache_ && cache_->full()) && updater().ready()); }
 
+    [[nodiscard]] bool caches() const { return cache_.has_value(); }
+
     /// Whether every point has been proposed.
     [[nodiscard]] bool exhausted() const { return cache_ && cache_->full() && !queued(); }
 

@@ -142,6 +142,12 @@ public:
         return options_.target && judged.feasible() && judged.value <= sign_ * *options_.target;
     }
 
+    /// The evaluations at which the run stalls, unless the best improves.
+    [[nodiscard]] std::optional<std::int64_t> stalls_at() const {
+        const std::int64_t limit = std::min(options_.stall_evaluations, std::int64_t{1} << 60U);
+        return limit > 0 ? std::optional(improved_at_ + limit) : std::nullopt;
+    }
+
     [[nodiscard]] bool all_failed() const { return failures_ == evaluations_; }
     [[nodiscard]] score record() const { return record_; }
 

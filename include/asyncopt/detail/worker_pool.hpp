@@ -95,6 +95,9 @@ private:
         } else {
             out_ -= taken.size();
         }
+        if constexpr (requires { source_->recycle(std::move(taken.back().x)); }) {
+            if (!taken.empty()) source_->recycle(std::move(taken.back().x));
+        }
         taken.clear();
     }
 

@@ -187,7 +187,7 @@ private:
         require(settings.threads == 1 || level >= MPI_THREAD_SERIALIZED, call, ": threads = ", settings.threads,
                 " needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
         // One evaluation is kept for repeating the best on another rank.
-        if (ranks.size() > 1 && settings.max_evaluations > 2 * ranks.size()) --settings.max_evaluations;
+        if (ranks.size() > 1 && settings.max_evaluations > std::int64_t{2} * ranks.size()) --settings.max_evaluations;
         settings.max_evaluations = (settings.max_evaluations + ranks.size() - 1 - ranks.rank()) / ranks.size();
         settings.seed = starling::detail::derive_seed(settings.seed, static_cast<std::uint64_t>(ranks.rank()));
         settings.stop = std::move(stop);

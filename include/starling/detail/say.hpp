@@ -15,8 +15,8 @@ inline bool stderr_is_terminal() {
 /// Writes one line to standard error. On a terminal it takes the place of any progress line, which is drawn anew.
 template <text_part... Parts>
 void say(const Parts&... parts) {
-    std::fputs(concat(stderr_is_terminal() ? "\r\x1b[K" : "", "starling: ", parts..., "\n").c_str(),
-               stderr); // NOLINT(cert-err33-c): nobody is left to tell
+    static_cast<void>(
+        std::fputs(concat(stderr_is_terminal() ? "\r\x1b[K" : "", "starling: ", parts..., "\n").c_str(), stderr));
 }
 
 /// Something that the user may not have meant, though the work goes on.

@@ -38,7 +38,7 @@ using timed_work = std::function<asyncopt::outcome(const asyncopt::job<Eigen::Ve
 auto simulate_failures(const failure_counter& updater, std::int64_t workers, const timed_work& work) {
     asyncopt::search search(asyncopt::box(2, -5, 5), updater, {.max_evaluations = 400});
     double now = 0;
-    const auto delays = [](asyncopt::worker_id worker, starling::random_stream& random) {
+    auto delays = [](asyncopt::worker_id worker, starling::random_stream& random) {
         return worker == 7 ? 1e-4 : random.uniform(0.5, 1.5);
     };
     asyncopt::simulator<decltype(delays)>{.workers = workers, .delays = delays}.run(

@@ -55,11 +55,14 @@ public:
             std::string hang{}; ///< the start of the cause, if it was stopped as hanging
         };
 
-        ending end(bool succeeded) {
+        /// False if another thread has looked at this job; `collect` must then follow.
+        bool end(bool succeeded) {
             const bool touched = state_.exchange(0) != turn_;
             if (succeeded && !owner_->any_success_.load(std::memory_order_relaxed)) owner_->any_success_ = true;
-            if (!touched) [[likely]]
-                return {};
+            return !touched;
+        }
+
+        ending collect(bool succeeded) {
             const std::scoped_lock lock(mutex_);
             if (succeeded && seen_ == turn_) owner_->note_success(age_);
             if (source_.stop_requested()) source_ = {};

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace starling::asyncopt::detail {
@@ -31,6 +32,12 @@ struct job_selection {
 
     /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal.
     static job_choice choose(const State& s, worker_id worker) {
+        if (s.routine() && s.plan.updater().ready()) [[likely]]
+            return {};
+        return choose_fully(s, worker);
+    }
+
+    [[gnu::noinline]] static job_choice choose_fully(const State& s, worker_id worker) {
         if constexpr (State::validated) {
             if (const auto appellant = s.validation.appellants().due(worker))
                 return {purpose::appeal, !s.room(0), *appellant};
@@ -92,7 +99,7 @@ struct job_selection {
         next.free = choice.free;
         s.free_jobs += choice.free ? 1 : 0;
         s.jobs.open(s.next_id);
-        return s.make_job(s.next_id++, next);
+        return s.make_job(s.next_id++, next, std::move(s.spare));
     }
 
     /// The workers that should not take an open job from a queue.

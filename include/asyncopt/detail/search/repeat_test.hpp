@@ -154,10 +154,18 @@ private:
     [[nodiscard]] finding diagnose() const {
         const std::ptrdiff_t count = std::ssize(samples_);
         const std::ptrdiff_t most = support(consensus());
-        const finding verdict = agree(consensus(), recorded_) ? finding::reproduced : finding::false_value;
-        if (most == count) return count < 4 ? finding::open : verdict;
+        if (most == count) return count < 4 ? finding::open : verdict();
         if (alone_) return finding::noise;
         if (most == 1) return count >= (quorum_ > 1 ? 3 : split() ? 18 : 6) ? finding::noise : finding::open;
+        return diagnose_ties(count, most);
+    }
+
+    [[nodiscard]] finding verdict() const {
+        return agree(consensus(), recorded_) ? finding::reproduced : finding::false_value;
+    }
+
+    /// `most` of the samples agree, but not all.
+    [[nodiscard]] finding diagnose_ties(std::ptrdiff_t count, std::ptrdiff_t most) const {
         // Coarse noise repeats several values; false ones seldom repeat.
         const auto unique = std::ranges::count_if(samples_, [&](const sample& one) { return support(one) == 1; });
         if (wavering_workers() >= 2 && most + unique < count) return finding::noise;
@@ -167,7 +175,7 @@ private:
         const auto steadiest = std::ranges::max(samples_, {}, [&](const sample& one) { return times_in_a_row(one); });
         if (const auto times = times_in_a_row(steadiest); times >= 4 && times == support(steadiest))
             return times >= 10 || count >= 30 ? finding::workers_differ : finding::open;
-        return 3 * most >= 2 * count || (most >= 4 && most + unique == count) ? verdict : finding::noise;
+        return 3 * most >= 2 * count || (most >= 4 && most + unique == count) ? verdict() : finding::noise;
     }
 
     /// How often a sample's worker has given its value; 0 if it has also given another.

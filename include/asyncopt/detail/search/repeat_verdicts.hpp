@@ -34,8 +34,8 @@ public:
 
     /// The parts of a search that a verdict changes.
     struct effects {
-        Planner* plan;
-        notices* words;
+        Planner* plan = nullptr;
+        notices* words = nullptr;
         std::function<void()> restart; ///< starts the updater afresh
         bool lone_worker = false;
     };

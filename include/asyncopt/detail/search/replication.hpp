@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <set>
 #include <string>
@@ -76,7 +77,7 @@ public:
     /// The same, and until the first repeat enough to find out whether there is noise.
     [[nodiscard]] std::int64_t reserve(const Planner& plan) const {
         const std::int64_t budget = plan.board().options().max_evaluations;
-        const bool early = !tested_ && !plan.board().noisy() && budget >= 8 * quorum_;
+        const bool early = !tested_ && !plan.board().noisy() && budget >= std::int64_t{8} * quorum_;
         return final_reserve(plan) + (early ? std::min<std::int64_t>(quorum_ > 1 ? 4 * quorum_ : 7, budget / 4) : 0);
     }
 
@@ -87,16 +88,21 @@ public:
         if (round_) return true;
         if (ending) return !confirmed(plan) || in_doubt(plan);
         if (!schedule_.due(board.evaluations()) || (board.noisy() && !retest_)) return false;
-        // With no stopping rule it is no run, but a source of points for its caller.
-        return board.options().max_evaluations > 0 || board.options().target || board.options().stall_evaluations > 0;
+        return is_run(plan);
+    }
+
+    /// The evaluations before which none is wanted on the way.
+    [[nodiscard]] std::int64_t idle_until(const Planner& plan) const {
+        if (round_) return 0;
+        return is_run(plan) ? schedule_.next() : std::numeric_limits<std::int64_t>::max();
     }
 
     /// Whether a repeat is outside the budget: an earlier sitting's best is not reported untested for want of one, nor
     /// a mean that is in doubt.
     [[nodiscard]] bool free(const Planner& plan) const {
         const auto& board = plan.board();
-        return !board.affords(1) &&
-               (board.evaluations() == began_at_ || (inquires() && round_->earlier) || in_doubt(plan));
+        return !board.affords(1) && (board.evaluations() == began_at_ ||
+                                     (round_ && round_->test.inquires() && round_->earlier) || in_doubt(plan));
     }
 
     /// The same for a resumed run's first repeat, so that its path stays that of the unbroken run.
@@ -121,8 +127,8 @@ public:
         if (plan.board().noisy()) return {};
         std::vector<worker_id> workers;
         if (!inquires()) workers = plan.incumbents().back().workers;
-        for (auto other = repeaters_.rbegin(); other != repeaters_.rend(); ++other) {
-            if (std::ranges::count(workers, *other) == 0) workers.push_back(*other);
+        for (const worker_id other : repeaters_) {
+            if (std::ranges::count(workers, other) == 0) workers.push_back(other);
         }
         return workers;
     }
@@ -167,8 +173,8 @@ public:
         // Where different points have tied, noise may well give the same value twice.
         if (round_->final ? wary_ : limit_.coarse()) round_->test.insist();
         std::erase(repeaters_, taken.worker);
-        if (repeaters_.size() == 12) repeaters_.erase(repeaters_.begin());
-        repeaters_.push_back(taken.worker);
+        if (repeaters_.size() == 12) repeaters_.pop_back();
+        repeaters_.insert(repeaters_.begin(), taken.worker);
         const finding found = round_->test.add(taken, on.lone_worker);
         if (on.plan->board().noisy() && found != finding::unverifiable) {
             if (!needs_witness() && (inquires() || round_->test.so_far() == finding::reproduced))
@@ -204,8 +210,16 @@ private:
         int unexplained = 0; ///< failures of workers that then succeeded elsewhere, less the successes here
     };
 
+    /// With no stopping rule a search is no run, but a source of points for its caller.
+    static bool is_run(const Planner& plan) {
+        const auto& limits = plan.board().options();
+        return limits.max_evaluations > 0 || limits.target || limits.stall_evaluations > 0;
+    }
+
     static bool in_doubt(const Planner& plan) {
-        return plan.contest() != nullptr && plan.contest()->champion() && plan.contest()->champion()->values.in_doubt();
+        if (plan.contest() == nullptr) return false;
+        const auto& champion = plan.contest()->champion();
+        return champion && champion->values.in_doubt();
     }
 
     [[nodiscard]] round open_round(const Planner& plan, std::uint64_t job, bool ending) const {
@@ -272,7 +286,7 @@ private:
     verdicts verdicts_;
     int quorum_;
     std::optional<round> round_;
-    std::vector<worker_id> repeaters_;          ///< the latest last
+    std::vector<worker_id> repeaters_;          ///< the latest first
     std::optional<std::uint64_t> confirmed_;    ///< the number of the best that has held at this sitting's end
     std::optional<std::uint64_t> earlier_best_; ///< that of the one with which it began
     std::int64_t began_at_ = 0;

@@ -31,10 +31,14 @@ struct result_intake {
         if constexpr (State::validated) {
             if (const auto refusal = screen(s, id, worker)) return *refusal;
         }
+        const bool routine = s.routine();
         const open_job* const open = close(s, id);
         if (open == nullptr) return refuse(s, id);
         s.workers.meet(answerer(*open, worker));
-        if (result.failed()) [[unlikely]] {
+        const bool failed = result.failed();
+        if (routine && !failed && open->purpose == purpose::explore && open->point.patience == 0) [[likely]] {
+            if (take_routine(s, *open, result, answerer(*open, worker))) return receipt::accepted;
+        } else if (failed) {
             take_failure(s, id, *open, result, worker);
         } else {
             take_success(s, id, *open, result, worker);
@@ -114,12 +118,24 @@ private:
 
     static void note_success(State& s, const proposal& point, score judged, worker_id worker) {
         s.repeats.observe(judged);
+        if (!s.known_good.empty() && s.known_good.back().first == worker) return;
         if (s.known_good.size() < 3 && std::ranges::count(s.known_good, worker, &State::known_point::first) == 0)
             s.known_good.emplace_back(worker, point);
     }
 
-    static void take_success(State& s, std::uint64_t id, const open_job& open, const outcome& result,
-                             worker_id worker) {
+    /// `take_success` while nothing is amiss. False for a new best.
+    static bool take_routine(State& s, const open_job& open, const outcome& result, worker_id worker) {
+        const score judged = s.plan.board().count(result);
+        s.failures.succeed();
+        note_success(s, open.point, judged, worker);
+        s.plan.learn(open.point, judged, result.constraints());
+        if (!(judged < s.plan.board().record())) return true;
+        s.plan.credit(open.point, judged, result.constraints(), {&worker, 1});
+        return false;
+    }
+
+    [[gnu::noinline]] static void take_success(State& s, std::uint64_t id, const open_job& open, const outcome& result,
+                                               worker_id worker) {
         const score judged = open.free ? s.plan.board().judge(result) : s.plan.board().count(result);
         const worker_id who = answerer(open, worker);
         if (s.failures.calm()) [[likely]] {
@@ -150,8 +166,8 @@ private:
         }
     }
 
-    static void take_failure(State& s, std::uint64_t id, const open_job& open, const outcome& result,
-                             worker_id worker) {
+    [[gnu::noinline]] static void take_failure(State& s, std::uint64_t id, const open_job& open, const outcome& result,
+                                               worker_id worker) {
         const worker_id who = answerer(open, worker);
         auto& board = s.plan.board();
         if (open.purpose == purpose::appeal) {

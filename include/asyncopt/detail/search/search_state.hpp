@@ -19,8 +19,10 @@
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -38,7 +40,8 @@ struct search_state {
     using planner_type =
         planner<Space, std::conditional_t<validated, rewinder<domain_type, usable>, breeder<domain_type, usable>>>;
     using proposal = typename planner_type::proposal;
-    using job_type = job<typename Space::genome_type>;
+    using genome = typename Space::genome_type;
+    using job_type = job<genome>;
 
     using known_point = std::pair<worker_id, proposal>;
 
@@ -68,12 +71,15 @@ struct search_state {
     worker_bias bias{};
     notices words{plan.board().sign()};
     std::vector<known_point> known_good{}; ///< the first successes of three workers
+    genome spare{};                        ///< a finished job's point, whose memory the next job takes
     std::uint64_t next_id = 0;
     std::uint64_t next_resent = 0;
     std::uint64_t expired_below = 0;
     std::int64_t late = 0;
     std::int64_t free_jobs = 0;
     double max_outage = plan.board().options().max_outage;
+    std::int64_t routine_results = 0; ///< below this many evaluations no rule is met, and no repeat is due
+    std::int64_t routine_jobs = 0;    ///< below this many with the jobs in flight, the budget has room
     bool outage = false;
     bool finished = false;  ///< an earlier sitting has ended well
     bool exclusive = false; ///< a repeat that decides something waits until no other job is out
@@ -81,6 +87,13 @@ struct search_state {
 
     search_state(Space space, const Updater& updater, const Validator& validator, const search_options& options)
         : plan(std::move(space), updater, options), validation(start(validator)) {}
+
+    /// Whether the next job is a new point, and a success that is no new best needs no `review`. This is only a short
+    /// cut, for a fitness that costs less than all the other questions.
+    [[nodiscard]] bool routine() const {
+        const std::int64_t evaluations = plan.board().evaluations();
+        return !validated && evaluations < routine_results && evaluations + jobs.size() < routine_jobs;
+    }
 
     /// The jobs in flight that count against the budget.
     [[nodiscard]] std::int64_t billable() const { return jobs.size() - free_jobs; }
@@ -124,6 +137,8 @@ struct search_state {
     }
 
     [[nodiscard]] std::optional<stop_reason> reason() const {
+        if (routine()) [[likely]]
+            return std::nullopt;
         if (words.contradiction()) [[unlikely]]
             return stop_reason::inconsistent;
         if (outage) [[unlikely]]
@@ -132,13 +147,16 @@ struct search_state {
         return met && !outstanding(*met) ? met : std::nullopt;
     }
 
-    [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open) const {
-        return {id,         plan.point_of(open.point), open.point.seed, open.point.site, open.purpose,
-                open.delay, open.point.patience};
+    /// The point is copied into `storage`.
+    [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open, genome storage = {}) const {
+        storage = plan.point_of(open.point);
+        return {id,           std::move(storage), open.point.seed,    open.point.site,
+                open.purpose, open.delay,         open.point.patience};
     }
 
     /// Applies the stopping rules.
     void review() {
+        routine_results = 0;
         auto& board = plan.board();
         bool unsettled = false;
         if constexpr (validated) {
@@ -158,6 +176,7 @@ struct search_state {
         if (!validated && !board.best() && reports_best(board.reason())) words.contradict(repeats.withdrawn());
         outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
                             (impatient || (quiet && !repeats.awaited(false))));
+        plan_routine();
     }
 
     /// Starts the updater afresh. The results of the jobs that are out will be adopted.
@@ -211,6 +230,17 @@ private:
     [[nodiscard]] int quorum() const {
         if constexpr (validated) return validation.rules().quorum;
         return 1;
+    }
+
+    void plan_routine() {
+        const auto& board = plan.board();
+        const search_options& limits = board.options();
+        const bool eventful =
+            board.reason() || words.contradiction() || outage || !failures.calm() || hangs.waiting() > 0;
+        if (validated || eventful || !board.best() || board.noisy() || plan.caches()) return;
+        constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+        routine_results = std::min(repeats.idle_until(plan), board.stalls_at().value_or(never)) - 1;
+        routine_jobs = limits.max_evaluations > 0 ? limits.max_evaluations - repeats.reserve(plan) - 1 : never;
     }
 
     /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, or a repeat.

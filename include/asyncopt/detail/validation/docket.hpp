@@ -29,7 +29,7 @@ public:
     /// How far down the order a check may be taken from.
     enum class reach : std::uint8_t { leader, urgent, all };
 
-    explicit docket(const validation_rules& rules) : rules_(rules) {}
+    explicit docket(validation_rules rules) : rules_(std::move(rules)) {}
 
     [[nodiscard]] bool holds(claim_id id) const { return claims_.contains(id); }
     [[nodiscard]] const ballot& operator[](claim_id id) const { return claims_.at(id).votes; }

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <utility>
 
 namespace starling::asyncopt::detail {
 
@@ -34,7 +35,7 @@ public:
         bool wait = false; ///< it would be better to give this worker no job now
     };
 
-    explicit pacer(const validation_rules& rules) : rules_(rules) {}
+    explicit pacer(validation_rules rules) : rules_(std::move(rules)) {}
 
     /// `absent` of the workers that are shut out so far are not in this pool.
     void set_pool_size(std::int64_t workers, std::int64_t absent) {

@@ -133,7 +133,7 @@ public:
 private:
     /// The claim that is the best.
     struct settled_claim {
-        claim_id id;
+        claim_id id = 0;
         proposal point;
         std::vector<vote> votes; ///< its quorum
     };
