@@ -16,27 +16,15 @@ starling_add_program(starling
   commands/segment/agreement.cpp
   commands/segment/classify.cpp
   commands/serve.cpp
-  formats/columns.cpp
   formats/command_words.cpp
   formats/convergence.cpp
-  formats/csv.cpp
-  formats/envi.cpp
   formats/journal_summary.cpp
-  formats/label_map.cpp
-  formats/labels.cpp
-  formats/mat.cpp
   formats/number_format.cpp
   formats/outputs.cpp
   formats/parameters.cpp
-  formats/ply.cpp
-  formats/ply_header.cpp
-  formats/png.cpp
   formats/program_output.cpp
-  formats/raster.cpp
   formats/report.cpp
-  formats/scene.cpp
   formats/status.cpp
-  formats/table.cpp
   formats/text_template.cpp
   process/child.cpp
   process/interruption.cpp
@@ -53,9 +41,9 @@ endif()
 target_include_directories(starling PRIVATE .)
 target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-starling_link_c_library(starling csv csv.h)
-starling_link_c_library(starling matio matio.h)
-starling_link_c_library(starling stb stb/stb_image.h)
+foreach(kind IN ITEMS clouds scenes tables)
+  include(formats/${kind}/sources.cmake)
+endforeach()
 
 if(TARGET starling::nats)
   target_sources(starling PRIVATE commands/pool.cpp)

@@ -37,6 +37,7 @@ starling_add_program(tests
   examples/stripe.cpp
   starling/random.cpp
   starling/system.cpp
+  cli/clouds.cpp
   cli/knn.cpp
   cli/tables.cpp
   knn/bad_input.cpp

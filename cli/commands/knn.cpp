@@ -2,9 +2,10 @@
 
 #include "commands/knn/prediction.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/columns.hpp"
+#include "formats/tables/columns.hpp"
+#include "formats/input.hpp"
 #include "formats/outputs.hpp"
-#include "formats/table.hpp"
+#include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 
 #include <knn/detail/tree/file.hpp>
@@ -71,7 +72,7 @@ table table_in(const knn_request& request, const detail::mapped_file& file, cons
 
 std::optional<table> queries_in(const knn_request& request, const table* points) {
     if (request.queries.empty()) return std::nullopt;
-    return table_in(request, detail::mapped_file(request.queries), points);
+    return table_in(request, open_input(request.queries), points);
 }
 
 template <class Derived>
@@ -169,7 +170,7 @@ void from_table(const knn_request& request, const table& points) {
         if constexpr (std::same_as<Scalar, double>) {
             if (request.standardize) standardize(*input.points, input);
             if (!request.standardize_by.empty()) {
-                const table basis = table_in(request, detail::mapped_file(request.standardize_by), &points);
+                const table basis = table_in(request, open_input(request.standardize_by), &points);
                 basis.file.require(basis.rows > 0, "there are no points in it");
                 standardize(basis.numbers<double>(match_columns(basis, points, columns)), input);
             }
@@ -187,7 +188,7 @@ void from_table(const knn_request& request, const table& points) {
 
 exit_status find_neighbors(const knn_request& request) {
     check_usage(request);
-    const detail::mapped_file file(request.points);
+    const detail::mapped_file file = open_input(request.points);
     if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
         from_table(request, table_in(request, file));
     } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {

@@ -2,10 +2,10 @@
 
 #include "commands/segment/agreement.hpp"
 #include "commands/segment/classify.hpp"
-#include "formats/label_map.hpp"
+#include "formats/scenes/label_map.hpp"
 #include "formats/outputs.hpp"
-#include "formats/png.hpp"
-#include "formats/scene.hpp"
+#include "formats/scenes/png.hpp"
+#include "formats/scenes/scene.hpp"
 #include "formats/text.hpp"
 
 #include <graphml/classifiers/worth_labeling.hpp>

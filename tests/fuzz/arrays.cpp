@@ -2,12 +2,12 @@
 
 #include "targets.hpp"
 
-#include "formats/columns.hpp"
-#include "formats/label_map.hpp"
-#include "formats/labels.hpp"
-#include "formats/raster.hpp"
-#include "formats/scene.hpp"
-#include "formats/table.hpp"
+#include "formats/tables/columns.hpp"
+#include "formats/scenes/label_map.hpp"
+#include "formats/tables/labels.hpp"
+#include "formats/scenes/raster.hpp"
+#include "formats/scenes/scene.hpp"
+#include "formats/tables/table.hpp"
 
 #include <starling/error.hpp>
 

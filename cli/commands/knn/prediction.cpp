@@ -1,7 +1,7 @@
 #include "commands/knn/prediction.hpp"
 
-#include "formats/columns.hpp"
-#include "formats/csv.hpp"
+#include "formats/tables/columns.hpp"
+#include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
 
 #include <knn/classify.hpp>

@@ -2,9 +2,9 @@
 
 #include "commands/knn.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/labels.hpp"
+#include "formats/tables/labels.hpp"
 #include "formats/outputs.hpp"
-#include "formats/table.hpp"
+#include "formats/tables/table.hpp"
 
 #include <cstddef>
 #include <optional>

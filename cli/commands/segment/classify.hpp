@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/segment.hpp"
-#include "formats/scene.hpp"
+#include "formats/scenes/scene.hpp"
 
 #include <graphml/classifiers/result.hpp>
 

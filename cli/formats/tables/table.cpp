@@ -1,7 +1,7 @@
-#include "formats/table.hpp"
+#include "formats/tables/table.hpp"
 
-#include "formats/csv.hpp"
-#include "formats/ply.hpp"
+#include "formats/tables/csv.hpp"
+#include "formats/clouds/cloud.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/memory.hpp>
@@ -61,18 +61,8 @@ void convert(const table& t, std::size_t column, std::size_t first, std::size_t 
         }
         return;
     }
-    const stored_column& from = t.stored[column];
-    detail::with_reader(from.format, [&](auto read) {
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto value = read(from.data + (first + i) * from.step);
-            to[i * step] = static_cast<Scalar>(value);
-            if constexpr (std::integral<decltype(value)> && sizeof value == 8) {
-                if (std::abs(static_cast<double>(value)) < 0x1p53) continue;
-                t.file.fail(t.place(first + i, column), " is ", value, ", and a double holds whole numbers only below ",
-                            "2^53; subtract an offset");
-            }
-        }
-    });
+    if (const auto row = t.stored[column].convert(first, count, to, step))
+        t.file.fail(t.place(*row, column), " is too long: a double holds whole numbers only below 2^53; subtract an offset");
 }
 
 } // namespace
@@ -84,7 +74,7 @@ std::string table::place(std::size_t row, std::size_t column) const {
 
 bool table::is_single_precision(std::span<const std::size_t> picked) const {
     return !is_text() && std::ranges::all_of(picked, [&](std::size_t column) {
-        return stored[column].format.kind == 'f' && stored[column].format.bytes <= 4;
+        return stored[column].is_single_precision();
     });
 }
 
@@ -114,7 +104,7 @@ table read_table(const detail::mapped_file& file, const table_options& options) 
     const std::string extension = extension_of(file.name());
     const std::string_view bytes = file.bytes();
     if (bytes.starts_with(detail::npy_magic) || extension == ".npy" || extension == ".npz") return npy_table(file);
-    if (bytes.starts_with("ply\n") || bytes.starts_with("ply\r") || extension == ".ply") return read_ply(file, options);
+    if (auto cloud = read_cloud(file, options)) return *std::move(cloud);
     return read_csv(file, options);
 }
 

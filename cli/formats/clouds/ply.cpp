@@ -1,6 +1,6 @@
-#include "formats/ply.hpp"
+#include "formats/clouds/ply.hpp"
 
-#include "formats/ply_header.hpp"
+#include "formats/clouds/ply_header.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/progress_count.hpp>

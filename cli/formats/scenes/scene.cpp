@@ -1,4 +1,4 @@
-#include "formats/scene.hpp"
+#include "formats/scenes/scene.hpp"
 
 #include "formats/number.hpp"
 

@@ -1,4 +1,4 @@
-#include "formats/mat.hpp"
+#include "formats/scenes/mat.hpp"
 
 #include "formats/text.hpp"
 

@@ -1,6 +1,6 @@
-#include "formats/labels.hpp"
+#include "formats/tables/labels.hpp"
 
-#include "formats/csv.hpp"
+#include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/say.hpp>

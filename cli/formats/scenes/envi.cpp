@@ -1,6 +1,6 @@
-#include "formats/envi.hpp"
+#include "formats/scenes/envi.hpp"
 
-#include "formats/png.hpp"
+#include "formats/scenes/png.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/say.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/raster.hpp"
+#include "formats/scenes/raster.hpp"
 
 #include <starling/detail/mapped_file.hpp>
 

@@ -1,10 +1,10 @@
-#include "formats/raster.hpp"
+#include "formats/scenes/raster.hpp"
 
-#include "formats/columns.hpp"
-#include "formats/csv.hpp"
-#include "formats/envi.hpp"
-#include "formats/mat.hpp"
-#include "formats/png.hpp"
+#include "formats/tables/columns.hpp"
+#include "formats/tables/csv.hpp"
+#include "formats/scenes/envi.hpp"
+#include "formats/scenes/mat.hpp"
+#include "formats/scenes/png.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/mapped_file.hpp>

@@ -1,4 +1,4 @@
-#include "formats/ply_header.hpp"
+#include "formats/clouds/ply_header.hpp"
 
 #include "formats/text.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/outputs.hpp"
-#include "formats/raster.hpp"
+#include "formats/scenes/raster.hpp"
 
 #include <starling/detail/mapped_file.hpp>
 

@@ -1,4 +1,4 @@
-#include "formats/columns.hpp"
+#include "formats/tables/columns.hpp"
 
 #include "formats/text.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/envi.hpp"
+#include "formats/scenes/envi.hpp"
 #include "formats/outputs.hpp"
-#include "formats/raster.hpp"
+#include "formats/scenes/raster.hpp"
 
 #include <Eigen/Core>
 

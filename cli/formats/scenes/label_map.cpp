@@ -1,6 +1,6 @@
-#include "formats/label_map.hpp"
+#include "formats/scenes/label_map.hpp"
 
-#include "formats/envi.hpp"
+#include "formats/scenes/envi.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/require.hpp>

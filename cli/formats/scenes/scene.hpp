@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/raster.hpp"
+#include "formats/scenes/raster.hpp"
 
 #include <starling/matrix.hpp>
 

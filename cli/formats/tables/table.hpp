@@ -1,7 +1,8 @@
 #pragma once
 
+#include "formats/clouds/stored_column.hpp"
+
 #include <starling/detail/mapped_file.hpp>
-#include <starling/detail/stored_array.hpp>
 #include <starling/matrix.hpp>
 
 #include <cstddef>
@@ -25,12 +26,6 @@ struct text_cells {
     std::string_view operator[](std::size_t i) const {
         return std::string_view(text).substr(starts[i], starts[i + 1] - starts[i]);
     }
-};
-
-struct stored_column {
-    const char* data = nullptr;
-    std::size_t step = 0; ///< in bytes
-    detail::number_format format;
 };
 
 /// The rows of a file, whatever its format. They are either text `cells` or `stored` numbers.

@@ -1,4 +1,4 @@
-#include "formats/png.hpp"
+#include "formats/scenes/png.hpp"
 
 #include <starling/detail/require.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/table.hpp"
+#include "formats/tables/table.hpp"
 
 #include <cstddef>
 #include <optional>
