@@ -45,11 +45,13 @@ TEST_CASE("a program that was edited between sittings is an error with both valu
 }
 
 TEST_CASE("a licence server that is down for a while costs nothing") {
-    const troubled run("n=$(wc -l < calls); [ $n -lt 5 ] || [ $n -gt 16 ] || exit 1",
+    const troubled run("n=$(wc -l < calls); [ $n -lt 5 ] || [ $n -gt 16 ] || { echo >> refused; exit 1; }",
                        "O --max-evaluations 40 --threads 2 --journal run.csv; starling report run.csv --json > report");
     CHECK((run.status == 0 && run.json()["value"] < 1e-8));
+    const std::size_t refused = run.folder.read("refused").size(); // two copies may read one count of calls
+    CHECK(refused >= 11);
     for (const nlohmann::json& counts : {run.json(), nlohmann::json::parse(run.folder.read("report"))})
-        CHECK((counts["evaluations"] == 40 && counts["failures"] == 0 && counts["excused"] == 12));
+        CHECK((counts["evaluations"] == 40 && counts["failures"] == 0 && counts["excused"] == refused));
 }
 
 TEST_CASE("a licence server that stays down stops the run, which then goes on") {

@@ -3,6 +3,7 @@
 #include <starling/detail/text.hpp>
 
 #include <cstdio>
+#include <string>
 
 #include <unistd.h>
 
@@ -15,8 +16,8 @@ inline bool stderr_is_terminal() {
 /// Writes one line to standard error. On a terminal it takes the place of any progress line, which is drawn anew.
 template <text_part... Parts>
 void say(const Parts&... parts) {
-    static_cast<void>(
-        std::fputs(concat(stderr_is_terminal() ? "\r\x1b[K" : "", "starling: ", parts..., "\n").c_str(), stderr));
+    const std::string line = concat(stderr_is_terminal() ? "\r\x1b[K" : "", "starling: ", parts..., "\n");
+    std::fputs(line.c_str(), stderr); // NOLINT(cert-err33-c): nobody is left to tell
 }
 
 /// Something that the user may not have meant, though the work goes on.
