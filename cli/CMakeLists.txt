@@ -15,8 +15,10 @@ starling_add_program(starling
   commands/segment.cpp
   commands/segment/agreement.cpp
   commands/segment/classify.cpp
+  commands/segment/input.cpp
   commands/serve.cpp
   formats/command_words.cpp
+  formats/confusion.cpp
   formats/convergence.cpp
   formats/journal_summary.cpp
   formats/number_format.cpp
@@ -44,6 +46,13 @@ target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
 foreach(kind IN ITEMS clouds scenes tables)
   include(formats/${kind}/sources.cmake)
 endforeach()
+
+find_package(GDAL 3.6 CONFIG QUIET)
+if(GDAL_FOUND)
+  add_subdirectory(gdal)
+else()
+  message(STATUS "Without GDAL, starling segment reads only .npy, .mat and tables")
+endif()
 
 if(TARGET starling::nats)
   target_sources(starling PRIVATE commands/pool.cpp)

@@ -45,6 +45,9 @@ starling_add_program(tests
   knn/prediction.cpp
   knn/tree_file.cpp
   cli/flags.cpp
+  cli/geotiff.cpp
+  cli/label_maps.cpp
+  cli/local_files.cpp
   cli/rasters.cpp
   cli/segment.cpp
   graphml/bases.cpp

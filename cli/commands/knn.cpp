@@ -2,9 +2,9 @@
 
 #include "commands/knn/prediction.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/tables/columns.hpp"
 #include "formats/input.hpp"
 #include "formats/outputs.hpp"
+#include "formats/tables/columns.hpp"
 #include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 

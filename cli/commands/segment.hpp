@@ -14,10 +14,15 @@ struct segment_request {
     std::vector<std::string> inputs;
     std::string labels;
     std::optional<int> classes;
+    std::optional<std::string> classify;
+    std::optional<std::string> no_label;
 
-    bool bands_first = false;
+    std::optional<bool> bands_first;
+    std::string stack; ///< empty to go by the files
     bool image = false;
     std::optional<double> ignore_value;
+    std::optional<double> scale;
+    std::optional<double> offset;
     bool header = false;
     std::vector<std::string> columns;
 
@@ -39,6 +44,7 @@ struct segment_request {
     std::string png;
     std::string scores;
     std::string truth;
+    bool confusion = false;
     std::optional<int> suggest;
     int threads = 0;
     bool quiet = false;

@@ -10,19 +10,32 @@ namespace starling::cli {
 inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     CLI::App& app = *parent.add_subcommand(
         "segment", "Classify the pixels of a cube, or the rows of a table, from few or no labels");
-    app.add_option("input", request.inputs, "An ENVI, .npy, .mat, PNG or CSV file; several are the frames of a video")
+    app.add_option(
+           "input", request.inputs,
+           "A GeoTIFF, ENVI, PNG, JPEG, HDF5, netCDF, .npy or .mat file, or a table; several are bands or frames")
         ->type_name("FILE")
         ->required();
     app.option_defaults()->group("What is known");
     auto* const labels =
-        add_file(app, "--labels", request.labels, "A class number for some points, and 0 for the others");
+        add_file(app, "--labels", request.labels, "Polygons, points, a list, or a map with 0 for no label");
+    app.add_option("--classify", request.classify, "The column or attribute that holds the class")->type_name("COLUMN");
+    app.add_option("--no-label", request.no_label, "The value that means no label, so that 0 is a class")
+        ->type_name("X");
     add_number<int>(app, "--classes", request.classes, "No labels: find this many classes")->excludes(labels);
-    add_file(app, "--truth", request.truth, "Print the accuracy against these labels");
+    auto* const truth = add_file(app, "--truth", request.truth, "Print the accuracy against these labels");
+    app.add_flag("--confusion", request.confusion, "Print the confusion matrix too")->needs(truth);
 
     app.option_defaults()->group("How to read the input");
-    app.add_flag("--bands-first", request.bands_first, "The array has its bands first, not last");
+    auto* const first =
+        app.add_flag_callback("--bands-first", [&] { request.bands_first = true; }, "The array has its bands first");
+    app.add_flag_callback(
+           "--bands-last", [&] { request.bands_first = false; }, "Or last, though it seems not to")
+        ->excludes(first);
+    add_choice(app, "--stack", request.stack, {"bands", "frames"}, "What several files are (bands, if each has one)");
     app.add_flag("--image", request.image, "A matrix is a grey image, not a table");
     add_number<double>(app, "--ignore-value", request.ignore_value, "The value that stands for no data");
+    add_number<double>(app, "--scale", request.scale, "A value is scale * stored number + offset (as the file says)");
+    add_number<double>(app, "--offset", request.offset, "Such as -0.2 for Landsat's reflectances, with scale 2.75e-5");
     app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
     add_list(app, "--columns", request.columns, "The columns of a CSV, by name or number from 0")->type_name("A,B,...");
 
@@ -45,14 +58,15 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     add_number<std::uint64_t>(app, "--seed", request.seed, "It fixes the result, on any number of threads (0)");
 
     app.option_defaults()->group("Output");
-    add_file(app, "--out", request.out, "The label map, as .npy, ENVI .hdr or .csv");
+    add_file(app, "--out", request.out, "The label map, as .tif, ENVI .hdr, .png, .npy or .csv");
     add_file(app, "--png", request.png, "The label map in colours");
     add_file(app, "--scores", request.scores, "Each point's score for each class, as .npy");
     add_number<int>(app, "--suggest", request.suggest, "Print the N points most worth labelling next");
     app.option_defaults()->group("Other");
     add_number<int>(app, "--threads", request.threads, "Threads (0: one per core)");
     app.add_flag("--quiet", request.quiet, "Show no progress and no summary");
-    app.footer("  starling segment cube.hdr --labels few.npy --out labels.npy --png map.png\n"
+    app.footer("  starling segment scene.tif --labels fields.geojson --out classes.tif\n"
+               "  starling segment survey.csv --classify species\n"
                "  starling segment scene.mat:cube --classes 4 --out classes.hdr");
     return &app;
 }

@@ -57,6 +57,7 @@ void outputs::text(const std::string& path, std::string_view heading, std::size_
 void outputs::commit() {
     for (detail::output_file& file : files_) file.flush();
     for (detail::output_file& file : files_) file.commit();
+    for (const std::string& path : outdated_) std::filesystem::remove(path);
 }
 
 } // namespace starling::cli

@@ -30,6 +30,9 @@ public:
 
     detail::output_file& open(const std::string& path) { return files_.emplace_back(path); }
 
+    /// A file that would outlast those which it describes. It goes at `commit`.
+    void remove(const std::string& path) { outdated_.push_back(path); }
+
     /// Writes `heading`, and what `append(i, text)` adds for each i below `count`. An empty path is standard output.
     void text(const std::string& path, std::string_view heading, std::size_t count,
               const std::function<void(std::size_t, std::string&)>& append);
@@ -49,6 +52,7 @@ public:
 private:
     bool progress_;
     std::list<detail::output_file> files_;
+    std::vector<std::string> outdated_;
 };
 
 } // namespace starling::cli

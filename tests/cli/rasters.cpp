@@ -1,14 +1,13 @@
-#include <tests/support/cubes.hpp>
+#include <tests/support/scenes.hpp>
 
 #include <cmath>
 #include <limits>
 
 namespace {
 
+using cube::bip_header;
+using cube::envi_sizes;
 using support::bytes_of;
-
-const std::string envi_sizes = "ENVI\nsamples = 19\nlines = 6\nbands = 5\n";
-const std::string bip_header = envi_sizes + "data type = 4\ninterleave = bip\n";
 
 /// Scores show a misread that the labels would survive.
 std::string scores_of(const std::string& input, const support::files& given = {}) {
@@ -52,6 +51,12 @@ TEST_CASE("a cube gives the same scores in every format and order") {
                                "6\r\nbands   = 5\r\nData  Type = 5\r\ninterleave = bsq"},
                      {"c.DAT", bytes_of(cube::values<double>({2, 0, 1}))}}) == clean);
 
+    CHECK(scores_of(
+              "c.hdr",
+              {{"c.hdr", "\uFEFF\nenvi\n; not = {this\n\tsamples\t= {19}\n  lines = 6\nbands = 5\nbbl =\n{1,1,1,1,1" +
+                             std::string(20'000, ' ') + "}\ndata type = 14\ninterleave = bip"},
+               {"c", bytes_of(cube::values<std::int64_t>())}}) == clean);
+
     const std::string array = mat_array("cube", {6, 19, 5}, cube::values<double>({2, 1, 0}));
     const std::string other = mat_array("waves", {1, 2}, {1, 2});
     const std::string sizes = mat_array("nRow", {1, 1}, {6}) + mat_array("nCol", {1, 1}, {19});
@@ -67,6 +72,14 @@ TEST_CASE("a cube gives the same scores in every format and order") {
     CHECK(cube::segment("c.mat --classes 2", {{"c.mat", mat_file(other + array)}})
               .refused(1, "'cube' (6 x 19 x 5), 'waves' (1 x 2)"));
     CHECK(cube::segment("c.mat --classes 2", {{"c.mat", mat_file(array).substr(0, 900)}}).refused(1, "truncated"));
+}
+
+TEST_CASE("an array whose bands seem to come first is not read the other way unasked") {
+    const support::files first{{"c.npy", support::npy("<f4", "5, 6, 19", bytes_of(cube::values<float>({2, 0, 1})))}};
+    CHECK(cube::segment("c.npy --classes 2", first).refused(1, "--bands-first if it has 5 bands, or --bands-last"));
+    CHECK(cube::labels_of("c.npy --classes 2 --bands-last", first, "5, 6").size() == 30);
+    CHECK(cube::labels_of("c.npy --labels few.npy", first) == cube::truth());
+    CHECK(cube::labels_of("cube.npy --classes 2").size() == 114);
 }
 
 TEST_CASE("bad bands and ignored, zero and NaN pixels are left out") {
@@ -92,20 +105,26 @@ TEST_CASE("a fill value is matched to the digits that name it") {
     std::fill_n(&expected[2], 5, 0);
     const support::files filled{{"c.hdr", bip_header}, {"c", bytes_of(values)}};
     CHECK(cube::labels_of("c.hdr --labels few.npy --ignore-value=-3.40282e+38", filled) == expected);
-    CHECK(has(cube::segment("c.hdr --labels few.npy", filled).err, "pass --ignore-value"));
+    CHECK(cube::labels_of("c.hdr --labels few.npy", filled) == expected);
+    std::fill_n(&values[10], 25, -1.0001e34F);
+    const auto with_header = [&](const std::string& line) -> support::files {
+        return {{"c.hdr", bip_header + line}, {"c", bytes_of(values)}};
+    };
+    CHECK(cube::labels_of("c.hdr --labels few.npy --standardize", with_header("data ignore value = -1e+34")) ==
+          expected);
+    std::fill_n(&values[10], 25, -9999);
+    CHECK(has(cube::segment("c.hdr --labels few.npy", with_header("")).err, "pass --ignore-value"));
 }
 
 TEST_CASE("a CSV may have gaps, other columns, and its labels as a list") {
     const support::files given{{"t.csv", "name,400,500\na,0,0\nb,0,1\nc,,1\nd,9,9\ne,9,8\n"},
                                {"l.csv", "4\nnan\n0\n0\n2\n"},
                                {"list.csv", "Column;Row;Class;Note\n1;0;3;a\n17;5;700;\n1;1;;b\n"},
-                               {"words.csv", "row,column,class\n1,2,corn\n"},
                                {"far.csv", "row,column,class\n6,1,3\n"},
                                {"twice.csv", "row,column,class\n1,2,3\n1,2,4\n"}};
     CHECK(cube::segment("t.csv --header --columns 400,500 --labels l.csv", given).out == "4\n4\n0\n2\n2\n");
     CHECK(scores_of("cube.npy") ==
           cube::segment("cube.npy --labels list.csv --scores s.npy", given).folder.read("s.npy"));
-    CHECK(cube::segment("cube.npy --labels words.csv", given).refused(1, "number the classes from 1"));
     CHECK(cube::segment("cube.npy --labels far.csv", given).refused(1, "no row 6; they count from 0 to 5"));
     CHECK(cube::segment("cube.npy --labels twice.csv", given).refused(1, "at row,column 1,2 is 4, but also 3"));
 }
@@ -122,7 +141,8 @@ TEST_CASE("an ENVI header that disagrees with its data is refused") {
         {bip_header + "bbl = {1, 1}", "2 entries for 5 bands"},
         {bip_header + "bbl = {0, 0, 0, 0, 0}", "every band"},
         {bip_header + "wavelength = {1, 1", "never closed"},
-        {bip_header + "file compression = 1", "'file compression'"},
+        {bip_header + "major frame offsets = {2, 0}", "'major frame offsets'"},
+        {bip_header + "data gain values = {2, 2}", "2 entries for 5 bands"},
         {bip_header + std::string(1 << 24, ' '), "limit of 16 MB"},
         {"samples = 19", "does not start with ENVI"}};
     for (const auto& [header, message] : cases) {

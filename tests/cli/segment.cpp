@@ -1,4 +1,4 @@
-#include <tests/support/cubes.hpp>
+#include <tests/support/scenes.hpp>
 
 #include <starling/random.hpp>
 
@@ -60,10 +60,10 @@ TEST_CASE("the classes of a video keep their numbers from frame to frame") {
 TEST_CASE("starling segment writes an ENVI classification and a picture") {
     const auto run = cube::segment(
         "c.hdr --labels few.npy --out m.hdr --png m.png && starling segment m.png --classes 2 --truth truth.npy",
-        {{"c.hdr", "ENVI\nsamples = 19\nlines = 6\nbands = 5\ndata type = 4\ninterleave = bip\nmap info = {UTM, 1, 1}"},
-         {"c.img", support::bytes_of(cube::values<float>())}});
-    for (const char* const line : {"file type = ENVI Classification\n", "samples = 19\nlines = 6\nbands = 1\n",
-                                   "data type = 12\n", "classes = 701\n", "map info = {UTM, 1, 1}"}) {
+        {{"c.hdr", cube::bip_header + cube::in_utm}, {"c.img", support::bytes_of(cube::values<float>())}});
+    for (const char* const line :
+         {"file type = ENVI Classification\n", "samples = 19\n", "data type = 12\n", "classes = 701\n",
+          "map info = {UTM, 1, 1, 500000, 4000000, 30, 30, 17, North,WGS-84}"}) {
         CHECK(has(run.folder.read("m.hdr"), line));
     }
     const std::vector<int> truth = cube::truth();
@@ -77,7 +77,8 @@ TEST_CASE("an ENVI classification keeps the names of the classes, and replaces n
         {"l.img", std::string("\1\0\0\2", 4)},
         {"l.hdr", "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\nclass names = {none, Corn, Bare soil}"},
         {"other.img", "precious"}};
-    CHECK(has(cube::segment("t.csv --labels l.hdr --out m.hdr", given).folder.read("m.hdr"), " Corn,\n Bare soil}"));
+    CHECK(has(cube::segment("t.csv --labels l.hdr --out m.hdr", given).folder.read("m.hdr"),
+              "Unclassified, Corn, Bare soil}"));
     CHECK(cube::segment("t.csv --image --classes 2 --out other.hdr", given).refused(2, "would replace other.img"));
 }
 
@@ -89,6 +90,59 @@ TEST_CASE("starling segment scores what it was not given, and suggests what to l
     CHECK(cube::segment("t.csv --labels l.csv --truth g.csv", table).out ==
           "accuracy 0.8000 (4 of 5)\nkappa 0.6154\nclass 1: 1.0000 (2 of 2)\nclass 2: 0.6667 (2 of 3)\n");
     CHECK(cube::segment("t.csv --labels l.csv --suggest 1 --width 2000", table).out == "point,class\n4,1\n");
+}
+
+TEST_CASE("points without data are counted apart, and the confusion matrix is printed on request") {
+    const support::files table{{"t.csv", "a,b\n1,1\n1.1,1\nNA,NA\n5,5\n5.1,5\n5,5.1\n"},
+                               {"g.csv", "7\n7\n7\n7\n9\n9\n"}};
+    const std::string found = cube::segment("t.csv --classes 2", table).out;
+    CHECK((found == "1\n1\n0\n2\n2\n2\n" || found == "2\n2\n0\n1\n1\n1\n"));
+    const std::string score = cube::segment("t.csv --classes 2 --truth g.csv --confusion", table).out;
+    CHECK(score.starts_with("accuracy 0.8000 (4 of 5)\n"));
+    CHECK(score.ends_with("without data, and not scored: 1\ntrue\\found,7,9\n7,2,1\n9,0,2\n"));
+}
+
+TEST_CASE("a column with a large offset keeps its digits") {
+    std::string times = "t,v\n";
+    for (const int second : {0, 1, 2, 3, 40, 41, 42, 43}) times += std::to_string(1'700'000'000 + second) + ",1\n";
+    for (const std::string flags : {"", " --standardize"}) {
+        CHECK(cube::segment("t.csv --labels l.csv" + flags, {{"t.csv", times}, {"l.csv", "point,class\n0,1\n4,2\n"}})
+                  .out == "1\n1\n1\n1\n2\n2\n2\n2\n");
+    }
+}
+
+TEST_CASE("a listed class 0 is never dropped in silence") {
+    const support::files given{{"t.csv", "x\n0\n1\n50\n51\n99\n98\n"},
+                               {"l.csv", "point,class\n0,0\n2,1\n4,2\n"},
+                               {"l.npy", label_file("6,", {0, -1, 1, -1, 2, -1})},
+                               {"g.csv", "0\n0\n1\n1\n2\n2\n"}};
+    CHECK(cube::segment("t.csv --labels l.csv --truth g.csv", given).refused(1, "it lists class 0; pass --no-label=0"));
+    for (const std::string labels : {"l.csv --no-label=none", "l.npy --no-label=-1"}) {
+        CHECK(cube::segment("t.csv --labels " + labels, given).out == "class\n0\n0\n1\n1\n2\n2\n");
+        CHECK(has(cube::segment("t.csv --truth g.csv --labels " + labels, given).out,
+                  "accuracy 1.0000 (3 of 3)\nkappa 1.0000\nclass 0: 1.0000 (1 of 1)"));
+    }
+    CHECK(cube::segment("t.csv --labels l.csv --no-label=0", given).out == "1\n1\n1\n1\n2\n2\n");
+}
+
+TEST_CASE("starling segment fills in a column of classes") {
+    const support::files given{{"t.csv", "x,kind\n0,=oak\n1,\n50,\"ash, tall\"\n51,\nNA,\n"},
+                               {"all.csv", "Kind,x\n=oak,0\nelm,1\n\"ash, tall\",50\n\"ash, tall\",51\nelm,9\n"},
+                               {"digits.csv", "x,d\n0,0\n1,\n50,7\n51,\n"},
+                               {"full.csv", "x,d\n0,3\n1,0\n50,7\n51,0\n"}};
+    const std::string filled = "kind\n\"'=oak\"\n\"'=oak\"\n\"ash, tall\"\n\"ash, tall\"\n\"\"\n";
+    CHECK(cube::segment("t.csv --classify kind", given).out == filled);
+    CHECK(
+        cube::segment("t.csv --classify kind --out o.csv; starling segment t.csv --classify kind --labels o.csv", given)
+            .out == "class" + filled.substr(4));
+    CHECK(has(cube::segment("t.csv --classify kind --truth all.csv", given).out,
+              "class ash, tall: 1.0000 (1 of 1)\nclass elm: 0.0000 (0 of 1)\nwithout data, and not scored: 1"));
+    CHECK(
+        cube::segment("all.csv --classes 2 --classify kind --truth all.csv", given).out.starts_with("accuracy 0.8000"));
+    CHECK(cube::segment("t.csv --classify kind --out o.npy", given).refused(2, "the classes are text"));
+    CHECK(cube::segment("digits.csv --classify d", given).out == "d\n0\n0\n7\n7\n");
+    CHECK(cube::segment("full.csv --classify d", given).refused(1, "--no-label=0"));
+    CHECK(cube::segment("full.csv --classify d --no-label 0", given).out == "d\n3\n3\n7\n7\n");
 }
 
 TEST_CASE("found classes are paired with true ones in the best way") {
@@ -123,7 +177,7 @@ TEST_CASE("starling segment names what is wrong, and then writes nothing") {
         {"cube.npy --labels turned.npy", 1, "labels are 19 x 6, but the input's points are 6 x 19"},
         {"cube.npy --labels none.npy", 1, "every label is 0"},
         {"cube.npy --labels minus.npy", 1, "0 for no label"},
-        {"cube.npy few.npy --classes 2", 1, "this frame is 6 x 19, but cube.npy is 6 x 19 x 5"},
+        {"cube.npy few.npy --classes 2", 1, "this file has 6 points of 19 bands, but cube.npy has 6 x 19 of 5"},
         {"cube.npy --classes 0", 2, "--classes = 0"},
         {"cube.npy --classes 2 --bands 3-5", 2, "within 0-4"},
         {"cube.npy --classes 2 --patch 4", 2, "odd"},

@@ -2,11 +2,11 @@
 
 #include "targets.hpp"
 
-#include "formats/tables/columns.hpp"
 #include "formats/scenes/label_map.hpp"
-#include "formats/tables/labels.hpp"
 #include "formats/scenes/raster.hpp"
 #include "formats/scenes/scene.hpp"
+#include "formats/tables/columns.hpp"
+#include "formats/tables/labels.hpp"
 #include "formats/tables/table.hpp"
 
 #include <starling/error.hpp>

@@ -2,8 +2,8 @@
 
 #include "commands/knn.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/tables/labels.hpp"
 #include "formats/outputs.hpp"
+#include "formats/tables/labels.hpp"
 #include "formats/tables/table.hpp"
 
 #include <cstddef>

@@ -1,5 +1,6 @@
 #include "commands/segment/agreement.hpp"
 
+#include "formats/confusion.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/require.hpp>
@@ -45,8 +46,6 @@ Eigen::VectorX<Index> best_pairs(const Eigen::MatrixXd& gain) {
     return owner;
 }
 
-using confusion = std::map<std::pair<int, int>, double>; ///< by true and found class
-
 /// For each true class, the found one that stands for it, or -1.
 std::map<int, int> partners(const confusion& tally, bool unnamed) {
     std::map<int, int> partner;
@@ -61,42 +60,64 @@ std::map<int, int> partners(const confusion& tally, bool unnamed) {
     for (auto& [name, column] : partner) column = place++;
     Eigen::MatrixXd gain = Eigen::MatrixXd::Zero(std::max(classes, place), std::max(classes, place));
     for (const auto& [pair, count] : tally) {
-        if (pair.second > 0) gain(pair.second - 1, partner[pair.first]) = count;
+        if (pair.second > 0) gain(pair.second - 1, partner[pair.first]) = static_cast<double>(count);
     }
     const auto rows = best_pairs(gain);
     for (auto& [name, column] : partner) column = rows[column] < classes ? static_cast<int>(rows[column]) + 1 : -1;
     return partner;
 }
 
+/// Each found class stands in the column of its partner, and those without one come after them.
+std::string matrix_text(const confusion& tally, const std::map<int, int>& partner, const legend& classes,
+                        bool unnamed) {
+    std::map<int, int> columns{{0, 0}};
+    for (const auto& [name, found] : partner) columns[found] = name;
+    confusion paired;
+    for (const auto& [pair, count] : tally) {
+        const bool unpaired = unnamed && !columns.contains(pair.second);
+        paired[{pair.first, unpaired ? -pair.second : columns.emplace(pair.second, pair.second).first->second}] = count;
+    }
+    return confusion_text(paired, [&](int number) {
+        if (number < 0) return concat("found ", -number);
+        return number == 0 ? std::string("none") : classes.title_of(number);
+    });
+}
+
 } // namespace
 
-std::string agreement(const Eigen::VectorXi& found, const Eigen::VectorXi& truth, const Eigen::VectorXi& given,
-                      bool unnamed) {
+std::string agreement(const Eigen::VectorXi& found, const label_map& truth, const Eigen::VectorXi& given,
+                      const Eigen::ArrayX<bool>& has_data, const agreement_options& options) {
     confusion tally;
-    for (Index i = 0; i < truth.size(); ++i) {
-        if (truth[i] != 0 && given[i] == 0) ++tally[{truth[i], found[i]}];
+    std::size_t holes = 0;
+    for (Index i = 0; i < found.size(); ++i) {
+        if (truth.numbers[i] != 0 && given[i] == 0) ++(has_data[i] ? tally[{truth.numbers[i], found[i]}] : holes);
     }
-    if (tally.empty()) return "accuracy unknown: the truth has no point that the labels did not give\n";
+    const std::string apart = holes > 0 ? concat("without data, and not scored: ", holes, "\n") : "";
+    if (tally.empty())
+        return "accuracy unknown: the truth has no point with data that the labels did not give\n" + apart;
     std::map<int, double> true_sizes;
     std::map<int, double> found_sizes;
     double all = 0;
     for (const auto& [pair, count] : tally) {
-        true_sizes[pair.first] += count;
-        found_sizes[pair.second] += count;
-        all += count;
+        true_sizes[pair.first] += static_cast<double>(count);
+        found_sizes[pair.second] += static_cast<double>(count);
+        all += static_cast<double>(count);
     }
     double right = 0;
     double by_chance = 0;
     std::string lines;
-    for (const auto& [name, partner] : partners(tally, unnamed)) {
-        right += tally[{name, partner}];
+    const std::map<int, int> paired = partners(tally, options.unnamed);
+    for (const auto& [name, partner] : paired) {
+        const auto hits = static_cast<double>(tally.contains({name, partner}) ? tally.at({name, partner}) : 0);
+        right += hits;
         by_chance += true_sizes[name] * found_sizes[partner] / all;
-        lines += concat("class ", name, ": ", share_text(tally[{name, partner}], true_sizes[name]),
-                        unnamed && partner > 0 ? concat(", found as ", partner) : "", "\n");
+        lines += concat("class ", truth.classes.title_of(name), ": ", share_text(hits, true_sizes[name]),
+                        options.unnamed && partner > 0 ? concat(", found as ", partner) : "", "\n");
     }
     const double kappa = right == all ? 1 : (right - by_chance) / (all - by_chance);
     return concat("accuracy ", share_text(right, all), "\nkappa ", detail::to_text(kappa, std::chars_format::fixed, 4),
-                  "\n", lines);
+                  "\n", lines, apart,
+                  options.with_confusion ? matrix_text(tally, paired, truth.classes, options.unnamed) : "");
 }
 
 } // namespace starling::cli

@@ -18,25 +18,26 @@ using detail::concat;
 using Eigen::Index;
 namespace inner = graphml::detail;
 
-/// Some rows that have data.
-Eigen::ArrayXXf some_rows(const row_matrix<float>& x) {
+/// Some rows that have data, as the file has them.
+Eigen::ArrayXXf some_rows(const scene& s) {
+    const row_matrix<float>& x = s.features;
     std::vector<Index> rows;
     for (Index i = 0; i < x.rows(); i += inner::has_data(x, i) ? 1 + x.rows() / 2003 : 1) {
         if (inner::has_data(x, i)) rows.push_back(i);
     }
-    return x(rows, Eigen::seqN(0, x.cols()));
+    return x(rows, Eigen::seqN(0, x.cols())).rowwise() + s.origin.cast<float>();
 }
 
 /// A narrow table whose columns differ much in size holds different quantities.
 bool has_mixed_units(const scene& s) {
     if (s.lengths.size() > 1 || s.features.cols() > 32) return false;
-    const Eigen::ArrayXf sizes = some_rows(s.features).abs().colwise().mean();
+    const Eigen::ArrayXf sizes = some_rows(s).abs().colwise().mean();
     return sizes.maxCoeff() > 30 * (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
 }
 
 /// Spectra are many numbers, nearly all positive, whose scale is mostly the light's.
 bool looks_like_spectra(const scene& s) {
-    const Eigen::ArrayXXf x = some_rows(s.features);
+    const Eigen::ArrayXXf x = some_rows(s);
     return x.cols() >= 4 && 5 * (x < 0).count() <= x.size() && !has_mixed_units(s);
 }
 
@@ -50,14 +51,14 @@ void require_data(const segment_request& request, const row_matrix<float>& x, co
     }
     const char* const cause = " has data: each is zero, or has a band that is NaN, infinite or ignored";
     if (points == 0) throw file_error(concat(request.inputs[0], ": no point", cause));
-    if (labelled == 0 && !request.classes) throw file_error(concat(request.labels, ": no labelled point", cause));
+    if (labelled == 0 && !request.classes)
+        throw file_error(
+            concat(request.labels.empty() ? request.inputs[0] : request.labels, ": no labelled point", cause));
 }
 
 /// Changes the features as asked, and returns whether they are to be compared by direction.
 bool prepare(const segment_request& request, scene& s, const Eigen::VectorXi& labels) {
     const shape& lengths = s.lengths;
-    const bool zero_is_a_value = s.is_picture || (lengths.size() == 1 && s.features.cols() < 4);
-    inner::mark_no_data(s.features, !zero_is_a_value);
     require_data(request, s.features, labels);
     if (request.patch) {
         const auto height = static_cast<Index>(lengths[lengths.size() - 2]);
@@ -65,8 +66,17 @@ bool prepare(const segment_request& request, scene& s, const Eigen::VectorXi& la
         inner::require_images("--patch", s.features.rows(), height, width, *request.patch);
         inner::average_patches(s.features, height, width, *request.patch);
     }
-    if (request.standardize) inner::standardize_columns(s.features);
-    return request.kernel.empty() ? !request.standardize && looks_like_spectra(s) : request.kernel == "cosine";
+    if (request.standardize) {
+        inner::standardize_columns(s.features);
+        s.origin.setZero();
+    }
+    const bool by_direction =
+        request.kernel.empty() ? !request.standardize && looks_like_spectra(s) : request.kernel == "cosine";
+    if (by_direction && !s.origin.isZero(0)) { // directions are from the true 0
+        s.features.rowwise() += s.origin.cast<float>();
+        s.origin.setZero();
+    }
+    return by_direction;
 }
 
 template <graphml::basis Basis>
@@ -105,17 +115,18 @@ graphml::result run_with(const Kernel& kernel, const segment_request& r, row_mat
     return run_on(graph, r, features, labels);
 }
 
-void note_lost_classes(const Eigen::VectorXi& labels, const graphml::result& found) {
+void note_lost_classes(const Eigen::VectorXi& labels, const legend& classes, const graphml::result& found) {
     std::set<int> lost(labels.begin(), labels.end());
     lost.erase(graphml::unlabeled);
     for (const int label : found.classes) lost.erase(label);
     for (const int label : lost)
-        detail::note("class ", label + 1, " is left out: it is labelled only where there is no data");
+        detail::note("class ", classes.title_of(label + 1), " is left out: it is labelled only where there is no data");
 }
 
 } // namespace
 
-graphml::result classify(const segment_request& request, scene points, const Eigen::VectorXi& labels) {
+graphml::result classify(const segment_request& request, scene points, const label_map& given) {
+    const Eigen::VectorXi labels = given.numbers.array() - 1;
     row_matrix<float>& x = points.features;
     const bool by_direction = prepare(request, points, labels);
     const Index bands = x.cols();
@@ -131,7 +142,7 @@ graphml::result classify(const segment_request& request, scene points, const Eig
     const double width = request.width.value_or(0);
     graphml::result found = by_direction && !learned ? run_with(graphml::cosine{width}, request, x, labels)
                                                      : run_with(graphml::gaussian{width}, request, x, labels);
-    note_lost_classes(labels, found);
+    note_lost_classes(labels, given.classes, found);
     if (request.quiet) return found;
     if (mixed && !learned) detail::note("the columns differ much in size; if their units differ, pass --standardize");
     std::set<int> present(found.labels.begin(), found.labels.end());

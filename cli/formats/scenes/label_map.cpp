@@ -1,94 +1,66 @@
 #include "formats/scenes/label_map.hpp"
 
-#include "formats/scenes/envi.hpp"
-#include "formats/text.hpp"
+#include "formats/scenes/label_array.hpp"
+#include "formats/scenes/label_table.hpp"
 
-#include <starling/detail/require.hpp>
-
+#include <algorithm>
 #include <array>
-#include <cmath>
-#include <functional>
 #include <limits>
-#include <numeric>
-#include <span>
-#include <utility>
+#include <set>
 
 namespace starling::cli {
-namespace {
 
-using detail::concat;
-
-std::size_t size_of(const shape& lengths) {
-    return std::accumulate(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies{});
+label_map read_label_map(const scene_source& file, const scene_layout& scene, const label_options& options) {
+    if (const auto* const r = std::get_if<raster>(&file)) return read_label_array(*r, scene, options);
+    if (const auto* const shapes = std::get_if<shape_table>(&file)) return read_label_shapes(*shapes, scene, options);
+    return read_label_table(std::get<table>(file), scene, options);
 }
 
-bool is_envi(const std::string& path) {
-    return extension_of(path) == ".hdr" || extension_of(path) == ".img";
+shape shape_of(const scene_source& labels) {
+    shape lengths;
+    if (const auto* const r = std::get_if<raster>(&labels)) lengths = r->array.shape;
+    if (const auto* const t = std::get_if<table>(&labels); t != nullptr && t->names.empty())
+        lengths = {t->rows, t->columns};
+    std::erase(lengths, 1);
+    return lengths;
 }
 
-std::string header_for(const std::string& path) {
-    return extension_of(path) == ".hdr" ? path : std::filesystem::path(path).replace_extension(".hdr").string();
-}
-
-/// With the axes in a scene's order.
-detail::stored_array fitted(const raster& r, const shape& lengths) {
-    detail::stored_array a = r.array;
-    if (r.is_picture && a.shape[2] > 1) {
-        throw file_error(r.name + ": colours are no class numbers; save the labels in grey or with a palette");
+void align(label_map& truth, const label_map& labels, const std::string& truth_name) {
+    legend classes = labels.classes;
+    const auto name_in = [](const legend& of, int number) {
+        return of.names.contains(number) ? of.names.at(number) : detail::to_text(number);
+    };
+    std::map<std::string, int> by_name;
+    for (const auto& [number, name] : classes.names) by_name.emplace(name, number);
+    const std::set<int> present(truth.numbers.begin(), truth.numbers.end());
+    const bool share_names = std::ranges::any_of(
+        present, [&](int number) { return number != 0 && by_name.contains(name_in(truth.classes, number)); });
+    const auto is_number = [](const auto& entry) { return detail::parse_number<int>(entry.second).has_value(); };
+    const bool both_numeric =
+        std::ranges::all_of(classes.names, is_number) && std::ranges::all_of(truth.classes.names, is_number);
+    if (!classes.is_renumbered && !truth.classes.is_renumbered && !share_names) {
+        truth.classes.names.insert(classes.names.begin(), classes.names.end());
+        return;
     }
-    const bool video = lengths.size() == 3;
-    if (same_lengths(a.shape, lengths) || (video && same_lengths(a.shape, {lengths[1], lengths[2]}))) return a;
-    if (video && r.is_image && a.shape == shape{lengths[1], lengths[2], lengths[0]}) { // a band for each frame
-        return {a.data, a.format, lengths, {a.steps[2], a.steps[0], a.steps[1]}, a.owner};
+    if (!share_names && !both_numeric) {
+        throw file_error(detail::concat(truth_name, ": none of its classes, such as '",
+                                        name_in(truth.classes, *present.rbegin()), "', is among the labels'; give ",
+                                        "both the same names, or both numbers"));
     }
-    if (r.is_image && a.shape[2] == 1) a.shape.pop_back();
-    std::string hint;
-    if (a.shape.size() == lengths.size() && (a.shape.size() == 1 || a.shape[0] == lengths[1]))
-        hint = "; correct their shape, or pass --bands-first if the input's bands come first";
-    if (r.is_text) {
-        hint = concat(a.shape[0] == lengths[0] + 1 ? "; if the first line is a header of numbers, delete it" : "",
-                      a.shape[0] < lengths[0] && r.column_names.size() < 2
-                          ? "; blank rows are skipped, so write 0 for no label"
-                          : "",
-                      "; a list of labels must be headed '", place_names(lengths), ",class'");
+    int unused = std::max(
+        {*present.rbegin(), labels.numbers.maxCoeff(), classes.names.empty() ? 0 : classes.names.rbegin()->first});
+    if (unused > std::numeric_limits<int>::max() - std::ssize(present))
+        throw file_error(truth_name + ": a class is too large");
+    std::map<int, int> renumbered{{0, 0}};
+    for (const int number : present) {
+        if (number == 0) continue;
+        const std::string name = name_in(truth.classes, number);
+        const int own = classes.is_renumbered ? 0 : detail::parse_number<int>(name).value_or(0);
+        if (!by_name.contains(name) && own < 1) classes.names[by_name[name] = ++unused] = name;
+        renumbered[number] = by_name.contains(name) ? by_name[name] : own;
     }
-    throw file_error(
-        concat(r.name, ": the labels are ", text_of(a.shape), ", but the input's points are ", text_of(lengths), hint));
-}
-
-using label_sink = std::function<void(std::size_t point, double value)>;
-
-void each_in(const detail::stored_array& a, const label_sink& use) {
-    detail::with_reader(a.format, [&](auto read) {
-        for (std::size_t point = 0, size = size_of(a.shape); point < size; ++point) {
-            const char* from = a.data;
-            for (std::size_t axis = a.shape.size(), rest = point; axis-- > 0; rest /= a.shape[axis])
-                from += rest % a.shape[axis] * a.steps[axis];
-            use(point, static_cast<double>(read(from)));
-        }
-    });
-}
-
-void each_listed(const raster& r, const shape& lengths, const label_sink& use) {
-    std::size_t point = 0;
-    each_in(r.array, [&](std::size_t cell, double value) {
-        const std::size_t axis = cell % (lengths.size() + 1);
-        if (axis == lengths.size()) return use(std::exchange(point, 0), value);
-        if (value != std::trunc(value) || value < 0 || value >= static_cast<double>(lengths[axis])) {
-            throw file_error(concat(r.name, ": label ", cell / (lengths.size() + 1) + 1, " of the list: there is no ",
-                                    r.column_names[axis], std::isnan(value) ? " given" : concat(" ", value),
-                                    "; they count from 0 to ", lengths[axis] - 1));
-        }
-        point = point * lengths[axis] + static_cast<std::size_t>(value);
-    });
-}
-
-} // namespace
-
-bool same_lengths(shape a, shape b) {
-    std::erase(a, 1);
-    std::erase(b, 1);
-    return a == b;
+    for (int& number : truth.numbers) number = renumbered[number];
+    truth.classes = classes;
 }
 
 std::string place_names(const shape& lengths) {
@@ -98,54 +70,8 @@ std::string place_names(const shape& lengths) {
 std::string place_of(std::size_t point, const shape& lengths) {
     std::string place;
     for (std::size_t axis = lengths.size(); axis-- > 0; point /= lengths[axis])
-        place = concat(axis > 0 ? "," : "", point % lengths[axis], place);
+        place = detail::concat(axis > 0 ? "," : "", point % lengths[axis], place);
     return place;
-}
-
-Eigen::VectorXi read_label_map(const raster& r, const shape& lengths) {
-    Eigen::VectorXi labels = Eigen::VectorXi::Zero(static_cast<Eigen::Index>(size_of(lengths)));
-    const auto set = [&](std::size_t point, double value) {
-        if (std::isnan(value) || value == 0 || value == r.ignored || (!r.transparent.empty() && r.transparent[point]))
-            return;
-        int& label = labels.data()[point];
-        const bool whole = value > 0 && value <= std::numeric_limits<int>::max() && value == std::trunc(value);
-        if (!whole || (label != 0 && label != value)) {
-            throw file_error(concat(
-                r.name, ": the label at ", place_names(lengths), " ", place_of(point, lengths), " is ", value,
-                whole ? concat(", but also ", label) : "; use whole numbers from 1 to 2147483647, and 0 for no label"));
-        }
-        label = static_cast<int>(value);
-    };
-    std::string heading;
-    for (const std::string& name : r.column_names) heading += lower_case(name) + ",";
-    if (heading == place_names(lengths) + ",class,") {
-        each_listed(r, lengths, set);
-    } else {
-        each_in(fitted(r, lengths), set);
-    }
-    return labels;
-}
-
-std::vector<std::string> label_map_files(const std::string& path, const shape& lengths, int highest) {
-    const std::string extension = extension_of(path);
-    detail::require(is_envi(path) || extension == ".npy" || extension == ".csv" || extension == ".txt" ||
-                        extension.empty(),
-                    path, ": that format cannot be written; name a .npy, .hdr or .csv file, or use --png");
-    if (!is_envi(path)) return {path};
-    detail::require(lengths.size() > 1, path, ": the input is a table, not an image; name a .npy or .csv file");
-    detail::require(highest <= 65'535, path, ": there is a class ", highest,
-                    ", but ENVI's end at 65535; name a .npy file");
-    detail::require(std::filesystem::exists(header_for(path)) || !std::filesystem::exists(envi_data_path(path)) ||
-                        path == envi_data_path(path),
-                    path, ": its data would replace ", envi_data_path(path), "; choose another name");
-    return {header_for(path), envi_data_path(path)};
-}
-
-void write_label_map(outputs& out, const std::string& path, const Eigen::VectorXi& labels, const shape& lengths,
-                     const envi_extras& extras) {
-    const std::span all(labels.data(), size_of(lengths));
-    if (is_envi(path)) return write_envi(out, header_for(path), all, lengths, extras);
-    out.array(path, all, lengths);
 }
 
 } // namespace starling::cli

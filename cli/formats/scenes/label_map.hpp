@@ -1,35 +1,44 @@
 #pragma once
 
-#include "formats/scenes/envi.hpp"
-#include "formats/outputs.hpp"
-#include "formats/scenes/raster.hpp"
+#include "formats/scenes/layout.hpp"
+#include "formats/scenes/source.hpp"
 
 #include <Eigen/Core>
 
+#include <optional>
 #include <string>
-#include <vector>
 
-// A class for each point of a scene, where 0 is none.
 namespace starling::cli {
 
-/// Whether two shapes differ only in axes of length 1.
-bool same_lengths(shape a, shape b);
+/// A class for each point of a scene, where 0 is none.
+struct label_map {
+    Eigen::VectorXi numbers;
+    legend classes;
+};
+
+struct label_options {
+    std::optional<std::string> column = {}; ///< or attribute, that holds the class
+    std::optional<std::string> no_label =
+        {};                ///< the value that means none. If it is given, 0 is a class like any other
+    bool is_truth = false; ///< the column then need not be there
+};
+
+/// The labels that a file gives to a scene. Those of one frame stand for the first of a video.
+label_map read_label_map(const scene_source& file, const scene_layout& scene, const label_options& options);
+
+/// The shape of labels that lie as an array does, without its axes of length 1; otherwise empty.
+shape shape_of(const scene_source& labels);
+
+/// The classes in a column of a table that has a row for each point.
+label_map read_label_column(const table& t, std::size_t column, const label_options& options);
+
+/// Renumbers the truth so that a class has the number which it has in the labels, and the others new ones.
+void align(label_map& truth, const label_map& labels, const std::string& truth_name);
 
 /// Such as "row,column".
 std::string place_names(const shape& lengths);
 
 /// Such as "3,14", for the point with this number.
 std::string place_of(std::size_t point, const shape& lengths);
-
-/// The labels of a scene with these `lengths`. Those of one frame stand for the first of a video. A table headed
-/// by `place_names` and "class" lists labelled points.
-Eigen::VectorXi read_label_map(const raster& r, const shape& lengths);
-
-/// The files that `write_label_map` would write. Throws if that cannot be done for this name, shape or highest class.
-std::vector<std::string> label_map_files(const std::string& path, const shape& lengths, int highest);
-
-/// Writes .npy, ENVI or CSV. An empty path is standard output.
-void write_label_map(outputs& out, const std::string& path, const Eigen::VectorXi& labels, const shape& lengths,
-                     const envi_extras& extras);
 
 } // namespace starling::cli

@@ -71,10 +71,6 @@ public:
 
     [[nodiscard]] detail::stored_array read(const std::string& name) const {
         detail::stored_array array = arrays.at(name);
-        // A number takes at least a byte, and deflate shrinks bytes at most 1032 times.
-        file_.require(array.bytes() / static_cast<double>(array.format.bytes) <=
-                          1032.0 * static_cast<double>(file_.bytes().size()),
-                      "the file is truncated: it is too short for ", text_of(array.shape), " numbers");
         detail::require_memory(array.bytes(), file_.name());
         const variable_ptr v(Mat_VarRead(mat_.get(), name.c_str()), Mat_VarFree);
         file_.require(v != nullptr && v->data != nullptr && static_cast<double>(v->nbytes) == array.bytes() &&
@@ -83,15 +79,6 @@ public:
         array.data = static_cast<const char*>(v->data);
         array.owner = v;
         return array;
-    }
-
-    /// 0 unless there is such a scalar.
-    [[nodiscard]] std::size_t length(const std::string& name) const {
-        if (!arrays.contains(name) || arrays.at(name).shape != shape{1, 1}) return 0;
-        const detail::stored_array scalar = read(name);
-        double value = 0;
-        detail::with_reader(scalar.format, [&](auto get) { value = static_cast<double>(get(scalar.data)); });
-        return value >= 1 && value < 0x1p31 ? static_cast<std::size_t>(value) : 0;
     }
 
 private:
@@ -105,31 +92,13 @@ private:
 
 } // namespace
 
-raster read_mat(const mapped_file& file, const std::string& variable) {
-    const mat_file mat(file);
-    std::vector<std::string> candidates;
-    std::string listed;
-    for (const auto& [name, array] : mat.arrays) {
-        if (array.bytes() <= static_cast<double>(array.format.bytes)) continue;
-        candidates.push_back(name);
-        listed += detail::concat(listed.empty() ? "" : ", ", shown(name), " (", text_of(array.shape), ")");
-    }
-    file.require(!candidates.empty(),
-                 "it holds no array of real numbers; sparse ones, and those in structs and cells, cannot be read");
-    file.require(variable.empty() || std::ranges::count(candidates, variable) > 0, "it holds no array ",
-                 shown(variable), ", but ", listed);
-    file.require(!variable.empty() || candidates.size() == 1, "it holds several arrays: ", listed, "; name one, as in ",
-                 file.name(), ":", candidates[0]);
-
-    detail::stored_array a = mat.read(variable.empty() ? candidates[0] : variable);
-    const std::size_t rows = mat.length("nRow");
-    const std::size_t columns = mat.length("nCol");
-    const bool folds = a.shape.size() == 2 && a.shape[1] == rows * columns && rows > 1;
-    if (folds) {
-        a.steps = {a.steps[1], rows * a.steps[1], a.steps[0]};
-        a.shape = {rows, columns, a.shape[0]};
-    }
-    return {.name = file.name(), .array = a, .is_image = folds, .was_folded = folds};
+array_file open_mat(const mapped_file& file) {
+    const auto mat = std::make_shared<const mat_file>(file);
+    const auto read = [mat, file](const std::vector<std::string>& names) {
+        file.require(names.size() == 1, "name each array with its file, and pass --stack bands");
+        return raster{file.name(), mat->read(names[0])};
+    };
+    return {mat->arrays, {}, read};
 }
 
 } // namespace starling::cli

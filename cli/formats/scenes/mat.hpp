@@ -1,15 +1,12 @@
 #pragma once
 
-#include "formats/scenes/raster.hpp"
+#include "formats/scenes/array_file.hpp"
 
 #include <starling/detail/mapped_file.hpp>
 
-#include <string>
-
 namespace starling::cli {
 
-/// Reads the array named `variable`, or else the only one with several real numbers. A matrix of bands by pixels beside
-/// the scalars nRow and nCol, as is usual in spectral unmixing, becomes a cube.
-raster read_mat(const detail::mapped_file& file, const std::string& variable);
+/// A MATLAB file of version 4 to 7. Version 7.3 is HDF5.
+array_file open_mat(const detail::mapped_file& file);
 
 } // namespace starling::cli

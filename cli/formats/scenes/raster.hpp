@@ -1,9 +1,17 @@
 #pragma once
 
+#include "formats/scenes/band_coding.hpp"
+#include "formats/scenes/grid.hpp"
+#include "formats/scenes/legend.hpp"
+
 #include <starling/detail/mapped_file.hpp>
 #include <starling/detail/stored_array.hpp>
+#include <starling/detail/text.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,36 +22,63 @@ namespace starling::cli {
 using shape = std::vector<std::size_t>;
 
 /// Such as "145 x 145 x 200".
-std::string text_of(std::span<const std::size_t> lengths);
+inline std::string text_of(std::span<const std::size_t> lengths) {
+    std::string text;
+    for (const std::size_t length : lengths) text += detail::concat(text.empty() ? "" : " x ", length);
+    return text.empty() ? "a single number" : text;
+}
 
-/// An array from a file, whatever its format. In an image the axes are rows, columns and bands.
+struct window {
+    std::size_t top = 0;
+    std::size_t left = 0;
+    std::size_t rows = 0;
+    std::size_t columns = 0;
+};
+
+/// A window of an image, as rows x columns x bands.
+struct tile {
+    detail::stored_array values;
+    std::vector<std::uint8_t> mask = {}; ///< 0 for each pixel without data; empty if the file has no mask
+};
+
+/// For one thread. A tile's values last until the next call.
+using tile_reader = std::function<tile(const window&)>;
+
+/// An array from a file, whatever its format. In an image the axes are rows, columns and bands, after any frames.
 struct raster {
     std::string name;
-    detail::stored_array array;
+    detail::stored_array array;                     ///< without data, if that comes in tiles
     std::optional<detail::mapped_file> mapped = {}; ///< the file, if the array lies in it
     std::vector<std::string> files = {};            ///< all that were read
 
-    bool is_image = false;   ///< whether the format says what the axes are
-    bool is_picture = false; ///< black is then a colour
-    bool was_folded = false; ///< from a list of pixels that runs down the columns
-    bool is_text = false;
+    std::function<tile_reader()> open_tiles = {};
+    window tile_size = {}; ///< that suits the file
 
-    std::vector<std::size_t> bad_bands = {}; ///< in ascending order
-    std::optional<double> ignored = {};      ///< the value that stands for no data
-    std::vector<bool> transparent = {};      ///< for each pixel of a picture
+    bool is_image = false;     ///< whether the format says what the axes are
+    bool is_picture = false;   ///< its bands are colours or a grey
+    bool is_band_file = false; ///< several such files, of one band each, are one image rather than a video
+    bool was_folded = false;   ///< from a list of pixels that runs down the columns
+    bool is_table = false;
+    bool zero_is_a_value = false; ///< also where a pixel is 0 in every band
 
-    std::vector<std::string> column_names = {};
-    std::vector<std::string> class_names = {}; ///< from class 0
-    std::string georeference = {};             ///< lines of an ENVI header
+    std::vector<band_coding> coding = {band_coding{}}; ///< for each band, or one for all
+    legend classes = {};
+
+    grid place = {};
+    /// The nearest pixel to each of another grid's, and NaN where there is none.
+    std::function<detail::stored_array(const grid&)> resample = {};
+
+    [[nodiscard]] const band_coding& coding_of(std::size_t band) const {
+        return coding[std::min(band, coding.size() - 1)];
+    }
 };
 
-struct raster_options {
-    bool as_labels = false; ///< a picture's pixel is then its place in the palette, or its grey level as it was stored
-    bool header = false;    ///< this and the columns are for a CSV
-    std::vector<std::string> columns = {};
-};
-
-/// Reads ENVI, .npy, .mat, PNG or CSV. "FILE.mat:NAME" picks an array.
-raster read_raster(const std::string& name, const raster_options& options);
+/// Refuses an array whose file is too short to hold it, however well it were compressed.
+inline void require_plausible_size(const detail::mapped_file& file, const detail::stored_array& array) {
+    constexpr double ratio = 2000;
+    file.require(array.bytes() <= std::max(0x1p28, ratio * static_cast<double>(file.bytes().size())),
+                 "the file is truncated, or swells past the limit of ", ratio, " times its size: it promises ",
+                 text_of(array.shape), " numbers in ", file.bytes().size(), " bytes");
+}
 
 } // namespace starling::cli

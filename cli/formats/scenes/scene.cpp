@@ -1,82 +1,23 @@
 #include "formats/scenes/scene.hpp"
 
 #include "formats/number.hpp"
+#include "formats/scenes/no_data.hpp"
+#include "formats/scenes/pixel_copy.hpp"
 
 #include <starling/detail/memory.hpp>
-#include <starling/detail/parallel.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace starling::cli {
 namespace {
 
 using detail::require;
 using Eigen::Index;
-using band_list = std::vector<std::size_t>;
 
-constexpr float missing = std::numeric_limits<float>::quiet_NaN();
-
-/// Turns the value that stands for no data into NaN. 0 never does: it is a fair reading, unless a whole pixel is 0.
-class gap_marker {
-public:
-    // A header gives a value such as -3.40282e+38 to six digits.
-    explicit gap_marker(const raster& r)
-        : value_(r.ignored.value_or(0) != 0
-                     ? static_cast<float>(std::clamp(r.ignored.value_or(0), -3.4028234e38, 3.4028234e38))
-                     : missing),
-          slack_(std::abs(value_) > 1e10F ? 1e-5F * std::abs(value_) : 0) {}
-
-    float operator()(float value) const { return std::abs(value - value_) <= slack_ ? missing : value; }
-
-private:
-    float value_;
-    float slack_;
-};
-
-/// Up to 400 pixels that have some data, among 40,000 that are spread over a frame.
-std::vector<Eigen::ArrayXf> some_pixels(const raster& r, std::size_t frame) {
-    const detail::stored_array& a = r.array;
-    const std::size_t pixels = a.shape[1] * a.shape[2];
-    const gap_marker mark(r);
-    std::vector<Eigen::ArrayXf> found;
-    Eigen::ArrayXf x(a.shape[3]);
-    for (std::size_t n = 0; n < std::min<std::size_t>(pixels, 40'000) && found.size() < 400; ++n) {
-        const std::size_t pixel = n * 2'654'435'761 % pixels; // a prime above any count of pixels
-        const char* const from =
-            a.data + frame * a.steps[0] + pixel / a.shape[2] * a.steps[1] + pixel % a.shape[2] * a.steps[2];
-        detail::with_reader(a.format, [&](auto read) {
-            for (std::size_t band = 0; band < a.shape[3]; ++band)
-                x.data()[band] = mark(static_cast<float>(read(from + band * a.steps[3])));
-        });
-        if ((x.isFinite() && x != 0).any()) found.push_back(x);
-    }
-    if (r.mapped) r.mapped->release();
-    return found;
-}
-
-/// Unmarks the bands that a file calls bad, and those that most of a frame's pixels lack.
-void drop_bad_bands(const raster& r, std::vector<bool>& wanted) {
-    for (const std::size_t band : r.bad_bands) wanted[band] = false;
-    for (std::size_t frame = 0; frame < r.array.shape[0]; ++frame) {
-        const auto pixels = some_pixels(r, frame);
-        for (std::size_t band = 0; band < wanted.size(); ++band) {
-            const auto lacks = [&](const Eigen::ArrayXf& x) { return !std::isfinite(x.data()[band]); };
-            if (2 * std::ranges::count_if(pixels, lacks) > std::ssize(pixels)) wanted[band] = false;
-        }
-        const auto flat = [](const Eigen::ArrayXf& x) { return x.size() > 4 && (x == x[0]).all(); };
-        if (frame == 0 && 50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
-            detail::note(r.name, ": many pixels have one value in every band, such as ",
-                         (*std::ranges::find_if(pixels, flat))[0], "; if that means no data, pass --ignore-value");
-        }
-    }
-}
-
-band_list pick_bands(const std::vector<raster>& frames, const std::vector<std::string>& ranges) {
-    const std::size_t count = frames[0].array.shape[3];
+std::vector<bool> bands_in_ranges(std::size_t count, const std::vector<std::string>& ranges) {
     std::vector<bool> wanted(count, ranges.empty());
     for (const std::string& range : ranges) {
         const std::size_t dash = range.find('-', 1);
@@ -86,92 +27,111 @@ band_list pick_bands(const std::vector<raster>& frames, const std::vector<std::s
         require(first <= last && last < count, "--bands: ", range, " is not a range within 0-", count - 1);
         for (std::size_t band = first; band <= last; ++band) wanted[band] = true;
     }
-    const auto asked = std::ranges::count(wanted, true);
-    for (const raster& r : frames) {
-        drop_bad_bands(r, wanted);
-        if (std::ranges::count(wanted, true) == 0)
-            throw file_error(r.name + ": every band is marked as bad, or lacks data in most pixels");
-    }
-    band_list bands;
-    for (std::size_t band = 0; band < count; ++band) {
-        if (wanted[band]) bands.push_back(band);
-    }
-    const auto dropped = asked - std::ssize(bands);
-    if (dropped > 0) detail::note("bands left out as bad or mostly without data: ", dropped);
-    return bands;
+    return wanted;
 }
 
-/// Copies a frame in squares that stay in the cache whichever way the file is ordered, and keeps little of the file in
-/// memory.
-void copy_frame(const raster& r, std::size_t frame, const band_list& bands, float* to, int threads) {
+/// The median of a table's column, if it has more digits than a float and most of it lies close by; otherwise 0.
+double origin_of(const raster& r, std::size_t band) {
     const detail::stored_array& a = r.array;
-    const bool by_rows = a.shape[2] == 1 || (a.shape[1] > 1 && a.steps[1] >= a.steps[2]);
-    const std::size_t slow = by_rows ? 1 : 2;
-    const std::size_t fast = 3 - slow;
-    const std::size_t to_slow = bands.size() * (by_rows ? a.shape[2] : 1);
-    const std::size_t to_fast = bands.size() * (by_rows ? 1 : a.shape[2]);
-    constexpr std::size_t side = 16;
-    const std::size_t across = detail::pieces_in(a.shape[fast], side);
-    const gap_marker mark(r);
-    const auto copy_square = [&](std::size_t square, auto read) {
-        const std::size_t top = square / across * side;
-        const std::size_t left = square % across * side;
-        for (std::size_t i = top; i < std::min(top + side, a.shape[slow]); ++i) {
-            for (std::size_t j = left; j < std::min(left + side, a.shape[fast]); ++j) {
-                const char* const from = a.data + frame * a.steps[0] + i * a.steps[slow] + j * a.steps[fast];
-                float* pixel = to + i * to_slow + j * to_fast;
-                for (const std::size_t band : bands)
-                    *pixel++ = mark(static_cast<float>(read(from + band * a.steps[3])));
-            }
+    if (a.format.bytes < (a.format.kind == 'f' ? 8 : 4)) return 0;
+    const band_decoder decode(r.coding_of(band), a.format);
+    std::vector<double> some;
+    detail::with_reader(a.format, [&](auto read) {
+        for (std::size_t row = 0; row < a.shape[2]; row += 1 + (some.empty() ? 0 : a.shape[2] / 500)) {
+            const double value = decode(static_cast<double>(read(a.data + row * a.steps[2] + band * a.steps[3])));
+            if (std::isfinite(value)) some.push_back(value);
         }
-    };
-    const std::size_t squares = across * detail::pieces_in(a.shape[slow], side);
-    const std::size_t batch = 1 + 2'000'000 / (a.shape[3] * std::min(side, a.shape[1]) * std::min(side, a.shape[2]));
-    detail::for_each_piece(squares, batch, threads, [&](detail::piece p) {
-        detail::with_reader(a.format, [&](auto read) {
-            for (std::size_t square = p.begin; square < p.end; ++square) copy_square(square, read);
-        });
-        if (r.mapped) r.mapped->release();
     });
-    for (std::size_t pixel = 0; pixel < r.transparent.size(); ++pixel) {
-        if (r.transparent[pixel]) to[pixel * bands.size()] = missing;
+    if (some.empty()) return 0;
+    std::ranges::sort(some);
+    const double median = some[some.size() / 2];
+    const double spread = some[some.size() - 1 - some.size() / 10] - some[some.size() / 10];
+    return std::abs(median) > 16 * spread ? median : 0;
+}
+
+/// For each part, which of its bands go into which column.
+struct band_plan {
+    std::vector<std::vector<band_route>> routes;
+    std::vector<double> origin;
+    std::vector<float> blank; ///< a pixel whose stored numbers are all 0
+    std::size_t asked = 0;
+};
+
+band_plan plan_bands(const scene_layout& layout, const std::vector<std::string>& ranges) {
+    std::vector<std::size_t> starts; // of each part, among all bands
+    std::size_t count = 0;
+    for (const raster& r : layout.parts) {
+        starts.push_back(layout.parts_are_bands ? count : 0);
+        count = starts.back() + r.array.shape[3];
     }
+    require(count <= 100'000, layout.parts[0].name, ": there are ", count, " bands; the limit is 100000");
+    std::vector<bool> wanted = bands_in_ranges(count, ranges);
+    band_plan plan{
+        .routes = {}, .origin = {}, .blank = {}, .asked = static_cast<std::size_t>(std::ranges::count(wanted, true))};
+    for (std::size_t part = 0; part < starts.size(); ++part) {
+        for (std::size_t band = 0; band < layout.parts[part].array.shape[3]; ++band) {
+            if (layout.parts[part].coding_of(band).is_bad) wanted[starts[part] + band] = false;
+        }
+    }
+    for (std::size_t part = 0; part < starts.size(); ++part) {
+        const raster& r = layout.parts[part];
+        std::vector<band_route>& routes = plan.routes.emplace_back();
+        std::size_t column = layout.parts_are_bands ? plan.origin.size() : 0;
+        for (std::size_t band = 0; band < r.array.shape[3]; ++band) {
+            if (!wanted[starts[part] + band]) continue;
+            band_coding coding = r.coding_of(band);
+            const double origin = layout.lengths.size() == 1 ? origin_of(r, band) : 0;
+            coding.offset -= origin;
+            routes.push_back({band, column, coding});
+            if (column++ < plan.origin.size()) continue;
+            plan.origin.push_back(origin);
+            plan.blank.push_back(static_cast<float>(coding.offset));
+        }
+    }
+    return plan;
+}
+
+/// A pixel that is 0 in every band has no data, unless its files mark that in another way. In a few columns, though, 0
+/// is a fair reading.
+bool zero_is_a_value(const scene_layout& layout, Index bands) {
+    const auto says_so = [&](const raster& r) {
+        const bool single = layout.parts_are_bands && bands >= 4 && !r.is_picture && !r.coding[0].ignored;
+        return r.zero_is_a_value && !single;
+    };
+    return std::ranges::all_of(layout.parts, says_so) || (layout.lengths.size() == 1 && bands < 4);
 }
 
 } // namespace
 
-shape arrange(raster& r, bool is_image) {
-    detail::stored_array& a = r.array;
-    if (a.shape.empty() || a.shape.size() > 4) {
-        throw file_error(detail::concat(r.name, ": the array is ", text_of(a.shape),
-                                        "; give points x bands, rows x columns x bands, or frames of those"));
-    }
-    const auto insert_axis = [&](std::ptrdiff_t place) {
-        a.shape.insert(a.shape.begin() + place, 1);
-        a.steps.insert(a.steps.begin() + place, 0);
+scene read_scene(const scene_layout& layout, const std::vector<std::string>& bands, int threads) {
+    const std::string& name = layout.parts[0].name;
+    band_plan plan = plan_bands(layout, bands);
+    const std::size_t width = plan.origin.size();
+    const std::size_t points = layout.points();
+    const auto require_band = [&](std::size_t count) {
+        if (count == 0) throw file_error(name + ": every band is marked as bad, or lacks data in most pixels");
     };
-    if (a.shape.size() == 1 || (a.shape.size() == 2 && is_image)) insert_axis(std::ssize(a.shape));
-    shape lengths(a.shape.begin(), a.shape.end() - 1);
-    while (a.shape.size() < 4) insert_axis(0);
-    return lengths;
-}
-
-scene read_scene(const std::vector<raster>& frames, const shape& lengths, const std::vector<std::string>& bands,
-                 int threads) {
-    const shape& all = frames[0].array.shape;
-    const std::size_t pixels = all[1] * all[2];
-    const std::size_t points = frames.size() * all[0] * pixels;
-    require(points <= 2'000'000'000 && all[3] <= 100'000, frames[0].name, ": there are ", points, " points with ",
-            all[3], " bands; the limits are 2 billion and 100000, and the bands are the last axis");
-    const band_list picked = pick_bands(frames, bands);
-    detail::require_memory(static_cast<double>(points) * static_cast<double>(picked.size() * sizeof(float)),
-                           frames[0].name);
-    scene s{lengths, row_matrix<float>(points, picked.size()), frames[0].is_picture};
-    detail::prefer_huge_pages(s.features.data(), points * picked.size());
-    for (std::size_t frame = 0; frame < frames.size() * all[0]; ++frame) {
-        copy_frame(frames[frame / all[0]], frame % all[0], picked, &s.features(static_cast<Index>(frame * pixels), 0),
-                   threads);
+    require_band(width);
+    detail::require_memory(static_cast<double>(points) * static_cast<double>(width * sizeof(float)), name);
+    scene s{layout.lengths, row_matrix<float>(points, width), {}};
+    detail::prefer_huge_pages(s.features.data(), points * width);
+    const std::size_t pixels = layout.place.rows * layout.place.columns;
+    for (std::size_t part = 0; part < layout.parts.size(); ++part) {
+        float* const to = s.features.data() + (layout.parts_are_bands ? 0 : part * pixels * width);
+        copy_pixels(layout.parts[part], plan.routes[part], to, width, threads);
     }
+
+    const std::vector<Index> kept = bands_with_data(s.features, static_cast<Index>(pixels), plan.blank, name);
+    require_band(kept.size());
+    if (kept.size() < plan.asked)
+        detail::note("bands left out as bad or mostly without data: ", plan.asked - kept.size());
+    keep_columns(s.features, kept);
+    s.origin = Eigen::Map<const Eigen::RowVectorXd>(plan.origin.data(), static_cast<Index>(width))(kept);
+    std::vector<float> blank;
+    blank.reserve(kept.size());
+    for (const Index band : kept) blank.push_back(plan.blank[static_cast<std::size_t>(band)]);
+    if (zero_is_a_value(layout, s.features.cols())) blank.clear();
+    mark_points_without_data(s.features, blank, threads);
     return s;
 }
 

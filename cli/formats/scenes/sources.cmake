@@ -1,9 +1,19 @@
 target_sources(starling PRIVATE
-  formats/scenes/envi.cpp
+  formats/scenes/array_file.cpp
+  formats/scenes/band_axis.cpp
+  formats/scenes/class_column.cpp
+  formats/scenes/envi_files.cpp
+  formats/scenes/gdal.cpp
+  formats/scenes/label_array.cpp
   formats/scenes/label_map.cpp
+  formats/scenes/label_table.cpp
+  formats/scenes/layout.cpp
+  formats/scenes/legend.cpp
+  formats/scenes/map_output.cpp
   formats/scenes/mat.cpp
-  formats/scenes/png.cpp
-  formats/scenes/raster.cpp
-  formats/scenes/scene.cpp)
+  formats/scenes/no_data.cpp
+  formats/scenes/pixel_copy.cpp
+  formats/scenes/scene.cpp
+  formats/scenes/source.cpp)
 starling_link_c_library(starling matio matio.h)
-starling_link_c_library(starling stb stb/stb_image.h)
+target_link_libraries(starling PRIVATE ${CMAKE_DL_LIBS})

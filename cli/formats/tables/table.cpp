@@ -1,7 +1,7 @@
 #include "formats/tables/table.hpp"
 
-#include "formats/tables/csv.hpp"
 #include "formats/clouds/cloud.hpp"
+#include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/memory.hpp>
@@ -62,7 +62,8 @@ void convert(const table& t, std::size_t column, std::size_t first, std::size_t 
         return;
     }
     if (const auto row = t.stored[column].convert(first, count, to, step))
-        t.file.fail(t.place(*row, column), " is too long: a double holds whole numbers only below 2^53; subtract an offset");
+        t.file.fail(t.place(*row, column),
+                    " is too long: a double holds whole numbers only below 2^53; subtract an offset");
 }
 
 } // namespace
@@ -73,9 +74,8 @@ std::string table::place(std::size_t row, std::size_t column) const {
 }
 
 bool table::is_single_precision(std::span<const std::size_t> picked) const {
-    return !is_text() && std::ranges::all_of(picked, [&](std::size_t column) {
-        return stored[column].is_single_precision();
-    });
+    return !is_text() &&
+           std::ranges::all_of(picked, [&](std::size_t column) { return stored[column].is_single_precision(); });
 }
 
 template <real Scalar>

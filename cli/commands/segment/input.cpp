@@ -1,0 +1,125 @@
+#include "commands/segment/input.hpp"
+
+#include "formats/outputs.hpp"
+#include "formats/scenes/class_column.hpp"
+#include "formats/scenes/label_array.hpp"
+#include "formats/scenes/map_output.hpp"
+#include "formats/tables/columns.hpp"
+
+#include <starling/detail/progress_line.hpp>
+#include <starling/detail/require.hpp>
+#include <starling/detail/say.hpp>
+#include <starling/detail/threads.hpp>
+
+#include <algorithm>
+#include <chrono>
+
+namespace starling::cli {
+namespace {
+
+using detail::require;
+
+/// Opens files, and remembers them, so that no output replaces one.
+class source_opener {
+public:
+    std::vector<std::string> files;
+
+    scene_source operator()(const std::string& name, const table_options& options) {
+        scene_source opened = open_source(name, options);
+        std::ranges::copy(files_of(opened), std::back_inserter(files));
+        return opened;
+    }
+
+    std::optional<scene_source> labels(const std::string& name) {
+        return name.empty() ? std::nullopt : std::optional((*this)(name, {.holds_labels = true}));
+    }
+};
+
+void apply_coding_flags(const segment_request& request, raster& r) {
+    for (band_coding& coding : r.coding) {
+        coding.scale = request.scale.value_or(coding.scale);
+        coding.offset = request.offset.value_or(coding.offset);
+        if (request.ignore_value) coding.ignored = request.ignore_value;
+        // 0 is a fair reading, unless it stands for another or fills the pixel.
+        if (request.ignore_value == 0 && coding.offset == 0) coding.ignored.reset();
+    }
+    if (request.ignore_value == 0) r.zero_is_a_value = false;
+}
+
+/// The input's points. If it is a table whose own column gives the labels, they go into `input`.
+raster points_in(const segment_request& request, scene_source opened, segment_input& input) {
+    const bool labels_itself = request.classify && request.labels.empty() && !request.classes;
+    if (const auto* const shapes = std::get_if<shape_table>(&opened))
+        shapes->attributes.file.fail("shapes are labels, not a scene; pass them to --labels");
+    if (auto* const r = std::get_if<raster>(&opened)) {
+        require(!request.header && request.columns.empty(), r->name,
+                ": --header and --columns are for a table; use --bands");
+        require(!labels_itself, r->name, ": --classify names a column of a table, or an attribute of the --labels");
+        return std::move(*r);
+    }
+    const table& t = std::get<table>(opened);
+    std::optional<std::size_t> column;
+    if (request.classify)
+        column = labels_itself ? find_column(t, *request.classify) : column_named(t, *request.classify);
+    if (labels_itself && column) {
+        input.labels = read_label_column(t, *column, {.no_label = request.no_label});
+        input.heading = t.names.empty() ? "class" : t.names[*column];
+    }
+    return raster_of(t, pick_columns(t, request.columns, column));
+}
+
+void check_labels(const label_map& labels, const std::string& name) {
+    if (labels.numbers.isZero())
+        throw file_error(name + ": no point has a label; every label is 0 or empty, which means none");
+    if (labels.numbers.minCoeff() > 0)
+        detail::note(name, ": every point has a label; those without must be 0 or empty");
+}
+
+label_map read_truth(const segment_request& request, const scene_source& file, const scene_layout& layout,
+                     label_map& labels) {
+    label_options options{request.classify, request.no_label, /*is_truth=*/true};
+    const auto is_zero = [](const auto& entry) { return entry.second == "0"; };
+    if (labels.classes.is_renumbered && std::ranges::any_of(labels.classes.names, is_zero))
+        options.no_label = request.no_label.value_or("");
+    label_map truth = read_label_map(file, layout, options);
+    if (!request.classes) align(truth, labels, request.truth);
+    return truth;
+}
+
+} // namespace
+
+segment_input read_input(const segment_request& request) {
+    std::optional<detail::progress_line> line;
+    if (!request.quiet) line.emplace([] { return "reading"; }, std::chrono::seconds(1));
+    source_opener open;
+    const auto labels = open.labels(request.labels);
+    const auto truth = open.labels(request.truth);
+
+    segment_input input;
+    std::vector<raster> parts;
+    for (const std::string& name : request.inputs) {
+        const table_options options{.header = request.header, .progress = false};
+        apply_coding_flags(request, parts.emplace_back(points_in(request, open(name, options), input)));
+    }
+    const std::optional<scene_source>& shaped = labels && !shape_of(*labels).empty() ? labels : truth;
+    const scene_layout layout = lay_out(
+        std::move(parts), {request.bands_first, request.image, request.stack, shaped ? shape_of(*shaped) : shape{}});
+    require(layout.lengths.size() > 1 || (request.png.empty() && !request.patch), request.inputs[0],
+            " is a table, so --png and --patch do not apply; an image has rows x columns x bands");
+    require(input.heading.empty() || layout.lengths.size() == 1, "a column of classes goes with one table");
+
+    if (labels) input.labels = read_label_map(*labels, layout, {request.classify, request.no_label});
+    if (!request.classes) check_labels(input.labels, labels ? request.labels : request.inputs[0]);
+    std::vector<std::string> written = label_map_files(request.out, layout, input.labels);
+    if (!request.png.empty()) written.push_back(label_map_files(request.png, layout, input.labels)[0]);
+    written.push_back(request.scores);
+    check_outputs(written, open.files);
+    if (truth) input.truth = read_truth(request, *truth, layout, input.labels);
+
+    input.place = layout.place;
+    input.points = read_scene(layout, request.bands, detail::thread_count("segment", request.threads));
+    if (request.classes) input.labels.numbers.setZero(input.points.features.rows());
+    return input;
+}
+
+} // namespace starling::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "commands/segment.hpp"
+#include "formats/scenes/label_map.hpp"
+#include "formats/scenes/scene.hpp"
+
+#include <optional>
+
+namespace starling::cli {
+
+struct segment_input {
+    scene points;
+    grid place;
+    label_map labels; ///< all 0 if none are given
+    std::optional<label_map> truth;
+    std::string heading; ///< of the input's column of classes, if it has one
+};
+
+/// Everything that can be refused is refused here, before the long work.
+segment_input read_input(const segment_request& request);
+
+} // namespace starling::cli

@@ -1,0 +1,33 @@
+#include "formats/confusion.hpp"
+
+#include "formats/tables/csv.hpp"
+
+#include <starling/detail/require.hpp>
+
+#include <set>
+
+namespace starling::cli {
+
+std::string confusion_text(const confusion& tally, const std::function<std::string(int)>& label_of) {
+    std::set<int> rows;
+    std::set<int> columns;
+    for (const auto& [pair, count] : tally) {
+        rows.insert(pair.first);
+        columns.insert({pair.first, pair.second});
+    }
+    detail::require(columns.size() <= 2000, "--confusion: there are ", columns.size(), " classes; the limit is 2000");
+    std::string text = "true\\found";
+    for (const int column : columns) text += "," + class_field(label_of(column));
+    for (const int row : rows) {
+        text += "\n" + class_field(label_of(row));
+        for (const int column : columns)
+            text += detail::concat(",", tally.contains({row, column}) ? tally.at({row, column}) : 0);
+    }
+    return text + "\n";
+}
+
+std::string class_field(const std::string& label) {
+    return detail::parse_number<double>(label) ? label : csv_field(label);
+}
+
+} // namespace starling::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <starling/detail/stored_array.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+namespace starling::cli {
+
+/// How a band's stored numbers become measurements: scale * number + offset, for those that are valid.
+struct band_coding {
+    double scale = 1;
+    double offset = 0;
+    std::optional<double> ignored = {}; ///< the stored number that stands for no data
+
+    /// The valid range. The floats of the greatest size are fill values, whether or not a file says so.
+    double lowest = -3.39e38;
+    double highest = 3.39e38;
+
+    bool is_bad = false;
+};
+
+/// Turns stored numbers into measurements, and those that stand for no data into NaN.
+class band_decoder {
+public:
+    band_decoder(const band_coding& coding, const detail::number_format& format)
+        : scale_(coding.scale), offset_(coding.offset), lowest_(coding.lowest), highest_(coding.highest),
+          ignored_(coding.ignored.value_or(nothing)) {
+        // Headers give such values as -3.4028235e38 to as few as two digits, and others to those of a float.
+        if (ignored_ < -1e30) lowest_ = std::max(lowest_, 0.9 * ignored_);
+        if (ignored_ > 1e30) highest_ = std::min(highest_, 0.9 * ignored_);
+        if (format.kind == 'f') slack_ = std::abs(ignored_) * (std::abs(ignored_) > 1e10 ? 1e-5 : 6e-8);
+        if (std::isinf(ignored_)) ignored_ = nothing;
+    }
+
+    double operator()(double stored) const {
+        const bool valid = stored >= lowest_ && stored <= highest_;
+        return valid && !(std::abs(stored - ignored_) <= slack_) ? stored * scale_ + offset_ : nothing;
+    }
+
+private:
+    static constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+
+    double scale_;
+    double offset_;
+    double lowest_;
+    double highest_;
+    double ignored_;
+    double slack_ = 0;
+};
+
+} // namespace starling::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "formats/scenes/label_map.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+// From a column of classes, as the user spells them, to numbers from 1.
+namespace starling::cli {
+
+/// The column with this name, in any case.
+std::optional<std::size_t> column_named(const table& t, const std::string& name);
+
+/// The column that the options name. Failing that, the only one, or the one that is named as a class is.
+std::size_t class_column_of(const table& t, const label_options& options);
+
+/// A number for each row. Classes that are whole numbers from 1 keep them; with 0 among them, each gets one more;
+/// others are numbered in their order. Throws if 0 is listed and `no_label` is not given.
+label_map number_classes(const table& t, std::size_t column, const std::optional<std::string>& no_label);
+
+/// Where another column pairs off with the classes, as `id` may with `label`, names gain its numbers or numbers its
+/// names.
+void join_twin_column(const table& t, std::size_t column, label_map& map);
+
+} // namespace starling::cli

@@ -1,0 +1,129 @@
+#include "formats/scenes/label_array.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <set>
+
+namespace starling::cli {
+namespace {
+
+using detail::concat;
+
+[[noreturn]] void refuse_shape(const raster& r, const scene_layout& scene) {
+    const shape& lengths = scene.lengths;
+    shape own = r.array.shape;
+    if (r.is_image && own.back() == 1) own.pop_back();
+    std::string hint;
+    if (r.place.is_placed() != scene.place.is_placed())
+        hint =
+            concat("; they could be resampled if ", r.place.is_placed() ? "the scene" : "they", " had georeferencing");
+    if (r.is_table) {
+        hint = concat(own[0] == lengths[0] + 1 ? "; if the first line is a header of numbers, delete it" : "",
+                      own[0] < lengths[0] && own[1] == 1 ? "; write 0 for no label, also at the end" : "",
+                      "; a list of labels must be headed '", place_names(lengths), ",class'");
+    }
+    throw file_error(
+        concat(r.name, ": the labels are ", text_of(own), ", but the input's points are ", text_of(lengths), hint));
+}
+
+/// The shape and steps with which an array's numbers come in the order of the scene's points.
+detail::stored_array in_point_order(const raster& r, detail::stored_array a, const scene_layout& scene) {
+    const shape& lengths = scene.lengths;
+    const bool video = lengths.size() == 3;
+    if (r.is_picture && a.shape.size() == 3) a.shape[2] = 1;
+    if (same_lengths(a.shape, lengths)) return a;
+    if (video && (same_lengths(a.shape, {lengths[1], lengths[2]}) ||
+                  same_lengths(a.shape, {lengths[0] * lengths[1], lengths[2]}))) {
+        return a;
+    }
+    if (video && r.is_image && a.shape == shape{lengths[1], lengths[2], lengths[0]}) // a band for each frame
+        return {a.data, a.format, lengths, {a.steps[2], a.steps[0], a.steps[1]}, a.owner};
+    if (scene.parts[0].was_folded && !r.is_image && same_lengths(a.shape, {scene.points()})) {
+        const std::size_t step = a.steps[a.shape[0] > 1 ? 0 : a.shape.size() - 1];
+        return {a.data, a.format, lengths, {step, lengths[0] * step}, a.owner};
+    }
+    refuse_shape(r, scene);
+}
+
+void require_grey(const raster& r, const tile& whole) {
+    const detail::stored_array& a = whole.values;
+    for (std::size_t pixel = 0;
+         r.is_picture && a.shape.size() == 3 && a.shape[2] > 1 && pixel < a.shape[0] * a.shape[1]; ++pixel) {
+        const char* const at = a.data + pixel / a.shape[1] * a.steps[0] + pixel % a.shape[1] * a.steps[1];
+        const auto channel = [&](std::size_t c) { return std::string_view(at + c * a.steps[2], a.format.bytes); };
+        if ((whole.mask.empty() || whole.mask[pixel] != 0) && (channel(0) != channel(1) || channel(1) != channel(2)))
+            throw file_error(r.name + ": colours are no class numbers; save the labels in grey or with a palette");
+    }
+}
+
+/// Where 0 is a class, each class has its value plus 1.
+void make_room_for_zero(label_map& map) {
+    legend shifted{.is_renumbered = true};
+    for (const int number : std::set(map.numbers.begin(), map.numbers.end())) {
+        if (number > 0) shifted.names[number] = detail::to_text(number - 1);
+        if (map.classes.colors.contains(number - 1)) shifted.colors[number] = map.classes.colors[number - 1];
+    }
+    map.classes = shifted;
+}
+
+} // namespace
+
+raster raster_of(const table& t, const std::vector<std::size_t>& columns) {
+    t.file.require(t.rows > 0, "there are no rows in it");
+    const auto values = std::make_shared<row_matrix<double>>(t.numbers<double>(columns, /*gaps=*/true));
+    raster r{t.file.name(), {reinterpret_cast<const char*>(values->data()), {}, {t.rows, columns.size()}, {}, values}};
+    r.array.pack(false);
+    r.is_table = true;
+    return r;
+}
+
+label_map read_label_array(raster r, const scene_layout& scene, const label_options& options) {
+    bring_onto(scene.place, r);
+    static_cast<void>(in_point_order(r, r.array, scene)); // before a file of the wrong size is read
+    const tile_reader read_tile = r.open_tiles ? r.open_tiles() : nullptr;
+    const tile whole = read_tile ? read_tile({0, 0, r.array.shape[0], r.array.shape[1]}) : tile{r.array};
+    require_grey(r, whole);
+    const detail::stored_array a = in_point_order(r, whole.values, scene);
+
+    band_coding coding = r.coding[0];
+    coding.scale = 1;
+    coding.offset = 0;
+    const band_decoder decode(coding, a.format);
+    const std::optional<double> none = detail::parse_number<double>(options.no_label.value_or("0"));
+    label_map map{Eigen::VectorXi::Zero(static_cast<Eigen::Index>(scene.points())), r.classes};
+    bool has_zero = false;
+    const auto set = [&](std::size_t point, double value) {
+        if (std::isnan(value) || value == none || (!whole.mask.empty() && whole.mask[point % whole.mask.size()] == 0))
+            return;
+        if (value < 0 || value > std::numeric_limits<int>::max() || value != std::trunc(value)) {
+            throw file_error(concat(r.name, ": the label at ", place_names(scene.lengths), " ",
+                                    place_of(point, scene.lengths), " is ", value,
+                                    "; use whole numbers from 1, and 0 for no label, or pass --no-label=", value));
+        }
+        has_zero = has_zero || value == 0;
+        map.numbers.data()[point] = value == 0 ? -1 : static_cast<int>(value);
+    };
+    detail::with_reader(a.format, [&](auto read) {
+        const auto size = static_cast<std::size_t>(a.bytes()) / a.format.bytes;
+        shape at(a.shape.size());
+        const char* from = a.data;
+        for (std::size_t point = 0; point < size; ++point) {
+            set(point, decode(static_cast<double>(read(from))));
+            std::size_t axis = at.size();
+            for (; axis > 0 && ++at[axis - 1] == a.shape[axis - 1]; --axis) {
+                from -= (a.shape[axis - 1] - 1) * a.steps[axis - 1];
+                at[axis - 1] = 0;
+            }
+            if (axis > 0) from += a.steps[axis - 1];
+        }
+    });
+    if (!has_zero) return map;
+    if (map.numbers.maxCoeff() == std::numeric_limits<int>::max()) throw file_error(r.name + ": a class is too large");
+    for (int& number : map.numbers) number = number == -1 ? 1 : number + (number > 0 ? 1 : 0);
+    make_room_for_zero(map);
+    return map;
+}
+
+} // namespace starling::cli
