@@ -29,8 +29,8 @@ public:
 
     template <class Derived, std::same_as<Metric> Same>
     auto_index(const Eigen::DenseBase<Derived>& points, const Same& metric, const index_options& options = {})
-        : base(detail::better_engine(
-              detail::checked_points<Scalar, Dim, Metric>(call, points, metric, options.threads))) {}
+        : base(detail::better_engine(detail::checked_points<Scalar, Dim, Metric>(call, points, metric, options.threads,
+                                                                                 options.skip_missing))) {}
 
     [[nodiscard]] bool is_tree() const { return this->engine().chosen.index() == 0; }
 };

@@ -29,9 +29,8 @@ public:
 
     template <class Derived, std::same_as<Metric> Same>
     brute_force(const Eigen::DenseBase<Derived>& points, const Same& metric, const index_options& options = {})
-        : base(
-              detail::scan_engine(detail::checked_points<Scalar, Dim, Metric>(call, points, metric, options.threads))) {
-    }
+        : base(detail::scan_engine(detail::checked_points<Scalar, Dim, Metric>(call, points, metric, options.threads,
+                                                                               options.skip_missing))) {}
 };
 
 template <class Derived>

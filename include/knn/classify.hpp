@@ -9,16 +9,18 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace starling::knn {
 
 /// For each query, the label that weighs most among its neighbours; in a tie, the lowest. `labels` is a vector of whole
-/// numbers, one for each point of the index.
+/// numbers, one for each point of the index. A query without neighbours gets the `fallback`, or else is an error.
 template <detail::search_result Result, class Derived>
 [[nodiscard]] Eigen::VectorX<typename Derived::Scalar>
-classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting weights = weighting::uniform) {
+classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting weights = weighting::uniform,
+         std::optional<typename Derived::Scalar> fallback = {}) {
     using label = typename Derived::Scalar;
     static_assert(std::integral<label>, "knn: labels must be whole numbers; cast them, or use regress");
     detail::require(labels.rows() == 1 || labels.cols() == 1, "knn::classify: the labels are ", labels.rows(), " by ",
@@ -28,7 +30,8 @@ classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting
     std::vector<std::pair<label, double>> votes;
     for (Eigen::Index i = 0; i < winners.size(); ++i) {
         votes.clear();
-        detail::weigh("knn::classify", found, i, known.size(), weights,
+        winners[i] = fallback.value_or(0);
+        detail::weigh("knn::classify", found, i, known.size(), weights, fallback.has_value(),
                       [&](Eigen::Index row, double weight) { votes.emplace_back(known[row], weight); });
         std::ranges::sort(votes);
         double most = -1;

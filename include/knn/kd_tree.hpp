@@ -1,5 +1,6 @@
 #pragma once
 
+#include <knn/detail/metric_record.hpp>
 #include <knn/detail/searchable.hpp>
 #include <knn/detail/tree/engine.hpp>
 #include <knn/detail/tree/file.hpp>
@@ -37,16 +38,31 @@ public:
     template <class Derived, std::same_as<Metric> Same, split_axis<Scalar> Axis, split_value<Scalar> Value>
     kd_tree(const Eigen::DenseBase<Derived>& points, const Same& metric, Axis axis, Value value,
             const tree_options& options = {})
-        : kd_tree(engine_type(
-              detail::checked_points<Scalar, Dim, Metric>("knn::kd_tree", points, metric, options.threads),
-              options.bucket_size, detail::split_rule<Scalar, Axis, Value>{std::move(axis), std::move(value)})) {}
+        : kd_tree(engine_type(detail::checked_points<Scalar, Dim, Metric>("knn::kd_tree", points, metric,
+                                                                          options.threads, options.skip_missing),
+                              options.bucket_size,
+                              detail::split_rule<Scalar, Axis, Value>{std::move(axis), std::move(value)})) {}
 
-    /// Writes the file whole or not at all. It holds the points and the tree, which suits any metric.
-    void save(const std::filesystem::path& path) const { detail::save_tree(this->engine().layout(), path); }
+    /// Writes the file whole or not at all. It holds the points, the tree, and which metric this is.
+    void save(const std::filesystem::path& path) const {
+        detail::save_tree(this->engine().layout(), detail::record_of(this->engine().metric()), path);
+    }
 
-    /// Maps a saved tree into memory, after checking all of it. The file must not be changed in place meanwhile.
-    [[nodiscard]] static kd_tree open(const std::filesystem::path& path, const Metric& metric = {}) {
+    /// Maps a saved tree into memory, after checking all of it. The file must not be changed in place meanwhile. A
+    /// periodic box comes from the file. Where the type's metric may not be the one that is meant, a note on standard
+    /// error says so.
+    [[nodiscard]] static kd_tree open(const std::filesystem::path& path) {
         const detail::mapped_file file(path);
+        return open(file, detail::restored<Metric>(file, detail::read_tree_settings(file).metric));
+    }
+
+    /// The same with any metric, whichever the tree was saved with.
+    [[nodiscard]] static kd_tree open(const std::filesystem::path& path, const Metric& metric) {
+        return open(detail::mapped_file(path), metric);
+    }
+
+    /// The same for a file that is in memory already.
+    [[nodiscard]] static kd_tree open(const detail::mapped_file& file, const Metric& metric) {
         detail::tree_layout<Scalar> tree = detail::open_tree<Scalar>(file);
         const std::size_t dimension = tree.store.dimension;
         file.require(Dim == Eigen::Dynamic || std::cmp_equal(dimension, Dim), "the tree has ", dimension,

@@ -8,6 +8,9 @@ namespace starling::knn {
 
 // An index is a row of the points that were searched. Neighbours come nearest first, and in a tie the lower index does.
 
+/// With an infinite distance, the index of each of the k neighbours of a query that has no data.
+inline constexpr Eigen::Index no_neighbor = -1;
+
 template <real Scalar>
 struct neighbor {
     Eigen::Index index = 0;

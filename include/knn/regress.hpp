@@ -7,29 +7,37 @@
 #include <Eigen/Core>
 
 #include <cmath>
+#include <optional>
 
 namespace starling::knn {
 
 /// For each query, the weighted mean of its neighbours' values. `values` has a row for each point of the index, with
-/// any number of columns, and the result has a row for each query.
+/// any number of columns, and the result has a row for each query. A query without neighbours gets the
+/// `fallback`, such as NaN, or else is an error.
 template <detail::search_result Result, class Derived>
 [[nodiscard]] Eigen::Matrix<double, Eigen::Dynamic, Derived::ColsAtCompileTime>
-regress(const Result& found, const Eigen::DenseBase<Derived>& values, weighting weights = weighting::uniform) {
+regress(const Result& found, const Eigen::DenseBase<Derived>& values, weighting weights = weighting::uniform,
+        std::optional<double> fallback = {}) {
     const auto& known = values.eval();
     Eigen::Matrix<double, Eigen::Dynamic, Derived::ColsAtCompileTime> means;
     means.setZero(detail::queries_in(found), values.cols());
     for (Eigen::Index i = 0; i < means.rows(); ++i) {
         double total = 0;
-        detail::weigh("knn::regress", found, i, values.rows(), weights, [&](Eigen::Index row, double weight) {
-            total += weight;
-            for (Eigen::Index column = 0; column < values.cols(); ++column) {
-                const auto value = static_cast<double>(known(row, column));
-                detail::require(std::isfinite(value), "knn::regress: the value in row ", row, " is ", value,
-                                "; leave that point out of the index");
-                means(i, column) += weight * value;
-            }
-        });
-        means.row(i) /= total;
+        detail::weigh("knn::regress", found, i, values.rows(), weights, fallback.has_value(),
+                      [&](Eigen::Index row, double weight) {
+                          total += weight;
+                          for (Eigen::Index column = 0; column < values.cols(); ++column) {
+                              const auto value = static_cast<double>(known(row, column));
+                              detail::require(std::isfinite(value), "knn::regress: the value in row ", row, " is ",
+                                              value, "; leave that point out of the index");
+                              means(i, column) += weight * value;
+                          }
+                      });
+        if (total > 0) {
+            means.row(i) /= total;
+        } else if (fallback) {
+            means.row(i).setConstant(*fallback);
+        }
     }
     return means;
 }

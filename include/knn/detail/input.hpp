@@ -1,6 +1,7 @@
 #pragma once
 
 #include <knn/detail/points.hpp>
+#include <knn/detail/present_rows.hpp>
 #include <knn/metrics/periodic_box.hpp>
 #include <starling/detail/require.hpp>
 #include <starling/detail/threads.hpp>
@@ -37,6 +38,7 @@ using scalar_for = std::conditional_t<std::same_as<typename Derived::Scalar, flo
 struct origin {
     std::string_view call;
     std::string_view noun;
+    std::string_view if_missing = "drop or fill that row, or set the option skip_missing";
 
     template <number T, text_part... Parts>
     [[noreturn]] void refuse(std::size_t row, std::size_t axis, T x, const Parts&... why) const {
@@ -113,12 +115,17 @@ private:
         const auto at = [&](std::size_t row, std::size_t axis) {
             return values(static_cast<Eigen::Index>(row), static_cast<Eigen::Index>(axis));
         };
+        const auto has_data = [&](std::size_t row) {
+            return !is_missing(view_.dimension, [&](std::size_t axis) { return at(row, axis); });
+        };
         bounds own(view_.dimension);
         for (std::size_t row = 0; box == nullptr && row < view_.size; ++row) {
+            if (!has_data(row)) continue;
             for (std::size_t axis = 0; axis < view_.dimension; ++axis)
                 own.include(axis, static_cast<double>(at(row, axis)));
         }
         for (std::size_t row = 0; row < view_.size; ++row) {
+            if (!has_data(row)) continue;
             require_fit<Scalar>(from, row, box != nullptr ? *box : own,
                                 [&](std::size_t axis) { return at(row, axis); });
         }
@@ -147,29 +154,40 @@ bool surely_in_range(const point_view<Scalar>& points, int threads) {
     return all;
 }
 
-/// Refuses the first coordinate that is NaN, too large, or outside a periodic box.
 template <real Scalar, metric Metric>
-void require_valid(const origin& from, const point_view<Scalar>& points, const Metric& metric, int threads) {
-    constexpr bool periodic = std::same_as<Metric, periodic_box>;
-    if (!periodic && points.size > 1 && surely_in_range(points, threads)) return;
-    for (std::size_t row = 0; row < points.size; ++row) {
-        for (std::size_t axis = 0; axis < points.dimension; ++axis) {
-            const Scalar x = points(row, axis);
-            if (!(std::abs(x) <= max_coordinate<Scalar>)) [[unlikely]] {
-                if (std::isnan(x))
-                    from.refuse(row, axis, std::abs(x), "; NaN has no distance, so drop or fill that row");
-                from.refuse(row, axis, x, "; the limit is ", max_coordinate<Scalar>,
-                            ", so drop that row or scale down");
-            }
-            if constexpr (periodic) {
-                const double size = metric.sizes()[axis];
-                if ((x < 0 || x > size) && size < infinity<double>) [[unlikely]] {
-                    from.refuse(row, axis, x, ", outside the periodic box from 0 to ", rounded<Scalar>(size),
-                                "; wrap it into the box");
-                }
+void require_valid_row(const origin& from, const point_view<Scalar>& points, std::size_t row, const Metric& metric) {
+    for (std::size_t axis = 0; axis < points.dimension; ++axis) {
+        const Scalar x = points(row, axis);
+        if (!(std::abs(x) <= max_coordinate<Scalar>)) [[unlikely]] {
+            if (!std::isfinite(x))
+                from.refuse(row, axis, std::isnan(x) ? std::abs(x) : x, ", which has no distance; ", from.if_missing);
+            from.refuse(row, axis, x, "; the limit is ", max_coordinate<Scalar>, ", so drop that row or scale down");
+        }
+        if constexpr (std::same_as<Metric, periodic_box>) {
+            const double size = metric.sizes()[axis];
+            if ((x < 0 || x > size) && size < infinity<double>) [[unlikely]] {
+                from.refuse(row, axis, x, ", outside the periodic box from 0 to ", rounded<Scalar>(size),
+                            "; wrap it into the box");
             }
         }
     }
+}
+
+/// Refuses the first coordinate that is NaN, too large, or outside a periodic box. Returns the number of rows without
+/// data that `skip_missing` has let through.
+template <real Scalar, metric Metric>
+std::size_t require_valid(const origin& from, const point_view<Scalar>& points, const Metric& metric, int threads,
+                          bool skip_missing = false) {
+    if (!std::same_as<Metric, periodic_box> && points.size > 1 && surely_in_range(points, threads)) return 0;
+    std::size_t missing = 0;
+    for (std::size_t row = 0; row < points.size; ++row) {
+        if (skip_missing && is_missing(points.dimension, [&](std::size_t axis) { return points(row, axis); })) {
+            ++missing;
+        } else {
+            require_valid_row(from, points, row, metric);
+        }
+    }
+    return missing;
 }
 
 /// Refuses points that are all so close to 0 that their squares vanish.
@@ -213,40 +231,5 @@ Metric fitted(std::string_view call, const Metric& metric, std::size_t dimension
         return metric;
     }
 }
-
-/// The points of a new index, and its metric.
-template <real Scalar, int Dim, metric Metric>
-class checked_points {
-    static_assert(Dim > 0 || Dim == Eigen::Dynamic, "knn: the dimension must be positive, or Eigen::Dynamic");
-
-public:
-    template <class Derived>
-    checked_points(std::string_view call, const Eigen::DenseBase<Derived>& points, const Metric& metric, int threads)
-        : call_(call), threads_(thread_count(call, threads)),
-          metric_(fitted<Scalar>(call, metric, checked_dimension(call, points.rows(), points.cols()))),
-          input_({call, "points"}, points, nullptr) {
-        require_valid({call, "points"}, view(), metric_, threads_);
-    }
-
-    [[nodiscard]] std::string_view call() const { return call_; }
-    [[nodiscard]] int threads() const { return threads_; }
-    [[nodiscard]] const point_view<Scalar>& view() const { return input_.view(); }
-    [[nodiscard]] const Metric& metric() const { return metric_; }
-
-private:
-    static std::size_t checked_dimension(std::string_view call, Eigen::Index size, Eigen::Index dimension) {
-        require_dimension<Dim>(call, dimension);
-        require(std::cmp_less_equal(size, max_points), call, ": there are ", size, " points; the limit is ",
-                max_points);
-        const double bytes = static_cast<double>(size) * (static_cast<double>(dimension) * sizeof(Scalar) + 4);
-        require_memory(bytes, call, ": ", size, " points");
-        return static_cast<std::size_t>(dimension);
-    }
-
-    std::string_view call_;
-    int threads_;
-    Metric metric_;
-    input<Scalar> input_;
-};
 
 } // namespace starling::knn::detail

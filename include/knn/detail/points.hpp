@@ -78,6 +78,8 @@ struct point_store {
     shared_array<const Scalar> coordinates;
     shared_array<const std::uint32_t> rows; ///< for each slot, the row that its point came from
     bounds box;
+    std::size_t missing = 0;   ///< rows without data, which have no slot
+    bool skip_missing = false; ///< queries may lack data too
 
     [[nodiscard]] point_view<Scalar> slots() const {
         return {coordinates.data(), rows.size(), dimension, 1, lanes, static_cast<std::ptrdiff_t>(lanes * dimension)};

@@ -11,10 +11,9 @@
 
 namespace starling::knn::detail {
 
-inline void require_k(std::string_view call, Eigen::Index k, Eigen::Index available, std::string_view kind = "") {
+inline void require_k(std::string_view call, Eigen::Index k, Eigen::Index available, std::string_view kind = "points") {
     require_at_least(call, "k", k, 0);
-    require(k <= available, call, ": k = ", k, ", but there are only ", available, " ", kind,
-            "points; use a smaller k");
+    require(k <= available, call, ": k = ", k, ", but there are only ", available, " ", kind, "; use a smaller k");
 }
 
 inline void require_columns(std::string_view call, Eigen::Index columns, Eigen::Index dimension) {

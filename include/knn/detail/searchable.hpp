@@ -3,6 +3,7 @@
 #include <knn/detail/input.hpp>
 #include <knn/detail/jobs.hpp>
 #include <knn/detail/points.hpp>
+#include <knn/detail/present_rows.hpp>
 #include <knn/detail/request.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
@@ -44,7 +45,9 @@ public:
     searchable& operator=(searchable&& other) noexcept { return *this = other; }
     ~searchable() = default;
 
-    [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(store().size); }
+    /// The rows of the points, of which `missing()` have no data.
+    [[nodiscard]] Eigen::Index size() const { return present() + missing(); }
+    [[nodiscard]] Eigen::Index missing() const { return static_cast<Eigen::Index>(store().missing); }
     [[nodiscard]] Eigen::Index dimension() const { return static_cast<Eigen::Index>(store().dimension); }
 
     /// The k nearest points to each row of `queries`.
@@ -52,10 +55,13 @@ public:
     [[nodiscard]] neighbors<scalar> nearest(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
                                             const query_options& options = {}) const {
         constexpr std::string_view call = "knn::nearest";
-        require_k(call, k, size());
+        require_k(call, k, present(), missing() > 0 ? "points with data" : "points");
         neighbors<scalar> found = allocate(call, queries.rows(), k);
-        with_queries(call, queries, options,
-                     [&](const point_view<scalar>& view) { run(call, view, job_for(found, k), options); });
+        with_queries(call, queries, options, [&](const present_rows<scalar>& rows) {
+            run(call, rows.view(), job_for(found, k), options);
+            rows.spread(found.indices.data(), static_cast<std::size_t>(k), no_neighbor);
+            rows.spread(found.distances.data(), static_cast<std::size_t>(k), infinity<scalar>);
+        });
         return found;
     }
 
@@ -63,14 +69,18 @@ public:
     /// nothing is allocated.
     template <class Derived>
     void nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<scalar>> found) const {
-        constexpr origin from{"knn::nearest_to", "query"};
-        require_k(from.call, std::ssize(found), size());
+        constexpr origin from{"knn::nearest_to", "query", "fill it in, or build the index with skip_missing"};
+        require_k(from.call, std::ssize(found), present(), missing() > 0 ? "points with data" : "points");
         require(point.size() == dimension() && (point.rows() == 1 || point.cols() == 1), from.call, ": the query is ",
                 point.rows(), " by ", point.cols(), "; give one point with ", dimension(), " coordinates");
         const auto coordinate = [&](std::size_t axis) {
             const auto i = static_cast<Eigen::Index>(axis);
             return point.rows() == 1 ? point(0, i) : point(i, 0);
         };
+        if (store().skip_missing && is_missing(store().dimension, coordinate)) {
+            std::ranges::fill(found, neighbor<scalar>{no_neighbor, infinity<scalar>});
+            return;
+        }
         if constexpr (narrows<typename Derived::Scalar, scalar>) require_fit<scalar>(from, 0, store().box, coordinate);
         scratch<scalar, 256> query;
         query.reserve(store().dimension);
@@ -83,8 +93,13 @@ public:
     /// For each of the index's own points, the k nearest others. A copy of the point is such another.
     [[nodiscard]] neighbors<scalar> nearest_others(Eigen::Index k, const query_options& options = {}) const {
         constexpr std::string_view call = "knn::nearest_others";
-        require_k(call, k, std::max<Eigen::Index>(size() - 1, 0), "other ");
+        require_k(call, k, std::max<Eigen::Index>(present() - 1, 0),
+                  missing() > 0 ? "other points with data" : "other points");
         neighbors<scalar> found = allocate(call, size(), k);
+        if (missing() > 0) {
+            found.indices.setConstant(no_neighbor);
+            found.distances.setConstant(infinity<scalar>);
+        }
         nearest_job<gauge_type> job = job_for(found, k);
         job.own_rows = store().rows.data();
         run(call, store().slots(), job, options);
@@ -95,7 +110,7 @@ public:
     template <class Derived>
     [[nodiscard]] neighbor_lists<scalar> within(const Eigen::DenseBase<Derived>& queries, double radius,
                                                 const query_options& options = {}) const {
-        return lists("knn::within", queries, size(), radius, options);
+        return lists("knn::within", queries, present(), radius, options);
     }
 
     /// The k nearest of those, or as many as there are.
@@ -117,9 +132,10 @@ public:
                                                             const query_options& options = {}) const {
         constexpr std::string_view call = "knn::count_within";
         Eigen::VectorX<Eigen::Index> counts;
-        with_queries(call, queries, options, [&](const point_view<scalar>& view) {
+        with_queries(call, queries, options, [&](const present_rows<scalar>& rows) {
             counts.resize(queries.rows());
-            run(call, view, counting(call, counts.data(), radius, size()), options);
+            run(call, rows.view(), counting(call, counts.data(), radius, present()), options);
+            rows.spread(counts.data(), 1, Eigen::Index{0});
         });
         return counts;
     }
@@ -131,6 +147,7 @@ protected:
 
 private:
     [[nodiscard]] const point_store<scalar>& store() const { return engine_->store(); }
+    [[nodiscard]] Eigen::Index present() const { return static_cast<Eigen::Index>(store().size); }
     [[nodiscard]] gauge_type gauge() const { return {store(), engine_->metric()}; }
 
     [[nodiscard]] neighbors<scalar> allocate(std::string_view call, Eigen::Index queries, Eigen::Index k) const {
@@ -150,14 +167,16 @@ private:
         return {counts, rounded<scalar>(radius), static_cast<std::size_t>(enough)};
     }
 
-    template <class Derived, std::invocable<point_view<scalar>> Use>
+    template <class Derived, std::invocable<present_rows<scalar>> Use>
     void with_queries(std::string_view call, const Eigen::DenseBase<Derived>& queries, const query_options& options,
                       const Use& use) const {
         require_columns(call, queries.cols(), dimension());
         const origin from{call, "queries"};
         const input<scalar> checked(from, queries, &store().box);
-        require_valid(from, checked.view(), engine_->metric(), thread_count(call, options.threads));
-        use(checked.view());
+        const std::size_t skipped =
+            require_valid(from, checked.view(), engine_->metric(), thread_count(call, options.threads),
+                          options.skip_missing || store().skip_missing);
+        use(present_rows<scalar>(checked.view(), skipped));
     }
 
     template <query_job Job>
@@ -173,18 +192,22 @@ private:
     [[nodiscard]] neighbor_lists<scalar> lists(std::string_view call, const Eigen::DenseBase<Derived>& queries,
                                                Eigen::Index most, double radius, const query_options& options) const {
         neighbor_lists<scalar> found;
-        with_queries(call, queries, options, [&](const point_view<scalar>& view) {
+        with_queries(call, queries, options, [&](const present_rows<scalar>& rows) {
             found.offsets.setZero(queries.rows() + 1);
             list_budget budget(call, sizeof(Eigen::Index) + sizeof(scalar));
             count_job<gauge_type> counter = counting(call, found.offsets.data() + 1, radius, most);
             counter.budget = &budget;
-            run(call, view, counter, options);
+            run(call, rows.view(), counter, options);
             for (Eigen::Index i = 0; i < queries.rows(); ++i) found.offsets[i + 1] += found.offsets[i];
             detail::allocate(call, found, found.offsets[queries.rows()], 1, size());
             nearest_job<gauge_type> job = job_for(found, 0);
             job.offsets = found.offsets.data();
             job.initial = horizon_at(gauge(), rounded<scalar>(radius));
-            run(call, view, job, options);
+            run(call, rows.view(), job, options);
+            if (rows.missing() == 0) return;
+            rows.spread(found.offsets.data() + 1, 1, Eigen::Index{0});
+            for (Eigen::Index i = 0; i < queries.rows(); ++i)
+                found.offsets[i + 1] = std::max(found.offsets[i + 1], found.offsets[i]);
         });
         return found;
     }

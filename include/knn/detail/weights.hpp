@@ -36,7 +36,8 @@ Eigen::Index queries_in(const neighbor_lists<Scalar>& found) {
 template <real Scalar>
 neighbor_row<Scalar> row_of(const neighbors<Scalar>& found, Eigen::Index i) {
     const Eigen::Index k = found.indices.cols();
-    return {found.indices.data() + i * k, found.distances.data() + i * k, k};
+    const bool has_data = k > 0 && found.indices(i, 0) != no_neighbor;
+    return {found.indices.data() + i * k, found.distances.data() + i * k, has_data ? k : 0};
 }
 
 template <real Scalar>
@@ -47,14 +48,16 @@ neighbor_row<Scalar> row_of(const neighbor_lists<Scalar>& found, Eigen::Index i)
 template <class Result>
 concept search_result = requires(const Result found) { row_of(found, queries_in(found)); };
 
-/// Calls `use(index, weight)` for each neighbour of query i, where `known` points have a label or a value.
+/// Calls `use(index, weight)` for each neighbour of query i, where `known` points have a label or a value. To have
+/// none is an error, unless the caller `has_fallback`.
 template <search_result Result, std::invocable<Eigen::Index, double> Use>
 void weigh(std::string_view call, const Result& found, Eigen::Index i, Eigen::Index known, weighting weights,
-           const Use& use) {
+           bool has_fallback, const Use& use) {
     const auto row = row_of(found, i);
     require(found.searched == 0 || known == found.searched, call, ": ", known, " rows were given, but the index has ",
             found.searched, " points; give one for each");
-    require(row.size > 0, call, ": query ", i, " has no neighbours; use a larger k or radius");
+    require(row.size > 0 || has_fallback, call, ": query ", i,
+            " has no neighbours; use a larger k or radius, or give a fallback for such queries as the fourth argument");
     for (Eigen::Index j = 0; j < row.size; ++j) {
         require(row.indices[j] >= 0 && row.indices[j] < known, call, ": query ", i, " has the neighbour ",
                 row.indices[j], ", but only ", known, " rows were given; give one for each point of the index");

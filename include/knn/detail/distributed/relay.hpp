@@ -237,11 +237,12 @@ private:
 template <real Scalar, int Dim, metric Metric, class Derived>
 traffic search_ranks(const shard<Scalar, Dim, Metric>& home, const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
                      const query_options& options, neighbors<Scalar>& found) {
-    constexpr origin from{"knn::nearest", "queries"};
+    constexpr origin from = rank_origin("knn::nearest", "queries");
     const auto largest_k = mpi::reduced<std::int64_t>(home.ranks, k, MPI_MAX);
     std::optional<input<Scalar>> checked;
     int threads = 1;
     home.ranks.together([&] {
+        require_no_skipping(from.call, options.skip_missing);
         require_k(from.call, k, home.firsts.back());
         require(k == largest_k, from.call, ": k = ", k, ", but another rank has ", largest_k, "; give all the same");
         if (queries.rows() > 0) require_columns(from.call, queries.cols(), static_cast<Eigen::Index>(home.dimension));

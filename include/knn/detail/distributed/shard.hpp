@@ -29,6 +29,15 @@ inline int rank_threads(std::string_view call, int threads) {
     return thread_count(call, threads == 0 ? 1 : threads);
 }
 
+inline void require_no_skipping(std::string_view call, bool skip_missing) {
+    require(!skip_missing, call, ": a distributed tree does not offer skip_missing; drop the rows without data first");
+}
+
+/// For the messages of a distributed tree, whose user cannot skip a row.
+constexpr origin rank_origin(std::string_view call, std::string_view noun) {
+    return {call, noun, "drop or fill that row"};
+}
+
 /// One rank's part of a distributed tree, and what it knows of the others.
 template <real Scalar, int Dim, metric Metric>
 struct shard {
@@ -57,13 +66,15 @@ struct shard {
             require(points.rows() == 0 || std::cmp_equal(points.cols(), dimension), call, ": the points have ",
                     points.cols(), " columns, but another rank's have ", dimension);
             require_between(call, "bucket_size", options.bucket_size, 0, 65'536);
+            require_no_skipping(call, options.skip_missing);
             own_metric.emplace(fitted<Scalar>(call, metric, dimension));
         });
         measure(points.derived().matrix());
         std::optional<input<Scalar>> checked;
         ranks.together([&] {
             checked.emplace(origin{call, "points"}, points, &box);
-            require_valid({call, "points"}, checked->view(), *own_metric, rank_threads(call, options.threads));
+            require_valid(rank_origin(call, "points"), checked->view(), *own_metric,
+                          rank_threads(call, options.threads));
             if (firsts.back() > 0) require_measurable(call, box);
         });
         distribute(checked->view(), std::move(*own_metric), options); // NOLINT(bugprone-unchecked-optional-access)

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <knn/detail/checked_points.hpp>
 #include <knn/detail/collector.hpp>
 #include <knn/detail/gauge.hpp>
-#include <knn/detail/input.hpp>
 #include <knn/detail/points.hpp>
 #include <knn/detail/scan/product_form.hpp>
 #include <knn/metrics/euclidean.hpp>
@@ -46,7 +46,7 @@ public:
                 mean[axis] += double{x[0]} / static_cast<double>(pieces_in(points.size, lanes)); // a sample will do
             }
         });
-        require_measurable(checked.call(), store_.box);
+        checked.finish(store_);
         if constexpr (by_product) product_ = {store_, mean, checked.threads()};
     }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <knn/detail/checked_points.hpp>
 #include <knn/detail/collector.hpp>
 #include <knn/detail/gauge.hpp>
-#include <knn/detail/input.hpp>
 #include <knn/detail/points.hpp>
 #include <knn/detail/tree/build.hpp>
 #include <knn/detail/tree/layout.hpp>
@@ -41,7 +41,7 @@ public:
         require_between(checked.call(), "bucket_size", bucket_size, 0, 65'536);
         tree_ =
             build_tree(checked.view(), bucket_size_for(bucket_size, checked.view().dimension), rule, checked.threads());
-        require_measurable(checked.call(), store().box);
+        checked.finish(tree_.store);
     }
 
     [[nodiscard]] const tree_layout<Scalar>& layout() const { return tree_; }

@@ -2,7 +2,9 @@
 
 #include <knn/detail/input.hpp>
 #include <knn/detail/points.hpp>
+#include <knn/detail/tree/file_settings.hpp>
 #include <knn/detail/tree/layout.hpp>
+#include <knn/detail/tree/well_formed.hpp>
 #include <starling/detail/mapped_file.hpp>
 #include <starling/detail/output_file.hpp>
 #include <starling/detail/simd/crc32c.hpp>
@@ -15,14 +17,14 @@
 #include <cstring>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
-#include <vector>
 
 // A tree in a file; docs/knn/tree-file.md describes the format.
 namespace starling::knn::detail {
 
 inline constexpr std::string_view tree_magic = "STARTREE";
-inline constexpr std::uint32_t tree_version = 1;
+inline constexpr std::uint32_t tree_version = 2;
 
 struct tree_header {
     std::array<char, 8> magic{};
@@ -34,7 +36,7 @@ struct tree_header {
     std::uint32_t slots = 0;
     std::uint32_t nodes = 0;
     std::array<std::uint32_t, 4> checksums{}; ///< of the coordinates, rows, boxes and nodes, which follow in that order
-    std::uint32_t unused = 0;
+    std::uint32_t settings_bytes = 0;         ///< they end the file; version 1 has none
     std::uint32_t own_checksum = 0;
 
     [[nodiscard]] std::uint32_t checksum() const {
@@ -51,18 +53,20 @@ struct tree_header {
 static_assert(sizeof(tree_header) == 64 && sizeof(node) == 144);
 
 template <real Scalar>
-void save_tree(const tree_layout<Scalar>& tree, const std::filesystem::path& path) {
+void save_tree(const tree_layout<Scalar>& tree, const metric_record& metric, const std::filesystem::path& path) {
     static_assert(std::endian::native == std::endian::little || sizeof(Scalar) == 0,
                   "knn: tree files are little-endian");
     const std::array sections{std::as_bytes(tree.store.coordinates.span()), std::as_bytes(tree.store.rows.span()),
                               std::as_bytes(tree.boxes.span()), std::as_bytes(tree.nodes.span())};
+    const std::string settings = encoded({tree.store.size + tree.store.missing, tree.store.skip_missing, metric});
     tree_header header{.version = tree_version,
                        .scalar_bytes = sizeof(Scalar),
                        .size = tree.store.size,
                        .dimension = static_cast<std::uint32_t>(tree.store.dimension),
                        .bucket_size = static_cast<std::uint32_t>(tree.bucket_size),
                        .slots = static_cast<std::uint32_t>(tree.store.rows.size()),
-                       .nodes = static_cast<std::uint32_t>(tree.nodes.size())};
+                       .nodes = static_cast<std::uint32_t>(tree.nodes.size()),
+                       .settings_bytes = static_cast<std::uint32_t>(settings.size())};
     std::ranges::copy(tree_magic, header.magic.begin());
     std::ranges::transform(sections, header.checksums.begin(), simd::crc32c);
     header.own_checksum = header.checksum();
@@ -70,6 +74,7 @@ void save_tree(const tree_layout<Scalar>& tree, const std::filesystem::path& pat
     output_file out(path);
     out.write(std::as_bytes(std::span(&header, 1)));
     for (const auto section : sections) out.write(section);
+    out.write(std::as_bytes(std::span(settings)));
     out.commit();
 }
 
@@ -85,49 +90,23 @@ inline tree_header read_tree_header(const mapped_file& file) {
     file.require(header.own_checksum == header.checksum(), "the file is corrupt: its header fails the checksum");
     file.require(header.version > 0 && (header.scalar_bytes == 4 || header.scalar_bytes == 8) && header.dimension > 0 &&
                      header.dimension <= max_dimension && header.slots % lanes == 0 && header.size <= header.slots &&
-                     (header.size == 0) == (header.nodes == 0),
+                     (header.size == 0) == (header.nodes == 0) && (header.version > 1 || header.settings_bytes == 0),
                  "the file is corrupt: its header describes no possible tree");
-    std::uint64_t promised = sizeof header;
+    std::uint64_t promised = sizeof header + header.settings_bytes;
     for (const std::uint64_t section : header.section_bytes()) promised += section;
     file.require(promised == bytes.size(), "the file is ", promised > bytes.size() ? "truncated" : "corrupt",
                  ": its header promises ", promised, " bytes, but it has ", bytes.size());
     return header;
 }
 
-/// False if a row is out of range or has been seen before.
-inline bool mark_new(std::span<const std::uint32_t> rows, std::vector<bool>& seen) {
-    for (const std::uint32_t row : rows) {
-        if (row >= seen.size() || seen[row]) return false;
-        seen[row] = true;
-    }
-    return true;
-}
-
-/// Whether every search stays inside the arrays and ends, and every row gets its answer.
-template <real Scalar>
-bool is_well_formed(const tree_layout<Scalar>& tree) {
-    const std::span<const std::uint32_t> rows = tree.store.rows.span();
-    std::vector<std::uint8_t> depth(tree.nodes.size());
-    std::vector<bool> seen(tree.store.size);
-    std::size_t points = 0;
-    for (std::size_t i = tree.nodes.size(); i-- > 0;) {
-        const node& n = tree.nodes[i];
-        if (n.children == 0 || n.children > lanes || depth[i] >= max_depth || (depth[i] == 0 && i != tree.root()))
-            return false;
-        for (std::size_t lane = 0; lane < n.children; ++lane) {
-            const std::size_t first = n.first[lane];
-            if (n.count[lane] == 0) {
-                if (first >= i || tree.nodes[first].parent != i || tree.nodes[first].lane != lane) return false;
-                depth[first] = depth[i] + 1;
-                continue;
-            }
-            points += n.count[lane];
-            if (points > tree.store.size || first + n.count[lane] > rows.size()) return false;
-            if (!mark_new(rows.subspan(first, n.count[lane]), seen)) return false;
-        }
-    }
-    return points == tree.store.size &&
-           rows.size() - static_cast<std::size_t>(std::ranges::count(rows, no_row)) == points;
+inline tree_settings read_tree_settings(const mapped_file& file) {
+    const tree_header header = read_tree_header(file);
+    if (header.version == 1) return {header.size, false, {}};
+    tree_settings settings = decoded_settings(file, file.bytes().substr(file.bytes().size() - header.settings_bytes));
+    file.require(settings.rows >= header.size && settings.rows <= max_points &&
+                     (settings.skip_missing || settings.rows == header.size),
+                 "the file is corrupt: it has ", header.size, " points in ", settings.rows, " rows");
+    return settings;
 }
 
 template <real Scalar>
@@ -142,8 +121,11 @@ tree_layout<Scalar> open_tree(const mapped_file& file) {
         file.require(simd::crc32c(bytes) == header.checksums[section], "the file is corrupt: it fails its checksum");
         array = {{reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)}, file.owner()};
     };
+    const tree_settings settings = read_tree_settings(file);
     tree_layout<Scalar> tree;
     tree.store.size = header.size;
+    tree.store.missing = settings.rows - header.size;
+    tree.store.skip_missing = settings.skip_missing;
     tree.store.dimension = header.dimension;
     tree.bucket_size = header.bucket_size;
     read(0, tree.store.coordinates);
