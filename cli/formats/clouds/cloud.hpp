@@ -9,4 +9,7 @@ namespace starling::cli {
 /// The points of a file in one of the clouds' own formats; nothing if it is in none.
 std::optional<table> read_cloud(const detail::mapped_file& file, const table_options& options);
 
+/// Refuses a cloud that has no x, y or z, whose other properties would otherwise be taken for coordinates.
+void require_coordinates(const table& t);
+
 } // namespace starling::cli

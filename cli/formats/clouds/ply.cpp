@@ -1,13 +1,15 @@
 #include "formats/clouds/ply.hpp"
 
+#include "formats/clouds/binary.hpp"
 #include "formats/clouds/ply_header.hpp"
+#include "formats/clouds/properties.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/progress_count.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <limits>
 #include <utility>
 
 namespace starling::cli {
@@ -24,7 +26,13 @@ public:
     /// Refuses an element whose records could not fit in what is left, however short they are.
     void require_room(const ply_element& element) const {
         std::size_t least = 0;
-        for (const ply_property& p : element.properties) least += is_text_ ? 2 : p.length.value_or(p.format).bytes;
+        for (const ply_property& p : element.properties) {
+            file_->require(
+                is_text_ || p.format.is_known() || (element.count == 0 && element.name != "vertex"), "the property ",
+                shown(p.name), " has the type ", shown(p.type),
+                ", whose size is not known; write it as a type such as int64 or float32, or save the cloud as text");
+            least += is_text_ ? 2 : p.length.value_or(p.format).bytes;
+        }
         file_->require(least == 0 || element.count <= (rest_.size() + (is_text_ ? 1 : 0)) / least,
                        "the file is truncated: its header promises ", element.count, " of ", shown(element.name),
                        ", but only ", rest_.size(), " bytes are left");
@@ -57,7 +65,8 @@ private:
         if (is_text_) {
             file_->require(used_ < words_.size(), "line ", line_, " has fewer numbers than the header declares");
             const std::string_view word = words_[used_++];
-            if (const auto value = detail::parse_number<double>(word)) return *value;
+            if (const auto value = parse_property(word)) return *value;
+            if (!format.is_known()) return std::numeric_limits<double>::quiet_NaN();
             file_->fail("line ", line_, ": ", shown(word), " is not a number");
         }
         require_more(format.bytes);
@@ -86,18 +95,24 @@ void view_vertices(table& t, const ply_element& vertex, const char* data) {
 }
 
 void copy_vertices(table& t, const ply_element& vertex, number_source& source, bool show_progress) {
-    const auto values = std::make_shared<std::vector<double>>();
-    values->reserve(t.rows * t.columns);
+    require_room_to_unpack(t.file, static_cast<double>(t.rows * t.columns * sizeof(double)));
+    std::vector<double> values;
+    values.reserve(t.rows * t.columns);
     detail::progress_count progress(show_progress, "reading vertices", t.rows);
-    for (std::size_t row = 0; row < t.rows; ++row, progress.add(1)) source.read(vertex, *values);
-    for (std::size_t column = 0; column < t.columns; ++column) {
-        const double* const first = t.rows > 0 ? values->data() + column : nullptr;
-        t.stored.push_back({reinterpret_cast<const char*>(first), t.columns * sizeof(double), {}});
+    for (std::size_t row = 0; row < t.rows; ++row, progress.add(1)) source.read(vertex, values);
+    std::vector<detail::number_format> declared;
+    for (const ply_property& p : vertex.properties) {
+        if (!p.length) declared.push_back(p.format);
     }
-    t.owner = values;
+    adopt_rows(t, std::move(values), declared);
 }
 
 } // namespace
+
+bool is_ply(const detail::mapped_file& file) {
+    const std::string_view bytes = without_byte_order_mark(file.bytes());
+    return bytes.starts_with("ply\n") || bytes.starts_with("ply\r") || extension_of(file.name()) == ".ply";
+}
 
 table read_ply(const detail::mapped_file& file, const table_options& options) {
     const ply_header header = read_ply_header(file);
@@ -107,13 +122,11 @@ table read_ply(const detail::mapped_file& file, const table_options& options) {
     table t{file, vertex->count};
     for (const ply_property& p : vertex->properties) {
         if (p.length) continue;
-        const std::string name = lower_case(p.name);
-        if (name == "x" || name == "y" || name == "z") t.coordinates.push_back(t.columns);
         t.names.push_back(p.name);
         ++t.columns;
     }
     file.require(t.columns > 0, "the vertices have no coordinates");
-    std::ranges::sort(t.coordinates, {}, [&](std::size_t column) { return lower_case(t.names[column]); });
+    find_coordinates(t);
 
     number_source source(file, header);
     std::vector<double> skipped;

@@ -18,14 +18,17 @@ std::optional<detail::number_format> format_named(std::string_view name, std::en
         char kind;
         std::size_t bytes;
     };
-    constexpr std::array<type, 8> types{{{"char", "int8", 'i', 1},
-                                         {"uchar", "uint8", 'u', 1},
-                                         {"short", "int16", 'i', 2},
-                                         {"ushort", "uint16", 'u', 2},
-                                         {"int", "int32", 'i', 4},
-                                         {"uint", "uint32", 'u', 4},
-                                         {"float", "float32", 'f', 4},
-                                         {"double", "float64", 'f', 8}}};
+    constexpr std::array<type, 11> types{{{"char", "int8", 'i', 1},
+                                          {"uchar", "uint8", 'u', 1},
+                                          {"short", "int16", 'i', 2},
+                                          {"ushort", "uint16", 'u', 2},
+                                          {"int", "int32", 'i', 4},
+                                          {"uint", "uint32", 'u', 4},
+                                          {"longlong", "int64", 'i', 8},
+                                          {"ulonglong", "uint64", 'u', 8},
+                                          {"half", "float16", 'f', 2},
+                                          {"float", "float32", 'f', 4},
+                                          {"double", "float64", 'f', 8}}};
     for (const type& t : types) {
         if (name == t.name || name == t.sized_name) return detail::number_format{t.kind, t.bytes, order};
     }
@@ -36,10 +39,11 @@ std::optional<detail::number_format> format_named(std::string_view name, std::en
 std::optional<ply_property> property_of(words line, std::endian order) {
     const bool is_list = line.size() == 5 && line[1] == "list";
     if (!is_list && line.size() != 3) return std::nullopt;
-    const auto format = format_named(line[line.size() - 2], order);
+    const std::string_view type = line[line.size() - 2];
     const auto length = is_list ? format_named(line[2], order) : std::nullopt;
-    if (!format || (is_list && (!length || length->kind == 'f'))) return std::nullopt;
-    return ply_property{std::string(line.back()), *format, length};
+    if (type == "list" || (is_list && (!length || length->kind == 'f'))) return std::nullopt;
+    return ply_property{std::string(line.back()), std::string(type),
+                        format_named(type, order).value_or(detail::number_format{'f', 0}), length};
 }
 
 /// Adds a line to the header, if it can be understood.

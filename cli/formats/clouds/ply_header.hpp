@@ -13,7 +13,8 @@ namespace starling::cli {
 
 struct ply_property {
     std::string name;
-    detail::number_format format;
+    std::string type;
+    detail::number_format format;                ///< not a known one if `type` is not
     std::optional<detail::number_format> length; ///< a list starts with its length
 };
 
