@@ -1,10 +1,13 @@
 #include "commands/knn.hpp"
 
+#include "commands/knn/coordinates.hpp"
 #include "commands/knn/prediction.hpp"
+#include "commands/knn/results.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/tables/columns.hpp"
+#include "formats/clouds/cloud.hpp"
 #include "formats/input.hpp"
 #include "formats/outputs.hpp"
+#include "formats/tables/columns.hpp"
 #include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 
@@ -13,16 +16,12 @@
 #include <starling/detail/threads.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <iostream>
-#include <span>
 
 namespace starling::cli {
 namespace {
 
-using detail::concat;
 using detail::require;
-using Eigen::Index;
 
 /// What the parser's rules between pairs of flags cannot say.
 void check_usage(const knn_request& r) {
@@ -35,27 +34,13 @@ void check_usage(const knn_request& r) {
     static_cast<void>(detail::thread_count("knn", r.threads));
     require(!arrays || !r.radius || !r.offsets.empty(),
             "with --radius the lists differ in length; add --offsets for where each starts, or use --out");
-    require(r.periodic.empty() || r.metric == "euclidean", "--periodic goes only with the euclidean metric");
+    require(r.periodic.empty() || r.metric.empty() || r.metric == "euclidean",
+            "--periodic goes only with the euclidean metric");
     require(predicts || r.weights == "uniform", "--weights needs --classify or --regress");
     for (const std::string& path : {r.indices, r.distances, r.offsets}) wants_npy(path);
     require(!wants_npy(r.out) || predicts || r.count, r.out,
             ": the table of neighbours is a CSV; for .npy, use --indices and --distances");
     check_outputs({r.indices, r.distances, r.offsets, r.out, r.save_tree}, {r.points, r.queries, r.standardize_by});
-}
-
-/// Takes from each column the mean of that of `basis`, which may be the points, and divides by its deviation. A
-/// constant column is only shifted.
-void standardize(const row_matrix<double>& basis, search_input<double>& input) {
-    for (Index axis = 0; axis < basis.cols(); ++axis) {
-        const auto x = basis.col(axis).array();
-        const double mean = x[0] + (x - x[0]).mean();
-        const double deviation = (x - mean).matrix().stableNorm() / std::sqrt(static_cast<double>(x.size()));
-        const auto apply = [&](row_matrix<double>& m) {
-            m.col(axis) = (m.col(axis).array() - mean) / (deviation > 0 ? deviation : 1);
-        };
-        if (input.points) apply(*input.points);
-        if (auto* const queries = std::get_if<row_matrix<double>>(&input.queries)) apply(*queries);
-    }
 }
 
 /// With --header, a first row that has numbers which are not among the `points`' names is data all the same.
@@ -67,6 +52,7 @@ table table_in(const knn_request& request, const detail::mapped_file& file, cons
     if (request.header && points != nullptr && points->is_text() && std::ranges::any_of(t.names, foreign)) {
         t = read_table(file, {.progress = !request.quiet});
     }
+    if (request.columns.empty()) require_coordinates(t);
     return t;
 }
 
@@ -75,49 +61,10 @@ std::optional<table> queries_in(const knn_request& request, const table* points)
     return table_in(request, open_input(request.queries), points);
 }
 
-template <class Derived>
-auto all_of(const Eigen::PlainObjectBase<Derived>& matrix) {
-    return std::span(matrix.data(), static_cast<std::size_t>(matrix.size()));
-}
-
-/// Writes the arrays that were asked for, and a row for each neighbour unless something else was.
-template <class Found, std::invocable<Index> Start>
-void write_neighbors(const knn_request& request, const Found& found, const std::vector<std::size_t>& shape,
-                     std::size_t queries, const Start& start_of, outputs& out) {
-    const auto indices = all_of(found.indices);
-    const auto distances = all_of(found.distances);
-    if (!request.indices.empty()) out.array(request.indices, indices, shape);
-    if (!request.distances.empty()) out.array(request.distances, distances, shape);
-    const bool arrays = !request.indices.empty() || !request.distances.empty() || !request.offsets.empty();
-    if (request.classify || request.regress || (arrays && request.out.empty())) return;
-    out.text(request.out, "query,index,distance\n", queries, [&](std::size_t i, std::string& to) {
-        const auto query = static_cast<Index>(i);
-        for (auto j = static_cast<std::size_t>(start_of(query)); std::cmp_less(j, start_of(query + 1)); ++j) {
-            to += concat(i, ",", indices[j], ",", distances[j], "\n");
-        }
-    });
-}
-
 template <real Scalar>
-void write(const knn_request& request, const knn::neighbors<Scalar>& found, outputs& out) {
-    const auto queries = static_cast<std::size_t>(found.indices.rows());
-    const Index k = found.indices.cols();
-    write_neighbors(
-        request, found, {queries, static_cast<std::size_t>(k)}, queries, [k](Index i) { return i * k; }, out);
-}
-
-template <real Scalar>
-void write(const knn_request& request, const knn::neighbor_lists<Scalar>& found, outputs& out) {
-    const auto queries = static_cast<std::size_t>(found.size());
-    if (!request.offsets.empty()) out.array(request.offsets, all_of(found.offsets), {queries + 1});
-    const auto start_of = [&](Index i) { return found.offsets[i]; };
-    write_neighbors(request, found, {all_of(found.indices).size()}, queries, start_of, out);
-}
-
-void write(const knn_request& request, const counts& found, outputs& out) {
-    const auto all = all_of(found);
-    if (wants_npy(request.out)) return out.array(request.out, all, {all.size()});
-    out.text(request.out, "count\n", all.size(), [&](std::size_t i, std::string& to) { to += concat(all[i], "\n"); });
+std::size_t queries_without_data(const search_input<Scalar>& input) {
+    if (const auto* const queries = std::get_if<row_matrix<Scalar>>(&input.queries)) return rows_without_data(*queries);
+    return input.points ? rows_without_data(*input.points) : 0;
 }
 
 template <real Scalar>
@@ -126,8 +73,8 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
     const answer<Scalar> found = search(request, input);
     if (!request.k && !request.radius) return;
     outputs out(!request.quiet);
-    const std::string score = predicted ? predicted->write(found, out) : "";
-    std::visit([&](const auto& result) { write(request, result, out); }, found);
+    const std::string score = predicted ? predicted->write(found, queries_without_data(input), out) : "";
+    std::visit([&](const auto& result) { write_answer(request, result, out); }, found);
     out.commit();
     if (request.out.empty()) {
         std::cerr << score;
@@ -137,20 +84,20 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
 }
 
 template <real Scalar>
-void from_tree(const knn_request& request) {
+void from_tree(const knn_request& request, const detail::mapped_file& file) {
     const auto queries = queries_in(request, nullptr);
     require(!request.standardizes() && !request.classify && !request.regress, request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
-    search_input<Scalar> input;
+    search_input<Scalar> input{.tree = file};
     if (queries) {
         require(queries->names.size() <= 1 || !queries->coordinates.empty() || !request.columns.empty(),
                 request.queries,
                 ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
         const auto columns = pick_columns(*queries, request.columns, std::nullopt);
         if (queries->is_single_precision(columns)) {
-            input.queries = queries->numbers<float>(columns);
+            input.queries = read_coordinates<float>(*queries, columns);
         } else {
-            input.queries = queries->numbers<double>(columns);
+            input.queries = read_coordinates<double>(*queries, columns);
         }
     }
     require(queries || request.columns.empty(), "with a saved tree, --columns picks from --queries");
@@ -165,18 +112,21 @@ void from_table(const knn_request& request, const table& points) {
     const auto columns = pick_columns(points, request.columns, label);
     const auto query_columns = queries ? match_columns(*queries, points, columns) : columns;
     const auto run = [&]<real Scalar>(Scalar /*example*/) {
-        search_input<Scalar> input{points.numbers<Scalar>(columns), {}};
-        if (queries) input.queries = queries->numbers<Scalar>(query_columns);
+        search_input<Scalar> input{.points = read_coordinates<Scalar>(points, columns)};
+        if (queries) input.queries = read_coordinates<Scalar>(*queries, query_columns);
         if constexpr (std::same_as<Scalar, double>) {
             if (request.standardize) standardize(*input.points, input);
             if (!request.standardize_by.empty()) {
                 const table basis = table_in(request, open_input(request.standardize_by), &points);
                 basis.file.require(basis.rows > 0, "there are no points in it");
-                standardize(basis.numbers<double>(match_columns(basis, points, columns)), input);
+                standardize(read_coordinates<double>(basis, match_columns(basis, points, columns)), input);
             }
         }
         std::optional<prediction> predicted;
-        if (label) predicted.emplace(request, points, queries ? *queries : points, *label);
+        if (label) input.left_out = predicted.emplace(request, points, queries ? *queries : points, *label).unlabeled();
+        require(input.left_out.empty() || request.save_tree.empty(), "--save-tree would lose the ",
+                input.left_out.size(),
+                " points that have nothing to predict from; save the tree in a run without --classify or --regress");
         search_and_write(request, input, predicted);
     };
     const bool single =
@@ -192,9 +142,9 @@ exit_status find_neighbors(const knn_request& request) {
     if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
         from_table(request, table_in(request, file));
     } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {
-        from_tree<float>(request);
+        from_tree<float>(request, file);
     } else {
-        from_tree<double>(request);
+        from_tree<double>(request, file);
     }
     return exit_status::done;
 }

@@ -21,7 +21,7 @@ struct knn_request {
     std::optional<std::int64_t> k;
     std::optional<double> radius;
     bool count = false;
-    std::string metric = "euclidean";
+    std::string metric; ///< if empty, that of a saved tree, or else euclidean
     std::vector<std::string> periodic;
 
     std::optional<std::string> classify;

@@ -9,11 +9,11 @@ namespace starling::cli {
 
 inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
-    add_file(app, "points", request.points, "A .npy, CSV or PLY file with a point in each row, or a saved tree")
+    add_file(app, "points", request.points, "A table, a .npy array, a cloud (LAS, LAZ, PCD, PLY) or a saved tree")
         ->required();
     app.option_defaults()->group("Input");
     add_file(app, "--queries", request.queries, "The points to search from (each of the points, leaving itself out)");
-    add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (x,y,z of a PLY, else all)")
+    add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (a cloud's x,y,z, else all)")
         ->type_name("A,B,...");
     app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
     auto* const standardize =
@@ -26,7 +26,8 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const k = add_number<std::int64_t>(app, "-k,--neighbors", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
     auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
-    add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"}, "How to measure (euclidean)");
+    add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"},
+               "How to measure (a saved tree's, else euclidean)");
     add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
         ->type_name("X,...")
         ->excludes(standardize, standardize_by);

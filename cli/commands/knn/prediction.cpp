@@ -1,18 +1,22 @@
 #include "commands/knn/prediction.hpp"
 
+#include "commands/knn/coordinates.hpp"
 #include "formats/tables/columns.hpp"
 #include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
 
 #include <knn/classify.hpp>
 #include <knn/regress.hpp>
+#include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace starling::cli {
@@ -20,95 +24,145 @@ namespace {
 
 using detail::concat;
 
-/// Whether every query has its answer. A table that is still to be filled in has not.
-bool is_filled(const table& t, std::size_t column, bool with_numbers) {
-    for (std::size_t row = 0; t.is_text() && row < t.rows; ++row) {
-        const auto value = detail::parse_number<double>(t.cell(row, column));
-        if (value ? !std::isfinite(*value) : with_numbers || t.cell(row, column).empty()) return false;
-    }
-    bool finite = true;
-    if (!t.is_text()) {
-        const stored_column& from = t.stored[column];
-        detail::with_reader(from.format, [&](auto read) {
-            for (std::size_t row = 0; row < t.rows; ++row)
-                finite = finite && std::isfinite(read(from.data + row * from.step));
-        });
-    }
-    return finite;
-}
+constexpr int unknown_class = -1;
+constexpr double unknown_value = std::numeric_limits<double>::quiet_NaN();
+
+/// A blank line would be passed over by most readers, which would shift the later predictions.
+constexpr const char* unknown_line = "NA\n";
 
 } // namespace
 
 prediction::prediction(const knn_request& request, const table& points, const table& asked, std::size_t column)
     : request_(&request), heading_(csv_field(points.names.empty() ? "prediction" : points.names[column]) + "\n") {
-    const auto truth = &asked == &points ? column : match_column(asked, points, column);
-    const bool scored = truth && is_filled(asked, *truth, request.regress.has_value());
     if (request.regress) {
-        values_ = points.numbers<double>(std::array{column});
-        if (scored) true_values_ = asked.numbers<double>(std::array{*truth});
-        return;
+        values_ = points.numbers<double>(std::array{column}, /*gaps=*/true);
+    } else {
+        classes_ = read_labels(points, column);
     }
-    classes_ = read_labels(points, column);
-    if (scored) true_classes_ = read_labels(asked, *truth);
+    for (Eigen::Index row = 0; std::cmp_less(row, points.rows); ++row) {
+        if (request.regress ? !std::isfinite(values_[row]) : classes_.codes[row] == unknown_class)
+            unlabeled_.push_back(row);
+    }
+    points.file.require(unlabeled_.size() < points.rows, column_text(points, column),
+                        " has no data, so there is nothing to predict from; fill it in for some rows");
+    if (!unlabeled_.empty()) {
+        detail::note(points.file.name(), ": ", column_text(points, column), " is missing in ", unlabeled_.size(),
+                     " of ", points.rows, " rows; the neighbours are chosen from the others");
+    }
+    if (const auto truth = &asked == &points ? column : match_column(asked, points, column)) read_truth(asked, *truth);
     note_lookalikes(classes_, true_classes_);
     detail::require(classes_.values.size() == classes_.classes.size() || !wants_npy(request.out), request.out,
                     ": the classes are text, so name a .csv file");
 }
 
+void prediction::read_truth(const table& asked, std::size_t column) {
+    try {
+        if (request_->regress) {
+            true_values_ = asked.numbers<double>(std::array{column}, /*gaps=*/true);
+        } else {
+            true_classes_ = read_labels(asked, column);
+        }
+    } catch (const file_error& problem) { // the column may hold a placeholder, such as "to do"
+        detail::note("the predictions are not scored, since ", problem.what());
+    }
+}
+
 template <real Scalar>
-std::string prediction::write(const answer<Scalar>& found, outputs& out) const {
+std::string prediction::write(const answer<Scalar>& found, std::size_t without_data, outputs& out) const {
     const auto weights = request_->weights == "distance" ? knn::weighting::distance : knn::weighting::uniform;
     const auto from = [&](const auto& neighbors) {
-        return request_->regress ? write_values(knn::regress(neighbors, values_, weights), out)
-                                 : write_classes(knn::classify(neighbors, classes_.codes, weights), out);
+        const auto queries = static_cast<std::size_t>(neighbors.size());
+        if (request_->regress) {
+            const Eigen::VectorXd values = knn::regress(neighbors, values_, weights, unknown_value);
+            write_values(values, out);
+            return summary(score_values(values), queries, without_data);
+        }
+        const Eigen::VectorXi codes = knn::classify(neighbors, classes_.codes, weights, unknown_class);
+        write_classes(codes, out);
+        return summary(score_classes(codes), queries, without_data);
     };
     return found.index() == 0 ? from(std::get<0>(found)) : from(std::get<1>(found));
 }
 
-template std::string prediction::write(const answer<float>&, outputs&) const;
-template std::string prediction::write(const answer<double>&, outputs&) const;
+template std::string prediction::write(const answer<float>&, std::size_t, outputs&) const;
+template std::string prediction::write(const answer<double>&, std::size_t, outputs&) const;
 
-std::string prediction::write_classes(const Eigen::VectorXi& codes, outputs& out) const {
-    const auto size = static_cast<std::size_t>(codes.size());
-    const auto at = [](const auto& classes, const Eigen::VectorXi& of, std::size_t i) -> const auto& {
-        return classes[static_cast<std::size_t>(of[static_cast<Eigen::Index>(i)])];
-    };
-    const auto write_as = [&]<detail::number T>(T /*example*/) {
-        std::vector<T> values(size);
-        for (std::size_t i = 0; i < size; ++i) values[i] = static_cast<T>(at(classes_.values, codes, i));
-        out.array<T>(request_->out, values, {size});
-    };
+void prediction::write_classes(const Eigen::VectorXi& codes, outputs& out) const {
+    const std::span all(codes.data(), static_cast<std::size_t>(codes.size()));
     if (!wants_npy(request_->out)) {
-        out.text(request_->out, heading_, size, [&](std::size_t i, std::string& to) {
-            const std::string& name = at(classes_.classes, codes, i);
+        return out.text(request_->out, heading_, all.size(), [&](std::size_t i, std::string& to) {
+            if (all[i] == unknown_class) {
+                to += unknown_line;
+                return;
+            }
+            const std::string& name = classes_.classes[static_cast<std::size_t>(all[i])];
             to.append(classes_.values.empty() ? csv_field(name) : name).push_back('\n');
         });
-    } else if (std::ranges::all_of(classes_.values,
-                                   [](double x) { return x == std::trunc(x) && std::abs(x) < 0x1p53; })) {
-        write_as(std::int64_t{});
-    } else {
-        write_as(double{});
     }
-
-    if (true_classes_.codes.size() == 0) return "";
-    std::size_t right = 0;
-    for (Eigen::Index i = 0; i < codes.size(); ++i) {
-        right += same_class(classes_, codes[i], true_classes_, true_classes_.codes[i]) ? 1U : 0U;
-    }
-    return concat("accuracy ", share_text(static_cast<double>(right), static_cast<double>(size)), "\n");
+    const auto write_as = [&]<detail::number T>(T /*example*/) {
+        std::vector<T> values(all.size());
+        std::ranges::transform(all, values.begin(), [&](int code) {
+            return static_cast<T>(code == unknown_class ? unknown_value
+                                                        : classes_.values[static_cast<std::size_t>(code)]);
+        });
+        out.array<T>(request_->out, values, {all.size()});
+    };
+    const auto is_whole = [](double x) { return x == std::trunc(x) && std::abs(x) < 0x1p53; };
+    const bool whole = std::ranges::all_of(classes_.values, is_whole) && std::ranges::count(all, unknown_class) == 0;
+    whole ? write_as(std::int64_t{}) : write_as(double{});
 }
 
-std::string prediction::write_values(const Eigen::VectorXd& values, outputs& out) const {
+void prediction::write_values(const Eigen::VectorXd& values, outputs& out) const {
     const std::span all(values.data(), static_cast<std::size_t>(values.size()));
-    if (wants_npy(request_->out)) {
-        out.array(request_->out, all, {all.size()});
-    } else {
-        out.text(request_->out, heading_, all.size(),
-                 [&](std::size_t i, std::string& to) { to += concat(all[i], "\n"); });
+    if (wants_npy(request_->out)) return out.array(request_->out, all, {all.size()});
+    out.text(request_->out, heading_, all.size(),
+             [&](std::size_t i, std::string& to) { to += std::isnan(all[i]) ? unknown_line : concat(all[i], "\n"); });
+}
+
+prediction::tally prediction::score_classes(const Eigen::VectorXi& codes) const {
+    tally counted;
+    std::size_t right = 0;
+    for (Eigen::Index i = 0; i < codes.size(); ++i) {
+        if (codes[i] == unknown_class) continue;
+        ++counted.answered;
+        if (true_classes_.codes.size() == 0 || true_classes_.codes[i] == unknown_class) continue;
+        ++counted.scored;
+        right += same_class(classes_, codes[i], true_classes_, true_classes_.codes[i]) ? 1U : 0U;
     }
-    if (true_values_.size() == 0) return "";
-    const double error = (values - true_values_).stableNorm() / std::sqrt(static_cast<double>(all.size()));
-    return concat("root-mean-square error ", detail::to_text(error, std::chars_format::general, 6), "\n");
+    if (counted.scored > 0)
+        counted.score =
+            concat("accuracy ", share_text(static_cast<double>(right), static_cast<double>(counted.scored)));
+    return counted;
+}
+
+prediction::tally prediction::score_values(const Eigen::VectorXd& values) const {
+    tally counted;
+    Eigen::VectorXd errors = Eigen::VectorXd::Zero(values.size());
+    for (Eigen::Index i = 0; i < values.size(); ++i) {
+        if (std::isnan(values[i])) continue;
+        ++counted.answered;
+        if (true_values_.size() == 0 || !std::isfinite(true_values_[i])) continue;
+        ++counted.scored;
+        errors[i] = values[i] - true_values_[i];
+    }
+    if (counted.scored == 0) return counted;
+    const double error = errors.stableNorm() / std::sqrt(static_cast<double>(counted.scored));
+    counted.score = concat("root-mean-square error ", detail::to_text(error, std::chars_format::general, 6));
+    return counted;
+}
+
+std::string prediction::summary(const tally& counted, std::size_t queries, std::size_t without_data) {
+    const std::size_t alone = queries - counted.answered - without_data;
+    if (alone > 0)
+        detail::note("for ", alone, " of ", queries,
+                     " queries there is no neighbour within --radius, and so no prediction");
+    if (counted.scored == 0) return "";
+    std::string apart;
+    for (const auto& [count, lack] : {std::pair{without_data, "data"}, std::pair{alone, "a neighbour"},
+                                      std::pair{counted.answered - counted.scored, "a known answer"}}) {
+        if (count > 0) apart += concat(apart.empty() ? "\nnot scored: " : ", ", count, " without ", lack);
+    }
+    return counted.score + apart + "\n";
 }
 
 } // namespace starling::cli

@@ -3,12 +3,14 @@
 #include "commands/knn.hpp"
 
 #include <knn/neighbors.hpp>
+#include <starling/detail/mapped_file.hpp>
 #include <starling/matrix.hpp>
 
 #include <Eigen/Core>
 
 #include <optional>
 #include <variant>
+#include <vector>
 
 namespace starling::cli {
 
@@ -19,10 +21,12 @@ using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>,
 
 template <real Scalar>
 struct search_input {
-    std::optional<row_matrix<Scalar>> points; ///< none if they come as a saved tree
+    std::optional<row_matrix<Scalar>> points = {}; ///< none if they come as a saved tree
+    std::optional<detail::mapped_file> tree = {};
+    std::vector<Eigen::Index> left_out = {}; ///< points that look for neighbours, but are nobody's
 
     /// With none, each point looks for the others. Only a saved tree meets queries of another type than its own.
-    std::variant<std::monostate, row_matrix<float>, row_matrix<double>> queries;
+    std::variant<std::monostate, row_matrix<float>, row_matrix<double>> queries = {};
 };
 
 /// Builds or opens the index, searches it, and saves it if that is asked for. With nothing to look for, there are no
