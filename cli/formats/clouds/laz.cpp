@@ -25,16 +25,33 @@ starling::detail::shared_array<char> starling::cli::unpack_laz(const detail::map
 #include <memory>
 #include <new>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace starling::cli {
 namespace {
 
+/// lazrs, which laspy writes with, marks its waveform packets as version 2, though they are coded as in version 1, the
+/// only one that LASzip accepts. This is a copy of such a file with that mark corrected; for any other, it is empty.
+std::string with_waveforms_relabeled(std::string_view bytes, std::string_view compression) {
+    constexpr std::uint16_t waveform_item = 9;
+    for (std::size_t item = 34; item + 6 <= compression.size(); item += 6) {
+        if (little_endian_at<std::uint16_t>(compression, item) != waveform_item ||
+            little_endian_at<std::uint16_t>(compression, item + 4) != 2)
+            continue;
+        std::string copy(bytes);
+        copy[static_cast<std::size_t>(compression.data() - bytes.data()) + item + 4] = 1;
+        return copy;
+    }
+    return {};
+}
+
 /// LASzip's reader, over a file's bytes.
 class laz_reader {
 public:
-    explicit laz_reader(const detail::mapped_file& file)
-        : file_(&file), stream_(file.bytes().data(), file.bytes().size()) {
+    laz_reader(const detail::mapped_file& file, std::string_view bytes)
+        : file_(&file), stream_(bytes.data(), bytes.size()) {
         laszip_POINTER handle = nullptr;
         if (laszip_create(&handle) != 0) throw std::bad_alloc();
         handle_.reset(handle);
@@ -112,7 +129,8 @@ detail::shared_array<char> unpack_laz(const detail::mapped_file& file, const las
     file.require(little_endian_at<std::uint32_t>(file.bytes(), 100) <= file.bytes().size() / 54,
                  "the file is corrupt: it promises more variable-length records than it can hold");
     const detail::shared_array<char> records(header.points * header.record_bytes);
-    laz_reader reader(file);
+    const std::string relabeled = with_waveforms_relabeled(file.bytes(), header.compression);
+    laz_reader reader(file, relabeled.empty() ? file.bytes() : relabeled);
     detail::progress_count progress(show_progress, "unpacking points", header.points);
     for (std::size_t row = 0; row < header.points; ++row, progress.add(1)) {
         const laszip_point& point = reader.next();
