@@ -122,6 +122,24 @@ TEST_CASE("starling knn saves a tree and searches it later") {
     CHECK(run_knn("p.csv --columns x --save-tree t && head -c 99 t >u && starling knn u -k 1").refused(1, "truncated"));
 }
 
+TEST_CASE("starling knn searches a saved tree by its own metric, unless it is told another") {
+    const auto reopened = [](const std::string& saved_with, const std::string& flags) {
+        return rows_of(saved_with + " --save-tree t && starling knn t -k 1 " + flags);
+    };
+    for (const std::string metric : {"--metric manhattan", "--metric chebyshev", "--periodic 10,inf"}) {
+        CHECK(reopened(metric, "") == rows_of("-k 1 " + metric));
+        CHECK(reopened(metric, "--metric euclidean") == "0,1,5\n1,2,2\n2,1,2\n3,1,7.211102550927978\n");
+        CHECK(reopened(metric, "--periodic 11") == "0,3,2\n1,2,2\n2,1,2\n3,0,2\n");
+    }
+
+    struct own_metric : knn::manhattan {};
+    const support::scratch_folder folder;
+    knn::kd_tree(Eigen::Vector2d(1, 3), own_metric{}).save(folder.path / "t");
+    const std::string command = "starling knn '" + (folder.path / "t").string() + "' -k 1";
+    CHECK(support::shell(command).refused(2, "choose one with --metric"));
+    CHECK(support::shell(command + " --metric manhattan").out == "query,index,distance\n0,1,2\n1,0,2\n");
+}
+
 TEST_CASE("starling knn names wrong usage, and then changes no file") {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"", "-k or --radius"},

@@ -38,10 +38,11 @@ std::size_t rows_without_data(const row_matrix<Scalar>& points) {
     return count;
 }
 
-inline void note_rows_without_data(std::string_view file, std::size_t missing, std::size_t rows) {
+inline void note_rows_without_data(std::string_view file, std::size_t missing, std::size_t rows,
+                                   std::string_view cause = "") {
     if (missing == 0) return;
-    detail::note(file, ": ", missing, " of ", rows, " rows ", missing == 1 ? "has" : "have",
-                 " no data, and so no neighbours; all rows keep their numbers");
+    detail::note(file, ": ", missing, " of ", rows, " rows ", missing == 1 ? "has" : "have", " no data", cause,
+                 ", and so no neighbours; all rows keep their numbers");
 }
 
 /// Notes how many rows have no data, and refuses a table in which none has.
@@ -49,16 +50,18 @@ template <real Scalar>
 row_matrix<Scalar> read_coordinates(const table& t, const std::vector<std::size_t>& columns) {
     row_matrix<Scalar> points = t.numbers<Scalar>(columns, /*gaps=*/true);
     const std::size_t missing = rows_without_data(points);
-    if (missing < t.rows || t.rows == 0) {
-        note_rows_without_data(t.file.name(), missing, t.rows);
-        return points;
-    }
+    if (missing == 0) return points;
+
     std::size_t emptiest = 0;
     const Eigen::RowVectorX<Eigen::Index> filled = points.array().isFinite().colwise().count();
     const Eigen::Index fewest = filled.minCoeff(&emptiest);
-    t.file.fail("no row has all its coordinates: ", column_text(t, columns[emptiest]), " has data in ",
-                fewest == 0 ? "none" : detail::concat("only ", fewest), " of the ", t.rows,
-                " rows; fill it in, or pick other columns with --columns");
+    const std::string column = column_text(t, columns[emptiest]);
+    t.file.require(missing < t.rows, "no row has all its coordinates: ", column, " has data in ",
+                   fewest == 0 ? "none" : detail::concat("only ", fewest), " of the ", t.rows,
+                   " rows; fill it in, or pick other columns with --columns");
+    note_rows_without_data(t.file.name(), missing, t.rows,
+                           fewest < filled.maxCoeff() ? detail::concat(" (most often in ", column, ")") : "");
+    return points;
 }
 
 /// Takes from each column the mean of that of `basis`, which may be the points, and divides by its deviation. Rows

@@ -63,6 +63,8 @@ std::vector<pcd_field> pcd_fields(const detail::mapped_file& file, pcd_entries& 
                      "; PCD has I and U of 1, 2, 4 or 8 bytes, and F of 4 or 8");
         file.require(field.count <= max_columns - numbers, "a point has over ", max_columns,
                      " numbers, which is the limit");
+        file.require(field.name.size() <= 100, "the name of the field ", shown(field.name),
+                     " is over the limit of 100 bytes");
         numbers += field.count;
         if (field.count > 0) fields.push_back(field);
     }

@@ -16,6 +16,14 @@ inline void require_k(std::string_view call, Eigen::Index k, Eigen::Index availa
     require(k <= available, call, ": k = ", k, ", but there are only ", available, " ", kind, "; use a smaller k");
 }
 
+/// The same for the points of a store, or for the `others` than one of them.
+template <real Scalar>
+void require_k(std::string_view call, Eigen::Index k, const point_store<Scalar>& store, bool others = false) {
+    const auto available = static_cast<Eigen::Index>(store.size - (others && store.size > 0 ? 1 : 0));
+    if (k < 0 || k > available) [[unlikely]]
+        require_k(call, k, available, concat(others ? "other " : "", "points", store.missing > 0 ? " with data" : ""));
+}
+
 inline void require_columns(std::string_view call, Eigen::Index columns, Eigen::Index dimension) {
     require(columns == dimension, call, ": the queries have ", columns, " columns, but the points have ", dimension,
             "; each query is a row");

@@ -55,7 +55,7 @@ public:
     [[nodiscard]] neighbors<scalar> nearest(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
                                             const query_options& options = {}) const {
         constexpr std::string_view call = "knn::nearest";
-        require_k(call, k, present(), missing() > 0 ? "points with data" : "points");
+        require_k(call, k, store());
         neighbors<scalar> found = allocate(call, queries.rows(), k);
         with_queries(call, queries, options, [&](const present_rows<scalar>& rows) {
             run(call, rows.view(), job_for(found, k), options);
@@ -70,7 +70,7 @@ public:
     template <class Derived>
     void nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<scalar>> found) const {
         constexpr origin from{"knn::nearest_to", "query", "fill it in, or build the index with skip_missing"};
-        require_k(from.call, std::ssize(found), present(), missing() > 0 ? "points with data" : "points");
+        require_k(from.call, std::ssize(found), store());
         require(point.size() == dimension() && (point.rows() == 1 || point.cols() == 1), from.call, ": the query is ",
                 point.rows(), " by ", point.cols(), "; give one point with ", dimension(), " coordinates");
         const auto coordinate = [&](std::size_t axis) {
@@ -93,8 +93,7 @@ public:
     /// For each of the index's own points, the k nearest others. A copy of the point is such another.
     [[nodiscard]] neighbors<scalar> nearest_others(Eigen::Index k, const query_options& options = {}) const {
         constexpr std::string_view call = "knn::nearest_others";
-        require_k(call, k, std::max<Eigen::Index>(present() - 1, 0),
-                  missing() > 0 ? "other points with data" : "other points");
+        require_k(call, k, store(), /*others=*/true);
         neighbors<scalar> found = allocate(call, size(), k);
         if (missing() > 0) {
             found.indices.setConstant(no_neighbor);
