@@ -104,6 +104,7 @@ TEST_CASE("a PCD file gives its x, y and z, in text, binary or compressed") {
     const std::string records("\7\10\0\0___\0\0\0\11\12\4\0___\3\0\0\13\14\6\0___\3\0\0", 30);
     const std::string fields_before_x("\7\10\11\12\13\14\0\0\4\0\6\0", 12);
     const std::string x("\0\3\3", 3);
+    const std::string with_padding = fields_before_x + "_________" + x;
     std::string padded_first = pcd(pcd_fields, "binary", "");
     padded_first.resize(4096);
     std::string padded_last = pcd(pcd_fields, "binary", pcd_floats);
@@ -117,7 +118,7 @@ TEST_CASE("a PCD file gives its x, y and z, in text, binary or compressed") {
     for (const std::string& bytes :
          {pcd(mixed, "ascii", "7 8 0 0 0\n9 10 4 1 1 1 3 0\n11 12 6 3 0\n"), pcd(mixed, "binary", records),
           pcd(mixed, "binary_compressed", pcd_packed(fields_before_x + x, 6) + std::string(50, '\0')),
-          pcd(mixed, "binary_compressed", pcd_packed(fields_before_x + "_________" + x, 6))}) {
+          pcd(mixed, "binary_compressed", pcd_packed(with_padding, 6))}) {
         CHECK(search_in("p", bytes).out == clean_result);
         CHECK(search_in("p", bytes, "--regress h_1").out == "h_1\n10\n12\n10\n");
     }

@@ -188,7 +188,7 @@ TEST_CASE("a LAZ file is read as its LAS file, or refused for want of LASzip") {
     }
 }
 
-TEST_CASE("a LAZ file that promises too much is refused under a memory cap") {
+TEST_CASE("a LAZ file that is corrupt or promises too much is refused under a memory cap") {
     const std::string endless_chunks = with_number(chunked_laz, 227 + 54 + 12, 4'000'000'000U);
     const std::vector<std::pair<std::string, std::string>> cases{
         {chunked_laz.substr(0, chunked_laz.size() - 20), "do not hold the 3 points"},
@@ -196,6 +196,7 @@ TEST_CASE("a LAZ file that promises too much is refused under a memory cap") {
         {with_number(chunked_laz, 107, 5), "corrupt"},
         {with_number(layered_laz, 247, 4), "do not hold the 4 points"},
         {with_number(endless_chunks, 107, 20'000'000), "over 1000 times its size"},
+        {with_number(chunked_laz, 227 + 54 + 46 + 8 + 28, -1), "corrupt"},
         {with_number(chunked_laz, 100, 0), "no record that says how"}};
     // A sanitizer's shadow memory does not fit under a cap.
     const std::string script = "(ulimit -v 500000; starling --version) >/dev/null 2>&1 && ulimit -v 500000\n";

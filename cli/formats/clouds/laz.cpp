@@ -11,6 +11,7 @@ starling::detail::shared_array<char> starling::cli::unpack_laz(const detail::map
 #else
 
 #include "formats/clouds/binary.hpp"
+#include "formats/clouds/isolated.hpp"
 #include "formats/clouds/laz_chunks.hpp"
 
 #include <starling/detail/progress_count.hpp>
@@ -121,14 +122,8 @@ void write_record(const laszip_point& p, const las_header& header, char* to) {
     std::copy_n(p.extra_bytes, header.record_bytes - header.format.bytes(), to);
 }
 
-} // namespace
-
-detail::shared_array<char> unpack_laz(const detail::mapped_file& file, const las_header& header, bool show_progress) {
-    if (header.points == 0) return {};
-    const std::optional<std::size_t> end = check_laz_chunks(file, header);
-    file.require(little_endian_at<std::uint32_t>(file.bytes(), 100) <= file.bytes().size() / 54,
-                 "the file is corrupt: it promises more variable-length records than it can hold");
-    const detail::shared_array<char> records(header.points * header.record_bytes);
+void write_records(const detail::mapped_file& file, const las_header& header, std::optional<std::size_t> end,
+                   bool show_progress, char* records) {
     const std::string relabeled = with_waveforms_relabeled(file.bytes(), header.compression);
     laz_reader reader(file, relabeled.empty() ? file.bytes() : relabeled);
     detail::progress_count progress(show_progress, "unpacking points", header.points);
@@ -144,7 +139,20 @@ detail::shared_array<char> unpack_laz(const detail::mapped_file& file, const las
     file.require(!end || header.format.is_extended || *end - reader.place() <= empty_chunk,
                  "the file is corrupt: its last chunk does not end with the last of its ", header.points,
                  " points; copy or export it again");
-    return records;
+}
+
+} // namespace
+
+detail::shared_array<char> unpack_laz(const detail::mapped_file& file, const las_header& header, bool show_progress) {
+    if (header.points == 0) return {};
+    const std::optional<std::size_t> end = check_laz_chunks(file, header);
+    file.require(little_endian_at<std::uint32_t>(file.bytes(), 100) <= file.bytes().size() / 54,
+                 "the file is corrupt: it promises more variable-length records than it can hold");
+    const auto records = filled_in_isolation(header.points * header.record_bytes,
+                                             [&](char* to) { write_records(file, header, end, show_progress, to); });
+    if (!records)
+        file.fail("LASzip crashed on it, or ran out of memory; the file may be corrupt, so copy or export it again");
+    return *records;
 }
 
 } // namespace starling::cli

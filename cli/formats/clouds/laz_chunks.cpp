@@ -39,7 +39,7 @@ std::size_t checked_end_of_chunks(const detail::mapped_file& file, const las_hea
     const std::string_view bytes = file.bytes();
     require_promise_kept(file, header, header.point_bytes.size() >= 16);
     const std::size_t first = static_cast<std::size_t>(header.point_bytes.data() - bytes.data()) + 8;
-    std::size_t end = little_endian_at<std::uint64_t>(header.point_bytes, 0);
+    auto end = little_endian_at<std::uint64_t>(header.point_bytes, 0);
     if (end == ~std::uint64_t{0}) end = little_endian_at<std::uint64_t>(bytes, bytes.size() - 8); // written to a pipe
     require_promise_kept(file, header, end >= first && end <= bytes.size() - 8);
 
