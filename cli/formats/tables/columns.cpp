@@ -1,5 +1,8 @@
 #include "formats/tables/columns.hpp"
 
+#include "formats/tables/column_names.hpp"
+#include "formats/tables/encoding.hpp"
+#include "formats/tables/identifiers.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/require.hpp>
@@ -32,12 +35,13 @@ public:
 
     [[nodiscard]] std::size_t require(const std::string& name) const {
         if (const auto named = find(name)) return *named;
+        if (const auto named = name.starts_with("//") ? find(name.substr(2)) : std::nullopt) return *named;
         const table& t = *table_;
         const auto number = detail::parse_number<std::size_t>(name);
         if (number && *number < t.columns) return *number;
         std::string known;
         for (std::size_t i = 0; i < std::min<std::size_t>(t.names.size(), 30); ++i)
-            known += concat(shown(t.names[i]), ", ");
+            known += concat(shown_cell(t.names[i]), ", ");
         throw argument_error(
             concat(t.file.name(), ": there is no column ", shown(name), "; use ", known, known.empty() ? "" : "or ",
                    "a number from 0 to ", t.columns - 1,
@@ -53,11 +57,47 @@ private:
 
 /// Spreadsheets leave such columns behind.
 bool is_blank(const table& t, std::size_t column) {
-    if (!t.is_text() || (!t.names.empty() && !t.names[column].empty())) return false;
+    if (!t.is_text() || (!t.names.empty() && !is_placeholder_name(t.names[column]))) return false;
     for (std::size_t row = 0; row < t.rows; ++row) {
-        if (!t.cell(row, column).empty()) return false;
+        if (!t.cell(row, column).empty() && (t.names.empty() || t.cell(row, column) != "NA")) return false;
     }
     return true;
+}
+
+std::vector<std::size_t> default_columns(const table& t, std::optional<std::size_t> label) {
+    t.file.require(!t.lacks_coordinates, "the cloud has no x, y and z; export it with them, or name the columns that ",
+                   "hold its coordinates with --columns");
+    if (!t.default_columns_note.empty())
+        detail::note(t.file.name(), ": ", t.default_columns_note, "; to choose, pass --columns");
+    if (!t.coordinates.empty()) return t.coordinates;
+    std::vector<std::size_t> picked;
+    const std::vector<std::size_t> data = data_columns(t);
+    note_row_numbers(t, data, label);
+    for (const std::size_t column : data) {
+        if (column == label || is_blank(t, column)) continue;
+        t.file.require(t.names.empty() || !t.names[column].empty(), "column ", column, " has no name; pick the ",
+                       "coordinates with --columns, or if the first line is a title, delete it");
+        picked.push_back(column);
+    }
+    return without_ids(t, picked);
+}
+
+/// The columns of `queries` in the places of the `wanted` ones of `points`, if the two have the same columns, with or
+/// without their row numbers.
+std::optional<std::vector<std::size_t>> by_position(const table& queries, const table& points,
+                                                    const std::vector<std::size_t>& wanted) {
+    if (!queries.is_text() && !queries.coordinates.empty()) return std::nullopt;
+    const std::vector<std::size_t> theirs = data_columns(points);
+    const std::vector<std::size_t> ours = data_columns(queries);
+    std::vector<std::size_t> matched;
+    for (const std::size_t column : wanted) {
+        const auto place = std::ranges::lower_bound(theirs, column);
+        if (ours.size() != theirs.size() || place == theirs.end() || *place != column) break;
+        matched.push_back(ours[static_cast<std::size_t>(place - theirs.begin())]);
+    }
+    if (matched.size() == wanted.size()) return matched;
+    const bool alike = queries.columns == points.columns && (ours.size() == queries.columns || ours == theirs);
+    return alike ? std::optional(wanted) : std::nullopt;
 }
 
 } // namespace
@@ -78,14 +118,7 @@ std::vector<std::size_t> pick_columns(const table& t, const std::vector<std::str
         detail::require(std::ranges::count(picked, label) == 0, "--columns holds the column that is to be predicted");
         return picked;
     }
-    picked = t.coordinates;
-    for (std::size_t column = 0; t.coordinates.empty() && column < t.columns; ++column) {
-        if (column == label || is_blank(t, column)) continue;
-        t.file.require(t.names.empty() || !t.names[column].empty(), "column ", column,
-                       " has no name; if it numbers the ",
-                       "rows, pick the others with --columns; if the first line is a title, delete it");
-        picked.push_back(column);
-    }
+    picked = default_columns(t, label);
     std::erase(picked, label);
     t.file.require(!picked.empty(), "no column is left for the coordinates");
     return picked;
@@ -100,14 +133,17 @@ std::vector<std::size_t> match_columns(const table& queries, const table& points
         for (const std::size_t column : picked) {
             const auto found = index.find(points.names[column]);
             if (found) matched.push_back(*found);
-            if (!found && missing.empty()) missing = shown(points.names[column]);
+            if (!found && missing.empty()) missing = shown_cell(points.names[column]);
         }
         if (missing.empty()) return matched;
         queries.file.require(matched.empty(), "there is no column ", missing, ", as there is in ", points.file.name());
         detail::note(queries.file.name(), ": there is no column ", missing,
                      ", so its columns are taken in their order");
     }
-    if (queries.coordinates.empty() && queries.columns == points.columns) return picked;
+    const bool wants_axes = picked == points.coordinates || points.columns == picked.size();
+    if (wants_axes && queries.coordinates.size() == picked.size() && std::ranges::is_sorted(picked))
+        return queries.coordinates;
+    if (auto matched = by_position(queries, points, picked)) return *std::move(matched);
     const std::vector<std::size_t> all = pick_columns(queries, {}, std::nullopt);
     queries.file.require(all.size() == picked.size(), "the queries have ", all.size(), " columns, but the points have ",
                          picked.size(), " coordinates; give just those, or the same columns as in ",
@@ -117,8 +153,8 @@ std::vector<std::size_t> match_columns(const table& queries, const table& points
 
 std::optional<std::size_t> match_column(const table& queries, const table& points, std::size_t column) {
     if (!queries.names.empty() && !points.names.empty()) return name_index(queries).find(points.names[column]);
-    if (queries.coordinates.empty() && queries.columns == points.columns) return column;
-    return std::nullopt;
+    const auto matched = by_position(queries, points, {column});
+    return matched ? std::optional(matched->front()) : std::nullopt;
 }
 
 } // namespace starling::cli

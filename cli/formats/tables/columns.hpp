@@ -14,7 +14,8 @@ namespace starling::cli {
 /// By its name, failing that in any case, and failing that by its number from 0.
 std::size_t find_column(const table& t, std::string_view name);
 
-/// The `wanted` columns. If none are, those that the format calls coordinates, or else all but the `label`.
+/// The `wanted` columns. If none are, those that the format calls coordinates, or else all but the `label`, row
+/// numbers and ids.
 std::vector<std::size_t> pick_columns(const table& t, const std::vector<std::string>& wanted,
                                       std::optional<std::size_t> label);
 

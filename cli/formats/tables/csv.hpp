@@ -7,10 +7,10 @@
 
 namespace starling::cli {
 
-/// Reads fields separated by commas, semicolons, tabs or spaces. The first row holds names if none of it is a number.
+/// Reads a table or a cloud from text, as docs/tables.md describes.
 table read_csv(const detail::mapped_file& file, const table_options& options);
 
-/// Text as a CSV field that a spreadsheet does not take for a formula.
+/// Text as a CSV field that a spreadsheet does not take for a formula, nor `read_labels` for a missing class.
 std::string csv_field(std::string_view text);
 
 /// Takes off the apostrophe that `csv_field` puts before a formula.

@@ -1,6 +1,7 @@
 #include "formats/tables/labels.hpp"
 
 #include "formats/tables/csv.hpp"
+#include "formats/tables/encoding.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/say.hpp>
@@ -11,55 +12,143 @@
 #include <cmath>
 #include <concepts>
 #include <map>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace starling::cli {
 namespace {
 
-/// Sets the codes, and returns the distinct labels in their order.
+/// Sets the codes, and returns the distinct labels in their order. A row has no label where `label_of` gives nothing.
 template <std::invocable<std::size_t> Label>
 auto encode(std::size_t rows, const Label& label_of, Eigen::VectorXi& codes) {
-    using label = std::invoke_result_t<Label, std::size_t>;
-    std::map<label, int> places;
-    for (std::size_t row = 0; row < rows; ++row) places.try_emplace(label_of(row));
+    using label = typename std::invoke_result_t<Label, std::size_t>::value_type;
+    std::map<label, int> arrivals;
+    codes.resize(static_cast<Eigen::Index>(rows));
+    for (std::size_t row = 0; row < rows; ++row) {
+        const auto name = label_of(row);
+        codes.data()[row] =
+            name ? arrivals.try_emplace(*name, static_cast<int>(arrivals.size())).first->second : no_class;
+    }
     std::vector<label> distinct;
-    for (auto& [name, place] : places) {
-        place = static_cast<int>(distinct.size());
+    std::vector<int> places(arrivals.size());
+    for (const auto& [name, arrival] : arrivals) {
+        places[static_cast<std::size_t>(arrival)] = static_cast<int>(distinct.size());
         distinct.push_back(name);
     }
-    codes.resize(static_cast<Eigen::Index>(rows));
-    for (std::size_t row = 0; row < rows; ++row) codes[static_cast<Eigen::Index>(row)] = places[label_of(row)];
+    for (int& code : std::span(codes.data(), rows))
+        code = code == no_class ? code : places[static_cast<std::size_t>(code)];
     return distinct;
+}
+
+bool is_whole_class(double value) {
+    return value == std::trunc(value) && std::abs(value) < 0x1p53;
+}
+
+std::string class_name(double value) {
+    return detail::to_text(value + 0.0, std::chars_format::fixed);
+}
+
+/// What tells a class from the others. 1.0 and 1e+00 are 1, but 01 is not, nor is a code such as 1E5.
+std::string class_key(std::string_view name, std::optional<double> value) {
+    const bool is_real =
+        name.find_first_of(".,") != std::string_view::npos || name.find("e+") != std::string_view::npos;
+    return value && is_real && is_whole_class(*value) ? class_name(*value) : std::string(name);
+}
+
+labels stored_labels(const table& t, std::size_t column) {
+    labels found;
+    const row_matrix<double> values = t.numbers<double>(std::array{column}, /*gaps=*/true);
+    const auto label_of = [&](std::size_t row) {
+        return std::isfinite(values.data()[row]) ? std::optional(values.data()[row] + 0.0) : std::nullopt;
+    };
+    found.values = encode(t.rows, label_of, found.codes);
+    for (const double value : found.values) found.classes.push_back(class_name(value));
+    return found;
+}
+
+/// One way in which a column spells a class.
+struct class_spelling {
+    std::string_view text;
+    std::size_t row = 0; ///< the first that has it
+    std::optional<double> value;
+    bool is_missing = false;
+};
+
+/// Sets `codes` to each row's place among them. In quotes, NA is a word, and so is a spelling of its own.
+std::vector<class_spelling> find_spellings(const table& t, std::size_t column, Eigen::VectorXi& codes) {
+    const auto spelling_of = [&](std::size_t row) {
+        const std::string_view cell = t.cell(row, column);
+        const bool missing =
+            spells_missing_text(cell) && (cell.empty() || !t.cells.is_quoted(row * t.columns + column));
+        return std::optional(std::pair(without_guard(cell), missing));
+    };
+    std::vector<class_spelling> spellings;
+    for (const auto& [text, missing] : encode(t.rows, spelling_of, codes)) spellings.push_back({text, 0, {}, missing});
+    for (std::size_t row = t.rows; row-- > 0;) spellings[static_cast<std::size_t>(codes.data()[row])].row = row;
+    for (class_spelling& s : spellings) {
+        if (!is_utf8(s.text)) {
+            t.file.fail(t.place(s.row, column), ": ", shown_cell(s.text),
+                        " is not UTF-8; save the file as UTF-8 (in Excel, ",
+                        "as 'CSV UTF-8'), or convert it with a command such as iconv -f cp1252 -t utf-8");
+        }
+        s.value = t.number(s.row, column);
+        // Longer numbers would merge, and a fraction with a comma, printed as a number, would be two fields.
+        if (s.value && !is_whole_class(*s.value) &&
+            (std::abs(*s.value) >= 0x1p53 || !detail::parse_number<double>(s.text)))
+            s.value.reset();
+    }
+    return spellings;
+}
+
+/// Among numbers, whatever stands for a missing number is a missing class. Returns whether the classes are numbers.
+bool settle_missing(const table& t, std::size_t column, std::vector<class_spelling>& spellings) {
+    const bool numeric =
+        std::ranges::any_of(spellings, [](const auto& s) { return s.value.has_value(); }) &&
+        std::ranges::all_of(spellings, [](const auto& s) { return s.value || spells_missing(s.text); });
+    for (class_spelling& s : spellings) s.is_missing = numeric ? !s.value : s.is_missing;
+    const auto word = std::ranges::find_if(spellings, [](const auto& s) { return s.is_missing && !s.text.empty(); });
+    if (!numeric && word != spellings.end() && !std::ranges::all_of(spellings, &class_spelling::is_missing)) {
+        detail::note(t.file.name(), ": ", t.place(word->row, column), ": ", shown(word->text),
+                     " is taken as a missing class; if it is a class, put it in double quotes");
+    }
+    return numeric;
 }
 
 } // namespace
 
 labels read_labels(const table& t, std::size_t column) {
-    bool numeric = true;
-    for (std::size_t row = 0; t.is_text() && row < t.rows; ++row) {
-        if (t.cell(row, column).empty()) t.file.fail(t.place(row, column), " is empty; drop that row or label it");
-        const auto value = detail::parse_number<double>(t.cell(row, column));
-        numeric = numeric && value && !(std::abs(*value) >= 0x1p53); // longer numbers would merge
-    }
+    if (!t.is_text()) return stored_labels(t, column);
     labels found;
-    if (t.is_text()) {
-        const auto names =
-            encode(t.rows, [&](std::size_t row) { return without_guard(t.cell(row, column)); }, found.codes);
-        found.classes.assign(names.begin(), names.end());
-    }
-    if (!numeric) return found;
+    std::vector<class_spelling> spellings = find_spellings(t, column, found.codes);
+    const bool numeric = settle_missing(t, column, spellings);
 
-    labels numbers;
-    const row_matrix<double> values = t.numbers<double>(std::array{column});
-    numbers.values = encode(t.rows, [&](std::size_t row) { return values.data()[row] + 0.0; }, numbers.codes);
-    if (numbers.values.size() < found.classes.size()) return found;
-    for (const double value : numbers.values)
-        numbers.classes.push_back(detail::to_text(value, std::chars_format::fixed));
-    for (std::size_t row = 0; t.is_text() && row < t.rows; ++row) {
-        numbers.classes[static_cast<std::size_t>(numbers.codes.data()[row])] = t.cell(row, column);
+    Eigen::VectorXi places; // of each spelling among the classes
+    const auto key_of = [&](std::size_t i) {
+        const class_spelling& s = spellings[i];
+        return s.is_missing ? std::nullopt : std::optional(class_key(s.text, s.value));
+    };
+    found.classes.resize(encode(spellings.size(), key_of, places).size());
+    if (numeric) {
+        Eigen::VectorXi by_value;
+        auto values = encode(spellings.size(), [&](std::size_t i) { return spellings[i].value; }, by_value);
+        if (values.size() == found.classes.size()) {
+            found.values = std::move(values);
+            places = by_value;
+        }
     }
-    return numbers;
+    for (std::size_t i = 0; i < spellings.size(); ++i) {
+        const class_spelling& s = spellings[i];
+        if (s.is_missing) continue;
+        const std::string text =
+            s.value && !detail::parse_number<double>(s.text) ? class_name(*s.value) : std::string(s.text);
+        std::string& name = found.classes[static_cast<std::size_t>(places.data()[i])];
+        if (name.empty() || text.size() < name.size()) name = text;
+    }
+    for (int& code : std::span(found.codes.data(), t.rows)) code = places[code];
+    return found;
 }
 
 void note_lookalikes(const labels& a, const labels& b) {
@@ -77,9 +166,12 @@ void note_lookalikes(const labels& a, const labels& b) {
 }
 
 bool same_class(const labels& a, int in_a, const labels& b, int in_b) {
+    if (in_a == no_class || in_b == no_class) return false;
     const auto i = static_cast<std::size_t>(in_a);
     const auto j = static_cast<std::size_t>(in_b);
-    return a.values.empty() || b.values.empty() ? a.classes[i] == b.classes[j] : a.values[i] == b.values[j];
+    if (!a.values.empty() && !b.values.empty()) return a.values[i] == b.values[j];
+    const auto key = [](const std::string& name) { return class_key(name, detail::parse_number<double>(name)); };
+    return a.classes[i] == b.classes[j] || key(a.classes[i]) == key(b.classes[j]);
 }
 
 } // namespace starling::cli

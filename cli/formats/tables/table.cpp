@@ -1,7 +1,9 @@
 #include "formats/tables/table.hpp"
 
-#include "formats/tables/csv.hpp"
 #include "formats/clouds/cloud.hpp"
+#include "formats/foreign.hpp"
+#include "formats/tables/csv.hpp"
+#include "formats/tables/encoding.hpp"
 #include "formats/text.hpp"
 
 #include <starling/detail/memory.hpp>
@@ -30,23 +32,58 @@ table npy_table(const detail::mapped_file& file) {
     return t;
 }
 
+std::string_view remedy_for_cell(const table& t, std::size_t row, std::size_t column) {
+    const std::string_view cell = t.cell(row, column);
+    if (spells_number(cell)) return "the column has both decimal points and decimal commas, so write all with points";
+    if (t.holds_labels) return "number the classes from 1, with 0 for no label";
+    const bool has_digit = cell.find_first_of("0123456789") != std::string_view::npos;
+    if (has_digit && cell.find_first_not_of("+-0123456789.,eE ") == std::string_view::npos && cell.size() < 8) {
+        return "write numbers as 1234.5, with a decimal point and no thousands separator, and within a double's range";
+    }
+    std::size_t next = row + 1;
+    while (next < t.rows && next < row + 100 && !t.number(next, column)) ++next;
+    if (row == 0 && (next == t.rows || !t.number(next, column))) {
+        return t.names.empty() ? "if this row holds names, pass --header; to leave a column out, pass --columns"
+                               : "pick the columns of numbers with --columns";
+    }
+    if (row > 0) return "correct it, or write NA for a missing value";
+    if (t.names.empty()) return "if this row holds names, pass --header; otherwise correct it, or write NA";
+    return "if the header has a title above it or units below it, delete that line; otherwise correct it, or write NA";
+}
+
 [[noreturn]] void refuse_cell(const table& t, std::size_t row, std::size_t column) {
     const std::string_view cell = t.cell(row, column);
-    if (cell.empty()) t.file.fail(t.place(row, column), " is empty; drop or fill that row");
-    const auto why = [&]() -> std::string_view {
-        if (t.holds_labels) return "number the classes from 1, with 0 for no label";
-        if (cell.find_first_not_of("+-0123456789.,eE ") == std::string_view::npos) {
-            return "write numbers as 1234.5, with a decimal point and no thousands separator, and within a double's "
-                   "range";
-        }
-        if (row > 0) return "drop or fill that row";
-        if (t.names.empty()) return "if this row holds names, pass --header; to leave a column out, pass --columns";
-        if (t.rows > 1 && detail::parse_number<double>(t.cell(1, column))) {
-            return "if the header has a title above it or units below it, delete that line";
-        }
-        return "pick the columns of numbers with --columns";
-    };
-    t.file.fail(t.place(row, column), ": ", shown(cell), " is not a number; ", why());
+    const std::string place = t.place(row, column);
+    if (t.is_missing(row, column)) {
+        t.file.fail(place, " is ", cell.empty() ? "empty" : shown_cell(cell), "; drop or fill that row");
+    }
+    if (has_two_readings(cell)) {
+        t.file.fail(place, ": ", shown_cell(cell), " may have a decimal mark or a thousands separator; save the file ",
+                    "without thousands separators, or if it is a decimal mark, give the numbers a fourth decimal");
+    }
+    t.file.fail(place, ": ", shown_cell(cell), " is not a number; ", remedy_for_cell(t, row, column));
+}
+
+[[noreturn]] void refuse_long_number(const table& t, std::size_t row, std::size_t column) {
+    t.file.fail(t.place(row, column), " is too long: a double holds whole numbers only below 2^53; subtract an offset");
+}
+
+/// Whether a cell spells out a whole number, such as a time in nanoseconds, of which `value` has lost digits.
+bool has_lost_digits(std::string_view cell, double value) {
+    cell.remove_prefix(std::min(cell.find_first_not_of("+-0"), cell.size()));
+    return cell.size() <= 20 && cell.find_first_not_of("0123456789") == std::string_view::npos &&
+           detail::to_text(std::abs(value), std::chars_format::fixed, 0) != cell;
+}
+
+double text_number(const table& t, std::size_t row, std::size_t column, bool gaps) {
+    const auto value = t.number(row, column);
+    if (!value) {
+        if (!t.is_missing(row, column) || !(gaps || detail::parse_number<double>(t.cell(row, column))))
+            refuse_cell(t, row, column);
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    if (std::abs(*value) >= 0x1p53 && has_lost_digits(t.cell(row, column), *value)) refuse_long_number(t, row, column);
+    return *value;
 }
 
 /// Fills `count` numbers, `step` apart, from the rows that start at `first`.
@@ -54,28 +91,39 @@ template <real Scalar>
 void convert(const table& t, std::size_t column, std::size_t first, std::size_t count, Scalar* to, std::size_t step,
              bool gaps) {
     if (t.is_text()) {
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto value = detail::parse_number<Scalar>(t.cell(first + i, column));
-            if (!value && !(gaps && t.cell(first + i, column).empty())) refuse_cell(t, first + i, column);
-            to[i * step] = value.value_or(std::numeric_limits<Scalar>::quiet_NaN());
-        }
-        return;
+        for (std::size_t i = 0; i < count; ++i)
+            to[i * step] = static_cast<Scalar>(text_number(t, first + i, column, gaps));
+    } else if (const auto row = t.stored[column].convert(first, count, to, step)) {
+        refuse_long_number(t, *row, column);
     }
-    if (const auto row = t.stored[column].convert(first, count, to, step))
-        t.file.fail(t.place(*row, column), " is too long: a double holds whole numbers only below 2^53; subtract an offset");
 }
 
 } // namespace
 
+std::optional<double> table::number(std::size_t row, std::size_t column) const {
+    std::optional<double> value;
+    if (is_text()) {
+        const number_notation notation = notations.empty() ? number_notation{} : notations[column];
+        if (notation.decimal_mark == '.') value = detail::parse_number<double>(cell(row, column));
+        if (!value) value = number_in(cell(row, column), notation);
+    } else {
+        static_cast<void>(stored[column].convert(row, 1, &value.emplace(), 1));
+    }
+    return value && std::isnan(*value) ? std::nullopt : value;
+}
+
+bool table::is_missing(std::size_t row, std::size_t column) const {
+    return is_text() ? spells_missing(cell(row, column)) : !number(row, column);
+}
+
 std::string table::place(std::size_t row, std::size_t column) const {
     return concat("row ", row, lines.empty() ? "" : concat(" (line ", lines[row], ")"), ", column ",
-                  names.empty() || names[column].empty() ? concat(column) : shown(names[column]));
+                  names.empty() || names[column].empty() ? concat(column) : shown_cell(names[column]));
 }
 
 bool table::is_single_precision(std::span<const std::size_t> picked) const {
-    return !is_text() && std::ranges::all_of(picked, [&](std::size_t column) {
-        return stored[column].is_single_precision();
-    });
+    return !is_text() &&
+           std::ranges::all_of(picked, [&](std::size_t column) { return stored[column].is_single_precision(); });
 }
 
 template <real Scalar>
@@ -103,7 +151,10 @@ template row_matrix<double> table::numbers(std::span<const std::size_t>, bool) c
 table read_table(const detail::mapped_file& file, const table_options& options) {
     const std::string extension = extension_of(file.name());
     const std::string_view bytes = file.bytes();
-    if (bytes.starts_with(detail::npy_magic) || extension == ".npy" || extension == ".npz") return npy_table(file);
+    if (bytes.starts_with(detail::npy_magic)) return npy_table(file);
+    refuse_foreign(file);
+    refuse_raster(file);
+    if (extension == ".npy" || extension == ".npz") return npy_table(file);
     if (auto cloud = read_cloud(file, options)) return *std::move(cloud);
     return read_csv(file, options);
 }

@@ -12,12 +12,13 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include <sys/mman.h>
 
 namespace starling::detail {
 
-/// A whole file, read-only, by memory map. Copies share the map.
+/// A whole file, read-only, by memory map or held in memory. Copies share the bytes.
 class mapped_file {
 public:
     explicit mapped_file(const std::filesystem::path& path) : name_(path.string()) {
@@ -28,22 +29,33 @@ public:
         require(std::filesystem::is_regular_file(status), "this is not a regular file");
         require(std::filesystem::file_size(path) > 0, "the file is empty");
         try {
-            region_ =
+            const auto region =
                 std::make_shared<ipc::mapped_region>(ipc::file_mapping(path.c_str(), ipc::read_only), ipc::read_only);
+            map_ = region->get_address();
+            bytes_ = {static_cast<const char*>(map_), region->get_size()};
+            owner_ = region;
         } catch (const ipc::interprocess_exception& failure) {
             fail(failure.what());
         }
     }
 
-    [[nodiscard]] std::string_view bytes() const {
-        return {static_cast<const char*>(region_->get_address()), region_->get_size()};
+    /// Bytes that `owner` keeps in memory, such as those of a pipe.
+    mapped_file(std::string name, std::string_view bytes, std::shared_ptr<const void> owner)
+        : name_(std::move(name)), bytes_(bytes), owner_(std::move(owner)) {
+        require(!bytes.empty(), "the file is empty");
     }
 
+    [[nodiscard]] std::string_view bytes() const { return bytes_; }
     [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] std::shared_ptr<const void> owner() const { return region_; }
+    [[nodiscard]] std::shared_ptr<const void> owner() const { return owner_; }
 
-    /// Gives back the memory of what has been read so far. It is read again when it is needed.
-    void release() const { madvise(region_->get_address(), region_->get_size(), MADV_DONTNEED); }
+    /// Whether opening `name()` again would give these bytes.
+    [[nodiscard]] bool is_on_disk() const { return map_ != nullptr; }
+
+    /// Gives back the memory of what has been read from the disk so far. It is read again when it is needed.
+    void release() const {
+        if (is_on_disk()) madvise(map_, bytes_.size(), MADV_DONTNEED);
+    }
 
     /// Throws a file_error that names the file.
     template <text_part... Parts>
@@ -58,7 +70,9 @@ public:
 
 private:
     std::string name_;
-    std::shared_ptr<const boost::interprocess::mapped_region> region_;
+    std::string_view bytes_;
+    std::shared_ptr<const void> owner_;
+    void* map_ = nullptr;
 };
 
 } // namespace starling::detail

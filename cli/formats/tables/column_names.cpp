@@ -1,0 +1,83 @@
+#include "formats/tables/column_names.hpp"
+
+#include "formats/text.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace starling::cli {
+namespace {
+
+/// Whether `word` is one of the words of `list`, which starts and ends with a space.
+bool is_listed(std::string_view word, std::string_view list) {
+    return word.find(' ') == std::string_view::npos && list.find(detail::concat(" ", word, " ")) != std::string::npos;
+}
+
+bool is_numbered(std::string_view name, std::string_view stem) {
+    return name.starts_with(stem) && name.find_first_of("0123456789", stem.size()) == stem.size();
+}
+
+/// In lower case, parted at marks and where a capital follows a small letter.
+std::vector<std::string> words_of_name(std::string_view name) {
+    std::string spaced;
+    for (const char c : name) {
+        if (c >= 'A' && c <= 'Z' && !spaced.empty() && spaced.back() >= 'a' && spaced.back() <= 'z') spaced += ' ';
+        spaced += c;
+    }
+    std::vector<std::string> words;
+    for (const std::string_view word : detail::words(spaced, " _-.:#/()0123456789")) words.push_back(lower_case(word));
+    return words;
+}
+
+} // namespace
+
+bool is_placeholder_name(std::string_view name) {
+    return name.empty() || name == "_c0" || is_numbered(name, "Unnamed: ") || is_numbered(name, "Unnamed..") ||
+           is_numbered(name, "...") || is_numbered(name, "__index_level_");
+}
+
+bool is_index_name(std::string_view name) {
+    return is_listed(lower_case(name), " index idx level_0 rownames rowname row.names row_names ");
+}
+
+bool is_counter_name(std::string_view name) {
+    std::string joined;
+    for (const std::string& word : words_of_name(name)) joined += word;
+    return name == "#" || is_listed(joined, " row rownumber rownum rowno rowindex no nr num number obs point sno ");
+}
+
+bool is_id_name(std::string_view name) {
+    const std::vector<std::string> words = words_of_name(name);
+    if (words.empty()) return false;
+    const std::string_view last = words.back();
+    if (words.front() == "id" || is_listed(last, " id ids identifier fid oid gid pid uid uuid guid ")) return true;
+    return last.ends_with("id") &&
+           is_listed(
+               last.substr(0, last.size() - 2),
+               " obj object specobj bestobj source target fiber star row record rec item entry case point pt node "
+               "vertex cell particle track event feature sample subject subj patient person user customer "
+               "passenger student employee order product image site station plot tree unique global ");
+}
+
+bool is_common_name(std::string_view name) {
+    return is_placeholder_name(name) || is_index_name(name) || is_id_name(name) ||
+           is_listed(lower_case(name), " name sample label class kind type target species category wavelength ");
+}
+
+bool is_unit(std::string_view cell) {
+    if ((cell.starts_with('[') && cell.ends_with(']')) || (cell.starts_with('(') && cell.ends_with(')'))) return true;
+    if (cell.find_first_of("0123456789") == 0 && !cell.starts_with("1/")) return false;
+    const std::string lower = lower_case(cell);
+    const auto parts = detail::words(lower, " /*^-123");
+    return !parts.empty() && std::ranges::all_of(parts, [](std::string_view part) {
+        return is_listed(part,
+                         " m cm mm km nm um µm μm m² m³ cm² cm³ km² ha in ft px pc kpc mpc au l ml s s² ms us µs ns "
+                         "sec min h hr d day days yr year years hz khz mhz ghz rpm g kg mg µg t lb mol k °c °f c "
+                         "degc ° deg degree degrees rad arcsec mag % ppm ppb pa hpa kpa mpa bar mbar psi n kn j kj "
+                         "ev w kw mw kwh v mv a ma db mph meter meters metre metres feet second seconds count "
+                         "counts unit units usd eur $ € ");
+    });
+}
+
+} // namespace starling::cli

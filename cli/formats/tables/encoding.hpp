@@ -1,0 +1,18 @@
+#pragma once
+
+#include <starling/detail/mapped_file.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace starling::cli {
+
+/// The file in UTF-8 if it starts with UTF-16's byte-order mark, and otherwise as it is.
+detail::mapped_file decoded_text(const detail::mapped_file& file);
+
+bool is_utf8(std::string_view text);
+
+/// As `shown`, but always UTF-8: if the text is not, it has a ? for each byte outside ASCII.
+std::string shown_cell(std::string_view text);
+
+} // namespace starling::cli
