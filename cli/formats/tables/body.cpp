@@ -25,7 +25,8 @@ std::vector<weighted_row> last_rows_with_numbers(const csv_records& records) {
     return sample;
 }
 
-/// Rows count by their numbers, so that a few rows of data outweigh many of metadata. A tie goes to the first row.
+/// Rows count by the square of their numbers, so that a few rows of data outweigh many of metadata. A tie goes to the
+/// first row.
 std::size_t commonest_width(const csv_records& records, std::vector<weighted_row> sample) {
     if (sample.empty()) {
         for (std::size_t row = records.size(); row-- > 0;) sample.push_back({row, 1});
@@ -33,7 +34,7 @@ std::size_t commonest_width(const csv_records& records, std::vector<weighted_row
     std::map<std::size_t, std::size_t> weights;
     std::size_t best = 0;
     for (const auto [row, numbers] : sample) {
-        const std::size_t weight = weights[records.width(row)] += numbers;
+        const std::size_t weight = weights[records.width(row)] += numbers * numbers;
         if (weight >= weights[best]) best = records.width(row);
     }
     return best;

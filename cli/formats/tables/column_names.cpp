@@ -9,6 +9,8 @@
 namespace starling::cli {
 namespace {
 
+constexpr std::size_t longest_name = 200;
+
 /// Whether `word` is one of the words of `list`, which starts and ends with a space.
 bool is_listed(std::string_view word, std::string_view list) {
     return word.find(' ') == std::string_view::npos && list.find(detail::concat(" ", word, " ")) != std::string::npos;
@@ -21,7 +23,7 @@ bool is_numbered(std::string_view name, std::string_view stem) {
 /// In lower case, parted at marks and where a capital follows a small letter.
 std::vector<std::string> words_of_name(std::string_view name) {
     std::string spaced;
-    for (const char c : name) {
+    for (const char c : name.substr(0, longest_name)) {
         if (c >= 'A' && c <= 'Z' && !spaced.empty() && spaced.back() >= 'a' && spaced.back() <= 'z') spaced += ' ';
         spaced += c;
     }
@@ -33,8 +35,9 @@ std::vector<std::string> words_of_name(std::string_view name) {
 } // namespace
 
 bool is_placeholder_name(std::string_view name) {
-    return name.empty() || name == "_c0" || is_numbered(name, "Unnamed: ") || is_numbered(name, "Unnamed..") ||
-           is_numbered(name, "...") || is_numbered(name, "__index_level_");
+    const std::string lower = lower_case(name);
+    const auto stems = {"unnamed: ", "unnamed..", "unnamed_", "unnamed:_", "...", "__index_level_"};
+    return name.empty() || std::ranges::any_of(stems, [&](std::string_view stem) { return is_numbered(lower, stem); });
 }
 
 bool is_index_name(std::string_view name) {
@@ -61,13 +64,14 @@ bool is_id_name(std::string_view name) {
 }
 
 bool is_common_name(std::string_view name) {
-    return is_placeholder_name(name) || is_index_name(name) || is_id_name(name) ||
+    const bool has_digit = name.find_first_of("0123456789") != std::string_view::npos; // id7 is a value
+    return is_placeholder_name(name) || is_index_name(name) || (is_id_name(name) && !has_digit) ||
            is_listed(lower_case(name), " name sample label class kind type target species category wavelength ");
 }
 
 bool is_unit(std::string_view cell) {
     if ((cell.starts_with('[') && cell.ends_with(']')) || (cell.starts_with('(') && cell.ends_with(')'))) return true;
-    if (cell.find_first_of("0123456789") == 0 && !cell.starts_with("1/")) return false;
+    if (cell.size() > longest_name || (cell.find_first_of("0123456789") == 0 && !cell.starts_with("1/"))) return false;
     const std::string lower = lower_case(cell);
     const auto parts = detail::words(lower, " /*^-123");
     return !parts.empty() && std::ranges::all_of(parts, [](std::string_view part) {

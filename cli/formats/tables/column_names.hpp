@@ -5,7 +5,7 @@
 // What a column's header says about it.
 namespace starling::cli {
 
-/// Empty, or what pandas, R, Spark and Arrow call a column that had no name, such as "Unnamed: 0" and "...1".
+/// Empty, or what pandas, R and Arrow call a column that had no name, such as "Unnamed: 0" and "...1".
 bool is_placeholder_name(std::string_view name);
 
 /// What pandas and R call an index that they have made a column: index, level_0, rownames.

@@ -41,12 +41,12 @@ public:
         if (number && *number < t.columns) return *number;
         std::string known;
         for (std::size_t i = 0; i < std::min<std::size_t>(t.names.size(), 30); ++i)
-            known += concat(shown_cell(t.names[i]), ", ");
+            known += t.names[i].empty() ? "" : concat(shown_cell(t.names[i]), ", ");
         throw argument_error(
             concat(t.file.name(), ": there is no column ", shown(name), "; use ", known, known.empty() ? "" : "or ",
                    "a number from 0 to ", t.columns - 1,
                    t.is_text() && t.names.empty() ? "; if the first row holds names, pass --header" : "",
-                   std::ranges::count(t.names, "") > 0 ? "; if the first line is a title, delete it" : ""));
+                   !t.names.empty() && t.names.back().empty() ? "; if the first line is a title, delete it" : ""));
     }
 
 private:

@@ -7,12 +7,16 @@
 #include <starling/detail/say.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <set>
 
 namespace starling::cli {
 namespace {
+
+using name_set = std::set<std::string_view>;
 
 struct column_values {
     bool has_text = false;
@@ -32,6 +36,7 @@ column_values examine_column(const table& t, std::size_t column) {
         found.has_fraction = found.has_fraction || (value && *value != std::trunc(*value));
         found.counts_rows = found.counts_rows && value && *value == values[0] + static_cast<double>(row);
     }
+    found.counts_rows = found.counts_rows && !values.empty();
     if (values.empty()) return found;
     found.counts_rows = found.counts_rows && (values[0] == 0 || values[0] == 1) && t.rows > 1;
     if (!found.counts_rows) std::ranges::sort(values);
@@ -53,33 +58,36 @@ double range_of_column(const table& t, std::size_t column) {
 }
 
 /// R's read.csv calls a first column that has no name X, or X.1 if X is taken. Before a Y, X is a coordinate.
-bool is_renamed_by_r(const table& t, std::size_t column) {
+bool is_renamed_by_r(const table& t, const name_set& names, std::size_t column) {
     const std::string& name = t.names[column];
     const bool numbered = name.starts_with("X.") && detail::parse_number<unsigned>(name.substr(2));
     if (name != "X" && !numbered) return false;
     if (t.columns < column + 2 || (!numbered && lower_case(t.names[column + 1]) == "y")) return false;
     const column_values values = examine_column(t, column);
-    const bool has_other_x = std::ranges::count(t.names, numbered ? "X" : "x") > 0;
+    const bool has_other_x = names.contains(numbered ? "X" : "x");
     if (has_other_x) return !values.has_fraction && values.distinct;
-    return values.counts_rows && t.number(0, column) == 1 && t.columns > column + 2 &&
-           std::ranges::count(t.names, "Y") == 0;
+    return values.counts_rows && t.number(0, column) == 1 && t.columns > column + 2 && !names.contains("Y");
 }
 
 /// `leading` says that all columns before it label the rows too.
-bool labels_the_rows(const table& t, std::size_t column, bool leading) {
+bool labels_the_rows(const table& t, const name_set& names, std::size_t column, bool leading) {
+    // Without a header, R still marks its row names, by quoting them and not the numbers.
+    if (t.names.empty())
+        return column == 0 && t.cells.is_quoted(0) && !t.cells.is_quoted(1) && examine_column(t, 0).counts_rows;
     const std::string& name = t.names[column];
-    if (is_placeholder_name(name))
-        return (leading || name.starts_with("Unnamed: 0")) && !examine_column(t, column).has_fraction;
+    if (is_placeholder_name(name)) {
+        const column_values values = examine_column(t, column);
+        return values.counts_rows || ((leading || name.find(": 0") != std::string::npos) && !values.has_fraction);
+    }
     if (is_index_name(name)) {
         const column_values values = examine_column(t, column);
         return !values.has_fraction && (leading || values.distinct);
     }
     if (!leading) return false;
-    if (!is_counter_name(name)) return is_renamed_by_r(t, column);
-    const auto is_column = [](const std::string& other) {
-        return lower_case(other) == "col" || lower_case(other) == "column";
-    };
-    return std::ranges::none_of(t.names, is_column) && examine_column(t, column).counts_rows;
+    if (!is_counter_name(name)) return is_renamed_by_r(t, names, column);
+    const auto is_there = [&](std::string_view other) { return names.contains(other); };
+    return std::ranges::none_of(std::array{"col", "Col", "COL", "column", "Column", "COLUMN"}, is_there) &&
+           examine_column(t, column).counts_rows;
 }
 
 void note_left_out(const table& t, std::size_t column, std::string_view reason) {
@@ -91,10 +99,11 @@ void note_left_out(const table& t, std::size_t column, std::string_view reason) 
 } // namespace
 
 std::vector<std::size_t> data_columns(const table& t) {
+    const name_set names(t.names.begin(), t.names.end());
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < t.columns; ++column) {
         const bool is_last_left = columns.empty() && column + 1 == t.columns;
-        if (!t.is_text() || t.names.empty() || is_last_left || !labels_the_rows(t, column, columns.empty()))
+        if (!t.is_text() || is_last_left || !labels_the_rows(t, names, column, columns.empty()))
             columns.push_back(column);
     }
     return columns;

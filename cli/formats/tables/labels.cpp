@@ -86,9 +86,12 @@ std::vector<class_spelling> find_spellings(const table& t, std::size_t column, E
         return std::optional(std::pair(without_guard(cell), missing));
     };
     std::vector<class_spelling> spellings;
-    for (const auto& [text, missing] : encode(t.rows, spelling_of, codes)) spellings.push_back({text, 0, {}, missing});
-    for (std::size_t row = t.rows; row-- > 0;) spellings[static_cast<std::size_t>(codes.data()[row])].row = row;
-    for (class_spelling& s : spellings) {
+    for (const auto& [text, missing] : encode(t.rows, spelling_of, codes))
+        spellings.push_back({text, t.rows, {}, missing});
+    for (std::size_t row = 0; row < t.rows; ++row) {
+        class_spelling& s = spellings[static_cast<std::size_t>(codes.data()[row])];
+        if (s.row <= row) continue;
+        s.row = row;
         if (!is_utf8(s.text)) {
             t.file.fail(t.place(s.row, column), ": ", shown_cell(s.text),
                         " is not UTF-8; save the file as UTF-8 (in Excel, ",

@@ -1,7 +1,9 @@
 #include "formats/tables/layout.hpp"
 
+#include "formats/tables/column_names.hpp"
 #include "formats/tables/encoding.hpp"
 #include "formats/tables/numeric_header.hpp"
+#include "formats/tables/text_cloud.hpp"
 #include "formats/tables/titles.hpp"
 
 #include <starling/detail/say.hpp>
@@ -61,7 +63,7 @@ private:
             const bool quoted = records_->is_quoted(row, 0);
             const bool above_data = row + 1 == body_->first_sure && records_->rows[row + 1].blanks_above == 0;
             if (counts.numbers > 0) return above_data && (options_.header || (quoted && !options_.no_header));
-            return quoted || body_->width > 2 || above_data;
+            return quoted || body_->width > 2 || (above_data && is_lone_text(*body_, row));
         }
         return body_->fits(row) && counts.numbers == 0 && counts.text_in_place > 0 && !is_lone_text(*body_, row);
     }
@@ -69,8 +71,11 @@ private:
     /// The header among the records above the data, if there is one without numbers.
     [[nodiscard]] std::optional<std::size_t> find_names() const {
         std::optional<std::size_t> names;
-        for (std::size_t row = 0; row < body_->first_sure; ++row) {
-            if (could_be_names(row) && (!names || gives_way(*body_, *names, row))) names = row;
+        for (std::size_t row = 0, rivals = 0; row < body_->first_sure && rivals < 100; ++row) {
+            if (could_be_names(row)) {
+                if (!names || gives_way(*body_, *names, row)) names = row;
+                rivals = names == row ? 0 : rivals + 1;
+            }
             if (spells_number(records_->cell(row, 0)) && body_->count(row).numbers > 1) break;
         }
         if (names && *names + 1 == body_->first_sure && records_->width(*names) == 1) refuse_decimal_column(*names);
@@ -107,12 +112,13 @@ private:
         const std::size_t row = layout_.first;
         if (is_header) return take_header(row);
         if (has_names || records_->width(row) != body_->width) return;
-        const first_row_kind kind = judge_first_row(*body_, row);
+        const first_row_kind kind = judge_first_row(*body_, row, has_cloud_extension(*file_));
         // A map of labels may well start with 0,1,2.
         if (options_.holds_labels && !(kind == first_row_kind::names && !spells_number(records_->cell(row, 0)))) return;
         const std::size_t line = records_->rows[row].line;
         if (kind == first_row_kind::names) {
-            detail::note(file_->name(), ": line ", line, " is taken as names; if it is a point, pass --no-header");
+            if (!is_placeholder_name(records_->cell(row, 0)))
+                detail::note(file_->name(), ": line ", line, " is taken as names; if it is a point, pass --no-header");
             take_header(row);
         } else if (kind == first_row_kind::ambiguous) {
             const std::string start = detail::concat(records_->cell(row, 0), body_->width > 1 ? ", " : "",

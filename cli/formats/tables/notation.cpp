@@ -102,6 +102,7 @@ number_notation settle_doubt(const notation_evidence& column, std::string_view e
     const char own = column.doubtful.find(',') == std::string_view::npos ? '.' : ',';
     if (elsewhere == std::string_view(&own, 1) || (own == '.' && elsewhere.size() == 2)) return {own};
     if (elsewhere == "." && separator != ';') return {'.', true};
+    if (elsewhere == "," && column.has_whole) return {',', true};
     if (!elsewhere.empty()) return {0};
     // Semicolons come from places where either mark is in use, but whole numbers do not come with three decimals.
     if (separator == ';') return {column.has_whole ? '\0' : own};
@@ -162,7 +163,7 @@ std::vector<number_notation> find_notations(const table& t, char separator) {
         const auto value = number_in(column.doubtful, notations.back());
         if (value && !column.is_text && (marks.empty() || notations.back().grouped) && !std::exchange(noted, true))
             detail::note(t.file.name(), ": ", shown_cell(column.doubtful), " is read as ", *value,
-                         ", and its like so too");
+                         ", and others like it in the same way");
     }
     return notations;
 }

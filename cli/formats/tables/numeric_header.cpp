@@ -24,6 +24,10 @@ bool is_evenly_spaced(std::span<const double> x) {
     return x.size() > 1 && std::ranges::adjacent_find(x, differs) == x.end();
 }
 
+bool is_in_tens(std::span<const double> x) {
+    return std::ranges::all_of(x, [](double value) { return std::fmod(value, 10) == 0; });
+}
+
 /// A first row beside some of the rows below it, in the columns where it has numbers.
 class first_row_signs {
 public:
@@ -39,6 +43,8 @@ public:
     [[nodiscard]] bool can_judge() const { return !below_.empty() && !columns_.empty(); }
     [[nodiscard]] std::size_t numbers() const { return columns_.size(); }
     [[nodiscard]] bool is_ordered() const { return is_monotonic(values_); }
+
+    [[nodiscard]] double least() const { return std::ranges::min(values_); }
 
     /// R quotes names, and never numbers.
     [[nodiscard]] bool is_quoted_alone() const {
@@ -56,13 +62,18 @@ public:
 
     [[nodiscard]] bool has_empty_corner() const { return top(0).empty() && !records_->cell(below_[0], 0).empty(); }
 
-    /// Whether a cell is text above a column of numbers, or is a name such as "class" that its column does not repeat.
-    [[nodiscard]] bool has_name() const {
+    /// Whether a cell is a name such as "class", which its column does not repeat.
+    [[nodiscard]] bool has_common_name() const {
+        return std::ranges::any_of(others_, [&](std::size_t i) {
+            const auto repeats = [&](std::size_t r) { return records_->cell(r, i) == top(i); };
+            return !top(i).empty() && is_common_name(top(i)) && std::ranges::none_of(below_, repeats);
+        });
+    }
+
+    [[nodiscard]] bool has_text_above_numbers() const {
         return std::ranges::any_of(others_, [&](std::size_t i) {
             const auto is_number = [&](std::size_t r) { return spells_number(records_->cell(r, i)); };
-            const auto repeats = [&](std::size_t r) { return records_->cell(r, i) == top(i); };
-            return is_text_cell(top(i)) && (std::ranges::all_of(below_, is_number) ||
-                                            (is_common_name(top(i)) && std::ranges::none_of(below_, repeats)));
+            return is_text_cell(top(i)) && std::ranges::all_of(below_, is_number);
         });
     }
 
@@ -81,9 +92,9 @@ public:
         });
     }
 
-    /// Whether each number is `least` or more, and over `factor` times the size of any below it.
-    [[nodiscard]] bool exceeds_all(double factor, double least) const {
-        return std::ranges::min(values_) >= least && all_below([&](std::size_t r, std::size_t i) {
+    /// Whether each number is 100 or more, and over `factor` times the size of any below it.
+    [[nodiscard]] bool exceeds_all(double factor) const {
+        return least() >= 100 && all_below([&](std::size_t r, std::size_t i) {
                    return factor * std::abs(number(r, i)) < number(row_, i);
                });
     }
@@ -151,26 +162,30 @@ int numbering_signs(const first_row_signs& row) {
 int axis_signs(const first_row_signs& row) {
     if (!row.is_ordered()) return 0;
     const std::size_t count = row.numbers();
-    const bool large = row.exceeds_all(10, 100) || (count > 4 && row.exceeds_all(1, 100));
+    const bool large = row.exceeds_all(10) || (count > 4 && row.exceeds_all(1));
     const bool regular =
         (count > 7 && row.is_alone_in(is_monotonic)) || (count > 4 && row.is_alone_in(is_evenly_spaced));
     const bool whole =
         count > 2 && row.is_whole_above_reals() && (large || regular || row.is_alone_in(is_evenly_spaced));
     const bool cornered = count > 2 && row.has_empty_corner();
-    const bool named = count > 2 && row.has_name();
-    const std::array signs{large, large && count > 4, regular, whole, cornered, named};
-    return static_cast<int>(std::ranges::count(signs, true));
+    const bool named = count > 2 && row.has_common_name();
+    const bool long_grid = count > 7 && row.least() >= 100 && row.is_alone_in(is_evenly_spaced);
+    const std::array signs{large, large && count > 4, regular, whole, cornered, named, long_grid};
+    const bool round =
+        count > 2 && row.least() >= 100 && (row.is_whole_above_reals() || (count > 3 && row.is_alone_in(is_in_tens)));
+    return std::max(static_cast<int>(std::ranges::count(signs, true)), round ? 1 : 0);
 }
 
 } // namespace
 
-first_row_kind judge_first_row(const table_body& body, std::size_t row) {
+first_row_kind judge_first_row(const table_body& body, std::size_t row, bool is_cloud) {
     const first_row_signs top(body, row);
     if (!top.can_judge()) return first_row_kind::data;
     if (top.is_quoted_alone()) return first_row_kind::names;
-    const int signs = std::max(numbering_signs(top), axis_signs(top)) + (top.has_name() ? 1 : 0);
+    const int signs = std::max(numbering_signs(top), is_cloud ? 0 : axis_signs(top)) +
+                      (top.has_common_name() || top.has_text_above_numbers() ? 1 : 0);
     if (signs > 0) return signs > 1 ? first_row_kind::names : first_row_kind::ambiguous;
-    const bool odd = top.is_ordered() && (top.exceeds_all(1, 100) || (top.numbers() > 2 && top.counts_from_zero()));
+    const bool odd = top.is_ordered() && (top.exceeds_all(1) || (top.numbers() > 2 && top.counts_from_zero()));
     return odd ? first_row_kind::probably_data : first_row_kind::data;
 }
 

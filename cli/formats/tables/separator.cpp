@@ -37,18 +37,22 @@ std::string take_unquoted_row(std::string_view& text) {
     return row;
 }
 
-/// The rows at the end, where no title is; but quotes can be followed only from the start.
+/// The first row, and those at the end, where no title is; but quotes can be followed only from the start.
 std::vector<std::string> sample_rows(std::string_view text) {
+    std::vector<std::string> rows;
     if (text.size() > separator_sample) {
         std::string_view tail = text.substr(text.size() - separator_sample);
         take_line(tail);
-        if (tail.size() > separator_sample / 2 && !holds(tail, '"')) text = tail;
+        if (tail.size() > separator_sample / 2 && !holds(tail, '"')) {
+            rows.push_back(take_unquoted_row(text));
+            text = tail;
+        }
     }
-    std::vector<std::string> rows;
     for (const std::size_t size = text.size();
          !text.empty() && (size - text.size() < separator_sample || rows.size() < 5);) {
         if (std::string row = take_unquoted_row(text); !trimmed(row).empty()) rows.push_back(std::move(row));
     }
+    if (rows.size() > 100) rows.erase(rows.begin() + 1, rows.end() - 99);
     return rows;
 }
 
@@ -70,14 +74,47 @@ bool is_column_of_decimals(const std::vector<std::string>& rows) {
            });
 }
 
+bool is_plain_number(std::string_view word) {
+    return detail::parse_number<double>(word).has_value();
+}
+
 bool is_separated_by(std::string_view row, char separator) {
-    const std::string_view inside = trimmed(row);
-    if (!holds(inside, separator)) return false;
-    if (separator != '\t' && separator != '|') return true;
-    const auto is_plain = [](std::string_view word) { return detail::parse_number<double>(word).has_value(); };
-    const auto words = detail::words(inside);
-    if (separator == '|') return std::ranges::none_of(words, is_plain) || std::ranges::count(words, "|") > 0;
-    return words.size() <= detail::words(inside, "\t").size() || !std::ranges::all_of(words, is_plain);
+    if (!holds(trimmed(row), separator)) return false;
+    if (separator != '|') return true;
+    const auto words = detail::words(row);
+    return std::ranges::none_of(words, is_plain_number) || std::ranges::count(words, "|") > 0;
+}
+
+/// Whether the rows are numbers that spaces part in some places, and tabs in others.
+bool mixes_blanks(const std::vector<std::string>& rows) {
+    const std::size_t width = detail::words(rows.back()).size();
+    const auto is_as_wide = [&](std::string_view row) { return detail::words(row).size() == width; };
+    return std::all_of(rows.begin() + 1, rows.end(), is_as_wide) &&
+           std::ranges::any_of(rows, [&](std::string_view row) {
+               return is_as_wide(row) && detail::words(row, "\t").size() < width &&
+                      std::ranges::all_of(detail::words(row), is_plain_number);
+           });
+}
+
+/// 1 for a row without numbers; most for one that has little else.
+std::size_t likeness_to_data(std::string_view row) {
+    const auto words = detail::words(row, "\t;,| \"");
+    const auto numbers = static_cast<std::size_t>(std::ranges::count_if(words, spells_number));
+    return 1 + numbers * (numbers > 1 && 2 * numbers > words.size() ? 300 : 10);
+}
+
+/// Tells commas between fields from decimal ones.
+char separator_among_commas(const std::vector<std::string>& rows, bool by_blanks) {
+    const auto first = std::ranges::find_if(rows, [](std::string_view row) {
+        return std::ranges::any_of(detail::words(row), spells_number) && holds(row, ',');
+    });
+    if (first == rows.end()) return ',';
+    auto from = first;
+    while (from != rows.begin() && spells_number(trimmed(from[-1]))) --from;
+    if (from != rows.begin()) --from;
+    if (!std::all_of(from, rows.end(), has_only_decimal_commas)) return ',';
+    if (by_blanks && detail::words(*first).size() > 1) return ' ';
+    return is_column_of_decimals({from, rows.end()}) ? no_separator : ',';
 }
 
 } // namespace
@@ -89,15 +126,14 @@ char find_separator(std::string_view text) {
     std::size_t all_votes = 0;
     bool blanks_part_numbers = false;
     for (const std::string& row : rows) {
-        const auto numbers = std::ranges::count_if(detail::words(row, "\t;,| \""), spells_number);
-        const std::size_t weight = 1 + 10 * static_cast<std::size_t>(numbers);
+        const std::size_t weight = likeness_to_data(row);
         const bool several_words = detail::words(row).size() > 1;
         all_votes += weight;
         for (std::size_t i = 0; i + 1 < votes.size(); ++i)
             votes[i] += is_separated_by(row, separator_choices[i]) ? weight : 0;
         if (several_words) votes.back() += weight;
         if (!several_words && has_inner_tab && holds(row, '\t')) votes.front() += weight;
-        blanks_part_numbers = blanks_part_numbers || (several_words && numbers > 0);
+        blanks_part_numbers = blanks_part_numbers || (several_words && weight > 1);
     }
     // A title with commas may stand above any table, but blanks are also found within the fields of any.
     const auto* const most = std::max_element(votes.begin(), votes.end() - 1);
@@ -105,15 +141,8 @@ char find_separator(std::string_view text) {
     const bool by_blanks = blanks_part_numbers && 2 * votes.back() >= all_votes;
     if (*most == 0 || (2 * *most <= all_votes && (by_blanks || 4 * *most < all_votes)))
         return by_blanks ? ' ' : no_separator;
-    if (best != ',') return best;
-
-    const auto first = std::ranges::find_if(rows, [](std::string_view row) {
-        return std::ranges::any_of(detail::words(row), spells_number) && holds(row, ',');
-    });
-    const auto from = first - rows.begin() > 1 ? first - 1 : rows.begin();
-    if (first == rows.end() || !std::all_of(from, rows.end(), has_only_decimal_commas)) return ',';
-    if (by_blanks && detail::words(*first).size() > 1) return ' ';
-    return is_column_of_decimals({from, rows.end()}) ? no_separator : ',';
+    if (best == '\t' && mixes_blanks(rows)) return ' ';
+    return best == ',' ? separator_among_commas(rows, by_blanks) : best;
 }
 
 } // namespace starling::cli

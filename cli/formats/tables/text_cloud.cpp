@@ -13,11 +13,6 @@
 namespace starling::cli {
 namespace {
 
-bool has_cloud_extension(const detail::mapped_file& file) {
-    constexpr std::array<std::string_view, 6> extensions{".xyz", ".xyzi", ".xyzn", ".xyzrgb", ".pts", ".asc"};
-    return std::ranges::count(extensions, extension_of(file.name())) > 0;
-}
-
 /// In lower case, without a comment's mark before it or a unit after it: "//X [m]" is "x".
 std::string property_name(std::string_view name) {
     name.remove_prefix(std::min(name.find_first_not_of("/#% "), name.size()));
@@ -74,6 +69,11 @@ bool seems_coloured(const table& t) {
 }
 
 } // namespace
+
+bool has_cloud_extension(const detail::mapped_file& file) {
+    constexpr std::array<std::string_view, 6> extensions{".xyz", ".xyzi", ".xyzn", ".xyzrgb", ".pts", ".asc"};
+    return std::ranges::count(extensions, extension_of(file.name())) > 0;
+}
 
 std::optional<std::size_t> atom_count(const detail::mapped_file& file, std::string_view text) {
     const auto count = detail::parse_number<std::size_t>(trimmed(take_line(text)));

@@ -9,6 +9,8 @@
 // What sets the clouds that scanners, CloudCompare and chemists write as text apart from other tables.
 namespace starling::cli {
 
+bool has_cloud_extension(const detail::mapped_file& file);
+
 /// The number of atoms, if this is a chemists' .xyz: that number, a comment, then an element and x, y, z on each line.
 std::optional<std::size_t> atom_count(const detail::mapped_file& file, std::string_view text);
 

@@ -24,6 +24,12 @@ bool has_cell(const csv_records& records, std::size_t row, bool (*test)(std::str
     return false;
 }
 
+/// Numbers with another separator than the table's are a damaged row, and no title.
+bool starts_with_words(const csv_records& records, std::size_t row) {
+    const std::string_view first = records.cell(row, 0);
+    return is_text_cell(first) && !std::ranges::all_of(detail::words(first.substr(0, 200), "\t;,| "), spells_number);
+}
+
 bool is_axis_name(std::string_view cell) {
     return cell == "x" || cell == "X";
 }
@@ -36,11 +42,12 @@ bool has_blank_below(const csv_records& records, std::size_t row) {
 
 bool is_remark(const table_body& body, std::size_t row) {
     const std::string_view first = body.records->cell(row, 0);
-    return (first.find_first_of("#%!") == 0 || first.starts_with("//")) && !spells_missing(first);
+    const bool is_error = first.size() < 9 && (first.ends_with('!') || first.ends_with('?')); // such as #DIV/0!
+    return (first.find_first_of("#%!") == 0 || first.starts_with("//")) && !is_error && !spells_missing(first);
 }
 
 bool is_lone_text(const table_body& body, std::size_t row) {
-    return body.extent > 1 && body.records->extent(row) == 1 && is_text_cell(body.records->cell(row, 0));
+    return body.extent > 1 && body.records->extent(row) == 1 && starts_with_words(*body.records, row);
 }
 
 bool is_units_row(const table_body& body, std::size_t row) {
@@ -74,7 +81,7 @@ bool is_title(const table_body& body, std::size_t row) {
     const record_counts counts = body.count(row);
     const bool other_width = records.width(row) != body.width;
     if (is_lone_text(body, row) || (other_width && counts.filled == 0)) return true;
-    if (!is_text_cell(records.cell(row, 0)) || (!other_width && counts.text_in_place == 0)) return false;
+    if (!starts_with_words(records, row) || (!other_width && counts.text_in_place == 0)) return false;
     if (is_remark(body, row) || (has_blank_below(records, row) && counts.numbers < 3)) return true;
     if (!other_width) return body.numeric[0] && counts.numbers < 2 && 2 * counts.filled <= body.extent;
     if (counts.numbers > 0) return body.numeric[0] && (counts.numbers < 3 || 2 * counts.numbers <= counts.filled);
