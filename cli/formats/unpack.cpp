@@ -141,7 +141,7 @@ detail::mapped_file only_member(const detail::mapped_file& file, archive_feature
 } // namespace
 
 detail::mapped_file unpacked(const detail::mapped_file& file) {
-    const detail::mapped_file plain = decompressed(file);
+    detail::mapped_file plain = decompressed(file);
     // Unasked, libarchive would take a block of zeros for a tar archive, and look for a zip at the end of any file.
     const std::string_view bytes = plain.bytes();
     if (bytes.starts_with("PK\3\4"))

@@ -20,8 +20,9 @@ TEST_CASE("titles, metadata, units and footnotes are skipped") {
           "Survey \"North\" of 12\" logs\nx;y\n0;0\n3;4\n3;6\n",
           "Site,North\nRows,3\nYear,2026\nPlots,1\n\nx,y\n0,0\n3,4\n3,6\n", "Tree survey 2026\n\n0,0\n3,4\n3,6\n",
           "x,y\nm,[ft]\n0,0\n3,4\n3,6\n", "place,place\nx,y\n0,0\n3,4\n3,6\n", "sep=;\nx;y\n0;0\n3;4\n3;6\n",
-          "\"sep=:\"\r\nx:y\r\n0:0\r\n3:4\r\n3:6\r\n", "x|y\n0|0\n3|4\n3|6\n", "0 0\n3\t4\n3 \t6\n",
-          "x,y\n0,0\n#moved\n3,4\n3,6\n\nSource: a survey\n", ",at,at\n,x,y\nn,,\n0,0,0\n1,3,4\n2,3,6\n"}) {
+          "\"sep=:\"\r\nx:y\r\n0:0\r\n3:4\r\n3:6\r\n", "Site,North\nAuthor,Ann\nheight,mass\n0,0\n3,4\n3,6\n",
+          "x|y\n0|0\n3|4\n3|6\n", "0 0\n3\t4\n3 \t6\n", "x,y\n0,0\n#moved\n3,4\n3,6\n\nSource: a survey\n",
+          ",at,at\n,x,y\nn,,\n0,0,0\n1,3,4\n2,3,6\n"}) {
         CAPTURE(text);
         CHECK(search_in("p.csv", text).out == clean_result);
     }
@@ -38,6 +39,8 @@ TEST_CASE("a CSV that could be misread is refused with the cause") {
         {"x\n19,47\n18,6\n", "add a first line that reads sep=;"},
         {"x,y\n0,5,1,5\n3,5,4,5\n", "decimal comma"},
         {"x,y\nn.d.,n.d.\n0,0\n3,4\n", "units below it"},
+        {"a,b\n<0.1,<0.2\n0,0\n3,4\n", "'<0.1' is not a number"},
+        {"id,a,b\nsome,other,words\n0.5,0,0\n1.5,3,4\n", "units below it"},
         {"x\nabout 3\n1\n2\n", "'about 3' is not a number"},
         {"#DIV/0!,1\n0,0\n3,4\n", "#DIV/0!"},
         {",x\n0.5,0\n1,4\n", "column 0 has no name"},

@@ -37,6 +37,10 @@ TEST_CASE("row numbers and row names are no coordinates") {
         CHECK(search_in("p.txt", text).out == "query,index,distance\n0,1,1\n1,0,1\n2,3,2\n3,2,2\n");
 }
 
+TEST_CASE("a header is known where the index is the only column of numbers") {
+    CHECK(search_in("p.csv", ",c\n0,a\n1,b\n", "--columns 0 --classify c").out == "c\nb\na\n");
+}
+
 TEST_CASE("a coordinate that counts is still a coordinate") {
     for (const std::string header : {"", "t,v", "X,Y", "X,v", "row,col", "grid,v", "humid,v", "ACID,v"})
         CHECK(has(search_in("p.csv", header + "\n1,0\n2,0\n3,0\n").out, "\n0,1,1\n"));

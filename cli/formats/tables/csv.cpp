@@ -140,7 +140,7 @@ table read_csv(const detail::mapped_file& file, const table_options& options) {
     if (top.atoms) {
         t.coordinates = {1, 2, 3};
     } else if (!options.holds_labels) {
-        find_coordinates(t, counted);
+        set_cloud_coordinates(t, counted);
     }
     return t;
 }

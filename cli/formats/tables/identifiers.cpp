@@ -123,12 +123,14 @@ std::vector<std::size_t> without_ids(const table& t, const std::vector<std::size
     for (const std::size_t column : columns) (is_id_name(t.names[column]) ? suspects : kept).push_back(column);
     if (suspects.empty() || (t.holds_labels && kept.empty())) return columns;
 
+    const bool only_ids = kept.empty();
     double widest = 0;
     for (const std::size_t column : kept) widest = std::max(widest, range_of_column(t, column));
     for (const std::size_t column : suspects) {
         const column_values values = examine_column(t, column);
         const bool is_id = values.has_text || !values.has_fraction;
-        if (is_id && !values.has_text && !values.counts_rows && !t.holds_labels && values.range > widest) {
+        const bool decides = only_ids || (!values.counts_rows && values.range > widest);
+        if (is_id && decides && !values.has_text && !t.holds_labels) {
             t.file.fail("column ", shown_cell(t.names[column]),
                         " seems to hold ids, which would decide every distance; ",
                         "name the coordinates with --columns, and that one too if it is meant");

@@ -57,7 +57,7 @@ private:
         return layout_;
     }
 
-    [[nodiscard]] bool could_be_names(std::size_t row) const {
+    [[nodiscard]] bool could_be_names(std::size_t row, bool is_first) const {
         const record_counts counts = body_->count(row);
         if (lacks_one_name(row)) {
             const bool quoted = records_->is_quoted(row, 0);
@@ -65,14 +65,17 @@ private:
             if (counts.numbers > 0) return above_data && (options_.header || (quoted && !options_.no_header));
             return quoted || body_->width > 2 || (above_data && is_lone_text(*body_, row));
         }
-        return body_->fits(row) && counts.numbers == 0 && counts.text_in_place > 0 && !is_lone_text(*body_, row);
+        if (!body_->fits(row) || counts.numbers > 0 || is_lone_text(*body_, row)) return false;
+        // The only numbers may be those of an index, which has no name.
+        return counts.text_in_place > 0 || (is_first && body_->numeric_columns == 1 && body_->numeric[0] &&
+                                            records_->cell(row, 0).empty() && is_text_cell(records_->cell(row, 1)));
     }
 
     /// The header among the records above the data, if there is one without numbers.
     [[nodiscard]] std::optional<std::size_t> find_names() const {
         std::optional<std::size_t> names;
         for (std::size_t row = 0, rivals = 0; row < body_->first_sure && rivals < 100; ++row) {
-            if (could_be_names(row)) {
+            if (could_be_names(row, !names)) {
                 if (!names || gives_way(*body_, *names, row)) names = row;
                 rivals = names == row ? 0 : rivals + 1;
             }

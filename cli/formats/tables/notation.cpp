@@ -135,7 +135,7 @@ bool spells_missing_text(std::string_view cell) {
 }
 
 bool spells_missing(std::string_view cell) {
-    if (cell.size() > 12) return false;
+    if (cell.size() > 12 || cell == "Na") return false; // sodium
     if (spells_missing_text(cell)) return true;
     constexpr auto in_any_case =
         std::to_array<std::string_view>({"", "na", "n/a", "nan", "+nan", "-nan(ind)", "null", "none", "missing"});

@@ -181,7 +181,7 @@ int axis_signs(const first_row_signs& row) {
 first_row_kind judge_first_row(const table_body& body, std::size_t row, bool is_cloud) {
     const first_row_signs top(body, row);
     if (!top.can_judge()) return first_row_kind::data;
-    if (top.is_quoted_alone()) return first_row_kind::names;
+    if (top.numbers() > 1 && top.is_quoted_alone()) return first_row_kind::names;
     const int signs = std::max(numbering_signs(top), is_cloud ? 0 : axis_signs(top)) +
                       (top.has_common_name() || top.has_text_above_numbers() ? 1 : 0);
     if (signs > 0) return signs > 1 ? first_row_kind::names : first_row_kind::ambiguous;

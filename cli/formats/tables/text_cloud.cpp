@@ -110,7 +110,7 @@ bool remove_count_lines(const detail::mapped_file& file, csv_records& rows, std:
     return true;
 }
 
-void find_coordinates(table& t, bool was_counted) {
+void set_cloud_coordinates(table& t, bool was_counted) {
     const bool marked = !t.names.empty() && t.names[0].starts_with("//");
     if (marked) t.names[0].erase(0, 2);
     std::vector<std::string> names(t.names.size());

@@ -19,6 +19,6 @@ std::optional<std::size_t> atom_count(const detail::mapped_file& file, std::stri
 bool remove_count_lines(const detail::mapped_file& file, csv_records& rows, std::size_t width);
 
 /// Sets the coordinates if the table is a cloud, going by the file's name, its count line or its header.
-void find_coordinates(table& t, bool was_counted);
+void set_cloud_coordinates(table& t, bool was_counted);
 
 } // namespace starling::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <string>
 
 namespace starling::cli {
 namespace {
@@ -32,6 +33,15 @@ bool starts_with_words(const csv_records& records, std::size_t row) {
 
 bool is_axis_name(std::string_view cell) {
     return cell == "x" || cell == "X";
+}
+
+/// Whether each column of numbers has a word in it, unlike a row of measurements such as <0.1.
+bool has_only_words(const table_body& body, std::size_t row) {
+    for (std::size_t i = 0; i < body.width; ++i) {
+        const std::string start = lower_case(body.records->cell(row, i).substr(0, 1));
+        if (body.numeric[i] && (start < "a" || spells_missing(body.records->cell(row, i)))) return false;
+    }
+    return body.numeric_columns > 1;
 }
 
 bool has_blank_below(const csv_records& records, std::size_t row) {
@@ -71,7 +81,10 @@ bool gives_way(const table_body& body, std::size_t upper, std::size_t lower) {
     const std::string_view start = records.cell(upper, 0);
     const bool sentence = body.width == 1 && start.find(' ') != std::string_view::npos &&
                           records.cell(lower, 0).find_first_of(" 0123456789") == std::string_view::npos;
-    return apart || sentence || start.ends_with(':') || is_remark(body, upper) || repeats_a_name(records, upper) ||
+    // Names that keep a column out of the coordinates are not given up on so little.
+    const bool says_nothing = !has_cell(records, upper, is_axis_name) && !has_cell(records, upper, is_common_name);
+    return apart || sentence || (says_nothing && has_only_words(body, lower)) || start.ends_with(':') ||
+           is_remark(body, upper) || repeats_a_name(records, upper) ||
            (has_cell(records, lower, is_axis_name) && !has_cell(records, upper, is_axis_name)) ||
            (records.width(lower) < body.width && records.is_quoted(lower, 0));
 }
