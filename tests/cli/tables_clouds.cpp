@@ -59,7 +59,7 @@ TEST_CASE("a cloud in text that disagrees with its count, or has no coordinates,
 
 TEST_CASE("a chemists' .xyz gives the places of its atoms") {
     const std::string atoms = "O 0.0 0 0\nH 1.0 0 0\nH 5.0 0 0\nCl 5.0 2 0\n";
-    for (const std::string comment : {"", "water", "-76.4 0.1 2", "one two three four", "Lattice=\"9 0 0\" \"x"})
+    for (const std::string comment : {"", "water", "-76.4 0.1 2", "one two three four", R"(Lattice="9 0 0" "x)"})
         CHECK(search_in("p.xyz", std::string("4\n").append(comment).append("\n").append(atoms)).out == by_place);
     CHECK(search_in("p.xyz", "4\n\n8 0.0 0 0\n1 1.0 0 0\n1 5.0 0 0\n17 5.0 2 0\n").out == by_place);
     CHECK(search_in("p.xyz", "4\nt=0\n" + atoms + "4\nt=1\n" + atoms).refused(1, "one whole frame"));

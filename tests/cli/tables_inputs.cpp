@@ -25,7 +25,7 @@ std::string zipped(const std::string& names) {
 
 TEST_CASE("a survey gives the same classes however it was saved") {
     for (const std::string script :
-         {"classify p.csv", "awk '{print (NR > 1 ? NR - 2 : \"\") \",\" $0}' p.csv >q && classify q",
+         {"classify p.csv", R"(awk '{print (NR > 1 ? NR - 2 : "") "," $0}' p.csv >q && classify q)",
           "tr ',.' ';,' <p.csv >q && classify q", "{ echo Tree survey 2026; cat p.csv; } >q && classify q",
           "tr , '\\t' <p.csv | iconv -f utf-8 -t utf-16 >q && classify q",
           "{ printf '\\376\\377'; iconv -f utf-8 -t utf-16be p.csv; } >q && classify q"})
