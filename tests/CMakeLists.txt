@@ -39,9 +39,15 @@ starling_add_program(tests
   starling/system.cpp
   cli/clouds.cpp
   cli/knn.cpp
+  cli/knn_gaps.cpp
+  cli/las.cpp
   cli/tables.cpp
+  cli/tables_clouds.cpp
+  cli/tables_columns.cpp
+  cli/tables_inputs.cpp
   knn/bad_input.cpp
   knn/indexes.cpp
+  knn/missing_rows.cpp
   knn/prediction.cpp
   knn/tree_file.cpp
   cli/flags.cpp

@@ -64,7 +64,9 @@ def compare(name: str, command: list[str], refusal: str, peer: Callable[[], obje
             raise RuntimeError(errors)
 
     theirs, ours, alone = least_time(peer), least_time(partial(run, 0)), least_time(partial(run, 1))
-    print(f"{name}: peer {theirs:.2f} s; {ours / theirs:.2f} of that, and {alone / theirs:.2f} on one thread", flush=True)
+    print(
+        f"{name}: peer {theirs:.2f} s; {ours / theirs:.2f} of that, and {alone / theirs:.2f} on one thread", flush=True
+    )
 
 
 def main(program: str) -> None:

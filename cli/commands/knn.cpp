@@ -4,7 +4,6 @@
 #include "commands/knn/prediction.hpp"
 #include "commands/knn/results.hpp"
 #include "commands/knn/search.hpp"
-#include "formats/clouds/cloud.hpp"
 #include "formats/input.hpp"
 #include "formats/outputs.hpp"
 #include "formats/tables/columns.hpp"
@@ -45,14 +44,13 @@ void check_usage(const knn_request& r) {
 
 /// With --header, a first row that has numbers which are not among the `points`' names is data all the same.
 table table_in(const knn_request& request, const detail::mapped_file& file, const table* points = nullptr) {
-    table t = read_table(file, {.header = request.header, .progress = !request.quiet});
+    table t = read_table(file, {.header = request.header, .progress = !request.quiet, .no_header = request.no_header});
     const auto foreign = [&](const std::string& name) {
         return detail::parse_number<double>(name) && std::ranges::count(points->names, name) == 0;
     };
     if (request.header && points != nullptr && points->is_text() && std::ranges::any_of(t.names, foreign)) {
-        t = read_table(file, {.progress = !request.quiet});
+        t = read_table(file, {.progress = !request.quiet, .no_header = true});
     }
-    if (request.columns.empty()) require_coordinates(t);
     return t;
 }
 

@@ -15,6 +15,7 @@ struct knn_request {
     std::string queries;
     std::vector<std::string> columns;
     bool header = false;
+    bool no_header = false;
     bool standardize = false;
     std::string standardize_by;
 
@@ -27,6 +28,7 @@ struct knn_request {
     std::optional<std::string> classify;
     std::optional<std::string> regress;
     std::string weights = "uniform";
+    bool confusion = false;
 
     std::string indices;
     std::string distances;

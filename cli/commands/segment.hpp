@@ -24,6 +24,7 @@ struct segment_request {
     std::optional<double> scale;
     std::optional<double> offset;
     bool header = false;
+    bool no_header = false;
     std::vector<std::string> columns;
 
     std::vector<std::string> bands;

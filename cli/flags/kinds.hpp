@@ -28,6 +28,11 @@ inline CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector
     return app.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
 }
 
+inline void add_header_flags(CLI::App& app, bool& header, bool& no_header) {
+    auto* const names = app.add_flag("--header", header, "A table's first row holds names, even if some are numbers");
+    app.add_flag("--no-header", no_header, "It is a point, even if it looks like names")->excludes(names);
+}
+
 inline CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& choice,
                                const std::vector<std::string>& choices, const std::string& help) {
     const auto store = [&choice, name, choices](const std::string& text) {

@@ -15,7 +15,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     add_file(app, "--queries", request.queries, "The points to search from (each of the points, leaving itself out)");
     add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (a cloud's x,y,z, else all)")
         ->type_name("A,B,...");
-    app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
+    add_header_flags(app, request.header, request.no_header);
     auto* const standardize =
         app.add_flag("--standardize", request.standardize, "Scale each column to the points' mean 0 and deviation 1");
     auto* const standardize_by =
@@ -36,6 +36,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
     classify->type_name("COLUMN")->excludes(count);
     app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
+    app.add_flag("--confusion", request.confusion, "Print the confusion matrix after the accuracy")->needs(classify);
     add_choice(app, "--weights", request.weights, {"uniform", "distance"}, "How much each counts (uniform)");
 
     app.option_defaults()->group("Output, as .npy or .csv");

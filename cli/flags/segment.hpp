@@ -36,7 +36,7 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     add_number<double>(app, "--ignore-value", request.ignore_value, "The value that stands for no data");
     add_number<double>(app, "--scale", request.scale, "A value is scale * stored number + offset (as the file says)");
     add_number<double>(app, "--offset", request.offset, "Such as -0.2 for Landsat's reflectances, with scale 2.75e-5");
-    app.add_flag("--header", request.header, "A CSV's first row holds names, even if some are numbers");
+    add_header_flags(app, request.header, request.no_header);
     add_list(app, "--columns", request.columns, "The columns of a CSV, by name or number from 0")->type_name("A,B,...");
 
     app.option_defaults()->group("Features");

@@ -8,6 +8,10 @@
 
 namespace starling::cli {
 
+void require_confusion_size(std::size_t classes) {
+    detail::require(classes <= 1000, "--confusion: there are ", classes, " classes; the limit is 1000");
+}
+
 std::string confusion_text(const confusion& tally, const std::function<std::string(int)>& label_of) {
     std::set<int> rows;
     std::set<int> columns;
@@ -15,7 +19,6 @@ std::string confusion_text(const confusion& tally, const std::function<std::stri
         rows.insert(pair.first);
         columns.insert({pair.first, pair.second});
     }
-    detail::require(columns.size() <= 2000, "--confusion: there are ", columns.size(), " classes; the limit is 2000");
     std::string text = "true\\found";
     for (const int column : columns) text += "," + class_field(label_of(column));
     for (const int row : rows) {

@@ -86,6 +86,12 @@ TEST_CASE("starling knn classifies and regresses, and scores where it can") {
           std::vector<std::int64_t>{2, 1});
 }
 
+TEST_CASE("starling knn prints a confusion matrix on request") {
+    const support::shell run("starling knn p.csv --queries q.csv -k 1 --classify c --confusion --out o.csv",
+                             {{"p.csv", "x,c\n0,=a\n9,b\n"}, {"q.csv", "x,c\n0,=a\n1,b\n8,b\n9,b\n9,new\nNA,b\n"}});
+    CHECK(run.out.ends_with("true\\found,\"'=a\",b,new\n\"'=a\",1,0,0\nb,1,2,0\nnew,0,1,0\n"));
+}
+
 TEST_CASE("starling knn keeps the spelling of numbered classes") {
     const auto predict = [](const std::string& points) {
         return support::shell("starling knn p.csv --queries q.csv -k 1 --classify c",

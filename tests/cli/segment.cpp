@@ -130,7 +130,7 @@ TEST_CASE("starling segment fills in a column of classes") {
                                {"all.csv", "Kind,x\n=oak,0\nelm,1\n\"ash, tall\",50\n\"ash, tall\",51\nelm,9\n"},
                                {"digits.csv", "x,d\n0,0\n1,\n50,7\n51,\n"},
                                {"full.csv", "x,d\n0,3\n1,0\n50,7\n51,0\n"}};
-    const std::string filled = "kind\n\"'=oak\"\n\"'=oak\"\n\"ash, tall\"\n\"ash, tall\"\n\"\"\n";
+    const std::string filled = "kind\n\"'=oak\"\n\"'=oak\"\n\"ash, tall\"\n\"ash, tall\"\nNA\n";
     CHECK(cube::segment("t.csv --classify kind", given).out == filled);
     CHECK(
         cube::segment("t.csv --classify kind --out o.csv; starling segment t.csv --classify kind --labels o.csv", given)

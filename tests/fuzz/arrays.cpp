@@ -2,12 +2,11 @@
 
 #include "targets.hpp"
 
-#include "formats/scenes/label_map.hpp"
-#include "formats/scenes/raster.hpp"
+#include "formats/input.hpp"
+#include "formats/scenes/label_array.hpp"
 #include "formats/scenes/scene.hpp"
 #include "formats/tables/columns.hpp"
 #include "formats/tables/labels.hpp"
-#include "formats/tables/table.hpp"
 
 #include <starling/error.hpp>
 
@@ -31,23 +30,31 @@ void attempt(const Use& use) {
 }
 
 void use_table(const std::filesystem::path& path) {
-    const fenced_file fence{starling::detail::mapped_file(path)};
+    const fenced_file fence{cli::open_input(path)};
     const cli::table t = cli::read_table(fence.file, {});
     attempt([&] { expect(t.numbers<float>(cli::pick_columns(t, {}, std::nullopt)).allFinite()); });
     attempt([&] { expect(cli::match_columns(t, t, {t.columns - 1}).size() == 1); });
-    expect(static_cast<std::size_t>(cli::read_labels(t, t.columns - 1).codes.size()) == t.rows);
+    for (std::size_t column = t.columns - std::min<std::size_t>(t.columns, 40); column < t.columns; ++column)
+        attempt([&] { expect(static_cast<std::size_t>(cli::read_labels(t, column).codes.size()) == t.rows); });
 }
 
 void use_raster(const std::filesystem::path& path) {
-    const cli::raster r = cli::read_raster(path, {});
+    const cli::scene_source labels = cli::open_source(path, {.holds_labels = true});
+    const auto* const t = std::get_if<cli::table>(&labels);
+    const auto* const own = std::get_if<cli::raster>(&labels);
+    if (t == nullptr && own == nullptr) return;
+    for (const cli::shape& lengths : {cli::shape{4, 5}, cli::shape{3}, cli::shape{2, 4, 5}}) {
+        const cli::scene_layout scene{{cli::raster{}}, false, lengths, {}};
+        attempt([&] {
+            cli::label_map truth = cli::read_label_map(labels, scene, {.no_label = "-1"});
+            expect(truth.numbers.minCoeff() >= 0);
+            cli::align(truth, cli::read_label_map(labels, scene, {}), "truth");
+        });
+    }
+    const cli::raster r = t != nullptr ? cli::raster_of(*t, cli::pick_columns(*t, {}, std::nullopt)) : *own;
     std::optional<fenced_file> fence;
     if (r.mapped) fence.emplace(*r.mapped);
-    if (const std::size_t axes = r.array.shape.size(); axes >= 1 && axes <= 3) // as a scene has
-        attempt([&] { cli::read_label_map(r, r.array.shape); });
-    attempt([&] { cli::read_label_map(r, {4, 5}); });
-    cli::raster frame = r;
-    const cli::shape lengths = cli::arrange(frame, false);
-    expect(cli::read_scene({frame}, lengths, {}, 1).features.size() > 0);
+    expect(cli::read_scene(cli::lay_out({r}, {}), {}, 1).features.size() > 0);
 }
 
 void use_both(const std::filesystem::path& path) {
@@ -67,6 +74,22 @@ void csv(std::string_view bytes) {
 
 void ply(std::string_view bytes) {
     use_table(stored("points.ply", bytes));
+}
+
+void las(std::string_view bytes) {
+    use_table(stored("points.las", bytes));
+}
+
+void pcd(std::string_view bytes) {
+    use_table(stored("points.pcd", bytes));
+}
+
+void xyz(std::string_view bytes) {
+    use_table(stored("points.xyz", bytes));
+}
+
+void packed(std::string_view bytes) {
+    use_table(stored("table.csv.gz", bytes));
 }
 
 /// The header, a zero byte, and the data.

@@ -1,27 +1,39 @@
 """Makes first inputs for each target, and fuzzes it: run.py STARLING BUILD_FOLDER SECONDS [TARGET...]."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from cloud_inputs import cloud_inputs
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 PLY = "ply\nformat {} 1.0\nelement face 1\nproperty list uchar int v\nelement vertex 2\n{}end_header\n"
 XYZ = "property float x\nproperty double y\nproperty short z\n"
 ENVI = (
     "ENVI\nsamples = 5\nlines = 4\nbands = {}\ndata type = {}\ninterleave = {}\nbyte order = 1\nheader offset = 0\n"
-    "; a comment\ndata ignore value = 7\nclass names = {{a,\n b}}\nmap info = {{UTM, 1}}\n{}\0"
+    "; a comment\ndata ignore value = 7\nclass names = {{a,\n b}}\nmap info = {{UTM, 1, 1, 5, 4, 3, 3, 17, North}}\n{}\0"
 )
 
 
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)
+    return file.getvalue()
+
+
+def zipped(data):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", data)
     return file.getvalue()
 
 
@@ -37,20 +49,37 @@ def made_by(program, *arguments):
 def first_inputs(program):
     cube = np.arange(60).reshape(4, 5, 3)
     search = ["optimize", "--function", "rosenbrock", "--dim", "2", "--max-evaluations", "30", "--journal", "made"]
+    rows = b"x,y\n1,2\n3,4\n"
     return {
+        **cloud_inputs(),
+        "xyz": [
+            "2\n0 0 0 9 9 9\n1 0 0 9 9 9\n1\n5 0 0 1 1 1\n",
+            "2\nwater\nO 0 0 0\nH 1 0 0\n",
+            "//X,Y,Z,R\n1\n1,2,3,4\n",
+        ],
+        "packed": [gzip.compress(rows) * 2, bz2.compress(rows), lzma.compress(rows), zipped(rows)],
         "npy": [npy(a) for a in [cube.astype("f2"), cube[0].T.astype(">f8"), cube[..., 0], cube.ravel() > 5]],
         "ply": [
             PLY.format("ascii", XYZ) + "2 0 1\n1 2 3\n4 5 6\n",
             PLY.format("binary_big_endian", XYZ) + "\0" + "a" * 28,
             PLY.format("binary_little_endian", XYZ + "property list int uchar n\n") + "\0" * 37,
         ],
-        "csv": ["# a b\n1 2\n3 4\n", '\ufeffx;"y ""z""";c\r\n1;2e3;=a\r\n\r\n3;;b\r\n', "row,column,class\n1,2,3\n"],
+        "csv": [
+            "# a b\n1 2\n3 4\n",
+            '\ufeffx;"y ""z""";c\r\n1;2e3;=a\r\n\r\n3;;b\r\n',
+            "row,column,class\n1,2,3\n",
+            "sep=;\nx\n1.000,5\nNA\n\n2\n",
+            '"x" "y"\n"1" 0 0\n',
+            "T,\n,\nx,y\nm,m\n0,0\n",
+            "Unnamed: 0,id,400,label\n0,7,1.5,a\n1,9,2,b\n2,8,3,\n",
+            "x\ty\n1\t2\n".encode("utf-16"),
+        ],
         "envi": [
             ENVI.format(3, 2, "bil", "bbl = {1, 0, 1}") + "ab" * 60,
             ENVI.format(1, 1, "bsq", "") + "\1" * 20,
             ENVI.format(2, 4, "bip", "") + "abcd" * 40,
         ],
-        "tree": [(FIXTURES / "version-1.tree").read_bytes()]
+        "tree": [(FIXTURES / f"version-{version}.tree").read_bytes() for version in [1, 2]]
         + [made_by(program, "knn", f"{dtype}.npy", "--save-tree", "made") for dtype in ["f4", "f8"]],
         "journal": [
             (FIXTURES / "version-1.journal.csv").read_bytes(),

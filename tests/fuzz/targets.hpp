@@ -15,6 +15,10 @@ namespace fuzz {
 
 void npy(std::string_view bytes);
 void ply(std::string_view bytes);
+void las(std::string_view bytes);
+void pcd(std::string_view bytes);
+void xyz(std::string_view bytes);
+void packed(std::string_view bytes);
 void csv(std::string_view bytes);
 void envi(std::string_view bytes);
 void tree(std::string_view bytes);
@@ -45,7 +49,9 @@ public:
 
 private:
     [[nodiscard]] const char* end() const { return file.bytes().data() + file.bytes().size(); }
-    [[nodiscard]] std::size_t slack() const { return (4096 - file.bytes().size() % 4096) % 4096; }
+    [[nodiscard]] std::size_t slack() const {
+        return file.is_on_disk() ? (4096 - file.bytes().size() % 4096) % 4096 : 0;
+    }
 };
 
 } // namespace fuzz

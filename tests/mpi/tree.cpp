@@ -94,6 +94,7 @@ TEST_CASE("bad input on one rank is an error on all, and the tree goes on workin
     CHECK(has(error_of([&] { shared_tree(MPI_COMM_WORLD, with_nan); }), last + "distributed_kd_tree: row 4, column 1"));
     CHECK(has(error_of([&] { shared_tree(MPI_COMM_WORLD, narrow); }),
               last + "distributed_kd_tree: the points have 2 columns"));
+    CHECK(has(error_of([&] { shared_tree(MPI_COMM_WORLD, good, {.skip_missing = true}); }), "not offer skip_missing"));
     const shared_tree tree(MPI_COMM_WORLD, good);
     const auto refusal = [&](const Eigen::MatrixXf& queries, int k) {
         return error_of([&] { static_cast<void>(tree.nearest(queries, k)); });

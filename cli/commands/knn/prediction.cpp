@@ -1,6 +1,7 @@
 #include "commands/knn/prediction.hpp"
 
 #include "commands/knn/coordinates.hpp"
+#include "formats/confusion.hpp"
 #include "formats/tables/columns.hpp"
 #include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
@@ -24,7 +25,6 @@ namespace {
 
 using detail::concat;
 
-constexpr int unknown_class = -1;
 constexpr double unknown_value = std::numeric_limits<double>::quiet_NaN();
 
 /// A blank line would be passed over by most readers, which would shift the later predictions.
@@ -40,8 +40,7 @@ prediction::prediction(const knn_request& request, const table& points, const ta
         classes_ = read_labels(points, column);
     }
     for (Eigen::Index row = 0; std::cmp_less(row, points.rows); ++row) {
-        if (request.regress ? !std::isfinite(values_[row]) : classes_.codes[row] == unknown_class)
-            unlabeled_.push_back(row);
+        if (request.regress ? !std::isfinite(values_[row]) : classes_.codes[row] == no_class) unlabeled_.push_back(row);
     }
     points.file.require(unlabeled_.size() < points.rows, column_text(points, column),
                         " has no data, so there is nothing to predict from; fill it in for some rows");
@@ -51,6 +50,10 @@ prediction::prediction(const knn_request& request, const table& points, const ta
     }
     if (const auto truth = &asked == &points ? column : match_column(asked, points, column)) read_truth(asked, *truth);
     note_lookalikes(classes_, true_classes_);
+    if (request.confusion) {
+        detail::require(true_classes_.codes.size() > 0, "--confusion needs the queries' true classes");
+        require_confusion_size(std::max(classes_.classes.size(), true_classes_.classes.size()));
+    }
     detail::require(classes_.values.size() == classes_.classes.size() || !wants_npy(request.out), request.out,
                     ": the classes are text, so name a .csv file");
 }
@@ -77,7 +80,7 @@ std::string prediction::write(const answer<Scalar>& found, std::size_t without_d
             write_values(values, out);
             return summary(score_values(values), queries, without_data);
         }
-        const Eigen::VectorXi codes = knn::classify(neighbors, classes_.codes, weights, unknown_class);
+        const Eigen::VectorXi codes = knn::classify(neighbors, classes_.codes, weights, no_class);
         write_classes(codes, out);
         return summary(score_classes(codes), queries, without_data);
     };
@@ -91,7 +94,7 @@ void prediction::write_classes(const Eigen::VectorXi& codes, outputs& out) const
     const std::span all(codes.data(), static_cast<std::size_t>(codes.size()));
     if (!wants_npy(request_->out)) {
         return out.text(request_->out, heading_, all.size(), [&](std::size_t i, std::string& to) {
-            if (all[i] == unknown_class) {
+            if (all[i] == no_class) {
                 to += unknown_line;
                 return;
             }
@@ -102,13 +105,12 @@ void prediction::write_classes(const Eigen::VectorXi& codes, outputs& out) const
     const auto write_as = [&]<detail::number T>(T /*example*/) {
         std::vector<T> values(all.size());
         std::ranges::transform(all, values.begin(), [&](int code) {
-            return static_cast<T>(code == unknown_class ? unknown_value
-                                                        : classes_.values[static_cast<std::size_t>(code)]);
+            return static_cast<T>(code == no_class ? unknown_value : classes_.values[static_cast<std::size_t>(code)]);
         });
         out.array<T>(request_->out, values, {all.size()});
     };
     const auto is_whole = [](double x) { return x == std::trunc(x) && std::abs(x) < 0x1p53; };
-    const bool whole = std::ranges::all_of(classes_.values, is_whole) && std::ranges::count(all, unknown_class) == 0;
+    const bool whole = std::ranges::all_of(classes_.values, is_whole) && std::ranges::count(all, no_class) == 0;
     whole ? write_as(std::int64_t{}) : write_as(double{});
 }
 
@@ -123,16 +125,38 @@ prediction::tally prediction::score_classes(const Eigen::VectorXi& codes) const 
     tally counted;
     std::size_t right = 0;
     for (Eigen::Index i = 0; i < codes.size(); ++i) {
-        if (codes[i] == unknown_class) continue;
+        if (codes[i] == no_class) continue;
         ++counted.answered;
-        if (true_classes_.codes.size() == 0 || true_classes_.codes[i] == unknown_class) continue;
+        if (true_classes_.codes.size() == 0 || true_classes_.codes[i] == no_class) continue;
         ++counted.scored;
         right += same_class(classes_, codes[i], true_classes_, true_classes_.codes[i]) ? 1U : 0U;
     }
     if (counted.scored > 0)
         counted.score =
             concat("accuracy ", share_text(static_cast<double>(right), static_cast<double>(counted.scored)));
+    if (counted.scored > 0 && request_->confusion) counted.confusion = confusion_of(codes);
     return counted;
+}
+
+/// True classes that the points lack come after theirs.
+std::string prediction::confusion_of(const Eigen::VectorXi& codes) const {
+    std::vector<std::string> names = classes_.classes;
+    std::vector<int> places;
+    for (int truth = 0; truth < std::ssize(true_classes_.classes); ++truth) {
+        int place = 0;
+        while (place < std::ssize(classes_.classes) && !same_class(classes_, place, true_classes_, truth)) ++place;
+        if (place == std::ssize(classes_.classes)) {
+            place = static_cast<int>(names.size());
+            names.push_back(true_classes_.classes[static_cast<std::size_t>(truth)]);
+        }
+        places.push_back(place);
+    }
+    confusion pairs;
+    for (Eigen::Index i = 0; i < codes.size(); ++i) {
+        if (codes[i] != no_class && true_classes_.codes[i] != no_class)
+            ++pairs[{places[static_cast<std::size_t>(true_classes_.codes[i])], codes[i]}];
+    }
+    return confusion_text(pairs, [&](int place) { return names[static_cast<std::size_t>(place)]; });
 }
 
 prediction::tally prediction::score_values(const Eigen::VectorXd& values) const {
@@ -162,7 +186,7 @@ std::string prediction::summary(const tally& counted, std::size_t queries, std::
                                       std::pair{counted.answered - counted.scored, "a known answer"}}) {
         if (count > 0) apart += concat(apart.empty() ? "\nnot scored: " : ", ", count, " without ", lack);
     }
-    return counted.score + apart + "\n";
+    return counted.score + apart + "\n" + counted.confusion;
 }
 
 } // namespace starling::cli

@@ -31,12 +31,14 @@ private:
         std::size_t answered = 0; ///< queries that have a prediction
         std::size_t scored = 0;   ///< those of them whose true answer is known
         std::string score;
+        std::string confusion;
     };
 
     void read_truth(const table& asked, std::size_t column);
     void write_classes(const Eigen::VectorXi& codes, outputs& out) const;
     void write_values(const Eigen::VectorXd& values, outputs& out) const;
     [[nodiscard]] tally score_classes(const Eigen::VectorXi& codes) const;
+    [[nodiscard]] std::string confusion_of(const Eigen::VectorXi& codes) const;
     [[nodiscard]] tally score_values(const Eigen::VectorXd& values) const;
     [[nodiscard]] static std::string summary(const tally& counted, std::size_t queries, std::size_t without_data);
 

@@ -1,10 +1,12 @@
 #include "commands/segment/input.hpp"
 
+#include "formats/confusion.hpp"
 #include "formats/outputs.hpp"
 #include "formats/scenes/class_column.hpp"
 #include "formats/scenes/label_array.hpp"
 #include "formats/scenes/map_output.hpp"
 #include "formats/tables/columns.hpp"
+#include "formats/text.hpp"
 
 #include <starling/detail/progress_line.hpp>
 #include <starling/detail/require.hpp>
@@ -13,6 +15,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 namespace starling::cli {
 namespace {
@@ -26,6 +29,7 @@ public:
 
     scene_source operator()(const std::string& name, const table_options& options) {
         scene_source opened = open_source(name, options);
+        files.push_back(name);
         std::ranges::copy(files_of(opened), std::back_inserter(files));
         return opened;
     }
@@ -57,7 +61,13 @@ raster points_in(const segment_request& request, scene_source opened, segment_in
         require(!labels_itself, r->name, ": --classify names a column of a table, or an attribute of the --labels");
         return std::move(*r);
     }
-    const table& t = std::get<table>(opened);
+    table& t = std::get<table>(opened);
+    // In a mere table, colours beside x, y and z are features like any other.
+    if (const std::string ending = extension_of(t.file.name());
+        t.is_text() && (ending == ".csv" || ending == ".tsv" || ending == ".txt")) {
+        t.coordinates.clear();
+        t.default_columns_note = {};
+    }
     std::optional<std::size_t> column;
     if (request.classify)
         column = labels_itself ? find_column(t, *request.classify) : column_named(t, *request.classify);
@@ -82,6 +92,7 @@ label_map read_truth(const segment_request& request, const scene_source& file, c
     if (labels.classes.is_renumbered && std::ranges::any_of(labels.classes.names, is_zero))
         options.no_label = request.no_label.value_or("");
     label_map truth = read_label_map(file, layout, options);
+    if (request.confusion) require_confusion_size(std::set(truth.numbers.begin(), truth.numbers.end()).size() - 1);
     if (!request.classes) align(truth, labels, request.truth);
     return truth;
 }
@@ -98,7 +109,7 @@ segment_input read_input(const segment_request& request) {
     segment_input input;
     std::vector<raster> parts;
     for (const std::string& name : request.inputs) {
-        const table_options options{.header = request.header, .progress = false};
+        const table_options options{.header = request.header, .no_header = request.no_header};
         apply_coding_flags(request, parts.emplace_back(points_in(request, open(name, options), input)));
     }
     const std::optional<scene_source>& shaped = labels && !shape_of(*labels).empty() ? labels : truth;

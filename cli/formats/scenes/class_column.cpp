@@ -23,6 +23,15 @@ bool pair_off(const Eigen::VectorXi& a, const Eigen::VectorXi& b) {
     return true;
 }
 
+/// None for a column that cannot be classes, which does no harm unless it is chosen.
+labels classes_if_any(const table& t, std::size_t column) {
+    try {
+        return read_labels(t, column);
+    } catch (const file_error&) {
+        return {};
+    }
+}
+
 bool holds_any(const std::string& name, std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](auto part) { return lower_case(name).find(part) != std::string::npos; });
 }
@@ -53,7 +62,7 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     std::string listed;
     for (std::size_t column = 0; column < t.names.size(); ++column) {
         listed += detail::concat(column > 0 ? ", " : "", shown(t.names[column]));
-        if (is_bookkeeping(t.names[column]) || read_labels(t, column).classes.empty()) continue;
+        if (is_bookkeeping(t.names[column]) || classes_if_any(t, column).classes.empty()) continue;
         all.push_back(column);
         if (holds_any(t.names[column], {"class", "label"})) named.push_back(column);
     }
@@ -103,7 +112,8 @@ void join_twin_column(const table& t, std::size_t column, label_map& map) {
     if (!is_text && map.classes.is_renumbered) return;
     for (std::size_t other = 0; other < t.columns; ++other) {
         if (other == column || is_bookkeeping(t.names[other])) continue;
-        const labels twin = read_labels(t, other);
+        const labels twin = classes_if_any(t, other);
+        if (twin.classes.empty()) continue;
         const auto is_number = [](double value) { return is_class_number(value, 1); };
         if (twin.values.empty() == is_text || !std::ranges::all_of(twin.values, is_number)) continue;
         if (!pair_off(map.numbers, twin.codes) || ((map.numbers.array() == 0) != (twin.codes.array() < 0)).any())

@@ -93,7 +93,7 @@ void write_label_map(outputs& out, const std::string& path, const label_map& map
     if (wants_npy(path) || lengths.size() > 1 || (!by_name && heading.empty())) return out.array(path, all, lengths);
     out.text(path, csv_field(heading.empty() ? "class" : heading) + "\n", all.size(),
              [&](std::size_t i, std::string& to) {
-                 to.append(all[i] == 0 ? "\"\"" : class_field(map.classes.label_of(all[i]))).push_back('\n');
+                 to.append(all[i] == 0 ? "NA" : class_field(map.classes.label_of(all[i]))).push_back('\n');
              });
 }
 

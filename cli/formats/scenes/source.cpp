@@ -52,6 +52,7 @@ shape_table read_shapes(const mapped_file& file, const std::string& layer) {
     for (const auto& row : found.layer.values) {
         for (const std::string& value : row) t.cells.starts.push_back(t.cells.text.append(value).size());
     }
+    t.cells.quoted.assign(t.cells.size(), true); // NA is then a word
     return found;
 }
 
