@@ -55,7 +55,7 @@ void write_answer(const knn_request& request, const knn::neighbor_lists<Scalar>&
     write_neighbors(request, found, {entries_of(found.indices).size()}, queries, start_of, out);
 }
 
-inline void write_answer(const knn_request& request, const counts& found, outputs& out) {
+inline void write_answer(const knn_request& request, const neighbor_counts& found, outputs& out) {
     const auto all = entries_of(found);
     if (wants_npy(request.out)) return out.array(request.out, all, {all.size()});
     out.text(request.out, "count\n", all.size(),

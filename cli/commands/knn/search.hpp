@@ -14,10 +14,10 @@
 
 namespace starling::cli {
 
-using counts = Eigen::VectorX<Eigen::Index>;
+using neighbor_counts = Eigen::VectorX<Eigen::Index>;
 
 template <real Scalar>
-using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>, counts>;
+using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>, neighbor_counts>;
 
 template <real Scalar>
 struct search_input {

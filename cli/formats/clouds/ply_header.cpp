@@ -9,7 +9,7 @@
 namespace starling::cli {
 namespace {
 
-using words = std::span<const std::string_view>;
+using ply_words = std::span<const std::string_view>;
 
 std::optional<detail::number_format> format_named(std::string_view name, std::endian order) {
     struct type {
@@ -36,7 +36,7 @@ std::optional<detail::number_format> format_named(std::string_view name, std::en
 }
 
 /// From "property TYPE NAME" or "property list LENGTH_TYPE TYPE NAME".
-std::optional<ply_property> property_of(words line, std::endian order) {
+std::optional<ply_property> property_of(ply_words line, std::endian order) {
     const bool is_list = line.size() == 5 && line[1] == "list";
     if (!is_list && line.size() != 3) return std::nullopt;
     const std::string_view type = line[line.size() - 2];
@@ -47,7 +47,7 @@ std::optional<ply_property> property_of(words line, std::endian order) {
 }
 
 /// Adds a line to the header, if it can be understood.
-bool add(words line, ply_header& header, std::optional<std::endian>& order) {
+bool add(ply_words line, ply_header& header, std::optional<std::endian>& order) {
     if (line[0] == "format" && line.size() == 3 && line[2] == "1.0" && !order) {
         header.is_text = line[1] == "ascii";
         if (header.is_text || line[1] == "binary_little_endian") order = std::endian::little;
