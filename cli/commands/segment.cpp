@@ -51,12 +51,11 @@ void print_suggestions(outputs& out, const Eigen::VectorX<Index>& points, const 
              });
 }
 
-/// Formats that hold only numbers leave it to this line to say what they mean.
 void print_numbering(const legend& classes) {
     std::string text;
     for (const auto& [number, name] : classes.names)
         text += concat(text.empty() ? "" : ", ", number, " is ", shown(name));
-    detail::note("in the map, ", text);
+    detail::note("as map numbers, ", text);
 }
 
 } // namespace

@@ -50,6 +50,8 @@ struct segment_request {
     int threads = 0;
     bool quiet = false;
 
+    /// The input is a table whose own column gives the labels.
+    [[nodiscard]] bool labels_itself() const { return classify && labels.empty() && !classes; }
     [[nodiscard]] bool uses_graph() const { return basis == "graph" || method == "poisson"; }
 };
 

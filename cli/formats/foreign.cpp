@@ -27,6 +27,7 @@ constexpr std::string_view save_sheet = "save the sheet as CSV";
 constexpr std::string_view export_table = "export its table as CSV";
 constexpr std::string_view export_cloud = "save its points as PLY, as CloudCompare and MeshLab can";
 constexpr std::string_view unpack_first = "unpack it, and name the file that is wanted";
+constexpr std::string_view from_shapes = "convert it with ogr2ogr labels.gpkg FILE";
 constexpr std::string_view from_feather = "convert it with pandas.read_feather(FILE).to_csv('table.csv')";
 constexpr std::string_view from_stata = "convert it with pandas.read_stata(FILE).to_csv('table.csv')";
 constexpr std::string_view from_sas = "convert it with pandas.read_sas(FILE).to_csv('table.csv')";
@@ -66,6 +67,11 @@ constexpr auto foreign_signatures = std::to_array<signature>({
     {"OFF\r", "\n3 ", "an OFF mesh", export_cloud},
     {"glTF", zero_byte, "a glTF model", export_cloud},
     {"# vtk DataFile", "DATASET", "a VTK file", "save its points as PLY or CSV, as ParaView can"},
+    {"<VRTDataset", "", "a virtual raster, which may name any file or address",
+     "convert it with gdal_translate FILE scene.tif"},
+    {"<", "<kml", "a KML file", from_shapes},
+    {"fgb\3fgb", "", "a FlatGeobuf file", from_shapes},
+    {"EHFA_HEADER_TAG", "", "an Erdas Imagine image", "convert it with gdal_translate FILE scene.tif"},
     {"<", "</table>", "an HTML page", "convert it with pandas.read_html(FILE)[0].to_csv('table.csv')"},
     {"<", "</html>", "an HTML page", "if it was downloaded, fetch the raw file and not the page that shows it"},
     {"<?xml", "", "an XML file", export_table},
@@ -137,6 +143,7 @@ void refuse_foreign(const detail::mapped_file& file) {
                  "to_csv or numpy.save");
     file.require(!is_json(bytes), "this is JSON; convert it with pandas.read_json(FILE).to_csv('table.csv'), adding ",
                  "lines=True if each line is a record");
+    file.require(extension_of(file.name()) != ".ptx", "this is a PTX scan; ", export_cloud);
     file.require(!is_binary_stl(bytes), "this is an STL mesh; ", export_cloud);
     file.require(!is_wavefront(bytes), "this is a Wavefront OBJ mesh; ", export_cloud);
     file.require(!is_tar(bytes), "this is a tar archive that does not hold just one file; ", unpack_first);

@@ -1,6 +1,8 @@
 add_library(starling_gdal MODULE
   array_axes.cpp
+  array_coding.cpp
   arrays.cpp
+  burn.cpp
   class_names.cpp
   dataset.cpp
   encode.cpp

@@ -28,7 +28,7 @@ std::optional<spacing> spacing_of(const GDALDimension& axis) {
     const GUInt64 start = 0;
     if (!centres->Read(&start, &size, nullptr, nullptr, GDALExtendedDataType::Create(GDT_Float64), at.data()))
         return {};
-    const double unit = centres->GetScale() * (centres->GetUnit() == "km" ? 1000 : 1);
+    const double unit = centres->GetScale();
     const double step = (at.back() - at[0]) / static_cast<double>(size - 1);
     for (std::size_t i = 0; i < size; ++i) {
         if (!(std::abs(at[i] - at[0] - step * static_cast<double>(i)) < std::abs(step) / 4)) return {};
@@ -41,13 +41,20 @@ grid grid_of(const GDALMDArray& variable, const GDALDimension& y_axis, const GDA
     const auto x = spacing_of(x_axis);
     const auto y = spacing_of(y_axis);
     if (!x || !y) return place;
-    place.crs = wkt_of(variable.GetSpatialRef().get());
+    const std::shared_ptr<OGRSpatialReference> crs = variable.GetSpatialRef();
+    double unit = 1;
+    if (crs && crs->IsProjected() != 0 && x_axis.GetIndexingVariable()->GetUnit() == "km") {
+        // CF gives a projection's false easting in the coordinates' unit. One with a name came as WKT, with its own.
+        if (is_among(crs->GetName(), {"unnamed", "unknown"})) crs->SetLinearUnits("kilometre", 1000);
+        unit = 1000 / crs->GetLinearUnits();
+    }
+    place.crs = wkt_of(crs.get());
     if (place.crs.empty() && (is_among(x_axis.GetName(), {"lon", "longitude"}) ||
                               x_axis.GetIndexingVariable()->GetUnit().starts_with("degree"))) {
         place.crs = SRS_WKT_WGS84_LAT_LONG;
     }
     const bool counts_pixels = place.crs.empty() && x->step == 1 && y->step == 1 && std::abs(x->edge) <= 0.5;
-    if (!counts_pixels) place.transform = {x->edge, x->step, 0, y->edge, 0, y->step};
+    if (!counts_pixels) place.transform = {unit * x->edge, unit * x->step, 0, unit * y->edge, 0, unit * y->step};
     place.shown_flipped = !counts_pixels && y->step > 0;
     return place;
 }
@@ -76,11 +83,11 @@ bool has_same_axes(const GDALMDArray& a, const GDALMDArray& b) {
 
 bool holds_coordinates(const GDALMDArray& variable) {
     const std::string& name = variable.GetName();
-    return is_among(name, {"lat", "lon", "latitude", "longitude"}) || name.ends_with("_bnds") ||
+    return is_among(name, {"lat", "lon", "latitude", "longitude", "xc", "yc"}) || name.ends_with("_bnds") ||
            name.ends_with("_bounds");
 }
 
-void place_image(raster& r, const GDALMDArray& variable, map_axes axes, bool written_by_gdal) {
+void place_image(raster& r, const GDALMDArray& variable, map_axes axes, const array_origin& origin) {
     detail::stored_array& a = r.array;
     std::vector<std::size_t> order;
     for (std::size_t axis = 0; axis < a.shape.size(); ++axis) {
@@ -100,7 +107,13 @@ void place_image(raster& r, const GDALMDArray& variable, map_axes axes, bool wri
     }
     r.is_image = true;
     r.place = grid_of(variable, *named[axes.y], *named[axes.x]);
-    if (!written_by_gdal || (r.place.is_placed() && !r.place.shown_flipped)) return;
+    const auto six = detail::words(origin.transform);
+    if (!r.place.is_placed() && !origin.is_gdal && six.size() == 6 && !named[axes.x]->GetIndexingVariable()) {
+        std::ranges::transform(six, r.place.transform.emplace().begin(),
+                               [](std::string_view word) { return detail::parse_number<double>(word).value_or(0); });
+        r.place.crs = wkt_of(variable.GetSpatialRef().get());
+    }
+    if (!origin.is_gdal || (r.place.is_placed() && !r.place.shown_flipped)) return;
     // The buffer is ours, and its rows change places in it.
     auto* const bytes = const_cast<char*>(a.data);
     const std::size_t line = stored.steps[axes.y];

@@ -2,6 +2,7 @@
 
 #include "formats/text.hpp"
 #include "gdal/array_axes.hpp"
+#include "gdal/array_coding.hpp"
 #include "gdal/georeference.hpp"
 #include "gdal/readers.hpp"
 
@@ -18,32 +19,6 @@ using variable = std::shared_ptr<GDALMDArray>;
 
 constexpr std::size_t max_variables = 10'000;
 
-std::vector<double> attribute_numbers(const GDALMDArray& v, const std::string& name) {
-    const auto attribute = v.GetAttribute(name);
-    const bool numeric = attribute && attribute->GetDataType().GetClass() == GEDTC_NUMERIC;
-    return numeric ? attribute->ReadAsDoubleArray() : std::vector<double>{};
-}
-
-/// By the CF conventions, which HDF5 files borrow.
-band_coding coding_of(const GDALMDArray& v) {
-    band_coding coding{v.GetScale(), v.GetOffset()};
-    const auto take = [&](const std::string& name, auto& field) {
-        if (const auto values = attribute_numbers(v, name); values.size() == 1) field = values[0];
-    };
-    take("scale_factor", coding.scale);
-    take("add_offset", coding.offset);
-    for (const char* const name : {"Data_Ignore_Value", "missing_value", "_FillValue"}) take(name, coding.ignored);
-    if (v.GetRawNoDataValue() != nullptr) coding.ignored = v.GetNoDataValueAsDouble();
-    coding.highest = 9.9e36; // what netCDF leaves where nothing was written
-    take("valid_min", coding.lowest);
-    take("valid_max", coding.highest);
-    if (const auto range = attribute_numbers(v, "valid_range"); range.size() == 2 && range[0] < range[1]) {
-        coding.lowest = range[0];
-        coding.highest = range[1];
-    }
-    return coding;
-}
-
 detail::stored_array described(const GDALMDArray& v) {
     detail::stored_array a{nullptr, format_of(v.GetDataType().GetNumericDataType()), {}, {}, {}};
     for (const auto& axis : v.GetDimensions()) a.shape.push_back(axis->GetSize());
@@ -59,13 +34,13 @@ public:
           source_(gdal_file_for(file, /*through_memory=*/file.bytes().starts_with("CDF"))) {
         // netCDF-4 is HDF5 with named axes, which only its own driver relates to their coordinates.
         const std::string_view start = file.bytes().substr(0, 1U << 20U);
-        const bool netcdf = start.starts_with("CDF") || extension_of(file.name()).starts_with(".nc") ||
-                            start.find("_NCProperties") != std::string_view::npos;
-        if (!netcdf) source_.path = "HDF5:" + source_.path; // or GDAL looks for it only at the file's start
-        data_ = source_.open(GDAL_OF_MULTIDIM_RASTER, {netcdf ? "netCDF" : "HDF5"});
+        is_netcdf_ = start.starts_with("CDF") || extension_of(file.name()).starts_with(".nc") ||
+                     start.find("_NCProperties") != std::string_view::npos;
+        if (!is_netcdf_) source_.path = "HDF5:" + source_.path; // or GDAL looks for it only at the file's start
+        data_ = source_.open(GDAL_OF_MULTIDIM_RASTER, {is_netcdf_ ? "netCDF" : "HDF5"});
         const auto root = data_->GetRootGroup();
         source_.check(root != nullptr);
-        by_gdal_ = root->GetAttribute("GDAL") != nullptr;
+        origin_.is_gdal = root->GetAttribute("GDAL") != nullptr;
         std::size_t seen = 0;
         for (std::deque<std::shared_ptr<GDALGroup>> left{root}; !left.empty(); left.pop_front()) {
             const GDALGroup& group = *left.front();
@@ -104,7 +79,7 @@ public:
         r.coding.clear();
         for (const std::string& name : names) {
             const GDALMDArray& v = *variables_.at(name);
-            r.coding.push_back(coding_of(v));
+            r.coding.push_back(coding_of(v, is_netcdf_));
             source_.file.require(has_same_axes(v, first) || !map_axes_of(first), "'", name, "' has other axes than '",
                                  names[0], "'");
             if (v.GetDataType() != first.GetDataType()) r.array.format = {};
@@ -117,8 +92,8 @@ public:
             r.is_image = true;
         }
         r.is_band_file = !is_matlab_;
-        r.zero_is_a_value = r.coding[0].ignored || r.coding[0].offset != 0;
-        if (const auto axes = map_axes_of(first)) place_image(r, first, *axes, by_gdal_);
+        r.marks_gaps = !is_matlab_;
+        if (const auto axes = map_axes_of(first)) place_image(r, first, *axes, origin_);
         if (r.place.is_placed() && r.array.shape.size() == 3) {
             r.resample = [file = source_.file, array = r.array, from = r.place](const grid& to) {
                 const dataset view = empty_dataset(from);
@@ -133,6 +108,8 @@ public:
 
 private:
     void consider(const variable& v) {
+        const auto transform = v ? v->GetAttribute("GeoTransform") : nullptr;
+        if (transform && transform->ReadAsString() != nullptr) origin_.transform = transform->ReadAsString();
         if (!v || v->GetDataType().GetClass() != GEDTC_NUMERIC || !described(*v).format.is_known()) return;
         const auto kind = v->GetAttribute("MATLAB_class");
         const char* const text = kind ? kind->ReadAsString() : nullptr;
@@ -160,6 +137,7 @@ private:
             source_.check(variables_.at(names[i])->Read(start.data(), a.shape.data(), nullptr, nullptr,
                                                         GDALExtendedDataType::Create(gdal_type_of(a.format)),
                                                         values->data() + i * size));
+            fill_missing_values(*variables_.at(names[i]), gdal_type_of(a.format), {values->data() + i * size, size});
         }
         a.pack(false);
         a.data = values->data();
@@ -167,7 +145,8 @@ private:
     }
 
     bool is_matlab_;
-    bool by_gdal_ = false;
+    bool is_netcdf_ = false;
+    array_origin origin_;
     gdal_file source_;
     dataset data_;
     std::map<std::string, variable> variables_;
@@ -178,7 +157,7 @@ private:
 
 array_file open_arrays(const detail::mapped_file& file) {
     const auto reader = std::make_shared<const array_reader>(file);
-    return {reader->arrays(), reader->layers(), [reader](const auto& names) { return reader->read(names); }};
+    return {reader->arrays(), reader->layers(), [reader](const auto& names) { return reader->read(names); }, true};
 }
 
 } // namespace starling::cli

@@ -67,7 +67,7 @@ void encode_georeferenced(const std::string& path, map_format format, const map_
                                                    static_cast<int>(place.rows), frames, type_for(highest),
                                                    is_envi ? nullptr : const_cast<char**>(tiff.data())));
     require_encoded(data != nullptr);
-    set_grid(*data, place);
+    if (!is_envi || place.envi_entries.empty()) set_grid(*data, place);
     if (!image.names.empty()) data->SetMetadataItem(legend_item, legend_text(image.names, {}).c_str());
     for (GDALRasterBand* const band : data->GetBands()) band->SetNoDataValue(0);
     if (highest < 65'536 && (is_envi || frames == 1)) set_colors(*data->GetRasterBand(1), highest, image.color_of);
@@ -121,6 +121,7 @@ std::map<std::string, std::string> encode_map(map_format format, const map_image
     // The driver describes a file by its path, and repeats the header in a sidecar.
     if (const std::size_t at = files["header"].find(path); at != std::string::npos)
         files["header"].replace(at, path.size(), "Classes found by Starling");
+    files["header"] += image.place.envi_entries;
     const auto is_altered = [](const auto& entry) { return envi_spelling(entry.second) != entry.second; };
     if (image.place.control_points.empty() && std::ranges::none_of(image.names, is_altered)) files.erase("sidecar");
     return files;

@@ -114,18 +114,18 @@ raster read_envi(const detail::mapped_file& header_file, detail::mapped_file dat
     const dataset image = source.open(GDAL_OF_RASTER, {"ENVI"});
     raster r = tiled_image(source, {"ENVI"}, *image);
     const bool long_whole = promised.format.kind != r.array.format.kind;
-    const bool masked = r.zero_is_a_value;
     r.array.format = promised.format;
-    if (!masked || long_whole) map_array(r, *image, data);
+    if (!r.has_mask || long_whole) map_array(r, *image, data);
     if (long_whole) r.resample = {};
     r.name = header_file.name();
     r.files = files;
     r.is_band_file = r.place.is_placed();
     const std::vector<double> good = listed_numbers(header_file, header, "bbl");
-    for (std::size_t band = 0; band < r.coding.size(); ++band) {
-        band_coding& coding = r.coding[band];
-        coding.is_bad = !good.empty() && good[band] == 0;
-        if (coding.ignored == 0 && coding.offset == 0) coding.ignored.reset(); // a fair reading, unless in every band
+    for (std::size_t band = 0; band < good.size(); ++band) r.coding[band].is_bad = good[band] == 0;
+    for (const std::string key : {"map info", "projection info", "coordinate system string"}) {
+        const auto entry = header.entries.find(key);
+        if (entry != header.entries.end() && entry->second.find('}') == std::string::npos)
+            r.place.envi_entries += detail::concat(key, " = {", entry->second, "}\n");
     }
     return r;
 }

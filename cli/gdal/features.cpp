@@ -1,10 +1,10 @@
 #include "formats/text.hpp"
+#include "gdal/burn.hpp"
 #include "gdal/georeference.hpp"
 #include "gdal/readers.hpp"
 
 #include <starling/detail/say.hpp>
 
-#include <gdal_alg.h>
 #include <ogrsf_frmts.h>
 
 #include <algorithm>
@@ -14,7 +14,6 @@ namespace starling::cli {
 namespace {
 
 using geometry = std::shared_ptr<OGRGeometry>;
-using pixel_sink = std::function<void(std::size_t)>;
 
 class vertex_mapper : public OGRDefaultGeometryVisitor {
 public:
@@ -36,54 +35,13 @@ private:
     const pixel_mapping* mapping_;
 };
 
-/// Burns a shape, in units of pixels, into a window around it. Returns whether it covers a pixel.
-bool burn(OGRGeometry& outline, const grid& place, const pixel_sink& use) {
-    OGREnvelope box;
-    outline.getEnvelope(&box);
-    const auto clamped = [](double at, std::size_t size) {
-        return static_cast<std::size_t>(std::clamp(std::floor(at), 0.0, static_cast<double>(size)));
-    };
-    const std::size_t top = clamped(box.MinY, place.rows);
-    const std::size_t left = clamped(box.MinX, place.columns);
-    const grid part{clamped(box.MaxY + 1, place.rows) - top,
-                    clamped(box.MaxX + 1, place.columns) - left,
-                    {{static_cast<double>(left), 1, 0, static_cast<double>(top), 0, 1}}};
-    if (part.rows == 0 || part.columns == 0) return false;
-    std::vector<char> covered(part.rows * part.columns, 1);
-    if (wkbFlatten(outline.getGeometryType()) != wkbPoint) {
-        std::ranges::fill(covered, 0);
-        const dataset canvas = empty_dataset(part);
-        add_bands(*canvas, {covered.data(), {'u', 1}, {part.rows, part.columns, 1}, {part.columns, 1, 1}, {}});
-        // Pixel coordinates are moved to the window's corner.
-        const auto shift = [](void* corner, int, int count, double* x, double* y, double*, int* worked) {
-            const auto& t = *static_cast<std::array<double, 6>*>(corner);
-            for (int i = 0; i < count; ++i) std::tie(x[i], y[i], worked[i]) = std::tuple(x[i] - t[0], y[i] - t[3], 1);
-            return 1;
-        };
-        std::array<double, 6> corner = part.transform.value_or(std::array<double, 6>{});
-        int band = 1;
-        double value = 1;
-        OGRGeometryH handle = OGRGeometry::ToHandle(&outline);
-        if (GDALRasterizeGeometries(canvas.get(), 1, &band, 1, &handle, shift, &corner, &value, nullptr, nullptr,
-                                    nullptr) != CE_None) {
-            throw file_error(gdal_complaint());
-        }
-    }
-    for (std::size_t i = 0; i < covered.size(); ++i) {
-        if (covered[i] != 0) use((top + i / part.columns) * place.columns + left + i % part.columns);
-    }
-    return std::ranges::count(covered, 0) < std::ssize(covered);
-}
-
-bool cover(const OGRGeometry& feature, const pixel_mapping& mapping, const grid& place, const pixel_sink& use) {
+bool cover(const OGRGeometry& feature, const pixel_mapping& mapping, const grid& place,
+           const std::function<void(std::size_t)>& use) {
     const geometry outline(feature.getLinearGeometry());
     if (!outline) return false;
     vertex_mapper mapper(mapping);
     outline->accept(&mapper);
-    if (!mapper.worked) return false;
-    if (burn(*outline, place, use)) return true;
-    const geometry middle(OGRGeometry::FromHandle(OGR_G_PointOnSurface(OGRGeometry::ToHandle(outline.get()))));
-    return middle && !middle->IsEmpty() && burn(*middle, place, use);
+    return mapper.worked && burn(*outline, place, use);
 }
 
 struct layer_shapes {

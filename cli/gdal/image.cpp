@@ -43,6 +43,7 @@ void join_pages(raster& r, const gdal_file& source, GDALDataset& first) {
     detail::require_memory(all.bytes(), source.file.name());
     const auto values = std::make_shared<detail::shared_array<char>>(static_cast<std::size_t>(all.bytes()));
     const auto size = static_cast<std::size_t>(r.array.bytes());
+    const auto mask = std::make_shared<std::vector<std::uint8_t>>();
     for (std::size_t number = 0; number < pages; ++number) {
         const raster next = page(number);
         source.file.require(next.array.shape == lengths && next.array.bytes() == r.array.bytes() &&
@@ -53,12 +54,16 @@ void join_pages(raster& r, const gdal_file& source, GDALDataset& first) {
         source.file.require(number == 0 || whole.values.steps == r.array.steps, "its pages are not interleaved alike");
         r.array.steps = whole.values.steps;
         std::copy_n(whole.values.data, size, values->data() + number * size);
+        if (whole.mask.empty()) continue;
+        mask->resize(number * whole.mask.size(), 1);
+        mask->insert(mask->end(), whole.mask.begin(), whole.mask.end());
     }
     const shape steps = r.array.steps;
     r.array = {values->data(), all.format, all.shape, {size, steps[0], steps[1], steps[2]}, values};
     r.open_tiles = {};
     r.resample = {};
-    if (lengths[2] > 1) return; // frames
+    r.mask = mask;
+    if (lengths[2] > 1 || !mask->empty()) return; // frames
     r.is_image = r.place.is_placed();
     r.array.shape = r.is_image ? shape{lengths[0], lengths[1], pages} : shape{pages, lengths[0], lengths[1]};
     r.array.steps = r.is_image ? shape{steps[0], steps[1], size} : shape{size, steps[0], steps[1]};
@@ -82,12 +87,7 @@ raster read_image(const detail::mapped_file& file, bool as_labels) {
         !r.is_band_file || (r.array.shape[2] == 3 && data->GetRasterBand(1)->GetColorInterpretation() == GCI_RedBand);
     join_pages(r, source, *data);
     if (r.open_tiles) apply_palette(r, *data, as_labels);
-    for (band_coding& coding : r.coding) {
-        // In a picture only black is meant, and a pure colour is data.
-        const bool black = coding.ignored == 0 && r.is_picture && r.coding.size() > 1;
-        if (!black && (coding.ignored || r.is_picture || r.array.shape.back() == 1)) r.zero_is_a_value = true;
-        if (black) coding.ignored.reset();
-    }
+    r.marks_gaps = true;
     return r;
 }
 

@@ -23,11 +23,15 @@ void keep_local_drivers() {
         GDALDeregisterDriver(driver);
         GDALDestroyDriver(driver);
     }
-    // This one would open a name that spells an address in memory, and netCDF a name that is a URL.
+    // MEM would open a name that spells an address in memory. libnetcdf fetches a name that is a URL, and sidecars are
+    // opened as plain rasters, so only our own calls reach it.
     GetGDALDriverManager()->GetDriverByName("MEM")->pfnOpen = nullptr;
     if (GDALDriver* const netcdf = GetGDALDriverManager()->GetDriverByName("netCDF")) {
         static const auto open = netcdf->pfnOpen;
-        netcdf->pfnOpen = [](GDALOpenInfo* info) { return info->fpL != nullptr ? open(info) : nullptr; };
+        netcdf->pfnOpen = [](GDALOpenInfo* info) {
+            const bool ours = (static_cast<unsigned>(info->nOpenFlags) & GDAL_OF_MULTIDIM_RASTER) != 0;
+            return ours && *info->pszFilename == '/' ? open(info) : nullptr;
+        };
     }
 }
 

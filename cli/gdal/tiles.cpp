@@ -26,12 +26,21 @@ bool is_alpha(GDALDataset& data, GDALRasterBand& band) {
     std::vector<float> line(static_cast<std::size_t>(std::min(band.GetXSize(), 4096)));
     std::map<float, int> counts;
     int shown = 0;
-    for (int part = 1; part < 16; part += 2) {
-        if (band.RasterIO(GF_Read, 0, static_cast<int>(band.GetYSize() / 16.0 * part), band.GetXSize(), 1, line.data(),
-                          static_cast<int>(line.size()), 1, GDT_Float32, 0, 0, nullptr) != CE_None) {
-            break;
+    const auto count = [&](float value) {
+        if (!(value > 0)) return;
+        ++counts[value];
+        ++shown;
+    };
+    const int rows = band.GetYSize();
+    for (int lines = 8; shown == 0 && lines <= 512; lines *= 8) {
+        for (int part = 0; part < std::min(lines, rows); ++part) {
+            const auto row = static_cast<int>((part + 0.5) / std::min(lines, rows) * rows);
+            if (band.RasterIO(GF_Read, 0, row, band.GetXSize(), 1, line.data(), static_cast<int>(line.size()), 1,
+                              GDT_Float32, 0, 0, nullptr) != CE_None) {
+                return true; // reading the tiles will say why
+            }
+            std::ranges::for_each(line, count);
         }
-        for (const float value : line) shown += value > 0 ? (++counts[value], 1) : 0;
     }
     return counts.empty() || 2 * counts.rbegin()->second > shown;
 }
@@ -48,6 +57,11 @@ band_roles roles_of(GDALDataset& data) {
     const auto flags = static_cast<unsigned>(data.GetRasterBand(1)->GetMaskFlags());
     roles.has_mask = (flags & (GMF_ALL_VALID | GMF_ALPHA)) == 0 && flags != GMF_NODATA;
     return roles;
+}
+
+/// GDAL 3.6 takes them for unsigned.
+bool has_signed_bytes(GDALDataset& data) {
+    return item_of(*data.GetRasterBand(1), "PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE";
 }
 
 band_coding coding_of(GDALRasterBand& band) {
@@ -117,7 +131,7 @@ raster tiled_image(const gdal_file& source, const std::vector<const char*>& driv
     const band_roles roles = roles_of(data);
     raster r{source.file.name(), {nullptr, format_of(first.GetRasterDataType()), {}, {}, {}}};
     source.file.require(r.array.format.is_known(), "its numbers are complex; save their amplitudes");
-    if (item_of(first, "PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE") r.array.format.kind = 'i';
+    if (has_signed_bytes(data)) r.array.format.kind = 'i';
     r.place = grid_of(data);
     r.array.shape = {r.place.rows, r.place.columns, roles.values.size()};
     r.array.pack(false);
@@ -125,15 +139,26 @@ raster tiled_image(const gdal_file& source, const std::vector<const char*>& driv
     r.is_image = true;
     r.coding.clear();
     for (const int band : roles.values) r.coding.push_back(coding_of(*data.GetRasterBand(band)));
+    // A transparent colour comes as a mask, and also as a no-data value for each band, which other colours share.
+    if (!item_of(data, "NODATA_VALUES", "").empty()) {
+        for (band_coding& coding : r.coding) coding.ignored.reset();
+    }
     r.classes = read_legend(data).classes;
     r.tile_size = tile_size_of(data, r.array);
     r.open_tiles = [source, drivers, roles, format = r.array.format]() -> tile_reader {
         return band_reader(source, source.open(GDAL_OF_RASTER, drivers), roles, format);
     };
     r.resample = [source, drivers, roles, from = r.place](const grid& to) {
-        return resampled(source.file, *source.open(GDAL_OF_RASTER, drivers), roles.values, roles.alpha, from, to);
+        const dataset again = source.open(GDAL_OF_RASTER, drivers);
+        detail::stored_array a = resampled(source.file, *again, roles.values, roles.alpha, from, to);
+        if (has_signed_bytes(*again)) {
+            for (float& value :
+                 std::span(reinterpret_cast<float*>(const_cast<char*>(a.data)), to.rows * to.columns * a.shape[2]))
+                value -= value > 127 ? 256.0F : 0.0F;
+        }
+        return a;
     };
-    r.zero_is_a_value = roles.alpha != 0 || roles.has_mask;
+    r.has_mask = roles.alpha != 0 || roles.has_mask;
     return r;
 }
 

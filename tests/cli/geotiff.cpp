@@ -69,6 +69,8 @@ TEST_CASE("files of one band each are one scene, unless they are called frames")
         band_files + "; T -outsize 200% 200% B2.tif fine.tif; T -outsize 200% 200% scene.img all.tif";
     const std::string joined = scores_after(finer, "B1.tif fine.tif B[345].tif --labels few.hdr");
     CHECK((joined.size() > clean_scores().size() && joined == scores_after(finer, "all.tif --labels few.hdr")));
+    CHECK(segment_after("T -a_ullr 0 180 570 0 scene.img far.tif", "scene.hdr far.tif --classes 2")
+              .refused(2, "lies on another grid"));
     CHECK(segment_after(band_files + "; T -a_ullr 0 180 570 0 B2.tif far.tif", "B1.tif far.tif --classes 2")
               .refused(1, "far.tif: its data do not overlap the scene"));
 }
@@ -97,6 +99,19 @@ TEST_CASE("no-data values, masks and transparency leave pixels at 0") {
     CHECK(map_after(as_bytes + "-b 4 -scale_4 0 1 -colorinterp_4 alpha") == cube::printed(truth_without({20, 40})));
     const std::string colours = map_after(as_bytes + "-a_nodata 0 -co PHOTOMETRIC=RGB"); // only black is no data
     CHECK((colours.find(",0,") == colours.rfind(",0,") && has(colours, "\n3,3,0,3")));
+}
+
+TEST_CASE("a transparent colour hides no other that shares a channel with it") {
+    const std::string keyed = "T scene.img c.png -ot Byte -scale 300 700 0 255 -b 1 -b 3 -b 5 -mo NODATA_VALUES='255 "
+                              "255 255'; rm c.png.aux.xml";
+    CHECK(segment_after(keyed, "c.png --labels few.npy").out == cube::printed(cube::truth()));
+}
+
+TEST_CASE("netCDF's kilometres and missing values mean what CF says") {
+    const auto run =
+        segment_after(array_fixtures, "kilometres.nc --labels few.npy --out m.tif; for place in '15.002 45.15' '15.02 "
+                                      "45.15'; do gdallocationinfo -valonly -wgs84 m.tif $place; done");
+    CHECK(run.out == "0\n3\n");
 }
 
 TEST_CASE("a fourth band that GDAL calls alpha is data if it varies") {

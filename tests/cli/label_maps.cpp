@@ -61,7 +61,29 @@ TEST_CASE("the class is the one attribute, a pair of a name and a number, or the
     CHECK(score(three).refused(1, "which of 'a', 'b' is the class? Name it with --classify"));
     CHECK(score(three, "--classify A").out.starts_with("accuracy 1.0000"));
     CHECK(score(two_fields(R"("c":"oak")", R"("c":"ash")")).refused(1, "none of its classes, such as '700'"));
+    const auto map_of = [](const support::files& given, const std::string& flags) {
+        return cube::segment_after("", "scene.hdr --labels l.json " + flags, given).out;
+    };
+    CHECK(map_of(two_fields(R"("crop":"a","hectares":120)", R"("crop":"b","hectares":35)"), "--classify crop")
+              .starts_with("1,1,1,1,1,1,2,"));
+    CHECK(map_of(layer_of(field(0, 1, 0, 1, R"("id":1,"area_type":"a")") + "," +
+                          field(5, 17, 5, 17, R"("id":2,"area_type":"b")") + "," +
+                          field(0, 7, 0, 7, R"("id":3,"area_type":"b")")),
+                 "")
+              .starts_with("1,1,1,1,1,1,2,2,"));
     CHECK(score(two_fields(R"("c":0)", R"("c":1)")).refused(1, "it lists class 0"));
+}
+
+TEST_CASE("each part of a shape labels its pixels, as does a line") {
+    const auto labelled = [](const std::string& type, const std::string& coordinates) {
+        const auto given = layer_of(R"({"type":"Feature","properties":{"c":1},"geometry":{"type":")" + type +
+                                    R"(","coordinates":)" + coordinates + "}}");
+        return cube::segment_after("", "scene.hdr --labels l.json --truth truth.hdr", given).out;
+    };
+    CHECK(has(labelled("MultiPolygon", "[[[[500001,3999999],[500003,3999999],[500003,3999997],[500001,3999999]]],"
+                                       "[[[500061,3999999],[500063,3999999],[500063,3999997],[500061,3999999]]]]"),
+              " of 112)"));
+    CHECK(has(labelled("LineString", "[[490000,3999985],[500100,3999985]]"), " of 110)"));
 }
 
 TEST_CASE("a pixel that two classes claim has no label") {
@@ -76,6 +98,9 @@ TEST_CASE("labels on another grid are brought onto the scene's, or refused if th
         CAPTURE(made);
         CHECK(cube::scores_after(made, "scene.hdr --labels o.tif") == cube::clean_scores());
     }
+    const std::string signed_bytes = "T -ot Byte -scale 0 1 255 1 -exponent 1 few.img b.tif; T -co "
+                                     "PIXELTYPE=SIGNEDBYTE -a_nodata -1 -outsize 200% 200% b.tif o.tif";
+    CHECK(has(cube::segment_after(signed_bytes, "scene.hdr --labels o.tif --truth truth.hdr").out, " of 112)"));
     const std::string away = "T -of ENVI -a_ullr 700000 4100000 700570 4099820 few.img o.img";
     CHECK(cube::segment_after(away, "scene.hdr --labels o.hdr")
               .refused(1, "do not overlap the scene: it covers x 700000"));
@@ -114,6 +139,22 @@ TEST_CASE("every map that is written can be read back as labels") {
                       .out == (input == "scene.hdr" ? map : map + map));
         }
     }
+}
+
+TEST_CASE("classes from 0 come back from every map as they were") {
+    const support::files given = two_fields(R"("c":0)", R"("c":1)");
+    for (const std::string name : {"m.tif", "m.hdr", "m.png", "m.npy", "m.csv"}) {
+        const std::string flags = "scene.hdr --labels l.json --no-label=none ";
+        CHECK(has(
+            cube::segment_after("starling segment " + flags + "--out " + name, flags + "--truth " + name, given).out,
+            "class 0: 1.0000 (50 of 50)\nclass 1: 1.0000 (62 of 62)"));
+    }
+    // 3 becomes 0, 700 becomes 1, and a strip is padded with the no-data value.
+    const std::string from_zero = "T -ot Byte -scale 3 700 0 1 -a_nodata 255 truth.img a.tif; T -srcwin 0 1 19 6 a.tif "
+                                  "b.tif; T -a_ullr 500000 4000000 500570 3999820 b.tif o.tif";
+    CHECK(cube::segment_after(from_zero, "scene.hdr --classes 2 --truth o.tif")
+              .refused(1, "zeros and its own no-data value"));
+    CHECK(has(cube::segment_after(from_zero, "scene.hdr --classes 2 --truth o.tif --no-label=none").out, "class 0: "));
 }
 
 TEST_CASE("a map keeps the names of its classes, and an earlier map's do not outlast it") {

@@ -70,6 +70,11 @@ TEST_CASE("no input makes the program open a connection") {
         CHECK(cube::scores_after(start + "cp " + sidecar, "c.tif", given) == cube::clean_scores());
         CHECK(listener.connections() == 0);
     }
+    const std::string unpacked = "./" + listener.url; // a local path that looks like a URL
+    const std::string bait =
+        "mkdir -p " + unpacked + "; rmdir " + unpacked + "; T -of netCDF scene.img x.nc; mv x.nc " + unpacked;
+    CHECK(cube::scores_after(start + bait + "; cp url.xml c.tif.aux.xml", "c.tif", given) == cube::clean_scores());
+    CHECK(cube::scores_after(start + bait, listener.url) == cube::clean_scores());
     for (const std::string& input : {remote, listener.url, std::string("v.vrt"), std::string("v.tif")})
         CHECK(cube::segment_after(start + "cp v.vrt v.tif", "'" + input + "' --classes 2", given).status == 1);
     CHECK(cube::segment_after(start, "c.tif --labels l.json", given).status == 0);

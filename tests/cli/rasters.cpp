@@ -98,6 +98,15 @@ TEST_CASE("bad bands and ignored, zero and NaN pixels are left out") {
     CHECK(cube::labels_of("c.hdr --labels few.npy", {{"c.hdr", header}, {"c", bytes_of(values)}}) == expected);
 }
 
+TEST_CASE("ENVI data that happen to start as a JPEG does are ENVI") {
+    std::vector<short> values = cube::values<short>();
+    values[0] = -40;
+    values[1] = -12;
+    const support::files given{{"c.hdr", envi_sizes + "data type = 2\ninterleave = bip\nbyte order = 1"},
+                               {"c.img", bytes_of(values, true)}};
+    CHECK(cube::labels_of("c.hdr --labels few.npy", given).size() == 114);
+}
+
 TEST_CASE("a fill value is matched to the digits that name it") {
     std::vector<float> values = cube::values<float>();
     std::fill_n(&values[10], 25, -std::numeric_limits<float>::max());

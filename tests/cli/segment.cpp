@@ -60,10 +60,11 @@ TEST_CASE("the classes of a video keep their numbers from frame to frame") {
 TEST_CASE("starling segment writes an ENVI classification and a picture") {
     const auto run = cube::segment(
         "c.hdr --labels few.npy --out m.hdr --png m.png && starling segment m.png --classes 2 --truth truth.npy",
-        {{"c.hdr", cube::bip_header + cube::in_utm}, {"c.img", support::bytes_of(cube::values<float>())}});
+        {{"c.hdr", cube::bip_header + "map info = {UTM, 1, 1, 500000, 4000000, 30, 30, 54, North, Tokyo mean}"},
+         {"c.img", support::bytes_of(cube::values<float>())}});
     for (const char* const line :
          {"file type = ENVI Classification\n", "samples = 19\n", "data type = 12\n", "classes = 701\n",
-          "map info = {UTM, 1, 1, 500000, 4000000, 30, 30, 17, North,WGS-84}"}) {
+          "map info = {UTM, 1, 1, 500000, 4000000, 30, 30, 54, North, Tokyo mean}"}) {
         CHECK(has(run.folder.read("m.hdr"), line));
     }
     const std::vector<int> truth = cube::truth();
@@ -80,6 +81,8 @@ TEST_CASE("an ENVI classification keeps the names of the classes, and replaces n
     CHECK(has(cube::segment("t.csv --labels l.hdr --out m.hdr", given).folder.read("m.hdr"),
               "Unclassified, Corn, Bare soil}"));
     CHECK(cube::segment("t.csv --image --classes 2 --out other.hdr", given).refused(2, "would replace other.img"));
+    CHECK(cube::segment("t.csv --image --classes 2 --out k.img", {{"t.csv", "1,2\n9,8\n"}, {"k.hdr", "precious"}})
+              .refused(2, "would replace k.hdr"));
 }
 
 TEST_CASE("starling segment scores what it was not given, and suggests what to label") {
@@ -141,8 +144,26 @@ TEST_CASE("starling segment fills in a column of classes") {
         cube::segment("all.csv --classes 2 --classify kind --truth all.csv", given).out.starts_with("accuracy 0.8000"));
     CHECK(cube::segment("t.csv --classify kind --out o.npy", given).refused(2, "the classes are text"));
     CHECK(cube::segment("digits.csv --classify d", given).out == "d\n0\n0\n7\n7\n");
+    for (const std::string name : {"o.csv", "o.npy"}) {
+        const std::string back =
+            "digits.csv --classify d --out " + name + "; starling segment digits.csv --columns x --labels " + name;
+        CHECK(has(cube::segment(back, given).err, "2 labels are 0, which means none"));
+        CHECK(cube::segment(back + " --no-label=none", given).out == "class\n0\n0\n7\n7\n");
+    }
+    CHECK(cube::segment("digits.csv --columns x --labels l.csv",
+                        {{"digits.csv", given.at("digits.csv")}, {"l.csv", "d\n0\nNA\n7\nNA\n"}})
+              .refused(1, "it lists class 0"));
     CHECK(cube::segment("full.csv --classify d", given).refused(1, "--no-label=0"));
     CHECK(cube::segment("full.csv --classify d --no-label 0", given).out == "d\n3\n3\n7\n7\n");
+}
+
+TEST_CASE("a table's true classes never become a feature") {
+    const support::files given{{"t.csv", "x,label\n0,100\n0.1,900\n5,100\n5.1,900\n"}};
+    for (const std::string column : {"label", "1"})
+        CHECK(printed_accuracy(cube::segment("t.csv --classes 2 --truth t.csv --classify " + column, given)) == 0.5);
+    CHECK(cube::segment("t.csv --classes 2 --truth t.csv --classify lable", given).refused(2, "no column 'lable'"));
+    CHECK(cube::segment("t.csv --classes 2 --truth ./t.csv", given).refused(2, "name the column"));
+    CHECK(cube::segment("cube.npy --labels few.npy --classify c").refused(2, "neither the labels nor the truth"));
 }
 
 TEST_CASE("found classes are paired with true ones in the best way") {

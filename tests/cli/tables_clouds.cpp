@@ -64,3 +64,18 @@ TEST_CASE("a chemists' .xyz gives the places of its atoms") {
     CHECK(search_in("p.xyz", "4\n\n8 0.0 0 0\n1 1.0 0 0\n1 5.0 0 0\n17 5.0 2 0\n").out == by_place);
     CHECK(search_in("p.xyz", "4\nt=0\n" + atoms + "4\nt=1\n" + atoms).refused(1, "one whole frame"));
 }
+
+TEST_CASE("a first column that may number the points is not taken for a coordinate unasked") {
+    std::string cloud;
+    std::string shuffled = "X,a,b\n";
+    for (int i = 0; i < 9; ++i) {
+        cloud += std::to_string(100 + i) + " 0.5 " + std::to_string(i * i) + " 2.5\n";
+        shuffled += std::to_string(1 + i * 4 % 9) + ",0.5,0." + std::to_string(i) + "\n";
+    }
+    CHECK(search_in("p.xyz", cloud).refused(1, "--columns 1,2,3"));
+    CHECK(has(search_in("p.xyz", cloud, "--columns 1,2,3").out, "\n0,1,1\n1,0,1\n2,1,3\n"));
+    CHECK(search_in("p.csv", shuffled).refused(1, "R's row names"));
+    CHECK(search_in("p.csv", "Sample No.,x,y\n1,0,0\n2,3,4\n3,3,6\n").out == clean_result);
+    CHECK(search_in("p.csv", "Easting,Northing,Elevation,intensity\n0,0,1,90\n3,4,1,0\n3,6,1,90\n").out ==
+          clean_result);
+}

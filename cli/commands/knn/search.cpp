@@ -61,7 +61,8 @@ answer<Scalar> ask(const knn::detail::searchable<Engine>& index, const knn_reque
     if (!request.radius)
         return request.k ? nearest_others(index, *request.k, input, options) : knn::neighbors<Scalar>{};
     if (!input.points) throw argument_error("--radius needs --queries when the points come as a saved tree");
-    if (request.count) return neighbor_counts((index.count_within(*input.points, *request.radius, options).array() - 1).max(0));
+    if (request.count)
+        return neighbor_counts((index.count_within(*input.points, *request.radius, options).array() - 1).max(0));
     return without_selves(index.nearest_within(*input.points, k + 1, *request.radius, options), k);
 }
 

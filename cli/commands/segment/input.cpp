@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <set>
 
 namespace starling::cli {
@@ -44,21 +45,48 @@ void apply_coding_flags(const segment_request& request, raster& r) {
         coding.scale = request.scale.value_or(coding.scale);
         coding.offset = request.offset.value_or(coding.offset);
         if (request.ignore_value) coding.ignored = request.ignore_value;
-        // 0 is a fair reading, unless it stands for another or fills the pixel.
-        if (request.ignore_value == 0 && coding.offset == 0) coding.ignored.reset();
     }
-    if (request.ignore_value == 0) r.zero_is_a_value = false;
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+    std::error_code absent;
+    return std::filesystem::equivalent(a, b, absent);
+}
+
+/// The input's column that holds classes, and so is no feature.
+std::optional<std::size_t> class_column_in(const segment_request& request, const std::string& name, const table& t) {
+    const bool is_its_own = is_same_file(name, request.labels) || is_same_file(name, request.truth);
+    require(request.classify || !is_its_own || !request.columns.empty(), name,
+            " holds both the points and their classes; name the column of those with --classify");
+    if (!request.classify) return std::nullopt;
+    return is_its_own || request.labels_itself() ? find_column(t, *request.classify)
+                                                 : column_named(t, *request.classify);
+}
+
+/// Refuses a --classify that is not the input's, and that neither the labels nor the truth have.
+void require_class_column(const std::string& name, const std::optional<scene_source>& labels,
+                          const std::optional<scene_source>& truth) {
+    const table* first = nullptr;
+    for (const auto* const file : {&labels, &truth}) {
+        if (!*file || std::holds_alternative<raster>(**file)) continue;
+        const auto* const shapes = std::get_if<shape_table>(&**file);
+        const table& t = shapes != nullptr ? shapes->attributes : std::get<table>(**file);
+        if (column_picked(t, name)) return;
+        if (first == nullptr) first = &t;
+    }
+    if (first != nullptr && first->columns > 0) find_column(*first, name); // which lists them
+    throw argument_error("--classify: neither the labels nor the truth have a column or attribute " + shown(name));
 }
 
 /// The input's points. If it is a table whose own column gives the labels, they go into `input`.
-raster points_in(const segment_request& request, scene_source opened, segment_input& input) {
-    const bool labels_itself = request.classify && request.labels.empty() && !request.classes;
+raster points_in(const segment_request& request, const std::string& name, scene_source opened, segment_input& input) {
     if (const auto* const shapes = std::get_if<shape_table>(&opened))
         shapes->attributes.file.fail("shapes are labels, not a scene; pass them to --labels");
     if (auto* const r = std::get_if<raster>(&opened)) {
         require(!request.header && request.columns.empty(), r->name,
                 ": --header and --columns are for a table; use --bands");
-        require(!labels_itself, r->name, ": --classify names a column of a table, or an attribute of the --labels");
+        require(!request.labels_itself(), r->name,
+                ": --classify names a column of a table, or an attribute of the --labels");
         return std::move(*r);
     }
     table& t = std::get<table>(opened);
@@ -68,13 +96,9 @@ raster points_in(const segment_request& request, scene_source opened, segment_in
         t.coordinates.clear();
         t.default_columns_note = {};
     }
-    std::optional<std::size_t> column;
-    if (request.classify)
-        column = labels_itself ? find_column(t, *request.classify) : column_named(t, *request.classify);
-    if (labels_itself && column) {
-        input.labels = read_label_column(t, *column, {.no_label = request.no_label});
-        input.heading = t.names.empty() ? "class" : t.names[*column];
-    }
+    const std::optional<std::size_t> column = class_column_in(request, name, t);
+    if (column) input.heading = t.names.empty() ? "class" : t.names[*column];
+    if (column && request.labels_itself()) input.labels = read_label_column(t, *column, {.no_label = request.no_label});
     return raster_of(t, pick_columns(t, request.columns, column));
 }
 
@@ -86,7 +110,7 @@ void check_labels(const label_map& labels, const std::string& name) {
 }
 
 label_map read_truth(const segment_request& request, const scene_source& file, const scene_layout& layout,
-                     label_map& labels) {
+                     const label_map& labels) {
     label_options options{request.classify, request.no_label, /*is_truth=*/true};
     const auto is_zero = [](const auto& entry) { return entry.second == "0"; };
     if (labels.classes.is_renumbered && std::ranges::any_of(labels.classes.names, is_zero))
@@ -110,8 +134,10 @@ segment_input read_input(const segment_request& request) {
     std::vector<raster> parts;
     for (const std::string& name : request.inputs) {
         const table_options options{.header = request.header, .no_header = request.no_header};
-        apply_coding_flags(request, parts.emplace_back(points_in(request, open(name, options), input)));
+        apply_coding_flags(request, parts.emplace_back(points_in(request, name, open(name, options), input)));
     }
+    if (request.classify && input.heading.empty()) require_class_column(*request.classify, labels, truth);
+    if (!request.labels_itself()) input.heading.clear();
     const std::optional<scene_source>& shaped = labels && !shape_of(*labels).empty() ? labels : truth;
     const scene_layout layout = lay_out(
         std::move(parts), {request.bands_first, request.image, request.stack, shaped ? shape_of(*shaped) : shape{}});

@@ -60,11 +60,15 @@ raster pick_array(const detail::mapped_file& file, const array_file& contents, c
         file.require(!names.empty(), "name one of its arrays: ", listed);
     } else if (names.size() > 1) {
         file.require(!contents.layers.empty(), "it holds several arrays: ", listed, "; name one, as in ", file.name(),
-                     ":", names[0]);
+                     ":", names[0],
+                     contents.arrays.at(names[0]).shape.size() == 2 && contents.joins
+                         ? ", or all that are bands, with commas between them"
+                         : "");
         names = contents.layers;
         detail::note(file.name(), ": its bands are ", listed, "; to pick some, name them, as in ", file.name(), ":",
                      names[0], ",", names[1]);
     }
+    file.require(names.size() == 1 || contents.joins, "name each array with its file, and pass --stack bands");
     const detail::stored_array& first = contents.arrays.at(names[0]);
     for (const std::string& name : names) {
         const detail::stored_array& a = contents.arrays.at(name);

@@ -18,6 +18,7 @@ struct array_file {
 
     /// Several names must be matrices of one shape and type, and become bands.
     std::function<raster(const std::vector<std::string>& names)> read;
+    bool joins = false; ///< whether `read` takes several
 };
 
 /// Reads the arrays that are `wanted`, with commas between them; or else the only one with several numbers, or the

@@ -4,6 +4,8 @@
 #include "formats/tables/labels.hpp"
 #include "formats/text.hpp"
 
+#include <starling/detail/say.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -37,8 +39,9 @@ bool holds_any(const std::string& name, std::initializer_list<std::string_view> 
 }
 
 /// Such as GIS programs add to every layer.
-bool is_bookkeeping(const std::string& name) {
+bool is_bookkeeping(const std::string& name, const labels& content) {
     const std::string lower = lower_case(name);
+    if (content.values.empty() || holds_any(name, {"class", "label", "type", "code"})) return content.classes.empty();
     return lower == "fid" || lower == "oid" || holds_any(name, {"objectid", "ogc_fid", "shape_", "area", "perimeter"});
 }
 
@@ -53,16 +56,21 @@ std::optional<std::size_t> column_named(const table& t, const std::string& name)
     return find_column(t, name);
 }
 
+std::optional<std::size_t> column_picked(const table& t, const std::string& name) {
+    if (const auto named = column_named(t, name)) return named;
+    const auto number = detail::parse_number<std::size_t>(name);
+    return number < t.columns ? number : std::nullopt;
+}
+
 std::size_t class_column_of(const table& t, const label_options& options) {
-    if (options.column && (!options.is_truth || column_named(t, *options.column)))
-        return find_column(t, *options.column);
+    if (const auto asked = options.column ? column_picked(t, *options.column) : std::nullopt) return *asked;
     t.file.require(t.columns > 0, "its shapes have no attribute for their class; a shapefile keeps them in its .dbf");
     std::vector<std::size_t> all;
     std::vector<std::size_t> named;
     std::string listed;
     for (std::size_t column = 0; column < t.names.size(); ++column) {
         listed += detail::concat(column > 0 ? ", " : "", shown(t.names[column]));
-        if (is_bookkeeping(t.names[column]) || classes_if_any(t, column).classes.empty()) continue;
+        if (is_bookkeeping(t.names[column], classes_if_any(t, column))) continue;
         all.push_back(column);
         if (holds_any(t.names[column], {"class", "label"})) named.push_back(column);
     }
@@ -75,6 +83,8 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     };
     t.file.require(t.columns == 1 || (!likely.empty() && std::ranges::all_of(likely, is_twin)), "which of ", listed,
                    " is the class? Name it with --classify");
+    if (t.columns > 1)
+        detail::note(t.file.name(), ": the class is ", shown(t.names[likely[0]]), "; --classify picks another");
     return likely.empty() ? 0 : likely[0];
 }
 
@@ -111,9 +121,12 @@ void join_twin_column(const table& t, std::size_t column, label_map& map) {
     const bool is_text = read_labels(t, column).values.empty();
     if (!is_text && map.classes.is_renumbered) return;
     for (std::size_t other = 0; other < t.columns; ++other) {
-        if (other == column || is_bookkeeping(t.names[other])) continue;
+        if (other == column) continue;
         const labels twin = classes_if_any(t, other);
-        if (twin.classes.empty()) continue;
+        // With one row for each class, any two columns pair off.
+        const bool telling = t.rows >= 2 * twin.classes.size() || lower_case(t.names[other]).ends_with("id") ||
+                             holds_any(t.names[other], {"class", "label", "code", "value", "name", "type"});
+        if (is_bookkeeping(t.names[other], twin) || !telling) continue;
         const auto is_number = [](double value) { return is_class_number(value, 1); };
         if (twin.values.empty() == is_text || !std::ranges::all_of(twin.values, is_number)) continue;
         if (!pair_off(map.numbers, twin.codes) || ((map.numbers.array() == 0) != (twin.codes.array() < 0)).any())

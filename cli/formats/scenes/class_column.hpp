@@ -12,6 +12,9 @@ namespace starling::cli {
 /// The column with this name, in any case.
 std::optional<std::size_t> column_named(const table& t, const std::string& name);
 
+/// The same, or else the one with this number from 0.
+std::optional<std::size_t> column_picked(const table& t, const std::string& name);
+
 /// The column that the options name. Failing that, the only one, or the one that is named as a class is.
 std::size_t class_column_of(const table& t, const label_options& options);
 

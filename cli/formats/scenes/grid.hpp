@@ -27,6 +27,9 @@ struct grid {
     std::string crs = {};                           ///< as WKT; empty if it is not known
     bool shown_flipped = false;                     ///< the rows run northwards, and GDAL shows the last at the top
 
+    /// As an ENVI header had it. GDAL takes a datum that it does not know for WGS 84.
+    std::string envi_entries = {};
+
     [[nodiscard]] bool is_placed() const { return transform || !control_points.empty(); }
 
     /// The same ground, with the rows in reverse.

@@ -1,10 +1,14 @@
 #include "formats/scenes/label_array.hpp"
 
+#include "formats/scenes/class_column.hpp"
+
+#include <starling/detail/say.hpp>
+
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <memory>
-#include <set>
 
 namespace starling::cli {
 namespace {
@@ -22,7 +26,11 @@ using detail::concat;
     if (r.is_table) {
         hint = concat(own[0] == lengths[0] + 1 ? "; if the first line is a header of numbers, delete it" : "",
                       own[0] < lengths[0] && own[1] == 1 ? "; write 0 for no label, also at the end" : "",
-                      "; a list of labels must be headed '", place_names(lengths), ",class'");
+                      "; a list of labels must be headed '", place_names(lengths), ",class'",
+                      scene.place.is_placed()
+                          ? "; turn map coordinates into points with ogr2ogr points.gpkg FILE -oo X_POSSIBLE_NAMES=x "
+                            "-oo Y_POSSIBLE_NAMES=y -oo KEEP_GEOM_COLUMNS=NO -a_srs EPSG:CODE"
+                          : "");
     }
     throw file_error(
         concat(r.name, ": the labels are ", text_of(own), ", but the input's points are ", text_of(lengths), hint));
@@ -58,14 +66,55 @@ void require_grey(const raster& r, const tile& whole) {
     }
 }
 
-/// Where 0 is a class, each class has its value plus 1.
-void make_room_for_zero(label_map& map) {
-    legend shifted{.is_renumbered = true};
-    for (const int number : std::set(map.numbers.begin(), map.numbers.end())) {
-        if (number > 0) shifted.names[number] = detail::to_text(number - 1);
-        if (map.classes.colors.contains(number - 1)) shifted.colors[number] = map.classes.colors[number - 1];
+/// Calls `use(point, value)`, with NaN for what the file marks as no data. Returns whether its no-data value occurs.
+template <std::invocable<std::size_t, double> Use>
+bool each_label(const detail::stored_array& a, const tile& whole, band_coding coding, const Use& use) {
+    coding.scale = 1;
+    coding.offset = 0;
+    const band_decoder decode(coding, a.format);
+    bool has_fill = false;
+    detail::with_reader(a.format, [&](auto read) {
+        const auto size = static_cast<std::size_t>(a.bytes()) / a.format.bytes;
+        shape at(a.shape.size());
+        const char* from = a.data;
+        for (std::size_t point = 0; point < size; ++point) {
+            const auto stored = static_cast<double>(read(from));
+            has_fill = has_fill || stored == coding.ignored;
+            const bool masked = !whole.mask.empty() && whole.mask[point % whole.mask.size()] == 0;
+            use(point, masked ? std::numeric_limits<double>::quiet_NaN() : decode(stored));
+            std::size_t axis = at.size();
+            for (; axis > 0 && ++at[axis - 1] == a.shape[axis - 1]; --axis) {
+                from -= (a.shape[axis - 1] - 1) * a.steps[axis - 1];
+                at[axis - 1] = 0;
+            }
+            if (axis > 0) from += a.steps[axis - 1];
+        }
+    });
+    return has_fill;
+}
+
+/// Once the user has said what means no label, any other number is a class, as in a column.
+label_map any_numbers(const raster& r, const detail::stored_array& a, const tile& whole, std::size_t points,
+                      const std::string& no_label) {
+    std::vector<double> values(points, std::numeric_limits<double>::quiet_NaN());
+    each_label(a, whole, r.coding[0], [&](std::size_t point, double value) { values[point] = value; });
+    const auto* const bytes = reinterpret_cast<const char*>(values.data());
+    table column{detail::mapped_file(r.name, {bytes, points * sizeof(double)}, nullptr), points, 1};
+    column.stored = {{bytes, sizeof(double), {}}};
+    label_map map = number_classes(column, 0, no_label);
+    if (!map.classes.is_renumbered) map.classes = r.classes;
+    return map;
+}
+
+/// Zeros that are not most of the labels may be a class. If no label has another spelling too, they may well be.
+void question_zeros(const raster& r, bool of_table, bool has_fill, std::size_t zeros, std::size_t others) {
+    const bool declares_fill = r.coding[0].ignored.value_or(0) != 0;
+    if (zeros == 0 || zeros >= 3 * others || !(of_table || declares_fill)) return;
+    if (has_fill && r.marks_gaps) {
+        throw file_error(concat(r.name, ": it has both ", zeros, " zeros and its own no-data value; pass --no-label=0 ",
+                                "if 0 means no label, or --no-label=none if it is a class"));
     }
-    map.classes = shifted;
+    detail::note(r.name, ": ", zeros, " labels are 0, which means none; if it is a class, pass --no-label=none");
 }
 
 } // namespace
@@ -87,42 +136,25 @@ label_map read_label_array(raster r, const scene_layout& scene, const label_opti
     require_grey(r, whole);
     const detail::stored_array a = in_point_order(r, whole.values, scene);
 
-    band_coding coding = r.coding[0];
-    coding.scale = 1;
-    coding.offset = 0;
-    const band_decoder decode(coding, a.format);
-    const std::optional<double> none = detail::parse_number<double>(options.no_label.value_or("0"));
+    if (options.no_label.value_or("0") != "0")
+        return any_numbers(r, a, whole, scene.points(), options.no_label.value_or(""));
+
     label_map map{Eigen::VectorXi::Zero(static_cast<Eigen::Index>(scene.points())), r.classes};
-    bool has_zero = false;
-    const auto set = [&](std::size_t point, double value) {
-        if (std::isnan(value) || value == none || (!whole.mask.empty() && whole.mask[point % whole.mask.size()] == 0))
-            return;
+    std::size_t zeros = 0;
+    const bool has_fill = each_label(a, whole, r.coding[0], [&](std::size_t point, double value) {
+        zeros += value == 0 ? 1 : 0;
+        if (std::isnan(value)) return;
         if (value < 0 || value > std::numeric_limits<int>::max() || value != std::trunc(value)) {
             throw file_error(concat(r.name, ": the label at ", place_names(scene.lengths), " ",
                                     place_of(point, scene.lengths), " is ", value,
-                                    "; use whole numbers from 1, and 0 for no label, or pass --no-label=", value));
+                                    "; use whole numbers from 1, and 0 for ",
+                                    "no label, or pass --no-label with the value that means none"));
         }
-        has_zero = has_zero || value == 0;
-        map.numbers.data()[point] = value == 0 ? -1 : static_cast<int>(value);
-    };
-    detail::with_reader(a.format, [&](auto read) {
-        const auto size = static_cast<std::size_t>(a.bytes()) / a.format.bytes;
-        shape at(a.shape.size());
-        const char* from = a.data;
-        for (std::size_t point = 0; point < size; ++point) {
-            set(point, decode(static_cast<double>(read(from))));
-            std::size_t axis = at.size();
-            for (; axis > 0 && ++at[axis - 1] == a.shape[axis - 1]; --axis) {
-                from -= (a.shape[axis - 1] - 1) * a.steps[axis - 1];
-                at[axis - 1] = 0;
-            }
-            if (axis > 0) from += a.steps[axis - 1];
-        }
+        map.numbers.data()[point] = static_cast<int>(value);
     });
-    if (!has_zero) return map;
-    if (map.numbers.maxCoeff() == std::numeric_limits<int>::max()) throw file_error(r.name + ": a class is too large");
-    for (int& number : map.numbers) number = number == -1 ? 1 : number + (number > 0 ? 1 : 0);
-    make_room_for_zero(map);
+    if (!options.no_label)
+        question_zeros(r, scene.lengths.size() == 1, has_fill, zeros,
+                       static_cast<std::size_t>((map.numbers.array() != 0).count()));
     return map;
 }
 

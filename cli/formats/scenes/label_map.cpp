@@ -2,11 +2,15 @@
 
 #include "formats/scenes/label_array.hpp"
 #include "formats/scenes/label_table.hpp"
+#include "formats/text.hpp"
+
+#include <starling/detail/say.hpp>
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <set>
+#include <utility>
 
 namespace starling::cli {
 
@@ -35,28 +39,32 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
     const std::set<int> present(truth.numbers.begin(), truth.numbers.end());
     const bool share_names = std::ranges::any_of(
         present, [&](int number) { return number != 0 && by_name.contains(name_in(truth.classes, number)); });
-    const auto is_number = [](const auto& entry) { return detail::parse_number<int>(entry.second).has_value(); };
-    const bool both_numeric =
-        std::ranges::all_of(classes.names, is_number) && std::ranges::all_of(truth.classes.names, is_number);
-    if (!classes.is_renumbered && !truth.classes.is_renumbered && !share_names) {
+    const bool numbered_alike = std::ranges::all_of(truth.classes.names, [&](const auto& entry) {
+        return !by_name.contains(entry.second) || by_name[entry.second] == entry.first;
+    });
+    if (!classes.is_renumbered && !truth.classes.is_renumbered && numbered_alike) {
         truth.classes.names.insert(classes.names.begin(), classes.names.end());
         return;
     }
-    if (!share_names && !both_numeric) {
+    if (!share_names && (classes.has_text() || truth.classes.has_text())) {
         throw file_error(detail::concat(truth_name, ": none of its classes, such as '",
                                         name_in(truth.classes, *present.rbegin()), "', is among the labels'; give ",
-                                        "both the same names, or both numbers"));
+                                        "both the same names, or pick an attribute of numbers with --classify"));
     }
     int unused = std::max(
         {*present.rbegin(), labels.numbers.maxCoeff(), classes.names.empty() ? 0 : classes.names.rbegin()->first});
     if (unused > std::numeric_limits<int>::max() - std::ssize(present))
         throw file_error(truth_name + ": a class is too large");
+    bool all_matched = true;
     std::map<int, int> renumbered{{0, 0}};
     for (const int number : present) {
         if (number == 0) continue;
         const std::string name = name_in(truth.classes, number);
         const int own = classes.is_renumbered ? 0 : detail::parse_number<int>(name).value_or(0);
-        if (!by_name.contains(name) && own < 1) classes.names[by_name[name] = ++unused] = name;
+        if (!by_name.contains(name) && own < 1) {
+            classes.names[by_name[name] = ++unused] = name;
+            if (std::exchange(all_matched, false)) detail::note(truth_name, ": no label has its class ", shown(name));
+        }
         renumbered[number] = by_name.contains(name) ? by_name[name] : own;
     }
     for (int& number : truth.numbers) number = renumbered[number];

@@ -20,7 +20,7 @@ struct label_options {
     std::optional<std::string> column = {}; ///< or attribute, that holds the class
     std::optional<std::string> no_label =
         {};                ///< the value that means none. If it is given, 0 is a class like any other
-    bool is_truth = false; ///< the column then need not be there
+    bool is_truth = false; ///< every value in a named column is then a class
 };
 
 /// The labels that a file gives to a scene. Those of one frame stand for the first of a video.

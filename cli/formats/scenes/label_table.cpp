@@ -26,7 +26,8 @@ std::vector<std::size_t> place_columns(const table& t, const shape& lengths) {
     std::vector<std::size_t> found;
     const std::string names = place_names(lengths);
     for (const std::string_view name : detail::words(names, ",")) {
-        const auto column = column_named(t, std::string(name));
+        auto column = column_named(t, std::string(name));
+        if (!column && name == "column") column = column_named(t, "col");
         if (!column) return {};
         found.push_back(*column);
     }
@@ -68,7 +69,7 @@ label_map read_label_column(const table& t, std::size_t column, const label_opti
 }
 
 label_map read_label_table(const table& t, const scene_layout& scene, const label_options& options) {
-    const auto asked = options.column ? column_named(t, *options.column) : std::nullopt;
+    const auto asked = options.column ? column_picked(t, *options.column) : std::nullopt;
     const auto listed_class = asked ? asked : column_named(t, "class");
     if (const auto places = place_columns(t, scene.lengths); listed_class && !places.empty())
         return read_list(t, places, *listed_class, scene, options);
@@ -76,8 +77,12 @@ label_map read_label_table(const table& t, const scene_layout& scene, const labe
     const bool has_names = !t.names.empty() && scene.lengths.size() == 1 && t.rows == scene.points();
     std::vector<std::size_t> columns = pick_columns(t, {}, std::nullopt);
     if (has_names && columns.size() > 1) columns = {class_column_of(t, options)};
-    if (columns.size() == 1 && t.rows == scene.points() && read_labels(t, columns[0]).values.empty())
-        return number_classes(t, columns[0], options.no_label);
+    if (columns.size() == 1 && t.rows == scene.points()) {
+        const labels found = read_labels(t, columns[0]);
+        const bool zero_in_doubt = has_names && (found.codes.array() < 0).any(); // since no label has another spelling
+        if (found.values.empty() || options.no_label || zero_in_doubt)
+            return number_classes(t, columns[0], options.no_label);
+    }
     return read_label_array(raster_of(t, columns), scene, options);
 }
 

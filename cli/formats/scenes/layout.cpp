@@ -118,7 +118,7 @@ scene_layout lay_out(std::vector<raster> files, const layout_options& options) {
     for (raster& r : layout.parts) {
         const shape lengths = arrange(r, options, options.image || layout.parts_are_bands);
         if (&r == &first) layout.lengths = lengths;
-        if (!layout.place.is_placed()) layout.place = r.place;
+        if (&r == &first || (!layout.place.is_placed() && r.place.is_placed())) layout.place = r.place;
         if (lengths == layout.lengths && (layout.parts_are_bands || r.array.shape == first.array.shape)) continue;
         throw file_error(concat(r.name, ": this file has ", text_of(lengths), " points of ", r.array.shape[3],
                                 " bands, but ", first.name, " has ", text_of(layout.lengths), " of ",
@@ -127,6 +127,14 @@ scene_layout lay_out(std::vector<raster> files, const layout_options& options) {
     if (several && !layout.parts_are_bands) {
         require(layout.lengths.size() == 2, "several inputs must each be one image, of rows x columns x bands; ",
                 "to join them as bands, pass --stack bands");
+        for (const raster& r : layout.parts) {
+            require(!options.stack.empty() || !r.place.is_placed() || is_same_grid(layout.place, r.place), r.name,
+                    " lies on another grid than ", first.name,
+                    "; join tiles with gdal_merge.py first, or pass --stack ",
+                    "bands, or --stack frames for a video in the place of the first");
+        }
+        if (options.stack.empty() && first.is_band_file)
+            detail::note("the files are taken as the frames of a video; to join their bands, pass --stack bands");
         layout.lengths.insert(layout.lengths.begin(), layout.parts.size());
     }
     layout.place.rows = first.array.shape[1];

@@ -7,6 +7,10 @@
 
 namespace starling::cli {
 
+bool legend::has_text() const {
+    return std::ranges::any_of(names, [](const auto& entry) { return !detail::parse_number<double>(entry.second); });
+}
+
 std::string legend::label_of(int number) const {
     return is_renumbered && names.contains(number) ? names.at(number) : detail::to_text(number);
 }

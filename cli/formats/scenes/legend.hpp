@@ -15,6 +15,9 @@ struct legend {
     std::map<int, color> colors = {};
     bool is_renumbered = false; ///< the user's classes are the names; the numbers are ours
 
+    /// Whether any name is no number.
+    [[nodiscard]] bool has_text() const;
+
     /// The class as its user knows it.
     [[nodiscard]] std::string label_of(int number) const;
 

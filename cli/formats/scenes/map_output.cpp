@@ -7,7 +7,6 @@
 
 #include <starling/detail/require.hpp>
 
-#include <algorithm>
 #include <filesystem>
 #include <limits>
 
@@ -46,14 +45,14 @@ void write_image(outputs& out, const std::string& path, map_format format, const
 }
 
 /// The classes themselves, with NaN for none.
-void write_class_values(outputs& out, const std::string& path, const label_map& map) {
+void write_class_values(outputs& out, const std::string& path, const label_map& map, const shape& lengths) {
     std::map<int, double> value_of{{0, std::numeric_limits<double>::quiet_NaN()}};
     for (const auto& [number, name] : map.classes.names)
         value_of[number] = detail::parse_number<double>(name).value_or(0);
     std::vector<double> values;
     values.reserve(static_cast<std::size_t>(map.numbers.size()));
     for (const int number : map.numbers) values.push_back(value_of[number]);
-    out.array<double>(path, values, {values.size()});
+    out.array<double>(path, values, lengths);
 }
 
 } // namespace
@@ -63,9 +62,8 @@ std::vector<std::string> label_map_files(const std::string& path, const scene_la
     const auto format = image_format_of(path);
     require(format || extension == ".npy" || extension == ".csv" || extension == ".txt" || extension.empty(), path,
             ": that format cannot be written; name a .tif, .hdr, .png, .npy or .csv file");
-    const auto is_text = [](const auto& entry) { return !detail::parse_number<double>(entry.second); };
     require(extension != ".npy" || scene.lengths.size() > 1 || !given.classes.is_renumbered ||
-                std::ranges::none_of(given.classes.names, is_text),
+                !given.classes.has_text(),
             path, ": the classes are text, so name a .csv file");
     if (!format) return {path};
     require(scene.lengths.size() > 1, path, ": the input is a table, not an image; name a .npy or .csv file");
@@ -74,9 +72,10 @@ std::vector<std::string> label_map_files(const std::string& path, const scene_la
     if (format == map_format::envi) {
         const int highest = given.numbers.size() > 0 ? given.numbers.maxCoeff() : 0;
         require(highest <= 65'535, path, ": there is a class ", highest, ", but ENVI's end at 65535; name a .tif file");
-        require(std::filesystem::exists(files["header"]) || !std::filesystem::exists(files["data"]) ||
-                    path == files["data"],
-                path, ": its data would replace ", files["data"], "; choose another name");
+        // One half of a pair belongs to something else.
+        const std::string& other = path == files["data"] ? files["header"] : files["data"];
+        require(std::filesystem::exists(path) || !std::filesystem::exists(other), path, ": that would replace ", other,
+                "; choose another name");
     }
     return {files["data"], files["header"], files["sidecar"]};
 }
@@ -89,7 +88,8 @@ void write_label_map(outputs& out, const std::string& path, const label_map& map
         return write_image(out, path, *format, {all, place, map.classes.names, color_of});
     }
     const bool by_name = lengths.size() == 1 && map.classes.is_renumbered;
-    if (wants_npy(path) && by_name) return write_class_values(out, path, map);
+    if (map.classes.is_renumbered && !map.classes.has_text() && (wants_npy(path) || !by_name))
+        return write_class_values(out, path, map, lengths);
     if (wants_npy(path) || lengths.size() > 1 || (!by_name && heading.empty())) return out.array(path, all, lengths);
     out.text(path, csv_field(heading.empty() ? "class" : heading) + "\n", all.size(),
              [&](std::size_t i, std::string& to) {

@@ -94,9 +94,8 @@ private:
 
 array_file open_mat(const mapped_file& file) {
     const auto mat = std::make_shared<const mat_file>(file);
-    const auto read = [mat, file](const std::vector<std::string>& names) {
-        file.require(names.size() == 1, "name each array with its file, and pass --stack bands");
-        return raster{file.name(), mat->read(names[0])};
+    const auto read = [mat, name = file.name()](const std::vector<std::string>& names) {
+        return raster{name, mat->read(names[0])};
     };
     return {mat->arrays, {}, read};
 }

@@ -39,6 +39,10 @@ void decode_run(Read read, const band_decoder decode, const char* from, std::siz
         to[i * to_step] = static_cast<float>(decode(static_cast<double>(read(from + i * from_step))));
 }
 
+void clear_pixel(const std::vector<band_route>& routes, float* pixel) {
+    for (const band_route& route : routes) pixel[route.column] = std::numeric_limits<float>::quiet_NaN();
+}
+
 /// Works in runs of pixels that stay in the cache from one band to the next, whichever way the tile is ordered.
 /// `to_steps` lead to the next row and the next column.
 void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, std::array<std::size_t, 2> to_steps) {
@@ -64,9 +68,8 @@ void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, 
         }
     });
     for (std::size_t pixel = 0; pixel < t.mask.size(); ++pixel) {
-        if (t.mask[pixel] != 0) continue;
-        float* const row = to + pixel / a.shape[1] * to_steps[0] + pixel % a.shape[1] * to_steps[1];
-        for (const band_route& route : routes) row[route.column] = std::numeric_limits<float>::quiet_NaN();
+        if (t.mask[pixel] == 0)
+            clear_pixel(routes, to + pixel / a.shape[1] * to_steps[0] + pixel % a.shape[1] * to_steps[1]);
     }
 }
 
@@ -92,6 +95,9 @@ void copy_pixels(const raster& r, const std::vector<band_route>& routes, float* 
             if (r.mapped) r.mapped->release();
         }
     });
+    for (std::size_t pixel = 0; r.mask && pixel < r.mask->size(); ++pixel) {
+        if ((*r.mask)[pixel] == 0) clear_pixel(routes, to + pixel * width);
+    }
 }
 
 } // namespace starling::cli

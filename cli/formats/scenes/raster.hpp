@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,7 +60,9 @@ struct raster {
     bool is_band_file = false; ///< several such files, of one band each, are one image rather than a video
     bool was_folded = false;   ///< from a list of pixels that runs down the columns
     bool is_table = false;
-    bool zero_is_a_value = false; ///< also where a pixel is 0 in every band
+    bool marks_gaps = false; ///< the format's writers declare what has no data, as those of ENVI and .npy often do not
+    bool has_mask = false;
+    std::shared_ptr<const std::vector<std::uint8_t>> mask = {}; ///< as a tile's, for all frames of an array with data
 
     std::vector<band_coding> coding = {band_coding{}}; ///< for each band, or one for all
     legend classes = {};

@@ -3,6 +3,7 @@
 #include "formats/number.hpp"
 #include "formats/scenes/no_data.hpp"
 #include "formats/scenes/pixel_copy.hpp"
+#include "formats/scenes/zero_rule.hpp"
 
 #include <starling/detail/memory.hpp>
 #include <starling/detail/require.hpp>
@@ -80,6 +81,7 @@ band_plan plan_bands(const scene_layout& layout, const std::vector<std::string>&
         for (std::size_t band = 0; band < r.array.shape[3]; ++band) {
             if (!wanted[starts[part] + band]) continue;
             band_coding coding = r.coding_of(band);
+            if (zero_must_fill_pixel(r, coding)) coding.ignored.reset();
             const double origin = layout.lengths.size() == 1 ? origin_of(r, band) : 0;
             coding.offset -= origin;
             routes.push_back({band, column, coding});
@@ -89,16 +91,6 @@ band_plan plan_bands(const scene_layout& layout, const std::vector<std::string>&
         }
     }
     return plan;
-}
-
-/// A pixel that is 0 in every band has no data, unless its files mark that in another way. In a few columns, though, 0
-/// is a fair reading.
-bool zero_is_a_value(const scene_layout& layout, Index bands) {
-    const auto says_so = [&](const raster& r) {
-        const bool single = layout.parts_are_bands && bands >= 4 && !r.is_picture && !r.coding[0].ignored;
-        return r.zero_is_a_value && !single;
-    };
-    return std::ranges::all_of(layout.parts, says_so) || (layout.lengths.size() == 1 && bands < 4);
 }
 
 } // namespace
@@ -130,7 +122,7 @@ scene read_scene(const scene_layout& layout, const std::vector<std::string>& ban
     std::vector<float> blank;
     blank.reserve(kept.size());
     for (const Index band : kept) blank.push_back(plan.blank[static_cast<std::size_t>(band)]);
-    if (zero_is_a_value(layout, s.features.cols())) blank.clear();
+    if (!blank_has_no_data(layout, kept.size())) blank.clear();
     mark_points_without_data(s.features, blank, threads);
     return s;
 }

@@ -87,6 +87,9 @@ scene_source read_content(const mapped_file& file, const std::string& part, cons
 /// Its own content describes it better than a header that lies beside it.
 bool describes_itself(const mapped_file& file) {
     const std::string extension = extension_of(file.name());
+    // JPEG's marks are short enough to be the first numbers of raw data.
+    if (file.bytes().starts_with("\xFF"))
+        return extension.starts_with(".j") || extension == ".txt" || extension == ".csv" || extension == ".tsv";
     return is_image_file(file) || is_array_file(file) || is_feature_file(file) ||
            starts_with_any(file, {detail::npy_magic, "MATLAB", "LASF", "ply\n", "ply\r"}) || extension == ".npy" ||
            extension == ".mat" || extension == ".csv" || extension == ".tsv" || extension == ".txt";

@@ -55,12 +55,14 @@ bool is_id_name(std::string_view name) {
     if (words.empty()) return false;
     const std::string_view last = words.back();
     if (words.front() == "id" || is_listed(last, " id ids identifier fid oid gid pid uid uuid guid ")) return true;
-    return last.ends_with("id") &&
-           is_listed(
-               last.substr(0, last.size() - 2),
-               " obj object specobj bestobj source target fiber star row record rec item entry case point pt node "
-               "vertex cell particle track event feature sample subject subj patient person user customer "
-               "passenger student employee order product image site station plot tree unique global ");
+    const bool is_number_of = words.size() == 2 && is_listed(last, " no nr num number ") &&
+                              is_listed(words[0], " sample subject patient row record case point station serial ");
+    return (is_number_of || last.ends_with("id")) &&
+           is_listed(is_number_of ? std::string_view(words[0]) : last.substr(0, last.size() - 2),
+                     " serial obj object specobj bestobj source target fiber star row record rec item entry case point "
+                     "pt node "
+                     "vertex cell particle track event feature sample subject subj patient person user customer "
+                     "passenger student employee order product image site station plot tree unique global ");
 }
 
 bool is_common_name(std::string_view name) {

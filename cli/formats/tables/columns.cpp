@@ -77,6 +77,7 @@ void require_coordinates(const table& t) {
 
 std::vector<std::size_t> default_columns(const table& t, std::optional<std::size_t> label) {
     require_coordinates(t);
+    t.file.require(t.default_columns_doubt.empty(), t.default_columns_doubt);
     if (!t.default_columns_note.empty())
         detail::note(t.file.name(), ": ", t.default_columns_note, "; to choose, pass --columns");
     if (!t.coordinates.empty()) return t.coordinates;

@@ -39,7 +39,9 @@ void note_skipped_lines(const detail::mapped_file& file, const csv_records& reco
     if (layout.first == layout.end) return;
     const auto gap = std::ranges::upper_bound(records.separator_lines, records.rows[layout.first].line);
     if (gap != records.separator_lines.end() && *gap < records.rows[layout.end - 1].line)
-        detail::note(file.name(), ": line ", *gap, " has only empty cells, and such lines are not counted as rows");
+        detail::note(file.name(), ": line ", *gap,
+                     " has only empty cells, and such lines are not counted as rows; to keep ",
+                     "them, write NA, as pandas does with na_rep='NA'");
 }
 
 /// Drops remarks among the data, and refuses any other row that is not as wide as the `model`.

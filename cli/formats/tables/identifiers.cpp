@@ -90,6 +90,18 @@ bool labels_the_rows(const table& t, const name_set& names, std::size_t column, 
            examine_column(t, column).counts_rows;
 }
 
+/// After a shuffle or a filter, R's X no longer counts the rows.
+void refuse_row_names_of_r(const table& t, const std::vector<std::size_t>& columns) {
+    const auto is_y = [](const std::string& name) { return lower_case(name) == "y"; };
+    if (columns.size() < 3 || columns[0] != 0 || t.names[0] != "X" || std::ranges::any_of(t.names, is_y)) return;
+    const column_values values = examine_column(t, 0);
+    const auto is_narrower = [&](std::size_t column) { return range_of_column(t, column) < values.range; };
+    t.file.require(values.has_fraction || !values.distinct ||
+                       !std::all_of(columns.begin() + 1, columns.end(), is_narrower),
+                   "column 'X' seems to hold R's row names, which would decide every distance; name the coordinates ",
+                   "with --columns, and that one too if it is meant");
+}
+
 void note_left_out(const table& t, std::size_t column, std::string_view reason) {
     if (t.holds_labels) return;
     detail::note(t.file.name(), ": column ", shown_cell(t.names[column]), " is left out, as it ", reason,
@@ -118,6 +130,7 @@ void note_row_numbers(const table& t, const std::vector<std::size_t>& data, std:
 
 std::vector<std::size_t> without_ids(const table& t, const std::vector<std::size_t>& columns) {
     if (!t.is_text() || t.names.empty()) return columns;
+    refuse_row_names_of_r(t, columns);
     std::vector<std::size_t> suspects;
     std::vector<std::size_t> kept;
     for (const std::size_t column : columns) (is_id_name(t.names[column]) ? suspects : kept).push_back(column);

@@ -28,9 +28,9 @@ void require_text(const detail::mapped_file& file) {
     const std::string_view bytes = file.bytes();
     const std::size_t zero = bytes.find('\0');
     if (zero == std::string_view::npos) return;
-    file.fail("line ", 1 + std::ranges::count(bytes.substr(0, zero), '\n'),
-              " has a zero byte, so this is no text, nor ",
-              "a binary format that is known here; save it as .npy, or as CSV in UTF-8");
+    file.fail(
+        "line ", 1 + std::ranges::count(bytes.substr(0, zero), '\n'), " has a zero byte, so this is no text, nor ",
+        "a binary format that is known here; UTF-16 needs a byte-order mark. Save it as .npy, or as CSV in UTF-8");
 }
 
 } // namespace

@@ -47,6 +47,7 @@ struct table {
     std::vector<number_notation> notations = {}; ///< of each column of text; empty if all have decimal points
     bool lacks_coordinates = false;              ///< a cloud that has no x, y and z
     std::string_view default_columns_note = {};  ///< for a user who picks no columns
+    std::string_view default_columns_doubt = {}; ///< why the user must
 
     [[nodiscard]] bool is_text() const { return stored.empty(); }
     [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const {

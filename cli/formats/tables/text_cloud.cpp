@@ -31,12 +31,28 @@ bool has_cloud_properties(const std::vector<std::string>& names) {
 }
 
 std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
+    using spellings = std::initializer_list<std::string_view>;
     std::vector<std::size_t> axes;
-    for (const std::string_view axis : {"x", "y", "z"}) {
-        if (std::ranges::count(names, axis) != 1) return {};
-        axes.push_back(static_cast<std::size_t>(std::ranges::find(names, axis) - names.begin()));
+    for (const spellings axis : {spellings{"x", "easting"}, {"y", "northing"}, {"z", "elevation", "height"}}) {
+        const auto* const name =
+            std::ranges::find_if(axis, [&](auto one) { return std::ranges::count(names, one) > 0; });
+        if (name == axis.end() || std::ranges::count(names, *name) != 1) return {};
+        axes.push_back(static_cast<std::size_t>(std::ranges::find(names, *name) - names.begin()));
     }
     return axes;
+}
+
+/// Whether rows without a header may as well be a point's number and x, y, z as x, y, z and a property.
+bool may_start_with_numbers(const table& t) {
+    if (!t.names.empty() || t.columns < 4 || t.rows < 8) return false;
+    bool has_fraction = false;
+    for (std::size_t row = 0; row < t.rows; ++row) {
+        const auto number = detail::parse_number<std::size_t>(t.cell(row, 0));
+        if (!number || (row > 0 && number <= detail::parse_number<std::size_t>(t.cell(row - 1, 0)))) return false;
+        has_fraction = has_fraction || (t.cell(row, 1).find_first_of(".,") != std::string_view::npos &&
+                                        t.cell(row, 3).find_first_of(".,") != std::string_view::npos);
+    }
+    return has_fraction;
 }
 
 /// The first three columns of numbers that are neither ids nor colours; none if there are fewer.
@@ -121,6 +137,9 @@ void set_cloud_coordinates(table& t, bool was_counted) {
 
     if (declared || has_cloud_properties(names)) t.coordinates = axes;
     if (declared && axes.empty()) t.coordinates = leading_axes(t, names);
+    if (declared && may_start_with_numbers(t))
+        t.default_columns_doubt =
+            "the first column may be x, or may number the points; pass --columns 0,1,2 or --columns 1,2,3";
     t.lacks_coordinates = declared && t.coordinates.empty() && has_cloud_properties(names);
     if (!t.coordinates.empty() && t.columns > 3 && (!(by_name || marked) || extension_of(t.file.name()) == ".asc")) {
         t.default_columns_note = "it is taken as a cloud, with only x, y and z as coordinates";
