@@ -12,8 +12,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(STARLING_ENGINES mpi nats boinc CACHE STRING "The engines to use where they are installed")
 endif()
 include(cmake/starling-engines.cmake)
+set(STARLING_SOURCES ${PROJECT_SOURCE_DIR}/src)
+include(cmake/starling-compiled.cmake)
 
-# As a sub-project, Starling is its headers and nothing else.
+# As a sub-project, Starling is the library and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

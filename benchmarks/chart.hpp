@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/output_file.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/output_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <filesystem>
 #include <string_view>
@@ -12,18 +12,18 @@ namespace bench {
 class chart {
 public:
     chart(const std::filesystem::path& path, std::string_view x, std::string_view y) : file_(path) {
-        file_.write(starling::detail::concat("panel,series,", x, ",", y, "\n"));
+        file_.write(starling::support::concat("panel,series,", x, ",", y, "\n"));
     }
 
-    template <starling::detail::text_part X>
+    template <starling::support::text_part X>
     void add(std::string_view panel, std::string_view series, const X& x, double y) {
-        file_.write(starling::detail::concat("\"", panel, "\",\"", series, "\",\"", x, "\",", y, "\n"));
+        file_.write(starling::support::concat("\"", panel, "\",\"", series, "\",\"", x, "\",", y, "\n"));
     }
 
     void save() { file_.commit(); }
 
 private:
-    starling::detail::output_file file_;
+    starling::support::output_file file_;
 };
 
 } // namespace bench

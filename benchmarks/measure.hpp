@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -20,7 +20,7 @@
 
 namespace bench {
 
-using starling::detail::concat;
+using starling::support::concat;
 
 /// Empty if the real data is not at hand.
 inline std::filesystem::path data_folder() {
@@ -66,7 +66,7 @@ inline double resident_megabytes() {
 }
 
 inline std::string fixed(double value, int decimals) {
-    return starling::detail::to_text(value, std::chars_format::fixed, decimals);
+    return starling::support::to_text(value, std::chars_format::fixed, decimals);
 }
 
 inline void print_row(const std::vector<std::string>& cells) {

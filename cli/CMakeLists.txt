@@ -41,7 +41,7 @@ if(NOT STARLING_LINT)
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 target_include_directories(starling PRIVATE .)
-target_link_libraries(starling PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(starling PRIVATE starling::compiled CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 foreach(kind IN ITEMS clouds scenes tables)
   include(formats/${kind}/sources.cmake)

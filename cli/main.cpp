@@ -25,13 +25,11 @@ namespace starling::cli {
 namespace {
 
 /// The library's "asyncopt::minimize: max_evaluations = 0; ..." becomes "--max-evaluations = 0; ...".
-std::string in_flags(const std::string& message, const CLI::App& command) {
-    const std::size_t call = message.find(": ");
-    const std::size_t value = message.find(" = ");
-    if (message.find("::") > call || call > value || value == std::string::npos) return message;
-    std::string flag = detail::concat(value == call + 3 ? "-" : "--", message.substr(call + 2, value - call - 2));
+std::string in_flags(const argument_error& problem, const CLI::App& command) {
+    std::string flag = support::concat(problem.setting().size() == 1 ? "-" : "--", problem.setting());
     std::ranges::replace(flag, '_', '-');
-    return command.get_option_no_throw(flag) == nullptr ? message : flag + message.substr(value);
+    const bool is_flag = !problem.setting().empty() && command.get_option_no_throw(flag) != nullptr;
+    return is_flag ? support::concat(flag, problem.complaint()) : problem.what();
 }
 
 exit_status run(std::span<char*> arguments) {
@@ -73,17 +71,17 @@ exit_status run(std::span<char*> arguments) {
     } catch (const CLI::Success& asked) {
         return static_cast<exit_status>(app.exit(asked));
     } catch (const CLI::ParseError& problem) {
-        throw argument_error(detail::concat(problem.what(), "; see --help"));
+        throw argument_error(support::concat(problem.what(), "; see --help"));
     }
     if (const auto rest = app.remaining(/*recurse=*/true); !rest.empty()) {
-        throw argument_error(detail::concat("'", rest.front(), "' is not expected; ",
-                                            runs_program ? "put -- before your program, or " : "", "see --help"));
+        throw argument_error(support::concat("'", rest.front(), "' is not expected; ",
+                                             runs_program ? "put -- before your program, or " : "", "see --help"));
     }
     for (const CLI::App* const chosen : app.get_subcommands()) {
         try {
             return commands.at(chosen)();
         } catch (const argument_error& problem) {
-            throw argument_error(in_flags(problem.what(), *chosen));
+            throw argument_error(in_flags(problem, *chosen));
         }
     }
     std::cerr << app.help();

@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/starling)
 
 install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY src DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 install(TARGETS starling)
 foreach(name IN LISTS starling_engines ITEMS starling)
@@ -11,7 +12,7 @@ install(EXPORT starling NAMESPACE starling:: FILE starling-targets.cmake DESTINA
 
 # Every release keeps what earlier ones offered.
 write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/starling-config.cmake cmake/starling-engines.cmake
+install(FILES cmake/starling-config.cmake cmake/starling-compiled.cmake cmake/starling-engines.cmake
               ${PROJECT_BINARY_DIR}/starling-config-version.cmake
         DESTINATION ${package_dir})
 

@@ -21,6 +21,9 @@ if(NOT TARGET starling::asyncopt)
   endif()
 endif()
 
+set(STARLING_SOURCES ${CMAKE_CURRENT_LIST_DIR}/src)
+include(${CMAKE_CURRENT_LIST_DIR}/starling-compiled.cmake)
+
 set(STARLING_ENGINES ${starling_FIND_COMPONENTS})
 include(${CMAKE_CURRENT_LIST_DIR}/starling-engines.cmake)
 foreach(starling_part IN LISTS starling_FIND_COMPONENTS)

@@ -65,7 +65,7 @@ endif()
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tests PRIVATE
   STARLING_PROGRAMS="$<TARGET_FILE_DIR:starling>" STARLING_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(tests PRIVATE Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+target_link_libraries(tests PRIVATE starling::compiled Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
 add_dependencies(tests starling)
 
 catch_discover_tests(tests TEST_SPEC "~[data]")

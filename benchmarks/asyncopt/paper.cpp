@@ -111,7 +111,7 @@ double draw_convergence(chart& curves, const std::string& panel, const std::stri
 }
 
 std::string brief(double error) {
-    return starling::detail::to_text(error, std::chars_format::general, 2);
+    return starling::support::to_text(error, std::chars_format::general, 2);
 }
 
 void study_recombinations(const std::filesystem::path& results) {

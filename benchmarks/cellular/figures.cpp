@@ -61,7 +61,7 @@ public:
         print_row({concat("figure ", name), x.substr(0, 13), "solved of 50", "generations", "x share"});
     }
 
-    template <starling::detail::text_part X>
+    template <starling::support::text_part X>
     void add(const std::string& series, const X& x, const record& runs, double share = 0) {
         chart_.add("mean generations", series, x, runs.generations);
         chart_.add("solved of 50", series, x, runs.solved);

@@ -69,7 +69,7 @@ double bare_rate(const std::filesystem::path& folder) {
     broker.connect();
     const pool::streams queues(broker);
     pool::subscription results = broker.subscribe(queues.inbox());
-    starling::detail::require(queues.set_up(std::chrono::seconds(30)), "the broker is not running");
+    starling::support::require(queues.set_up(std::chrono::seconds(30)), "the broker is not running");
     std::vector<std::jthread> workers;
     workers.reserve(pool_workers);
     for (int i = 0; i < pool_workers; ++i)

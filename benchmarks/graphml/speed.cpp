@@ -76,7 +76,7 @@ double peak_flops() {
 void basis_speed(const std::filesystem::path& results) {
     workload load;
     std::vector<int> counts;
-    for (int threads = 1; threads <= starling::detail::thread_count("threads", 0); threads *= 2)
+    for (int threads = 1; threads <= starling::support::thread_count("threads", 0); threads *= 2)
         counts.push_back(threads);
     std::vector<double> products;
     std::vector<double> pairs;
@@ -106,7 +106,7 @@ void paper_steps(const std::filesystem::path& results) {
     matrix first;
     for (const weighing& way : weighings()) {
         const double alone = load.seconds_for(way, 1) * 1e3;
-        const double together = load.seconds_for(way, starling::detail::thread_count("threads", 0)) * 1e3;
+        const double together = load.seconds_for(way, starling::support::thread_count("threads", 0)) * 1e3;
         if (first.size() == 0) first = load.w;
         if ((load.w - first).cwiseAbs().maxCoeff() > 1e-4F) throw std::runtime_error(way.name + " gives other weights");
         print_row({way.name, fixed(alone, 0), fixed(together, 0)});

@@ -3,7 +3,7 @@
 #include "weights.hpp"
 
 #include <graphml/detail/kmeans.hpp>
-#include <starling/detail/parallel.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <cblas.h>
 
@@ -24,7 +24,7 @@ float pair_weight(const matrix& x, Index i, const matrix& z, Index j) {
 
 template <std::invocable<Index, Index> Work>
 void in_chunks(Index rows, int threads, const Work& work) {
-    starling::detail::for_each_piece(static_cast<std::size_t>(rows), 500, threads, [&](starling::detail::piece p) {
+    starling::support::for_each_piece(static_cast<std::size_t>(rows), 500, threads, [&](starling::support::piece p) {
         work(static_cast<Index>(p.begin), static_cast<Index>(p.end));
     });
 }

@@ -110,7 +110,7 @@ void thread_counts(const std::filesystem::path& results) {
         // The counts take turns, so that a change in the machine's speed falls on all alike.
         std::map<int, std::vector<costs>> runs;
         for (int round = 0; round < 31; ++round) {
-            for (int threads = 1; threads <= starling::detail::thread_count("threads", 0); threads *= 2) {
+            for (int threads = 1; threads <= starling::support::thread_count("threads", 0); threads *= 2) {
                 runs[threads].push_back(costs_of<1>(c, {.threads = threads}));
             }
         }

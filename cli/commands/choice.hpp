@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <boost/algorithm/string/join.hpp>
 
@@ -15,7 +15,7 @@ namespace starling::cli {
 /// Where a flag's value stands among its choices.
 inline std::size_t choose(const std::vector<std::string>& choices, std::string_view flag, const std::string& name) {
     const auto found = std::ranges::find(choices, name);
-    detail::require(found != choices.end(), flag, ": '", name, "' is not one of ", boost::join(choices, ", "));
+    support::require(found != choices.end(), flag, ": '", name, "' is not one of ", boost::join(choices, ", "));
     return static_cast<std::size_t>(found - choices.begin());
 }
 

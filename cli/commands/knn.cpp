@@ -11,8 +11,8 @@
 #include "formats/text.hpp"
 
 #include <knn/detail/tree/file.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <iostream>
@@ -20,7 +20,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::require;
+using support::require;
 
 /// What the parser's rules between pairs of flags cannot say.
 void check_usage(const knn_request& r) {
@@ -28,9 +28,9 @@ void check_usage(const knn_request& r) {
     const bool predicts = r.classify || r.regress;
     require(r.k || r.radius || (!r.save_tree.empty() && !arrays && !predicts && r.out.empty() && r.queries.empty()),
             "say what to look for, with -k or --radius");
-    if (r.k) detail::require_at_least("knn", "-k", *r.k, 1);
-    if (r.radius) detail::require_at_least("knn", "--radius", *r.radius, 0);
-    static_cast<void>(detail::thread_count("knn", r.threads));
+    if (r.k) support::require_at_least("knn", "-k", *r.k, 1);
+    if (r.radius) support::require_at_least("knn", "--radius", *r.radius, 0);
+    static_cast<void>(support::thread_count("knn", r.threads));
     require(!arrays || !r.radius || !r.offsets.empty(),
             "with --radius the lists differ in length; add --offsets for where each starts, or use --out");
     require(r.periodic.empty() || r.metric.empty() || r.metric == "euclidean",
@@ -43,10 +43,10 @@ void check_usage(const knn_request& r) {
 }
 
 /// With --header, a first row that has numbers which are not among the `points`' names is data all the same.
-table table_in(const knn_request& request, const detail::mapped_file& file, const table* points = nullptr) {
+table table_in(const knn_request& request, const support::mapped_file& file, const table* points = nullptr) {
     table t = read_table(file, {.header = request.header, .progress = !request.quiet, .no_header = request.no_header});
     const auto foreign = [&](const std::string& name) {
-        return detail::parse_number<double>(name) && std::ranges::count(points->names, name) == 0;
+        return support::parse_number<double>(name) && std::ranges::count(points->names, name) == 0;
     };
     if (request.header && points != nullptr && points->is_text() && std::ranges::any_of(t.names, foreign)) {
         t = read_table(file, {.progress = !request.quiet, .no_header = true});
@@ -82,7 +82,7 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
 }
 
 template <real Scalar>
-void from_tree(const knn_request& request, const detail::mapped_file& file) {
+void from_tree(const knn_request& request, const support::mapped_file& file) {
     const auto queries = queries_in(request, nullptr);
     require(!request.standardizes() && !request.classify && !request.regress, request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
@@ -136,7 +136,7 @@ void from_table(const knn_request& request, const table& points) {
 
 exit_status find_neighbors(const knn_request& request) {
     check_usage(request);
-    const detail::mapped_file file = open_input(request.points);
+    const support::mapped_file file = open_input(request.points);
     if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
         from_table(request, table_in(request, file));
     } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {

@@ -1,7 +1,7 @@
 #include "commands/one_at_a_time.hpp"
 
 #include <asyncopt/detail/alarm_clock.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <condition_variable>
 #include <list>
@@ -41,7 +41,7 @@ any_fitness one_at_a_time(any_fitness fitness, std::optional<std::chrono::durati
             result = fitness(x, own);
             if (timeout && alarm.due() && result.failed())
                 result =
-                    asyncopt::failure(detail::concat("timed out after ", timeout->count(), " s: ", result.cause()));
+                    asyncopt::failure(support::concat("timed out after ", timeout->count(), " s: ", result.cause()));
             lock.lock();
         }
         queue->calls.remove(&job);

@@ -10,9 +10,9 @@
 #include <asyncopt/detail/remote/coordinator.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/updaters.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <filesystem>
 #include <iostream>
@@ -39,8 +39,8 @@ struct failure_notes {
 
     void operator()(const asyncopt::evaluation<Eigen::VectorXd>& told) {
         if (!told.result.failed() || left == 0) return;
-        detail::say("evaluation ", told.number, " failed: ", told.result.cause());
-        if (--left == 0) detail::say("further failures are only counted");
+        support::say("evaluation ", told.number, " failed: ", told.result.cause());
+        if (--left == 0) support::say("further failures are only counted");
     }
 };
 
@@ -97,9 +97,9 @@ exit_status optimize(const optimize_request& request) {
     const box space = space_of(request.problem);
     const problem_request& problem = request.problem;
     using std::filesystem::absolute;
-    detail::require(problem.value_file.empty() || request.journal.empty() ||
-                        weakly_canonical(absolute(problem.value_file)) != weakly_canonical(absolute(request.journal)),
-                    "--value-file ", problem.value_file, " is the journal too; name another file");
+    support::require(problem.value_file.empty() || request.journal.empty() ||
+                         weakly_canonical(absolute(problem.value_file)) != weakly_canonical(absolute(request.journal)),
+                     "--value-file ", problem.value_file, " is the journal too; name another file");
     any_fitness fitness = fitness_of(problem, space, request.options.seed);
     optimize_request local = request;
     local.options.threads = threads_of(problem);

@@ -4,10 +4,10 @@
 #include "process/interruption.hpp"
 
 #include <asyncopt/nats.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
 #include <starling/error.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/small_file.hpp>
 
 #include <csignal>
 #include <filesystem>
@@ -22,16 +22,16 @@ using asyncopt::detail::pool::folder;
 exit_status start_broker(const pool_request& request) {
     const auto busy = [&] { return error(request.folder + ": its broker is running already"); };
     const auto lock_path = std::filesystem::path(request.folder) / "broker.lock";
-    if (exists(lock_path) && !detail::file_lock(lock_path, detail::file_lock::manner::try_once).held()) throw busy();
+    if (exists(lock_path) && !support::file_lock(lock_path, support::file_lock::manner::try_once).held()) throw busy();
     folder::prepare(request.folder, request.listen, request.address);
     std::filesystem::current_path(request.folder);
     umask(0077);
     static_cast<void>(std::signal(SIGHUP, SIG_IGN)); // until the broker takes it as a call to read its settings again
     {
-        const detail::file_lock members("members.lock", detail::file_lock::manner::wait);
-        const detail::file_lock lock("broker.lock", detail::file_lock::manner::try_once);
+        const support::file_lock members("members.lock", support::file_lock::manner::wait);
+        const support::file_lock lock("broker.lock", support::file_lock::manner::try_once);
         if (!lock.held()) throw busy();
-        detail::write_file("broker.pid", detail::to_text(getpid()));
+        support::write_file("broker.pid", support::to_text(getpid()));
         lock.bequeath();
         for (const char* program : {"nats-server", "/usr/sbin/nats-server"})
             execlp(program, program, "-c", "broker.conf", nullptr); // NOLINT(*-vararg)
@@ -42,7 +42,7 @@ exit_status start_broker(const pool_request& request) {
 exit_status enroll(const pool_request& request) {
     const std::string out = request.out.empty() ? request.worker + ".credentials" : request.out;
     folder::enroll(request.folder, request.worker, out);
-    detail::say("wrote ", out, "; give it to that worker alone");
+    support::say("wrote ", out, "; give it to that worker alone");
     return exit_status::done;
 }
 
@@ -62,7 +62,7 @@ exit_status work(const work_request& request) {
                                        request.problem.timeout,
                                        signals.token(),
                                        request.problem.hang_after};
-    detail::say("reported ", worker.run(fitness, space), " results");
+    support::say("reported ", worker.run(fitness, space), " results");
     signals.pass_on();
     return exit_status::done;
 }

@@ -6,7 +6,7 @@
 #include "formats/parameters.hpp"
 
 #include <asyncopt/functions.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
@@ -33,7 +33,7 @@ auto with_built_in(const problem_request& request, const Use& use) {
 
 std::string shell_word(const std::string& word) {
     const bool plain = !word.empty() && word.find_first_of(" \t\n'\"\\$;&|<>()*?`#") == std::string::npos;
-    return plain ? word : detail::concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'");
+    return plain ? word : support::concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'");
 }
 
 } // namespace
@@ -45,10 +45,10 @@ std::string function_names() {
 asyncopt::box space_of(const problem_request& request) {
     if (!request.function.empty())
         return with_built_in(request, [&](const auto& f) { return f.space(request.dimension); });
-    detail::require(!request.parameters.empty(),
-                    request.program.empty()
-                        ? "nothing to optimise: give --function NAME, or --param NAME=LOW:HIGH for each parameter"
-                        : "the program has no parameters; give --param NAME=LOW:HIGH for each");
+    support::require(!request.parameters.empty(),
+                     request.program.empty()
+                         ? "nothing to optimise: give --function NAME, or --param NAME=LOW:HIGH for each parameter"
+                         : "the program has no parameters; give --param NAME=LOW:HIGH for each");
     std::vector<asyncopt::parameter> parameters;
     parameters.reserve(request.parameters.size());
     for (const std::string& spec : request.parameters) parameters.push_back(read_parameter(spec));
@@ -59,10 +59,10 @@ asyncopt::box space_of(const problem_request& request) {
 void require_stated_rounding(const problem_request& request, const asyncopt::box& space) {
     for (Eigen::Index i = 0; const std::string& spec : request.parameters) {
         const asyncopt::parameter& p = space[i++];
-        detail::require(asyncopt::detail::is_rounded(read_parameter(spec)) == asyncopt::detail::is_rounded(p),
-                        "a format rounds ", p.name, ", which the pool must know; write --param ", spec, ":.",
-                        p.decimals.value_or(p.significant_digits.value_or(0)), p.decimals ? "f" : "g",
-                        " here and for 'starling serve'");
+        support::require(asyncopt::detail::is_rounded(read_parameter(spec)) == asyncopt::detail::is_rounded(p),
+                         "a format rounds ", p.name, ", which the pool must know; write --param ", spec, ":.",
+                         p.decimals.value_or(p.significant_digits.value_or(0)), p.decimals ? "f" : "g",
+                         " here and for 'starling serve'");
     }
 }
 
@@ -72,12 +72,12 @@ int threads_of(const problem_request& request) {
 
 any_fitness fitness_of(const problem_request& request, const asyncopt::box& space, std::uint64_t seed) {
     if (request.function.empty()) {
-        detail::require(!request.program.empty(),
-                        "nothing to optimise: give --function NAME, or --param and a program after --");
+        support::require(!request.program.empty(),
+                         "nothing to optimise: give --function NAME, or --param and a program after --");
         return [program = std::make_shared<const program_fitness>(request, space)](
                    const asyncopt::point& x, const asyncopt::context& job) { return (*program)(x, job); };
     }
-    detail::require(request.program.empty(), "give either --function or a program after --, not both");
+    support::require(request.program.empty(), "give either --function or a program after --, not both");
     return with_built_in(request, [&]<class Function>(Function f) -> any_fitness {
         if (request.shift) f = Function::shifted(request.dimension, seed);
         if (request.rotate) f = Function::rotated(request.dimension, seed);
@@ -86,7 +86,7 @@ any_fitness fitness_of(const problem_request& request, const asyncopt::box& spac
 }
 
 std::string name_of(const problem_request& request) {
-    using detail::concat;
+    using support::concat;
     if (!request.function.empty())
         return concat(request.function, request.rotate ? " --rotate" : request.shift ? " --shift" : "");
     std::vector<std::string> words;

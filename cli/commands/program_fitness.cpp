@@ -4,10 +4,10 @@
 #include "formats/text.hpp"
 #include "process/run_program.hpp"
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/threads.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <boost/algorithm/string/join.hpp>
 
@@ -33,9 +33,9 @@ void note_unknown(const std::vector<std::string>& words) {
         const char* const fault = word.starts_with('$')                 ? " has a $ before it"
                                   : word.find(':') != std::string::npos ? " has no format such as .3f, 12.5e or 5d"
                                                                         : " names no parameter";
-        detail::note(word, fault, ", and is passed on as it stands");
+        support::note(word, fault, ", and is passed on as it stands");
     }
-    if (words.size() > most) detail::note("so are ", words.size() - most, " more words in braces");
+    if (words.size() > most) support::note("so are ", words.size() - most, " more words in braces");
 }
 
 bool has_job_number(const text_template& text, std::string_view name) {
@@ -47,10 +47,10 @@ bool has_job_number(const text_template& text, std::string_view name) {
 program_fitness::program_fitness(const problem_request& request, const asyncopt::box& space)
     : space_(space), template_(request, space), value_key_(trimmed(request.value_key)),
       constraints_(request.constraints) {
-    detail::require_between("optimize", "--constraints", constraints_, 0, 1000);
+    support::require_between("optimize", "--constraints", constraints_, 0, 1000);
     if (value_key_.ends_with('=') || value_key_.ends_with(':'))
         value_key_ = std::string(trimmed(std::string_view(value_key_).substr(0, value_key_.size() - 1)));
-    detail::require(request.value_key.empty() || !value_key_.empty(), "--value-key: give the name before the = or :");
+    support::require(request.value_key.empty() || !value_key_.empty(), "--value-key: give the name before the = or :");
     if (template_.files.empty()) {
         program_ = find_program(template_.command.front());
     } else {
@@ -82,11 +82,12 @@ void program_fitness::prepare_value_file(const problem_request& request) {
     if (!template_.value_file) return;
     const fs::path path = request.value_file;
     std::error_code absent;
-    detail::require(path.has_filename() && (!exists(path, absent) || is_regular_file(path)), "--value-file ",
-                    request.value_file, ": this is not a regular file");
+    support::require(path.has_filename() && (!exists(path, absent) || is_regular_file(path)), "--value-file ",
+                     request.value_file, ": this is not a regular file");
     for (const program_template::file& given : template_.files) {
-        detail::require(path.lexically_normal() != given.name && !equivalent(path, given.source, absent),
-                        "--value-file ", request.value_file, " is a template too; name a file that the program writes");
+        support::require(path.lexically_normal() != given.name && !equivalent(path, given.source, absent),
+                         "--value-file ", request.value_file,
+                         " is a template too; name a file that the program writes");
     }
     if (inputs_ && path.is_relative()) {
         depth_ = std::max(depth_, levels_up(path));
@@ -94,10 +95,10 @@ void program_fitness::prepare_value_file(const problem_request& request) {
     }
     const text_template& name = *template_.value_file;
     if (has_job_number(name, "job") || has_job_number(name, "seed")) return;
-    detail::require(has_job_number(name, "worker") || detail::thread_count("optimize", threads_of(request)) == 1,
-                    "--value-file ", request.value_file,
-                    ": the copies that run at once would share it; put {job} in "
-                    "its name, give each job a folder with --template and a relative name, or use --threads 1");
+    support::require(has_job_number(name, "worker") || support::thread_count("optimize", threads_of(request)) == 1,
+                     "--value-file ", request.value_file,
+                     ": the copies that run at once would share it; put {job} in "
+                     "its name, give each job a folder with --template and a relative name, or use --threads 1");
     value_lock_.emplace(path);
 }
 
@@ -148,7 +149,7 @@ asyncopt::outcome program_fitness::operator()(const asyncopt::point& x, const as
     if (!folder || job.called_off.stop_requested()) return asyncopt::failure(cause);
     if (failed_folders_++ >= most_kept_folders)
         return asyncopt::failure(
-            detail::concat(cause, "\n  its folder is removed, since ", most_kept_folders, " have been kept"));
+            support::concat(cause, "\n  its folder is removed, since ", most_kept_folders, " have been kept"));
     folder->keep();
     return asyncopt::failure(cause + "\n  its folder is kept: " + folder->place().string());
 }

@@ -3,8 +3,8 @@
 #include "formats/command_words.hpp"
 #include "formats/number_format.hpp"
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/small_file.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/small_file.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,8 +23,8 @@ fs::path name_in_job(const fs::path& source) {
     fs::path path = fs::absolute(source).lexically_normal();
     if (!path.has_filename()) path = path.parent_path();
     fs::path below = path.lexically_relative(fs::current_path());
-    detail::require(below != "." && below.filename() != "..", "--template ", source.string(),
-                    ": the jobs' folders would lie in it; name its files");
+    support::require(below != "." && below.filename() != "..", "--template ", source.string(),
+                     ": the jobs' folders would lie in it; name its files");
     return *below.begin() == ".." ? path.filename() : below;
 }
 
@@ -41,7 +41,7 @@ program_template::program_template(const problem_request& request, const asyncop
             if (is_regular_file(inner)) add_file(inner, name / inner.lexically_relative(source), space);
         }
     }
-    detail::require(request.templates.empty() || !files.empty(), "--template: the folder has no files");
+    support::require(request.templates.empty() || !files.empty(), "--template: the folder has no files");
     for (const std::string& argument : request.program)
         arguments.emplace_back(command.emplace_back(with_job_names(argument)), space, text_template::origin::argument);
     if (!request.value_file.empty()) value_file.emplace(request.value_file, space, text_template::origin::argument);
@@ -54,16 +54,17 @@ program_template::program_template(const problem_request& request, const asyncop
         const auto& p = space[i];
         if (used.contains(i) || p.lower == p.upper) continue;
         const std::vector<std::string> others = unknown();
-        detail::refuse("the program never gets the parameter ", p.name, "; write {", p.name, "} in its arguments",
-                       files.empty() ? "" : " or templates", others.empty() ? "" : ", which do have " + others.front());
+        support::refuse("the program never gets the parameter ", p.name, "; write {", p.name, "} in its arguments",
+                        files.empty() ? "" : " or templates",
+                        others.empty() ? "" : ", which do have " + others.front());
     }
 }
 
 void program_template::add_file(const fs::path& source, const fs::path& name, const asyncopt::box& space) {
-    const std::string bytes = detail::read_file(source, 1'000'000'000);
+    const std::string bytes = support::read_file(source, 1'000'000'000);
     if (const auto same = std::ranges::find(files, name, &file::name); same != files.end()) {
-        detail::require(equivalent(same->source, source), "--template ", same->source.string(), " and ",
-                        source.string(), " would both be ", name.string(), " in a job's folder; rename one");
+        support::require(equivalent(same->source, source), "--template ", same->source.string(), " and ",
+                         source.string(), " would both be ", name.string(), " in a job's folder; rename one");
         return;
     }
     files.push_back({source, name, fs::status(source).permissions(), {bytes, space, text_template::origin::file}});
@@ -80,8 +81,8 @@ std::string program_template::with_job_names(std::string argument) const {
                 fs::path(word.text).lexically_normal() == given.name)
                 continue;
             const std::string ending = "/" + given.name.string();
-            detail::require(word.text.ends_with(ending), "the command names the template ", given.source.string(),
-                            " as ", word.text, ", which is not filled in; write ", given.name.string());
+            support::require(word.text.ends_with(ending), "the command names the template ", given.source.string(),
+                             " as ", word.text, ", which is not filled in; write ", given.name.string());
             prefixes.emplace(word.text.data() - argument.data(), word.text.size() - ending.size());
         }
     }

@@ -7,9 +7,9 @@
 #include "formats/text.hpp"
 
 #include <asyncopt/detail/remote/wire.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <iostream>
 
@@ -17,13 +17,13 @@ namespace starling::cli {
 
 exit_status report(const report_request& request) {
     check_outputs({request.svg}, {request.journal});
-    detail::require(request.svg.empty() || extension_of(request.svg) == ".svg", request.svg,
-                    ": --svg needs a name that ends in .svg");
+    support::require(request.svg.empty() || extension_of(request.svg) == ".svg", request.svg,
+                     ": --svg needs a name that ends in .svg");
     const journal_summary summary = summarise_journal(request.journal);
-    if (!summary.note.empty()) detail::note(summary.note);
+    if (!summary.note.empty()) support::note(summary.note);
     if (!summary.contradiction.empty())
-        detail::note("the best cannot be trusted, since the run ended in an error: ",
-                     asyncopt::detail::printable(summary.contradiction));
+        support::note("the best cannot be trusted, since the run ended in an error: ",
+                      asyncopt::detail::printable(summary.contradiction));
     if (!request.svg.empty()) {
         outputs files(false);
         files.open(request.svg).write(convergence_svg(summary.history, summary.evaluations));

@@ -9,8 +9,8 @@
 #include "formats/text.hpp"
 
 #include <graphml/classifiers/worth_labeling.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -20,16 +20,16 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
-using detail::require;
 using Eigen::Index;
+using support::concat;
+using support::require;
 
 /// What the parser's rules between pairs of flags cannot say.
 void check_usage(const segment_request& r) {
     require(!r.labels.empty() || r.classify || r.classes,
             "give some labels with --labels or --classify, or the number of classes with --classes");
-    if (r.classes) detail::require_between("segment", "--classes", *r.classes, 1, graphml::detail::max_classes);
-    if (r.suggest) detail::require_at_least("segment", "--suggest", *r.suggest, 1);
+    if (r.classes) support::require_between("segment", "--classes", *r.classes, 1, graphml::detail::max_classes);
+    if (r.suggest) support::require_at_least("segment", "--suggest", *r.suggest, 1);
     require(r.method != "poisson" || (!r.classes && r.basis != "nystrom" && !r.eigenvectors),
             "--method poisson needs --labels, and goes with neither --basis nystrom nor --eigenvectors");
     require(r.uses_graph() || (!r.neighbors && !r.eigenvectors), "--neighbors and --eigenvectors need --basis graph");
@@ -55,7 +55,7 @@ void print_numbering(const legend& classes) {
     std::string text;
     for (const auto& [number, name] : classes.names)
         text += concat(text.empty() ? "" : ", ", number, " is ", shown(name));
-    detail::note("as map numbers, ", text);
+    support::note("as map numbers, ", text);
 }
 
 } // namespace

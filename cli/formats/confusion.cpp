@@ -2,14 +2,14 @@
 
 #include "formats/tables/csv.hpp"
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <set>
 
 namespace starling::cli {
 
 void require_confusion_size(std::size_t classes) {
-    detail::require(classes <= 1000, "--confusion: there are ", classes, " classes; the limit is 1000");
+    support::require(classes <= 1000, "--confusion: there are ", classes, " classes; the limit is 1000");
 }
 
 std::string confusion_text(const confusion& tally, const std::function<std::string(int)>& label_of) {
@@ -24,13 +24,13 @@ std::string confusion_text(const confusion& tally, const std::function<std::stri
     for (const int row : rows) {
         text += "\n" + class_field(label_of(row));
         for (const int column : columns)
-            text += detail::concat(",", tally.contains({row, column}) ? tally.at({row, column}) : 0);
+            text += support::concat(",", tally.contains({row, column}) ? tally.at({row, column}) : 0);
     }
     return text + "\n";
 }
 
 std::string class_field(const std::string& label) {
-    return detail::parse_number<double>(label) ? label : csv_field(label);
+    return support::parse_number<double>(label) ? label : csv_field(label);
 }
 
 } // namespace starling::cli

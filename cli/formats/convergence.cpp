@@ -1,6 +1,6 @@
 #include "formats/convergence.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -13,8 +13,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
-using detail::to_text;
+using support::concat;
+using support::to_text;
 
 /// The best value after each of some equal shares of the run, as a height from 0 to 1.
 class convergence_curve {

@@ -126,7 +126,7 @@ bool is_tar(std::string_view bytes) {
     return bytes.size() > 512 && bytes.substr(257, 5) == "ustar" && bytes[511] == '\0';
 }
 
-void refuse_signatures(const detail::mapped_file& file, std::span<const signature> signatures) {
+void refuse_signatures(const support::mapped_file& file, std::span<const signature> signatures) {
     const std::string_view bytes = without_byte_order_mark(file.bytes());
     for (const signature& s : signatures) {
         if (bytes.starts_with(s.start) && bytes.find(s.also) != std::string_view::npos)
@@ -136,7 +136,7 @@ void refuse_signatures(const detail::mapped_file& file, std::span<const signatur
 
 } // namespace
 
-void refuse_foreign(const detail::mapped_file& file) {
+void refuse_foreign(const support::mapped_file& file) {
     refuse_signatures(file, foreign_signatures);
     const std::string_view bytes = without_byte_order_mark(file.bytes());
     file.require(!is_pickle(bytes), "this is a Python pickle; if you trust it, load it in Python, and save it with ",
@@ -149,7 +149,7 @@ void refuse_foreign(const detail::mapped_file& file) {
     file.require(!is_tar(bytes), "this is a tar archive that does not hold just one file; ", unpack_first);
 }
 
-void refuse_raster(const detail::mapped_file& file) {
+void refuse_raster(const support::mapped_file& file) {
     refuse_signatures(file, raster_signatures);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <string>
 
@@ -9,6 +9,6 @@ namespace starling::cli {
 /// The bytes of an input that the user has named. A regular file is mapped. A pipe, or `-` for standard input, is read
 /// into memory, and can be opened only once. What is compressed is unpacked, and then has a name such as
 /// "scan.xyz.gz:scan.xyz", which ends in the inner extension.
-detail::mapped_file open_input(const std::string& name);
+support::mapped_file open_input(const std::string& name);
 
 } // namespace starling::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/memory.hpp>
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -18,13 +18,13 @@ namespace starling::cli {
 
 /// The most bytes that an input may take in memory. As much again is left for what is read from them.
 inline std::size_t input_memory_limit() {
-    return static_cast<std::size_t>(detail::memory_limit() / 2);
+    return static_cast<std::size_t>(support::memory_limit() / 2);
 }
 
 /// Gathers bytes until `read`, which fills the start of a span and returns how much, gives none. Returns nothing if
 /// they exceed `limit`. It grows by realloc, which moves a large block without holding two copies.
 template <std::invocable<std::span<char>> Read>
-std::optional<detail::mapped_file> read_to_end(std::string name, std::size_t limit, const Read& read) {
+std::optional<support::mapped_file> read_to_end(std::string name, std::size_t limit, const Read& read) {
     std::unique_ptr<char, void (*)(void*)> bytes(nullptr, std::free);
     const auto reallocate = [&](std::size_t capacity) {
         char* const old = bytes.release();
@@ -43,7 +43,7 @@ std::optional<detail::mapped_file> read_to_end(std::string name, std::size_t lim
     }
     reallocate(size + 1);
     const std::string_view all(bytes.get(), size);
-    return detail::mapped_file(std::move(name), all, std::move(bytes));
+    return support::mapped_file(std::move(name), all, std::move(bytes));
 }
 
 } // namespace starling::cli

@@ -1,8 +1,8 @@
 #include "formats/number_format.hpp"
 
 #include <asyncopt/detail/rounding.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <array>
@@ -29,13 +29,13 @@ std::optional<number_format> number_format::read(std::string_view text) {
     const std::string_view precision = point != std::string_view::npos ? text.substr(point + 1)
                                        : format.type == 'd'            ? "0"
                                                                        : "6";
-    if (detail::concat(width, precision).find_first_not_of("0123456789") != std::string::npos || precision.empty() ||
+    if (support::concat(width, precision).find_first_not_of("0123456789") != std::string::npos || precision.empty() ||
         (format.type == 'd' && point != std::string_view::npos))
         return std::nullopt;
-    format.width = width.empty() ? 0 : detail::parse_number<int>(width).value_or(1000);
-    format.precision = detail::parse_number<int>(precision).value_or(1000);
-    detail::require(format.width <= 200 && format.precision <= 30, "the format ", format.text,
-                    " is too long; use a width of up to 200 and a precision of up to 30");
+    format.width = width.empty() ? 0 : support::parse_number<int>(width).value_or(1000);
+    format.precision = support::parse_number<int>(precision).value_or(1000);
+    support::require(format.width <= 200 && format.precision <= 30, "the format ", format.text,
+                     " is too long; use a width of up to 200 and a precision of up to 30");
     return format;
 }
 
@@ -83,13 +83,13 @@ parameter choose_rounding(const parameter& p, std::span<const number_format> for
     const auto first = lossy(p);
     if (first == formats.end()) return p;
     const auto placeholder = [&](const number_format& format) { return "{" + p.name + ":" + format.text + "}"; };
-    detail::require(!p.whole && !is_rounded(p) && p.lower < p.upper, placeholder(*first), " has too few digits for ",
-                    p.lower == p.upper ? "the value" : "the values", " of --param ", p.name, "; give it more");
+    support::require(!p.whole && !is_rounded(p) && p.lower < p.upper, placeholder(*first), " has too few digits for ",
+                     p.lower == p.upper ? "the value" : "the values", " of --param ", p.name, "; give it more");
     for (const number_format& format : formats) {
         if (!format.keeps(p) && lossy(format.applied_to(p)) == formats.end()) return format.applied_to(p);
     }
-    detail::refuse(placeholder(*first), " and ", placeholder(*lossy(first->applied_to(p))),
-                   " would give the program different values; use one format, or more digits in one of them");
+    support::refuse(placeholder(*first), " and ", placeholder(*lossy(first->applied_to(p))),
+                    " would give the program different values; use one format, or more digits in one of them");
 }
 
 } // namespace
@@ -100,9 +100,9 @@ parameter rounded_for(const parameter& p, std::span<const number_format> formats
     for (const number_format& format : formats) {
         if (std::ssize(format.write(0)) > format.width) continue; // as in 1.3f, where no field is meant
         for (const double bound : {lowest, highest}) {
-            detail::require(std::ssize(format.write(bound)) <= format.width, "{", p.name, ":", format.text,
-                            "} is too narrow for ", format.write(bound),
-                            ", which would shift the rest of its line; widen it, or leave the width out");
+            support::require(std::ssize(format.write(bound)) <= format.width, "{", p.name, ":", format.text,
+                             "} is too narrow for ", format.write(bound),
+                             ", which would shift the rest of its line; widen it, or leave the width out");
         }
     }
     return rounded;

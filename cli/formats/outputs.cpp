@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <filesystem>
 #include <iostream>
@@ -16,28 +16,28 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
     std::vector<std::string> taken = inputs;
     std::erase(taken, "");
     for (const std::string& path : outputs) {
-        detail::require(path != "-", "'-' is no file; leave the flag out to print, or name ./-");
+        support::require(path != "-", "'-' is no file; leave the flag out to print, or name ./-");
         if (path.empty() || fs::is_other(path)) continue;
         for (const std::string& other : taken) {
-            detail::require(fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(other)), path,
-                            " is named twice, and would be overwritten; give each output a file of its own");
+            support::require(fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(other)),
+                             path, " is named twice, and would be overwritten; give each output a file of its own");
         }
         taken.push_back(path);
-        const detail::output_file trial(path);
+        const support::output_file trial(path);
     }
 }
 
 bool wants_npy(const std::string& path) {
     const std::string extension = extension_of(path);
-    detail::require(extension == ".npy" || extension == ".csv" || extension == ".txt" || extension.empty(), path,
-                    ": that format cannot be written; name a .npy or .csv file");
+    support::require(extension == ".npy" || extension == ".csv" || extension == ".txt" || extension.empty(), path,
+                     ": that format cannot be written; name a .npy or .csv file");
     return extension == ".npy";
 }
 
 void outputs::text(const std::string& path, std::string_view heading, std::size_t count,
                    const std::function<void(std::size_t, std::string&)>& append) {
-    detail::output_file* const file = path.empty() ? nullptr : &open(path);
-    detail::progress_count progress(progress_ && (file != nullptr || isatty(STDOUT_FILENO) == 0), "writing", count);
+    support::output_file* const file = path.empty() ? nullptr : &open(path);
+    support::progress_count progress(progress_ && (file != nullptr || isatty(STDOUT_FILENO) == 0), "writing", count);
     std::string text(heading);
     const auto flush = [&] {
         if (file != nullptr) {
@@ -55,8 +55,8 @@ void outputs::text(const std::string& path, std::string_view heading, std::size_
 }
 
 void outputs::commit() {
-    for (detail::output_file& file : files_) file.flush();
-    for (detail::output_file& file : files_) file.commit();
+    for (support::output_file& file : files_) file.flush();
+    for (support::output_file& file : files_) file.commit();
     for (const std::string& path : outdated_) std::filesystem::remove(path);
 }
 

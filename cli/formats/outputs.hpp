@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/npy.hpp>
-#include <starling/detail/output_file.hpp>
-#include <starling/detail/progress_count.hpp>
-#include <starling/detail/text.hpp>
+#include "formats/npy.hpp"
+#include <starling/support/output_file.hpp>
+#include <starling/support/progress_count.hpp>
+#include <starling/support/text.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -28,7 +28,7 @@ class outputs {
 public:
     explicit outputs(bool progress) : progress_(progress) {}
 
-    detail::output_file& open(const std::string& path) { return files_.emplace_back(path); }
+    support::output_file& open(const std::string& path) { return files_.emplace_back(path); }
 
     /// A file that would outlast those which it describes. It goes at `commit`.
     void remove(const std::string& path) { outdated_.push_back(path); }
@@ -38,12 +38,12 @@ public:
               const std::function<void(std::size_t, std::string&)>& append);
 
     /// Writes an array, row by row, as .npy or as a CSV without a header.
-    template <detail::number T>
+    template <support::number T>
     void array(const std::string& path, std::span<const T> values, const std::vector<std::size_t>& lengths) {
-        if (wants_npy(path)) return detail::write_npy(open(path), values, lengths);
+        if (wants_npy(path)) return write_npy(open(path), values, lengths);
         const std::size_t width = lengths.size() > 1 ? lengths.back() : 1;
         text(path, "", values.size(), [&](std::size_t i, std::string& to) {
-            to.append(detail::to_text(values[i])).push_back((i + 1) % width == 0 ? '\n' : ',');
+            to.append(support::to_text(values[i])).push_back((i + 1) % width == 0 ? '\n' : ',');
         });
     }
 
@@ -51,7 +51,7 @@ public:
 
 private:
     bool progress_;
-    std::list<detail::output_file> files_;
+    std::list<support::output_file> files_;
     std::vector<std::string> outdated_;
 };
 

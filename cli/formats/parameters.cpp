@@ -4,8 +4,8 @@
 #include "formats/number_format.hpp"
 
 #include <asyncopt/detail/rounding.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <boost/algorithm/string/trim.hpp>
 
@@ -19,8 +19,8 @@
 
 namespace starling::cli {
 
-using detail::concat;
-using detail::require;
+using support::concat;
+using support::require;
 
 namespace {
 
@@ -96,7 +96,7 @@ std::string write_value(const asyncopt::parameter& parameter, double value) {
     // The shortest form of 100000 is 1e+05, which a program that expects an integer would not read.
     const bool integer = (parameter.whole || parameter.decimals == 0 || parameter.lower == parameter.upper) &&
                          value == std::round(value) && std::abs(value) <= 1e15;
-    return integer ? detail::to_text(value, std::chars_format::fixed) : detail::to_text(value);
+    return integer ? support::to_text(value, std::chars_format::fixed) : support::to_text(value);
 }
 
 } // namespace starling::cli

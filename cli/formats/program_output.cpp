@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -49,7 +49,7 @@ std::optional<double> printed_number(std::string_view text) {
 /// None unless the line has nothing else.
 std::vector<double> all_numbers(std::string_view line) {
     std::vector<double> numbers;
-    for (const std::string_view word : detail::words(line, " \t\f\v")) {
+    for (const std::string_view word : support::words(line, " \t\f\v")) {
         const auto number = printed_number(word);
         if (!number) return {};
         numbers.push_back(*number);
@@ -60,7 +60,7 @@ std::vector<double> all_numbers(std::string_view line) {
 /// The numbers that `text` starts with, between blanks. None if a comma stands between digits, as in 0,4 or 1,234.
 std::vector<double> leading_numbers(std::string_view text) {
     std::vector<double> numbers;
-    for (std::string_view word : detail::words(text, " \t")) {
+    for (std::string_view word : support::words(text, " \t")) {
         if (numbers.empty() && (word.starts_with('"') || word.starts_with('\''))) word.remove_prefix(1);
         const std::size_t end = std::min(word.find_first_of(",;|)]}\"'"), word.size());
         std::string_view digits = word.substr(0, end);
@@ -128,7 +128,7 @@ asyncopt::outcome value_reader::finish() {
         return asyncopt::failure(key_.empty() ? "the program printed nothing"
                                               : "the program printed no line with the value's key\n  it should have " +
                                                     key_ + " = NUMBER");
-    const std::string wanted = constraints_ == 0 ? "one number" : detail::concat(constraints_ + 1, " numbers");
+    const std::string wanted = constraints_ == 0 ? "one number" : support::concat(constraints_ + 1, " numbers");
     const auto refuse = [&](const std::string& cause) {
         return asyncopt::failure(cause + "\n  the line is '" + printable(trimmed(*chosen_).substr(0, 200)) + "'");
     };

@@ -2,7 +2,7 @@
 
 #include "formats/parameters.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -17,8 +17,8 @@
 
 namespace starling::cli {
 
-using detail::concat;
-using detail::to_text;
+using support::concat;
+using support::to_text;
 
 namespace {
 
@@ -50,7 +50,7 @@ bool is_box(const journal_summary& summary) {
 
 /// A journal names a box's parameters that have no name by their numbers.
 bool is_unnamed(const std::string& parameter) {
-    return detail::parse_number<int>(parameter).has_value();
+    return support::parse_number<int>(parameter).has_value();
 }
 
 } // namespace
@@ -166,8 +166,8 @@ std::string json_report(const journal_summary& summary) {
             report["x"] = value;
             continue;
         }
-        const auto whole = detail::parse_number<std::int64_t>(value);
-        const json entry = whole ? json(*whole) : json(detail::parse_number<double>(value).value_or(std::nan("")));
+        const auto whole = support::parse_number<std::int64_t>(value);
+        const json entry = whole ? json(*whole) : json(support::parse_number<double>(value).value_or(std::nan("")));
         report["x"].push_back(entry);
         if (!is_unnamed(name)) report["parameters"][name] = entry;
     }

@@ -1,8 +1,8 @@
 #include "formats/status.hpp"
 
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -37,14 +37,14 @@ void save_status(const std::filesystem::path& folder, const asyncopt::pool_statu
                                   {"results", one.results},
                                   {"failures", one.failures}});
     }
-    detail::write_file(folder / "status.json", all.dump(-1, ' ', false, object::error_handler_t::replace));
+    support::write_file(folder / "status.json", all.dump(-1, ' ', false, object::error_handler_t::replace));
 }
 
 std::string status_report(const std::filesystem::path& folder, bool json) {
     const std::filesystem::path file = folder / "status.json";
     if (!exists(file))
-        throw file_error(detail::concat(folder.string(), ": 'starling serve' has not run on a pool here"));
-    auto all = nlohmann::ordered_json::parse(detail::read_file(file, 1U << 30U));
+        throw file_error(support::concat(folder.string(), ": 'starling serve' has not run on a pool here"));
+    auto all = nlohmann::ordered_json::parse(support::read_file(file, 1U << 30U));
     all["age"] =
         std::chrono::round<std::chrono::seconds>(std::filesystem::file_time_type::clock::now() - last_write_time(file))
             .count();

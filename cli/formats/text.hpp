@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -24,8 +24,8 @@ inline std::string_view trimmed(std::string_view text) {
 
 /// Such as "0.8000 (4 of 5)".
 inline std::string share_text(double part, double whole) {
-    return detail::concat(detail::to_text(part / whole, std::chars_format::fixed, 4), " (",
-                          static_cast<std::size_t>(part), " of ", static_cast<std::size_t>(whole), ")");
+    return support::concat(support::to_text(part / whole, std::chars_format::fixed, 4), " (",
+                           static_cast<std::size_t>(part), " of ", static_cast<std::size_t>(whole), ")");
 }
 
 /// In lower case, with its dot.
@@ -50,7 +50,7 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 inline std::string shown(std::string_view text) {
     std::string start(text.substr(0, 40));
     std::ranges::replace_if(start, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
-    return detail::concat("'", start, text.size() > start.size() ? "...'" : "'");
+    return support::concat("'", start, text.size() > start.size() ? "...'" : "'");
 }
 
 } // namespace starling::cli

@@ -2,8 +2,8 @@
 
 #include "formats/parameters.hpp"
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -38,20 +38,20 @@ std::optional<text_template::placeholder> text_template::read(std::string_view i
     }
     const bool known = found.parameter || name == "seed" || name == "job" || name == "worker";
     if (after_dollar) {
-        detail::require(!known || !bare || from == origin::file, "${", name,
-                        "} would become a $ before the value; write {", name, "}, or $", name,
-                        " for a variable of the shell");
-        if (bare && found.parameter) unknown_.push_back(detail::concat("${", name, "}"));
+        support::require(!known || !bare || from == origin::file, "${", name,
+                         "} would become a $ before the value; write {", name, "}, or $", name,
+                         " for a variable of the shell");
+        if (bare && found.parameter) unknown_.push_back(support::concat("${", name, "}"));
         return std::nullopt;
     }
     if (known && !bare) found.format = number_format::read(inside.substr(name.size() + 1));
     if (known && (bare || found.format)) {
-        detail::require(found.parameter || !found.format || found.format->type == 'd', "{", inside, "}: ", name,
-                        " is a whole number; use a format such as 5d");
+        support::require(found.parameter || !found.format || found.format->type == 'd', "{", inside, "}: ", name,
+                         " is a whole number; use a format such as 5d");
         return found;
     }
     const bool one_word = std::ranges::all_of(inside, [](unsigned char c) { return std::isgraph(c) != 0; });
-    if (bare || (known && one_word)) unknown_.push_back(detail::concat("{", inside, "}"));
+    if (bare || (known && one_word)) unknown_.push_back(support::concat("{", inside, "}"));
     return std::nullopt;
 }
 
@@ -67,7 +67,7 @@ std::string text_template::fill(const asyncopt::box& space, const asyncopt::poin
             const std::uint64_t number = p.name == "seed"  ? job.seed >> 33U // fits any program's int
                                          : p.name == "job" ? job.job_id
                                                            : static_cast<std::uint64_t>(job.worker);
-            text += p.format ? p.format->write(static_cast<double>(number)) : detail::to_text(number);
+            text += p.format ? p.format->write(static_cast<double>(number)) : support::to_text(number);
         }
     }
     return text + rest_;

@@ -29,7 +29,7 @@ archive_handle new_archive() {
     return handle;
 }
 
-[[noreturn]] void refuse_damaged(const detail::mapped_file& file, const char* cause) {
+[[noreturn]] void refuse_damaged(const support::mapped_file& file, const char* cause) {
     file.fail("it cannot be unpacked (", cause != nullptr ? cause : "it ends early",
               "); if it is truncated or damaged, copy or compress it again");
 }
@@ -37,7 +37,7 @@ archive_handle new_archive() {
 /// Reads one format of libarchive's.
 class archive_reader {
 public:
-    archive_reader(const detail::mapped_file& file, archive_feature format) : file_(&file) {
+    archive_reader(const support::mapped_file& file, archive_feature format) : file_(&file) {
         for (const archive_feature filter : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                                              archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
             // One that is not built in warns, but stays enabled and would start a program. So each is tried apart.
@@ -66,7 +66,7 @@ public:
         }
     }
 
-    detail::mapped_file contents(const std::string& inner_name, std::size_t packed_size) {
+    support::mapped_file contents(const std::string& inner_name, std::size_t packed_size) {
         const std::size_t by_ratio = std::max(swelling_floor, swelling_ratio * packed_size);
         const std::size_t limit = std::min(by_ratio, input_memory_limit());
         std::string name = inner_name;
@@ -88,7 +88,7 @@ private:
         if (status != ARCHIVE_OK) refuse_damaged(*file_, archive_error_string(handle_.get()));
     }
 
-    const detail::mapped_file* file_;
+    const support::mapped_file* file_;
     archive_handle handle_ = new_archive();
 };
 
@@ -117,7 +117,7 @@ bool has_right_checksums(std::string_view gzip, std::string_view contents) {
     return status == Z_STREAM_END;
 }
 
-detail::mapped_file decompressed(const detail::mapped_file& file) {
+support::mapped_file decompressed(const support::mapped_file& file) {
     archive_reader reader(file, [](archive* a) {
         archive_read_support_format_empty(a);
         return archive_read_support_format_raw(a);
@@ -132,7 +132,7 @@ detail::mapped_file decompressed(const detail::mapped_file& file) {
     return inner;
 }
 
-detail::mapped_file only_member(const detail::mapped_file& file, archive_feature format, std::size_t packed_size) {
+support::mapped_file only_member(const support::mapped_file& file, archive_feature format, std::size_t packed_size) {
     if (archive_reader listing(file, format); !listing.next() || listing.next()) return file;
     archive_reader reader(file, format);
     return reader.contents(reader.next().value_or(""), packed_size);
@@ -140,8 +140,8 @@ detail::mapped_file only_member(const detail::mapped_file& file, archive_feature
 
 } // namespace
 
-detail::mapped_file unpacked(const detail::mapped_file& file) {
-    detail::mapped_file plain = decompressed(file);
+support::mapped_file unpacked(const support::mapped_file& file) {
+    support::mapped_file plain = decompressed(file);
     // Unasked, libarchive would take a block of zeros for a tar archive, and look for a zip at the end of any file.
     const std::string_view bytes = plain.bytes();
     if (bytes.starts_with("PK\3\4"))

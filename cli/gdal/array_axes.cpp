@@ -88,7 +88,7 @@ bool holds_coordinates(const GDALMDArray& variable) {
 }
 
 void place_image(raster& r, const GDALMDArray& variable, map_axes axes, const array_origin& origin) {
-    detail::stored_array& a = r.array;
+    stored_array& a = r.array;
     std::vector<std::size_t> order;
     for (std::size_t axis = 0; axis < a.shape.size(); ++axis) {
         if (axis != axes.y && axis != axes.x && a.shape[axis] > 1) order.push_back(axis);
@@ -98,7 +98,7 @@ void place_image(raster& r, const GDALMDArray& variable, map_axes axes, const ar
         std::swap(order[0], order[1]);
     const std::size_t row_axis = order.empty() ? 0 : order.size() - 1;
     order.insert(order.begin() + static_cast<std::ptrdiff_t>(row_axis), {axes.y, axes.x});
-    const detail::stored_array stored = a;
+    const stored_array stored = a;
     a.shape.assign(std::max<std::size_t>(order.size(), 3), 1);
     a.steps.assign(a.shape.size(), a.format.bytes);
     for (std::size_t i = 0; i < order.size(); ++i) {
@@ -107,10 +107,10 @@ void place_image(raster& r, const GDALMDArray& variable, map_axes axes, const ar
     }
     r.is_image = true;
     r.place = grid_of(variable, *named[axes.y], *named[axes.x]);
-    const auto six = detail::words(origin.transform);
+    const auto six = support::words(origin.transform);
     if (!r.place.is_placed() && !origin.is_gdal && six.size() == 6 && !named[axes.x]->GetIndexingVariable()) {
         std::ranges::transform(six, r.place.transform.emplace().begin(),
-                               [](std::string_view word) { return detail::parse_number<double>(word).value_or(0); });
+                               [](std::string_view word) { return support::parse_number<double>(word).value_or(0); });
         r.place.crs = wkt_of(variable.GetSpatialRef().get());
     }
     if (!origin.is_gdal || (r.place.is_placed() && !r.place.shown_flipped)) return;

@@ -6,7 +6,7 @@
 #include "gdal/georeference.hpp"
 #include "gdal/readers.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 #include <deque>
@@ -19,8 +19,8 @@ using variable = std::shared_ptr<GDALMDArray>;
 
 constexpr std::size_t max_variables = 10'000;
 
-detail::stored_array described(const GDALMDArray& v) {
-    detail::stored_array a{nullptr, format_of(v.GetDataType().GetNumericDataType()), {}, {}, {}};
+stored_array described(const GDALMDArray& v) {
+    stored_array a{nullptr, format_of(v.GetDataType().GetNumericDataType()), {}, {}, {}};
     for (const auto& axis : v.GetDimensions()) a.shape.push_back(axis->GetSize());
     a.pack(false);
     return a;
@@ -28,7 +28,7 @@ detail::stored_array described(const GDALMDArray& v) {
 
 class array_reader {
 public:
-    explicit array_reader(const detail::mapped_file& file)
+    explicit array_reader(const support::mapped_file& file)
         : is_matlab_(file.bytes().starts_with("MATLAB")),
           // Classic netCDF fills up a short file on disk with zeros, but not one in memory.
           source_(gdal_file_for(file, /*through_memory=*/file.bytes().starts_with("CDF"))) {
@@ -52,8 +52,8 @@ public:
         }
     }
 
-    [[nodiscard]] std::map<std::string, detail::stored_array> arrays() const {
-        std::map<std::string, detail::stored_array> all;
+    [[nodiscard]] std::map<std::string, stored_array> arrays() const {
+        std::map<std::string, stored_array> all;
         for (const auto& [name, v] : variables_) all[name] = in_users_order(described(*v));
         return all;
     }
@@ -120,18 +120,18 @@ private:
     }
 
     /// MATLAB's first index changes fastest, so HDF5 lists the axes backwards.
-    [[nodiscard]] detail::stored_array in_users_order(detail::stored_array a) const {
+    [[nodiscard]] stored_array in_users_order(stored_array a) const {
         if (is_matlab_) std::ranges::reverse(a.shape);
         if (is_matlab_) std::ranges::reverse(a.steps);
         return a;
     }
 
     /// One array after the other.
-    void read_values(const std::vector<std::string>& names, detail::stored_array& a) const {
+    void read_values(const std::vector<std::string>& names, stored_array& a) const {
         source_.file.require(a.bytes() > 0, "the array is ", text_of(a.shape), ", and so is empty");
-        detail::require_memory(a.bytes() * static_cast<double>(names.size()), source_.file.name());
+        support::require_memory(a.bytes() * static_cast<double>(names.size()), source_.file.name());
         const auto size = static_cast<std::size_t>(a.bytes());
-        const auto values = std::make_shared<detail::shared_array<char>>(size * names.size());
+        const auto values = std::make_shared<support::shared_array<char>>(size * names.size());
         const std::vector<GUInt64> start(a.shape.size());
         for (std::size_t i = 0; i < names.size(); ++i) {
             source_.check(variables_.at(names[i])->Read(start.data(), a.shape.data(), nullptr, nullptr,
@@ -155,7 +155,7 @@ private:
 
 } // namespace
 
-array_file open_arrays(const detail::mapped_file& file) {
+array_file open_arrays(const support::mapped_file& file) {
     const auto reader = std::make_shared<const array_reader>(file);
     return {reader->arrays(), reader->layers(), [reader](const auto& names) { return reader->read(names); }, true};
 }

@@ -25,7 +25,7 @@ std::map<int, color> colors_of(const GDALColorTable* table) {
 } // namespace
 
 std::string default_class_name(int number) {
-    return number == 0 ? "Unclassified" : detail::concat("Class ", number);
+    return number == 0 ? "Unclassified" : support::concat("Class ", number);
 }
 
 stored_legend read_legend(GDALDataset& data) {

@@ -21,7 +21,7 @@ std::string gdal_complaint() {
 
 memory_folder::memory_folder() {
     static std::atomic<unsigned> folders = 0;
-    path_ = detail::concat("/vsimem/", folders++);
+    path_ = support::concat("/vsimem/", folders++);
     VSIMkdir(path_.c_str(), 0700);
 }
 
@@ -30,7 +30,7 @@ memory_folder::~memory_folder() {
 }
 
 std::string memory_folder::path_of(std::string_view name) const {
-    return detail::concat(path_, "/", name);
+    return support::concat(path_, "/", name);
 }
 
 std::string memory_folder::add(std::string_view name, std::string_view bytes, std::shared_ptr<const void> owner) {
@@ -53,7 +53,7 @@ void gdal_file::check(bool worked) const {
     if (!worked) file.fail("the file is truncated or corrupt: ", gdal_complaint());
 }
 
-gdal_file gdal_file_for(const detail::mapped_file& file, bool through_memory) {
+gdal_file gdal_file_for(const support::mapped_file& file, bool through_memory) {
     // GDAL gives meanings to names that start with /vsi, a driver's name or a scheme.
     if (file.is_on_disk() && !through_memory) {
         const std::string path = std::filesystem::absolute(file.name());
@@ -77,15 +77,15 @@ std::vector<std::string> files_of(GDALDataset& data) {
     return files;
 }
 
-detail::number_format format_of(GDALDataType type) {
+element_type format_of(GDALDataType type) {
     if (type == GDT_Unknown || GDALDataTypeIsComplex(type) != 0) return {.bytes = 0};
     const char whole = GDALDataTypeIsSigned(type) != 0 ? 'i' : 'u';
     return {GDALDataTypeIsFloating(type) != 0 ? 'f' : whole, static_cast<std::size_t>(GDALGetDataTypeSizeBytes(type))};
 }
 
-GDALDataType gdal_type_of(const detail::number_format& format) {
+GDALDataType gdal_type_of(const element_type& format) {
     for (int type = GDT_Byte; type < GDT_TypeCount; ++type) {
-        const detail::number_format other = format_of(static_cast<GDALDataType>(type));
+        const element_type other = format_of(static_cast<GDALDataType>(type));
         if (other.kind == format.kind && other.bytes == format.bytes) return static_cast<GDALDataType>(type);
     }
     return GDT_Unknown;
@@ -100,14 +100,14 @@ dataset empty_dataset(const grid& place) {
     return data;
 }
 
-void add_bands(GDALDataset& to, const detail::stored_array& array) {
+void add_bands(GDALDataset& to, const stored_array& array) {
     for (std::size_t band = 0; band < array.shape[2]; ++band) {
         std::array<char, 32> address{};
         CPLPrintPointer(address.data(), const_cast<char*>(array.data + band * array.steps[2]), address.size() - 1);
         CPLStringList options;
         options.SetNameValue("DATAPOINTER", address.data());
-        options.SetNameValue("LINEOFFSET", detail::to_text(static_cast<std::ptrdiff_t>(array.steps[0])).c_str());
-        options.SetNameValue("PIXELOFFSET", detail::to_text(array.steps[1]).c_str());
+        options.SetNameValue("LINEOFFSET", support::to_text(static_cast<std::ptrdiff_t>(array.steps[0])).c_str());
+        options.SetNameValue("PIXELOFFSET", support::to_text(array.steps[1]).c_str());
         if (to.AddBand(gdal_type_of(array.format), options.List()) != CE_None) throw file_error(gdal_complaint());
     }
 }

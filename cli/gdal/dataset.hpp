@@ -2,8 +2,8 @@
 
 #include "formats/scenes/grid.hpp"
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/stored_array.hpp>
+#include "formats/stored_array.hpp"
+#include <starling/support/mapped_file.hpp>
 
 #include <gdal_priv.h>
 
@@ -41,7 +41,7 @@ private:
 
 /// A file as GDAL can open it, any number of times.
 struct gdal_file {
-    detail::mapped_file file;
+    support::mapped_file file;
     std::string path;
     std::shared_ptr<memory_folder> folder = {}; ///< where `path` lies, if it is not on disk
 
@@ -52,7 +52,7 @@ struct gdal_file {
     void check(bool worked) const;
 };
 
-gdal_file gdal_file_for(const detail::mapped_file& file, bool through_memory = false);
+gdal_file gdal_file_for(const support::mapped_file& file, bool through_memory = false);
 
 /// An item of metadata; empty if there is none.
 std::string_view item_of(GDALMajorObject& object, const std::string& name, const char* domain);
@@ -61,14 +61,14 @@ std::string_view item_of(GDALMajorObject& object, const std::string& name, const
 std::vector<std::string> files_of(GDALDataset& data);
 
 /// A format of 0 bytes for types that are no real numbers.
-detail::number_format format_of(GDALDataType type);
+element_type format_of(GDALDataType type);
 
-GDALDataType gdal_type_of(const detail::number_format& format);
+GDALDataType gdal_type_of(const element_type& format);
 
 /// A dataset without bands.
 dataset empty_dataset(const grid& place);
 
 /// Adds a band for each of an array's, which is rows x columns x bands and must outlast the dataset.
-void add_bands(GDALDataset& to, const detail::stored_array& array);
+void add_bands(GDALDataset& to, const stored_array& array);
 
 } // namespace starling::cli

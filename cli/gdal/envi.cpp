@@ -2,7 +2,7 @@
 #include "gdal/envi_header.hpp"
 #include "gdal/readers.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -12,20 +12,21 @@ namespace starling::cli {
 namespace {
 
 /// A key without a `fallback` must be there.
-std::size_t whole_entry(const detail::mapped_file& file, const envi_header& header, const std::string& key,
+std::size_t whole_entry(const support::mapped_file& file, const envi_header& header, const std::string& key,
                         std::optional<std::size_t> fallback = {}) {
     const auto found = header.entries.find(key);
-    const auto number = found != header.entries.end() ? detail::parse_number<std::size_t>(found->second) : fallback;
+    const auto number = found != header.entries.end() ? support::parse_number<std::size_t>(found->second) : fallback;
     if (number) return *number;
     if (found == header.entries.end()) file.fail("the header has no '", key, "'");
     file.fail("'", key, "' is ", shown(found->second), ", which is not a whole number from 0");
 }
 
-std::vector<double> listed_numbers(const detail::mapped_file& file, const envi_header& header, const std::string& key) {
+std::vector<double> listed_numbers(const support::mapped_file& file, const envi_header& header,
+                                   const std::string& key) {
     std::vector<double> all;
     if (!header.entries.contains(key)) return all;
-    for (const std::string_view word : detail::words(header.entries.at(key), ", \t\r\n")) {
-        const auto number = detail::parse_number<double>(word);
+    for (const std::string_view word : support::words(header.entries.at(key), ", \t\r\n")) {
+        const auto number = support::parse_number<double>(word);
         if (!number) file.fail("'", key, "' holds ", shown(word), ", which is not a number");
         all.push_back(*number);
     }
@@ -33,19 +34,18 @@ std::vector<double> listed_numbers(const detail::mapped_file& file, const envi_h
 }
 
 /// Refuses what GDAL would guess at, and returns the array without its data.
-detail::stored_array promised_array(const detail::mapped_file& file, envi_header& header) {
+stored_array promised_array(const support::mapped_file& file, envi_header& header) {
     const auto whole = [&](const std::string& key) { return whole_entry(file, header, key); };
-    const std::map<std::size_t, detail::number_format> types{{1, {'u', 1}},  {2, {'i', 2}},  {3, {'i', 4}},
-                                                             {4, {'f', 4}},  {5, {'f', 8}},  {12, {'u', 2}},
-                                                             {13, {'u', 4}}, {14, {'i', 8}}, {15, {'u', 8}}};
+    const std::map<std::size_t, element_type> types{{1, {'u', 1}},  {2, {'i', 2}},  {3, {'i', 4}},
+                                                    {4, {'f', 4}},  {5, {'f', 8}},  {12, {'u', 2}},
+                                                    {13, {'u', 4}}, {14, {'i', 8}}, {15, {'u', 8}}};
     file.require(types.contains(whole("data type")), "'data type' is ", whole("data type"),
                  "; only the real types 1 to 5 and 12 to 15 can be read");
-    detail::stored_array a{
-        nullptr, types.at(whole("data type")), {whole("lines"), whole("samples"), whole("bands")}, {}, {}};
+    stored_array a{nullptr, types.at(whole("data type")), {whole("lines"), whole("samples"), whole("bands")}, {}, {}};
     file.require(a.bytes() > 0, "the array is ", text_of(a.shape), ", and so is empty");
     if (a.format.bytes == 8) header.entries["data type"] = "5"; // GDAL 3.6 knows no other of that size
     if (header.entries.emplace("byte order", "0").second && a.format.bytes > 1)
-        detail::note(file.name(), ": there is no 'byte order', so it is taken as 0, little-endian");
+        support::note(file.name(), ": there is no 'byte order', so it is taken as 0, little-endian");
     file.require(whole("byte order") <= 1, "'byte order' is ", whole("byte order"), "; it must be 0 or 1");
     const std::string order =
         lower_case(header.entries.emplace("interleave", a.shape[2] == 1 ? "bsq" : "").first->second);
@@ -67,7 +67,7 @@ detail::stored_array promised_array(const detail::mapped_file& file, envi_header
 }
 
 /// GDAL would fill up a short file with zeros.
-void require_length(const detail::mapped_file& data, const detail::stored_array& a, std::size_t offset) {
+void require_length(const support::mapped_file& data, const stored_array& a, std::size_t offset) {
     const std::size_t length = data.bytes().size();
     const double excess = static_cast<double>(length) - static_cast<double>(offset) - a.bytes();
     // Less than a line or a band too much is padding. More means that the header is wrong.
@@ -76,11 +76,11 @@ void require_length(const detail::mapped_file& data, const detail::stored_array&
                  ": its header promises ", text_of(a.shape), " numbers of ", a.format.bytes, " bytes after ", offset,
                  " bytes, but it has ", length, " bytes");
     if (excess > 0)
-        detail::note(data.name(), ": ", excess, " bytes are left over; if they lie at its start, set 'header offset'");
+        support::note(data.name(), ": ", excess, " bytes are left over; if they lie at its start, set 'header offset'");
 }
 
 /// The numbers are used where they lie, which is several times as quick as GDAL's copy.
-void map_array(raster& r, GDALDataset& image, const detail::mapped_file& data) {
+void map_array(raster& r, GDALDataset& image, const support::mapped_file& data) {
     GDALDataset::RawBinaryLayout layout;
     data.require(image.GetRawBinaryLayout(layout), "GDAL cannot tell where its numbers lie");
     r.array.data = data.bytes().data() + layout.nImageOffset;
@@ -94,9 +94,9 @@ void map_array(raster& r, GDALDataset& image, const detail::mapped_file& data) {
 
 } // namespace
 
-raster read_envi(const detail::mapped_file& header_file, detail::mapped_file data, const file_opener& unpack) {
+raster read_envi(const support::mapped_file& header_file, support::mapped_file data, const file_opener& unpack) {
     envi_header header(header_file);
-    const detail::stored_array promised = promised_array(header_file, header);
+    const stored_array promised = promised_array(header_file, header);
     if (whole_entry(header_file, header, "file compression", 0) != 0) data = unpack(data.name());
     header.entries.erase("file compression");
     const std::size_t offset = whole_entry(header_file, header, "header offset", 0);
@@ -108,7 +108,7 @@ raster read_envi(const detail::mapped_file& header_file, detail::mapped_file dat
     std::vector<std::string> files{header_file.name(), data.name()};
     for (const std::string ending : {".aux.xml", ".msk"}) {
         if (!std::filesystem::is_regular_file(data.name() + ending)) continue;
-        const detail::mapped_file sidecar(files.emplace_back(data.name() + ending));
+        const support::mapped_file sidecar(files.emplace_back(data.name() + ending));
         source.folder->add("input" + ending, sidecar.bytes(), sidecar.owner());
     }
     const dataset image = source.open(GDAL_OF_RASTER, {"ENVI"});
@@ -125,7 +125,7 @@ raster read_envi(const detail::mapped_file& header_file, detail::mapped_file dat
     for (const std::string key : {"map info", "projection info", "coordinate system string"}) {
         const auto entry = header.entries.find(key);
         if (entry != header.entries.end() && entry->second.find('}') == std::string::npos)
-            r.place.envi_entries += detail::concat(key, " = {", entry->second, "}\n");
+            r.place.envi_entries += support::concat(key, " = {", entry->second, "}\n");
     }
     return r;
 }

@@ -19,7 +19,7 @@ bool is_single(std::string_view key) {
 
 } // namespace
 
-envi_header::envi_header(const detail::mapped_file& file) {
+envi_header::envi_header(const support::mapped_file& file) {
     std::string_view text = trimmed(without_byte_order_mark(file.bytes()));
     file.require(lower_case(text.substr(0, 4)) == "envi", "this is not an ENVI header: it does not start with ENVI");
     file.require(file.bytes().size() <= 1 << 24, "the header is longer than the limit of 16 MB");
@@ -29,8 +29,8 @@ envi_header::envi_header(const detail::mapped_file& file) {
         const std::size_t equals = line.find('=');
         if (line.starts_with(';') || equals == std::string_view::npos) continue;
         std::string key;
-        for (const auto word : detail::words(line.substr(0, equals), " \t_"))
-            key += detail::concat(key.empty() ? "" : " ", lower_case(word));
+        for (const auto word : support::words(line.substr(0, equals), " \t_"))
+            key += support::concat(key.empty() ? "" : " ", lower_case(word));
         std::string_view value = trimmed(line.substr(equals + 1));
         if (value.starts_with('{') || (value.empty() && trimmed(text.substr(0, 80)).starts_with('{'))) {
             const std::size_t open = from.find('{');
@@ -51,7 +51,7 @@ std::string envi_header::text() const {
         "class lookup", "data gain values", "data offset values",       "major frame offsets"};
     std::string text = "ENVI\n";
     for (const auto& [key, value] : entries) {
-        if (is_single(key)) text += detail::concat(key, " = ", value.substr(0, value.find_first_of("{\r\n")), "\n");
+        if (is_single(key)) text += support::concat(key, " = ", value.substr(0, value.find_first_of("{\r\n")), "\n");
         if (std::ranges::count(lists, key) == 0) continue;
         text += key + " = {";
         for (const char c : value) text += c == ',' ? std::string(",\n") : std::string(1, c);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <map>
 #include <string>
@@ -12,7 +12,7 @@ namespace starling::cli {
 /// GDAL 3.6 takes an indented or oddly spaced key for a missing one, which it replaces by a default, and it knows no
 /// comments, byte-order marks or long lines. So it is given `text()` in the place of the file.
 struct envi_header {
-    explicit envi_header(const detail::mapped_file& file);
+    explicit envi_header(const support::mapped_file& file);
 
     [[nodiscard]] std::string text() const;
 

@@ -3,7 +3,7 @@
 #include "gdal/georeference.hpp"
 #include "gdal/readers.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <ogrsf_frmts.h>
 
@@ -45,7 +45,7 @@ bool cover(const OGRGeometry& feature, const pixel_mapping& mapping, const grid&
 }
 
 struct layer_shapes {
-    detail::mapped_file file;
+    support::mapped_file file;
     std::vector<geometry> shapes; ///< null for a feature without one
     OGREnvelope box;
     std::string crs;
@@ -61,17 +61,17 @@ struct layer_shapes {
         file.require(inside > 0, "its shapes do not overlap the scene: they cover ", extent_text(box, crs),
                      ", and the scene ", extent_text(place));
         if (inside < shapes.size())
-            detail::note(file.name(), ": ", shapes.size() - inside, " of ", shapes.size(),
-                         " shapes lie outside the scene");
+            support::note(file.name(), ": ", shapes.size() - inside, " of ", shapes.size(),
+                          " shapes lie outside the scene");
     }
 };
 
-OGRLayer& layer_named(const detail::mapped_file& file, GDALDataset& data, const std::string& name) {
+OGRLayer& layer_named(const support::mapped_file& file, GDALDataset& data, const std::string& name) {
     std::vector<OGRLayer*> found;
     std::string listed;
     for (OGRLayer* const layer : data.GetLayers()) {
         if (layer->GetGeomType() == wkbNone) continue;
-        listed += detail::concat(listed.empty() ? "" : ", ", shown(layer->GetName()));
+        listed += support::concat(listed.empty() ? "" : ", ", shown(layer->GetName()));
         if (name.empty() || name == layer->GetName()) found.push_back(layer);
     }
     file.require(!listed.empty(), "it holds no polygons or points");
@@ -83,7 +83,7 @@ OGRLayer& layer_named(const detail::mapped_file& file, GDALDataset& data, const 
 
 } // namespace
 
-feature_layer read_features(const detail::mapped_file& file, const std::string& layer_name) {
+feature_layer read_features(const support::mapped_file& file, const std::string& layer_name) {
     const gdal_file source = gdal_file_for(file);
     const dataset data = source.open(GDAL_OF_VECTOR, {"GeoJSON", "ESRI Shapefile", "GPKG"});
     OGRLayer& layer = layer_named(file, *data, layer_name);
@@ -106,7 +106,7 @@ feature_layer read_features(const detail::mapped_file& file, const std::string& 
     // GeoJSON is in degrees unless it says otherwise, which writers of projected coordinates often do not.
     const bool degrees = layer.GetSpatialRef() != nullptr && layer.GetSpatialRef()->IsGeographic() != 0;
     if (degrees && std::max({-all.box.MinX / 4, all.box.MaxX / 4, -all.box.MinY, all.box.MaxY}) > 90.5) {
-        detail::note(file.name(), ": its coordinates cannot be degrees, so they are taken as the scene's");
+        support::note(file.name(), ": its coordinates cannot be degrees, so they are taken as the scene's");
         all.crs.clear();
     }
     found.rasterize = all;

@@ -1,6 +1,6 @@
 #include "gdal/georeference.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <gdal_alg.h>
 #include <gdalwarper.h>
@@ -26,14 +26,14 @@ bool is_on_earth(const std::string& wkt) {
 }
 
 template <std::floating_point T>
-detail::stored_array blank_image(const grid& place, std::size_t bands) {
+stored_array blank_image(const grid& place, std::size_t bands) {
     const auto values =
         std::make_shared<std::vector<T>>(place.rows * place.columns * bands, std::numeric_limits<T>::quiet_NaN());
-    detail::stored_array a{reinterpret_cast<const char*>(values->data()),
-                           detail::number_format::of<T>(),
-                           {place.rows, place.columns, bands},
-                           {},
-                           values};
+    stored_array a{reinterpret_cast<const char*>(values->data()),
+                   element_type::of<T>(),
+                   {place.rows, place.columns, bands},
+                   {},
+                   values};
     a.pack(false);
     return a;
 }
@@ -77,11 +77,11 @@ void set_grid(GDALDataset& data, const grid& place) {
 }
 
 std::string extent_text(const OGREnvelope& box, const std::string& crs) {
-    const auto number = [](double x) { return detail::to_text(x, std::chars_format::general, 8); };
+    const auto number = [](double x) { return support::to_text(x, std::chars_format::general, 8); };
     const OGRSpatialReference system = crs_from(crs);
-    return detail::concat("x ", number(box.MinX), " to ", number(box.MaxX), ", y ", number(box.MinY), " to ",
-                          number(box.MaxY), " in ",
-                          system.GetName() != nullptr ? system.GetName() : "no stated coordinate system");
+    return support::concat("x ", number(box.MinX), " to ", number(box.MaxX), ", y ", number(box.MinY), " to ",
+                           number(box.MaxY), " in ",
+                           system.GetName() != nullptr ? system.GetName() : "no stated coordinate system");
 }
 
 std::string extent_text(const grid& place) {
@@ -96,7 +96,7 @@ std::string extent_text(const grid& place) {
     return extent_text(box, place.crs);
 }
 
-pixel_mapping::pixel_mapping(const detail::mapped_file& file, grid from, grid to) {
+pixel_mapping::pixel_mapping(const support::mapped_file& file, grid from, grid to) {
     if (!is_on_earth(from.crs) || !is_on_earth(to.crs)) from.crs = to.crs = "";
     CPLStringList options;
     if (!from.is_placed()) options.SetNameValue("SRC_METHOD", "NO_GEOTRANSFORM");
@@ -115,13 +115,13 @@ bool pixel_mapping::operator()(double& column, double& row) const {
     return worked != 0 && std::isfinite(column) && std::isfinite(row);
 }
 
-detail::stored_array resampled(const detail::mapped_file& file, GDALDataset& data, std::vector<int> bands, int alpha,
-                               const grid& from, const grid& to) {
-    const detail::number_format stored = format_of(data.GetRasterBand(bands[0])->GetRasterDataType());
+stored_array resampled(const support::mapped_file& file, GDALDataset& data, std::vector<int> bands, int alpha,
+                       const grid& from, const grid& to) {
+    const element_type stored = format_of(data.GetRasterBand(bands[0])->GetRasterDataType());
     const bool fits_float = stored.bytes <= (stored.kind == 'f' ? 4 : 2);
-    detail::require_memory(static_cast<double>(to.rows * to.columns * bands.size()) * (fits_float ? 4 : 8),
-                           file.name());
-    detail::stored_array a = fits_float ? blank_image<float>(to, bands.size()) : blank_image<double>(to, bands.size());
+    support::require_memory(static_cast<double>(to.rows * to.columns * bands.size()) * (fits_float ? 4 : 8),
+                            file.name());
+    stored_array a = fits_float ? blank_image<float>(to, bands.size()) : blank_image<double>(to, bands.size());
     const dataset target = empty_dataset(to);
     add_bands(*target, a);
 
@@ -154,7 +154,7 @@ detail::stored_array resampled(const detail::mapped_file& file, GDALDataset& dat
     target->FlushCache();
 
     bool overlaps = false;
-    detail::with_reader(a.format, [&](auto read) {
+    with_reader(a.format, [&](auto read) {
         for (std::size_t pixel = 0; pixel < to.rows * to.columns && !overlaps; ++pixel)
             overlaps = !std::isnan(read(a.data + pixel * a.steps[1]));
     });

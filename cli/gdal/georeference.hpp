@@ -25,7 +25,7 @@ std::string extent_text(const grid& place);
 /// Maps the pixels of one grid to those of another. Where either has no coordinate system, the two share one.
 class pixel_mapping {
 public:
-    pixel_mapping(const detail::mapped_file& file, grid from, grid to);
+    pixel_mapping(const support::mapped_file& file, grid from, grid to);
 
     /// False where the point has no place on the other grid.
     bool operator()(double& column, double& row) const;
@@ -38,7 +38,7 @@ private:
 };
 
 /// Some `bands` of a dataset that lies on one grid, counted from 1, on another grid: see `raster::resample`.
-detail::stored_array resampled(const detail::mapped_file& file, GDALDataset& data, std::vector<int> bands, int alpha,
-                               const grid& from, const grid& to);
+stored_array resampled(const support::mapped_file& file, GDALDataset& data, std::vector<int> bands, int alpha,
+                       const grid& from, const grid& to);
 
 } // namespace starling::cli

@@ -3,7 +3,7 @@
 #include "gdal/palette.hpp"
 #include "gdal/readers.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 
@@ -11,18 +11,18 @@ namespace starling::cli {
 namespace {
 
 /// A cut file would otherwise be found out only when all before the cut had been read.
-void require_last_block(const detail::mapped_file& file, GDALDataset& data) {
+void require_last_block(const support::mapped_file& file, GDALDataset& data) {
     GDALRasterBand& band = *data.GetRasterBand(data.GetRasterCount());
     int columns = 0;
     int rows = 0;
     band.GetBlockSize(&columns, &rows);
-    const std::string block = detail::concat((band.GetXSize() - 1) / columns, "_", (band.GetYSize() - 1) / rows);
+    const std::string block = support::concat((band.GetXSize() - 1) / columns, "_", (band.GetYSize() - 1) / rows);
     const auto number = [&](const std::string& name) {
-        return detail::parse_number<double>(item_of(band, name + block, "TIFF")).value_or(0);
+        return support::parse_number<double>(item_of(band, name + block, "TIFF")).value_or(0);
     };
     const double end = number("BLOCK_OFFSET_") + number("BLOCK_SIZE_");
     file.require(end <= static_cast<double>(file.bytes().size()), "the file is truncated: its header promises ",
-                 detail::to_text(end, std::chars_format::fixed), " bytes, but it has ", file.bytes().size());
+                 support::to_text(end, std::chars_format::fixed), " bytes, but it has ", file.bytes().size());
 }
 
 /// A TIFF of several pages is an array with the pages as its first axis, as tifffile writes one. If it is placed, they
@@ -32,16 +32,16 @@ void join_pages(raster& r, const gdal_file& source, GDALDataset& first) {
     if (pages < 2) return;
     source.file.require(pages <= 10'000, "it has ", pages, " pages; the limit is 10000");
     const auto page = [&](std::size_t number) {
-        const gdal_file named{source.file, detail::concat("GTIFF_DIR:", number + 1, ":", source.path), source.folder};
+        const gdal_file named{source.file, support::concat("GTIFF_DIR:", number + 1, ":", source.path), source.folder};
         return tiled_image(named, {"GTiff"}, *named.open(GDAL_OF_RASTER, {"GTiff"}));
     };
     const shape lengths = r.array.shape;
     if (page(1).array.shape != lengths) return;
-    detail::stored_array all = r.array;
+    stored_array all = r.array;
     all.shape.insert(all.shape.begin(), pages);
     require_plausible_size(source.file, all);
-    detail::require_memory(all.bytes(), source.file.name());
-    const auto values = std::make_shared<detail::shared_array<char>>(static_cast<std::size_t>(all.bytes()));
+    support::require_memory(all.bytes(), source.file.name());
+    const auto values = std::make_shared<support::shared_array<char>>(static_cast<std::size_t>(all.bytes()));
     const auto size = static_cast<std::size_t>(r.array.bytes());
     const auto mask = std::make_shared<std::vector<std::uint8_t>>();
     for (std::size_t number = 0; number < pages; ++number) {
@@ -71,7 +71,7 @@ void join_pages(raster& r, const gdal_file& source, GDALDataset& first) {
 
 } // namespace
 
-raster read_image(const detail::mapped_file& file, bool as_labels) {
+raster read_image(const support::mapped_file& file, bool as_labels) {
     const std::vector<const char*> drivers{"GTiff", "PNG", "JPEG", "JP2OpenJPEG"};
     const gdal_file source = gdal_file_for(file);
     const dataset data = source.open(GDAL_OF_RASTER, drivers);

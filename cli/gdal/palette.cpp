@@ -14,7 +14,7 @@ using lookup = std::vector<std::vector<int>>;
 /// Replaces each pixel of a raster of one band by its entry, of `width` values.
 void look_up(raster& r, const lookup& entries, std::size_t width) {
     r.array.shape[2] = width;
-    r.array.format = detail::number_format::of<int>();
+    r.array.format = element_type::of<int>();
     r.coding = {band_coding{}};
     r.resample = {};
     r.open_tiles = [open = r.open_tiles, entries, width]() -> tile_reader {
@@ -22,7 +22,7 @@ void look_up(raster& r, const lookup& entries, std::size_t width) {
             tile t = read(w);
             const auto values = std::make_shared<std::vector<int>>(w.rows * w.columns * width);
             t.mask.resize(w.rows * w.columns, 1);
-            detail::with_reader(t.values.format, [&](auto get) {
+            with_reader(t.values.format, [&](auto get) {
                 for (std::size_t i = 0; i < t.mask.size(); ++i) {
                     const auto place = static_cast<double>(get(t.values.data + i * t.values.steps[1]));
                     const bool listed = place >= 0 && place < static_cast<double>(entries.size());
@@ -31,7 +31,7 @@ void look_up(raster& r, const lookup& entries, std::size_t width) {
                 }
             });
             t.values = {reinterpret_cast<const char*>(values->data()),
-                        detail::number_format::of<int>(),
+                        element_type::of<int>(),
                         {w.rows, w.columns, width},
                         {},
                         values};

@@ -6,10 +6,10 @@
 // The module's functions, which `gdal_module` describes.
 namespace starling::cli {
 
-raster read_image(const detail::mapped_file& file, bool as_labels);
-raster read_envi(const detail::mapped_file& header, detail::mapped_file data, const file_opener& unpack);
-array_file open_arrays(const detail::mapped_file& file);
-feature_layer read_features(const detail::mapped_file& file, const std::string& layer);
+raster read_image(const support::mapped_file& file, bool as_labels);
+raster read_envi(const support::mapped_file& header, support::mapped_file data, const file_opener& unpack);
+array_file open_arrays(const support::mapped_file& file);
+feature_layer read_features(const support::mapped_file& file, const std::string& layer);
 std::map<std::string, std::string> encode_map(map_format format, const map_image& image);
 
 /// An image whose tiles these drivers will read. `data` has been opened by them.

@@ -4,7 +4,7 @@
 #include "gdal/georeference.hpp"
 #include "gdal/readers.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 
@@ -73,7 +73,7 @@ band_coding coding_of(GDALRasterBand& band) {
 }
 
 /// Whole blocks, of about 4 MB together.
-window tile_size_of(GDALDataset& data, const detail::stored_array& a) {
+window tile_size_of(GDALDataset& data, const stored_array& a) {
     int columns = 0;
     int rows = 0;
     data.GetRasterBand(1)->GetBlockSize(&columns, &rows);
@@ -86,15 +86,15 @@ window tile_size_of(GDALDataset& data, const detail::stored_array& a) {
 
 class band_reader {
 public:
-    band_reader(gdal_file source, dataset data, band_roles roles, const detail::number_format& format)
+    band_reader(gdal_file source, dataset data, band_roles roles, const element_type& format)
         : source_(std::move(source)), data_(std::move(data)), roles_(std::move(roles)), format_(format) {}
 
     tile operator()(const window& w) {
         tile t{{nullptr, format_, {w.rows, w.columns, roles_.values.size()}, {}, {}}};
-        detail::stored_array& a = t.values;
-        detail::require_memory(a.bytes(), source_.file.name());
+        stored_array& a = t.values;
+        support::require_memory(a.bytes(), source_.file.name());
         if (a.bytes() > static_cast<double>(buffer_.size()))
-            buffer_ = detail::shared_array<char>(static_cast<std::size_t>(a.bytes()));
+            buffer_ = support::shared_array<char>(static_cast<std::size_t>(a.bytes()));
         a.data = buffer_.data();
         a.pack(false);
         if (item_of(*data_, "INTERLEAVE", "IMAGE_STRUCTURE") != "PIXEL")
@@ -119,8 +119,8 @@ private:
     gdal_file source_;
     dataset data_;
     band_roles roles_;
-    detail::number_format format_;
-    detail::shared_array<char> buffer_;
+    element_type format_;
+    support::shared_array<char> buffer_;
 };
 
 } // namespace
@@ -150,7 +150,7 @@ raster tiled_image(const gdal_file& source, const std::vector<const char*>& driv
     };
     r.resample = [source, drivers, roles, from = r.place](const grid& to) {
         const dataset again = source.open(GDAL_OF_RASTER, drivers);
-        detail::stored_array a = resampled(source.file, *again, roles.values, roles.alpha, from, to);
+        stored_array a = resampled(source.file, *again, roles.values, roles.alpha, from, to);
         if (has_signed_bytes(*again)) {
             for (float& value :
                  std::span(reinterpret_cast<float*>(const_cast<char*>(a.data)), to.rows * to.columns * a.shape[2]))

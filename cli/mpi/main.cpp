@@ -5,7 +5,7 @@
 #include "mpi/shared_npy.hpp"
 
 #include <knn/distributed/kd_tree.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <array>
 #include <cstddef>
@@ -24,8 +24,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::require;
 using detail::mpi::communicator;
+using support::require;
 using flag_values = std::map<std::string, std::string>;
 
 constexpr const char* usage = R"(usage: mpirun -n RANKS starling-knn-mpi POINTS --queries FILE -k N [OUTPUTS]
@@ -134,7 +134,7 @@ int main(int argc, char** argv) {
     try {
         starling::cli::run(ranks, argc, argv);
     } catch (const starling::error& problem) { // every rank has it
-        if (ranks.rank() == 0) starling::detail::say(problem.what());
+        if (ranks.rank() == 0) support::say(problem.what());
         const bool misuse = dynamic_cast<const starling::argument_error*>(&problem) != nullptr;
         status = misuse ? exit_status::wrong_usage : exit_status::failed;
     }

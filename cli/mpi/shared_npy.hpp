@@ -1,12 +1,12 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/memory.hpp>
+#include "formats/npy.hpp"
 #include <starling/detail/mpi/collectives.hpp>
 #include <starling/detail/mpi/communicator.hpp>
-#include <starling/detail/npy.hpp>
-#include <starling/detail/output_file.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/output_file.hpp>
 
 #include <Eigen/Core>
 
@@ -23,8 +23,8 @@ namespace starling::cli {
 class npy_share {
 public:
     npy_share(const detail::mpi::communicator& ranks, const std::string& path) : ranks_(ranks), path_(path) {
-        const detail::mapped_file file(path);
-        array_ = detail::read_npy(file);
+        const support::mapped_file file(path);
+        array_ = read_npy(file);
         file.require(array_.shape.size() == 1 || array_.shape.size() == 2, "it has ", array_.shape.size(),
                      " axes; give a matrix with a point in each row");
         array_.shape.resize(2, 1);
@@ -36,7 +36,7 @@ public:
         rows_ = start_of(ranks.rank() + 1) - first_;
     }
 
-    [[nodiscard]] const detail::number_format& format() const { return array_.format; }
+    [[nodiscard]] const element_type& format() const { return array_.format; }
 
     [[nodiscard]] std::size_t all_rows() const { return array_.shape[0]; }
 
@@ -45,12 +45,12 @@ public:
     [[nodiscard]] row_matrix<T> read() const {
         row_matrix<T> own;
         ranks_.together([&] {
-            detail::require_memory(static_cast<double>(rows_ * array_.shape[1] * sizeof(T)), path_);
+            support::require_memory(static_cast<double>(rows_ * array_.shape[1] * sizeof(T)), path_);
             own = converted<T>();
             for (Eigen::Index row = 0; row < own.rows(); ++row) {
                 if (!own.row(row).allFinite())
-                    throw file_error(detail::concat(path_, ": row ", first_ + static_cast<std::size_t>(row),
-                                                    " is not finite; drop or fill it"));
+                    throw file_error(support::concat(path_, ": row ", first_ + static_cast<std::size_t>(row),
+                                                     " is not finite; drop or fill it"));
             }
         });
         return own;
@@ -60,7 +60,7 @@ private:
     template <class T>
     [[nodiscard]] row_matrix<T> converted() const {
         row_matrix<T> own(rows_, array_.shape[1]);
-        detail::with_reader(array_.format, [&](auto number_at) {
+        with_reader(array_.format, [&](auto number_at) {
             T* to = own.data();
             for (std::size_t row = first_; row < first_ + rows_; ++row) {
                 for (std::size_t column = 0; column < array_.shape[1]; ++column) {
@@ -74,7 +74,7 @@ private:
 
     detail::mpi::communicator ranks_;
     std::string path_;
-    detail::stored_array array_;
+    stored_array array_;
     std::size_t first_ = 0;
     std::size_t rows_ = 0;
 };
@@ -86,18 +86,18 @@ public:
         ranks.together([&] {
             if (ranks.rank() != 0) return;
             draft_ = file_.emplace(path).draft().string();
-            detail::require(!draft_.empty(), path, ": this is not a regular file");
+            support::require(!draft_.empty(), path, ": this is not a regular file");
         });
         ranks.broadcast(draft_, 0);
     }
 
     /// `columns` is empty for a vector.
-    template <detail::number T>
+    template <support::number T>
     void write(std::span<const T> own, Eigen::Index rows, std::optional<std::size_t> columns) {
         namespace mpi = detail::mpi;
         std::vector<std::size_t> shape{static_cast<std::size_t>(mpi::reduced<std::int64_t>(ranks_, rows, MPI_SUM))};
         if (columns) shape.push_back(*columns);
-        const std::string header = detail::npy_header<T>(shape);
+        const std::string header = npy_header<T>(shape);
         const std::int64_t before = mpi::sums_below(ranks_, {static_cast<std::int64_t>(own.size_bytes())}).front();
         MPI_File handle = MPI_FILE_NULL;
         ranks_.together(
@@ -127,7 +127,7 @@ public:
 
 private:
     detail::mpi::communicator ranks_;
-    std::optional<detail::output_file> file_; ///< on rank 0
+    std::optional<support::output_file> file_; ///< on rank 0
     std::string draft_;
 };
 

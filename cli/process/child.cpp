@@ -1,6 +1,6 @@
 #include "process/child.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <array>
 #include <cerrno>
@@ -128,9 +128,9 @@ bool child::ended(bool wait, std::string& fault) const {
     if (info.si_pid == 0) return false;
     if (info.si_code != CLD_EXITED) {
         const char* const name = sigdescr_np(info.si_status);
-        fault = detail::concat("was ended by signal ", info.si_status, " (", name != nullptr ? name : "unnamed", ")");
+        fault = support::concat("was ended by signal ", info.si_status, " (", name != nullptr ? name : "unnamed", ")");
     } else if (info.si_status != 0) {
-        fault = detail::concat("exited with status ", info.si_status);
+        fault = support::concat("exited with status ", info.si_status);
     }
     return true;
 }

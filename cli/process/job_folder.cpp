@@ -2,7 +2,7 @@
 
 #include "process/child.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <cerrno>
 #include <cstdlib>
@@ -27,7 +27,7 @@ std::unique_lock<std::shared_mutex> lock_if_executable(fs::perms mode) {
 
 job_folder::job_folder(std::uint64_t job, int depth) {
     const fs::path here = fs::current_path();
-    std::string name = here / detail::concat("starling-job-", job, "-XXXXXX");
+    std::string name = here / support::concat("starling-job-", job, "-XXXXXX");
     if (mkdtemp(name.data()) == nullptr)
         throw std::system_error(errno, std::generic_category(), "cannot make a folder in " + here.string());
     top_ = place_ = name;

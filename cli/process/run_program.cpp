@@ -2,8 +2,8 @@
 
 #include "process/pipe_ends.hpp"
 
-#include <starling/detail/threads.hpp>
 #include <starling/error.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <array>
@@ -22,7 +22,7 @@ namespace starling::cli {
 namespace {
 
 /// Reads what is there now, up to what a pipe can hold, and keeps the end of it. Closes the pipe at its end.
-void drain(detail::descriptor& pipe, std::string& text, const std::function<void(std::string_view)>& listener) {
+void drain(support::descriptor& pipe, std::string& text, const std::function<void(std::string_view)>& listener) {
     constexpr std::size_t kept = 65'536;
     std::array<char, kept> buffer; // NOLINT(*-member-init): read fills it
     for (int turn = 0; turn < 17 && pipe.get() >= 0; ++turn) {
@@ -60,7 +60,7 @@ std::filesystem::path find_program(const std::string& name) {
 void prepare_to_run() {
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL)); // if our parent ignores it, exit statuses are thrown away
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) { // each program takes up to six descriptors
-        files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 6 * detail::max_threads + 64));
+        files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 6 * support::max_threads + 64));
         setrlimit(RLIMIT_NOFILE, &files);
     }
 }

@@ -1,7 +1,7 @@
 #include "process/value_file.hpp"
 
-#include <starling/detail/descriptor.hpp>
 #include <starling/error.hpp>
+#include <starling/support/descriptor.hpp>
 
 #include <cerrno>
 #include <cstddef>
@@ -20,7 +20,7 @@ value_file::value_file(fs::path path) : path_(std::move(path)) {
     if (!exists(symlink_status(path_))) return;
     if (exists(path_) && !is_regular_file(path_)) throw file_error(path_.string() + ": this is not a regular file");
     std::string name = path_.string() + ".before-XXXXXX";
-    if (detail::descriptor(mkstemp(name.data())).get() < 0)
+    if (support::descriptor(mkstemp(name.data())).get() < 0)
         throw std::system_error(errno, std::generic_category(), "cannot set aside " + path_.string());
     fs::rename(path_, name);
     earlier_ = name;
@@ -60,7 +60,7 @@ fs::path lock_name(const fs::path& path) {
 } // namespace
 
 value_file_lock::value_file_lock(const fs::path& path)
-    : path_(lock_name(path)), lock_(path_, detail::file_lock::manner::try_once) {
+    : path_(lock_name(path)), lock_(path_, support::file_lock::manner::try_once) {
     if (!lock_.held()) {
         throw file_error(path.string() + ": another run or worker takes its value from this file; start this one in "
                                          "another folder, or give each job its own with --template");

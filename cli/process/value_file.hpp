@@ -3,7 +3,7 @@
 #include "formats/program_output.hpp"
 
 #include <asyncopt/outcome.hpp>
-#include <starling/detail/file_lock.hpp>
+#include <starling/support/file_lock.hpp>
 
 #include <filesystem>
 
@@ -44,7 +44,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    detail::file_lock lock_;
+    support::file_lock lock_;
 };
 
 } // namespace starling::cli

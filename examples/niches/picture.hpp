@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/output_file.hpp>
+#include <starling/support/output_file.hpp>
 
 #include <Eigen/Core>
 #include <stb/stb_image_write.h>
@@ -29,7 +29,7 @@ inline void save_picture(const std::filesystem::path& path, const Eigen::MatrixX
     };
     if (stbi_write_png_to_func(append, &png, width, height, 1, pixels.data(), width) == 0)
         throw std::runtime_error("cannot encode " + path.string());
-    starling::detail::output_file file(path);
+    starling::support::output_file file(path);
     file.write(png);
     file.commit();
 }

@@ -3,7 +3,7 @@
 #include <asyncopt/solution.hpp>
 #include <asyncopt/spaces/bit_string.hpp>
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -38,8 +38,8 @@ Eigen::VectorXd hamming_map(const Run& run, const bit_string& reference) {
 /// is dead or empty, or whose neighbours all are.
 template <bit_population Run, topology Topology>
 Eigen::VectorXd hamming_map(const Run& run, const Topology& graph) {
-    starling::detail::require(graph.size() == run.population(), "asyncopt::hamming_map: the topology has ",
-                              graph.size(), " cells but the population has ", run.population());
+    support::require(graph.size() == run.population(), "asyncopt::hamming_map: the topology has ", graph.size(),
+                     " cells but the population has ", run.population());
     Eigen::VectorXd map(graph.size());
     for (int cell = 0; cell < graph.size(); ++cell) {
         const auto own = run.member(cell);
@@ -59,8 +59,8 @@ Eigen::VectorXd hamming_map(const Run& run, const Topology& graph) {
 template <bit_population Sweep>
     requires requires(Sweep& run) { run.step(); }
 Eigen::MatrixXd time_space_map(Sweep& run, std::int64_t generations) {
-    starling::detail::require_between("asyncopt::time_space_map", "generations", generations, 0,
-                                      1'000'000'000 / run.population());
+    support::require_between("asyncopt::time_space_map", "generations", generations, 0,
+                             1'000'000'000 / run.population());
     Eigen::MatrixXd map(generations, run.population());
     Eigen::Index rows = 0;
     while (rows < generations && run.step()) map.row(rows++) = hamming_map(run, run.topology()).transpose();

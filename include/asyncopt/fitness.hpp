@@ -2,7 +2,7 @@
 
 #include <asyncopt/job.hpp>
 #include <asyncopt/site.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -49,7 +49,7 @@ detail::per_worker_fitness<Factory> per_worker(Factory factory) {
 /// A size of 0 means 32, or fewer if the budget is small.
 template <std::move_constructible Function>
 detail::batch_fitness<Function> batch(Function function, std::int64_t size = 0) {
-    starling::detail::require_between("asyncopt::batch", "size", size, 0, 1'000'000);
+    support::require_between("asyncopt::batch", "size", size, 0, 1'000'000);
     return {std::move(function), size};
 }
 

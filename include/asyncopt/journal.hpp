@@ -17,7 +17,7 @@
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <chrono>
 #include <cmath>
@@ -202,9 +202,9 @@ private:
         recorded_noise_ = search().noisy();
         if (!reader.torn_note().empty()) notes_.push_back(reader.torn_note());
         if (inside_.adopted() == 0) return;
-        notes_.push_back(starling::detail::concat(
-            file.path.string(), ": it was written with another updater, validator, release or processor, so ",
-            inside_.adopted(), " results were adopted instead of replayed; none is lost"));
+        notes_.push_back(support::concat(file.path.string(),
+                                         ": it was written with another updater, validator, release or processor, so ",
+                                         inside_.adopted(), " results were adopted instead of replayed; none is lost"));
     }
 
     void start_sitting(const search_options& options, const std::string& recorded_limits) {
@@ -257,9 +257,7 @@ private:
 
     void add_note(entry event, std::string_view note) { add({.event = event, .note = detail::text_cell(note)}); }
 
-    void add_format() {
-        add_note(entry::format, starling::detail::concat(detail::journal_magic, detail::journal_version));
-    }
+    void add_format() { add_note(entry::format, support::concat(detail::journal_magic, detail::journal_version)); }
 
     /// What a reader could not tell from the results without replaying them.
     void add_changes() {
@@ -272,8 +270,8 @@ private:
         if (!best || std::exchange(recorded_best_, detail::mark_of(best)) == detail::mark_of(best)) return;
         add({.event = entry::best,
              .value = best->value,
-             .constraints = best->violation > 0 ? starling::detail::to_text(best->violation) : "",
-             .note = best->samples > 1 ? starling::detail::concat("mean of ", best->samples) : "",
+             .constraints = best->violation > 0 ? support::to_text(best->violation) : "",
+             .note = best->samples > 1 ? support::concat("mean of ", best->samples) : "",
              .x = cells_of(best->x)});
     }
 

@@ -12,7 +12,7 @@
 #include <asyncopt/search.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/validators/validator.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 #include <cstdint>

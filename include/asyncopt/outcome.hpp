@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -40,8 +40,8 @@ public:
         if (!failed() || !cause_.empty()) return cause_;
         const bool feasible = violation() == 0;
         const double number = feasible ? value_ : violation();
-        return starling::detail::concat(feasible ? "the fitness returned " : "a constraint was ",
-                                        std::isnan(number) ? "NaN" : starling::detail::to_text(number));
+        return support::concat(feasible ? "the fitness returned " : "a constraint was ",
+                               std::isnan(number) ? "NaN" : support::to_text(number));
     }
 
 private:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/fitness.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -38,9 +38,9 @@ struct partial_sum {
 /// a random `share` of the terms, drawn from its seed, and scales that so that its mean is the whole sum.
 template <std::copy_constructible Term>
 detail::partial_sum<Term> partial_evaluation(Term term, std::int64_t terms, double share) {
-    starling::detail::require_between("asyncopt::partial_evaluation", "terms", terms, 1, 1'000'000'000);
-    starling::detail::require(share > 0 && share <= 1, "asyncopt::partial_evaluation: share = ", share,
-                              " is out of range; use above 0, up to 1");
+    support::require_between("asyncopt::partial_evaluation", "terms", terms, 1, 1'000'000'000);
+    support::require_setting(share > 0 && share <= 1, "asyncopt::partial_evaluation", "share", share,
+                             " is out of range; use above 0, up to 1");
     return {std::move(term), terms, std::max<std::int64_t>(1, std::llround(share * static_cast<double>(terms)))};
 }
 

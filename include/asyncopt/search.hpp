@@ -16,9 +16,9 @@
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <asyncopt/validators/validator.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/error.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -79,7 +79,7 @@ public:
     /// No job of theirs then expires, and `try_ask` may keep a check or a repeat for another worker than the one who
     /// asks. Throws argument_error if they are too few for the quorum. 0 takes the promise back.
     void set_pool_size(std::int64_t workers) {
-        starling::detail::require_between("asyncopt::search", "the pool's size", workers, 0, 1'000'000'000);
+        support::require_between("asyncopt::search", "the pool's size", workers, 0, 1'000'000'000);
         if constexpr (validated) {
             state_.validation.set_pool_size(workers);
             if (workers < state_.workers.promised()) state_.validation.appellants().close_all(); // one may be gone
@@ -161,7 +161,7 @@ public:
     /// What a cell of a `cellular` or `panmictic` population holds, validated or not. Nothing if it is dead or empty,
     /// or the updater does not show its members.
     [[nodiscard]] std::optional<solution<genome_type>> member(std::int64_t cell) const {
-        starling::detail::require_between("asyncopt::search", "cell", cell, 0, population() - 1);
+        support::require_between("asyncopt::search", "cell", cell, 0, population() - 1);
         return state_.plan.member(static_cast<int>(cell));
     }
 

@@ -10,9 +10,9 @@
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/sweep_options.hpp>
 #include <asyncopt/updaters/cellular.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -41,13 +41,13 @@ public:
     /// Throws argument_error for settings that cannot work.
     sweep(Fitness fitness, const Space& space, const Cellular& cells, sweep_options options = {})
         : grid_(std::move(fitness), space, cells), options_(std::move(options)) {
-        starling::detail::require_at_least(call, "max_evaluations", options_.max_evaluations, 0);
-        starling::detail::require(!std::isnan(options_.target.value_or(0)), call,
-                                  ": target = nan can never be met; give a number or leave it unset");
-        starling::detail::require_at_least(call, "max_initial_failures", options_.max_initial_failures, 0);
+        support::require_at_least(call, "max_evaluations", options_.max_evaluations, 0);
+        support::require(!std::isnan(options_.target.value_or(0)), call,
+                         ": target = nan can never be met; give a number or leave it unset");
+        support::require_at_least(call, "max_initial_failures", options_.max_initial_failures, 0);
         if (options_.max_initial_failures == 0)
             options_.max_initial_failures = std::max<std::int64_t>(1000, 10 * std::int64_t{grid_.rules().living()});
-        options_.threads = starling::detail::thread_count(call, options_.threads);
+        options_.threads = support::thread_count(call, options_.threads);
         if (options_.max_evaluations == 0) options_.max_evaluations = 1000 * std::int64_t{grid_.rules().living()};
     }
 
@@ -70,8 +70,8 @@ public:
         so_far_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         if (so_far_.failures == so_far_.evaluations &&
             so_far_.failures >= std::min(options_.max_initial_failures, options_.max_evaluations)) {
-            throw fitness_error(starling::detail::concat(call, ": all ", so_far_.failures,
-                                                         " evaluations failed; the first: ", so_far_.first_failure));
+            throw fitness_error(support::concat(call, ": all ", so_far_.failures,
+                                                " evaluations failed; the first: ", so_far_.first_failure));
         }
         return true;
     }
@@ -105,7 +105,7 @@ public:
 
     /// What a cell holds; nothing if it is dead or empty.
     [[nodiscard]] std::optional<solution<genome_type>> member(std::int64_t cell) const {
-        starling::detail::require_between(call, "cell", cell, 0, population() - 1);
+        support::require_between(call, "cell", cell, 0, population() - 1);
         genome_type x{};
         const score held = grid_.member(static_cast<int>(cell), x);
         return held.failed() ? std::nullopt : std::optional(detail::solution_of(std::move(x), held, sign()));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <graphml/detail/factored_basis.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 

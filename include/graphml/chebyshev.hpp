@@ -1,10 +1,10 @@
 #pragma once
 
 #include <graphml/detail/subspace.hpp>
-#include <starling/detail/progress_line.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/progress_line.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
@@ -62,7 +62,7 @@ template <real Scalar>
     };
     std::optional<progress_line> line;
     const auto describe = [&] {
-        return concat(call, ": residual ", to_text(residual.load(), std::chars_format::scientific, 1));
+        return progress_state{concat(call, ": residual ", to_text(residual.load(), std::chars_format::scientific, 1))};
     };
     if (options.progress) line.emplace(describe, std::chrono::seconds(1));
     for (int left = options.max_products; left > 0 && residual > goal();) {

@@ -2,9 +2,9 @@
 
 #include <graphml/detail/row_reader.hpp>
 #include <graphml/detail/transforms.hpp>
-#include <starling/detail/memory.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -47,7 +47,7 @@ template <class Derived>
 [[nodiscard]] row_matrix<float> select_bands(const Eigen::DenseBase<Derived>& features,
                                              const std::vector<Eigen::Index>& bands) {
     constexpr std::string_view call = "graphml::select_bands";
-    for (const Eigen::Index band : bands) detail::require_between(call, "band", band, 0, features.cols() - 1);
+    for (const Eigen::Index band : bands) support::require_between(call, "band", band, 0, features.cols() - 1);
     return detail::marked_copy(call, features.derived()(Eigen::seqN(0, features.rows()), bands));
 }
 
@@ -83,7 +83,7 @@ template <class Derived>
     constexpr std::string_view call = "graphml::patches";
     detail::require_images(call, features.rows(), shape.height, shape.width, size);
     const row_matrix<float> x = detail::marked_copy(call, features);
-    detail::require_memory(static_cast<double>(x.size() * size * size) * sizeof(float), call, ": the patches");
+    support::require_memory(static_cast<double>(x.size() * size * size) * sizeof(float), call, ": the patches");
     row_matrix<float> all(x.rows(), x.cols() * size * size);
     for (Index row = 0; row < x.rows(); ++row) {
         for (Index place = 0; place < size * size; ++place) {

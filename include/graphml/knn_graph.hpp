@@ -7,7 +7,7 @@
 #include <graphml/detail/neighbor_graph.hpp>
 #include <graphml/kernels/kernel.hpp>
 #include <knn/auto_index.hpp>
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <Eigen/Core>
 
@@ -48,7 +48,7 @@ public:
     template <class Derived, class Kernel>
     knn_graph(const Eigen::DenseBase<Derived>& features, const Kernel& weight, const knn_graph_options& options = {})
         : knn_graph(build(detail::feature_rows(call, features, std::same_as<Kernel, cosine>,
-                                               detail::thread_count(call, options.threads)),
+                                               support::thread_count(call, options.threads)),
                           options, std::same_as<Kernel, cosine>, width_of(weight))) {}
 
     /// How many separate parts the graph has. A part without a label cannot be given one.
@@ -83,11 +83,11 @@ private:
                                           double width) {
         const Eigen::Index size = rows.kept().size();
         const Eigen::Index k = std::min<Eigen::Index>(options.neighbors, size - 1);
-        detail::require(k > 0, call, ": only 1 point has data, and a graph needs 2");
-        detail::require(size * (2 * k + 1) <= std::numeric_limits<int>::max(), call, ": ", size, " points with ", k,
-                        " neighbours are over the limit of a billion edges");
+        support::require(k > 0, call, ": only 1 point has data, and a graph needs 2");
+        support::require(size * (2 * k + 1) <= std::numeric_limits<int>::max(), call, ": ", size, " points with ", k,
+                         " neighbours are over the limit of a billion edges");
         const detail::frame f = rows.natural_frame();
-        const int threads = detail::thread_count(call, options.threads);
+        const int threads = support::thread_count(call, options.threads);
         const knn::auto_index<float> index(rows.gather(rows.kept(), f, threads), {.threads = threads});
         const auto found = index.nearest_others(k, {.threads = threads, .progress = options.progress});
         return detail::graph_of(detail::weights_of(found, width * f.scale * f.scale), rows.kept());
@@ -96,9 +96,9 @@ private:
     template <detail::lazy = void>
     static draft build(const detail::feature_rows& rows, const knn_graph_options& options, bool unit_length,
                        double width) {
-        detail::require_between(call, "neighbors", options.neighbors, 1, 1000);
-        detail::require_between(call, "eigenvectors", options.eigenvectors, 0, 2000);
-        detail::require_between(call, "width", width, 0, 1e300);
+        support::require_between(call, "neighbors", options.neighbors, 1, 1000);
+        support::require_between(call, "eigenvectors", options.eigenvectors, 0, 2000);
+        support::require_between(call, "width", width, 0, 1e300);
         rows.require_some(call);
         detail::tall_matrix::require_room(call, rows.kept().size(), options.eigenvectors);
         const auto graph = std::make_shared<const detail::neighbor_graph>(connect(rows, options, width));

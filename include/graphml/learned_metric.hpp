@@ -5,8 +5,8 @@
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/transforms.hpp>
 #include <graphml/kernels/kernel.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 
@@ -37,7 +37,7 @@ public:
     template <class Derived, class Labels, detail::radial Kernel>
     learned_metric(const Eigen::DenseBase<Derived>& features, const Eigen::DenseBase<Labels>& labels,
                    const Kernel& /*kernel*/, const learned_metric_options& options = {})
-        : threads_(detail::thread_count(call, options.threads)), unit_length_(std::same_as<Kernel, cosine>) {
+        : threads_(support::thread_count(call, options.threads)), unit_length_(std::same_as<Kernel, cosine>) {
         learn(detail::feature_rows(call, features, unit_length_, threads_),
               detail::checked_labels(call, labels, features.rows()), options.seed);
     }
@@ -49,7 +49,7 @@ public:
     template <class Derived>
     [[nodiscard]] row_matrix<float> operator()(const Eigen::DenseBase<Derived>& features) const {
         const detail::feature_rows rows(call, features, unit_length_, threads_);
-        detail::require_memory(static_cast<double>(features.size()) * sizeof(float), call, ": the new features");
+        support::require_memory(static_cast<double>(features.size()) * sizeof(float), call, ": the new features");
         row_matrix<float> mapped(features.rows(), features.cols());
         apply(rows, mapped);
         return mapped;

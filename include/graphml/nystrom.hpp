@@ -9,9 +9,9 @@
 #include <graphml/landmarks/kmeans_landmarks.hpp>
 #include <graphml/landmarks/landmarks.hpp>
 #include <graphml/landmarks/uniform_landmarks.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/progress_count.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/progress_count.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 
@@ -65,11 +65,11 @@ public:
     template <class Derived>
     [[nodiscard]] extended_basis extend(const Eigen::DenseBase<Derived>& features) const {
         constexpr std::string_view call = "graphml::nystrom::extend";
-        detail::require(features.cols() == map_.coordinates.centre.size(), call, ": the new points have ",
-                        features.cols(), " columns, but the basis had ", map_.coordinates.centre.size());
+        support::require(features.cols() == map_.coordinates.centre.size(), call, ": the new points have ",
+                         features.cols(), " columns, but the basis had ", map_.coordinates.centre.size());
         const auto own = shared_factors(*this);
-        const int threads = detail::thread_count(call, options_.threads);
-        detail::progress_count progress(options_.progress, call, static_cast<std::size_t>(features.rows()));
+        const int threads = support::thread_count(call, options_.threads);
+        support::progress_count progress(options_.progress, call, static_cast<std::size_t>(features.rows()));
         draft d =
             map_rows(call, map_, detail::feature_rows(call, features, own->unit_length, threads), threads, progress);
         detail::for_chunks(d.data.kept.size(), threads,
@@ -95,12 +95,12 @@ private:
     static draft build(const Eigen::DenseBase<Derived>& features, const nystrom_options& options, const Kernel& weight,
                        const Landmarks& choose) {
         constexpr std::string_view call = "graphml::nystrom";
-        detail::require_between(call, "landmarks", options.landmarks, 1, 5000);
-        if constexpr (detail::radial<Kernel>) detail::require_between(call, "width", weight.width, 0, 1e300);
-        const int threads = detail::thread_count(call, options.threads);
+        support::require_between(call, "landmarks", options.landmarks, 1, 5000);
+        if constexpr (detail::radial<Kernel>) support::require_between(call, "width", weight.width, 0, 1e300);
+        const int threads = support::thread_count(call, options.threads);
         const detail::feature_rows rows(call, features, std::same_as<Kernel, cosine>, threads);
         rows.require_some(call);
-        detail::progress_count progress(options.progress, call, 2 * static_cast<std::size_t>(rows.kept().size()));
+        support::progress_count progress(options.progress, call, 2 * static_cast<std::size_t>(rows.kept().size()));
 
         random_stream random(options.seed);
         const detail::frame f = detail::radial<Kernel> ? rows.natural_frame() : rows.identity();
@@ -108,10 +108,10 @@ private:
         detail::tall_matrix::require_room(call, rows.kept().size(), count);
         const row_matrix<float> landmarks =
             choose(rows.gather(detail::sample_of(rows.kept(), 20 * count, random), f, threads), count, threads);
-        detail::require(landmarks.rows() >= 1 && landmarks.rows() <= count && landmarks.cols() == rows.dimension() &&
-                            landmarks.allFinite(),
-                        call, ": the landmark policy gave ", landmarks.rows(), " by ", landmarks.cols(),
-                        "; it must give 1 to ", count, " finite rows of ", rows.dimension());
+        support::require(landmarks.rows() >= 1 && landmarks.rows() <= count && landmarks.cols() == rows.dimension() &&
+                             landmarks.allFinite(),
+                         call, ": the landmark policy gave ", landmarks.rows(), " by ", landmarks.cols(),
+                         "; it must give 1 to ", count, " finite rows of ", rows.dimension());
 
         draft d = map_rows(call, detail::map_for(weight, landmarks, f), rows, threads, progress);
         d.data.unit_length = std::same_as<Kernel, cosine>;
@@ -122,7 +122,7 @@ private:
     /// The first pass, which makes F.
     template <detail::lazy = void>
     static draft map_rows(std::string_view call, const detail::landmark_map& map, const detail::feature_rows& rows,
-                          int threads, detail::progress_count& progress) {
+                          int threads, support::progress_count& progress) {
         using namespace detail;
         const Index size = rows.kept().size();
         const Index rank = map.inverse.columns();
@@ -157,7 +157,7 @@ private:
     static void normalize(const draft& d, detail::chunk c, const Eigen::RowVectorXf& sums) {
         auto rows = d.data.factor.rows(c);
         // Eigen's scalar root, used up to the first aligned address, rounds differently from its vector one.
-        alignas(detail::cache_line) Eigen::Array<float, Eigen::Dynamic, 1, 0, detail::chunk_rows> scales(c.size);
+        alignas(support::cache_line) Eigen::Array<float, Eigen::Dynamic, 1, 0, detail::chunk_rows> scales(c.size);
         for (Eigen::Index i = 0; i < c.size; ++i) scales[i] = rows.row(i).dot(sums);
         scales = scales.max(d.least_degrees.segment(c.first, c.size).array()).max(1.F).sqrt().inverse();
         for (Eigen::Index i = 0; i < c.size; ++i) rows.row(i) *= scales[i];
@@ -165,7 +165,7 @@ private:
 
     /// The second pass.
     template <detail::lazy = void>
-    static void decompose(draft& d, int threads, detail::progress_count& progress) {
+    static void decompose(draft& d, int threads, support::progress_count& progress) {
         const auto make = [&] {
             return [&](detail::chunk c, const detail::panel<float>& g) {
                 normalize(d, c, d.sums);

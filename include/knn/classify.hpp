@@ -23,8 +23,8 @@ classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting
          std::optional<typename Derived::Scalar> fallback = {}) {
     using label = typename Derived::Scalar;
     static_assert(std::integral<label>, "knn: labels must be whole numbers; cast them, or use regress");
-    detail::require(labels.rows() == 1 || labels.cols() == 1, "knn::classify: the labels are ", labels.rows(), " by ",
-                    labels.cols(), "; give a vector");
+    support::require(labels.rows() == 1 || labels.cols() == 1, "knn::classify: the labels are ", labels.rows(), " by ",
+                     labels.cols(), "; give a vector");
     const Eigen::VectorX<label> known = labels.reshaped();
     Eigen::VectorX<label> winners(detail::queries_in(found));
     std::vector<std::pair<label, double>> votes;

@@ -52,17 +52,17 @@ public:
     /// periodic box comes from the file. Where the type's metric may not be the one that is meant, a note on standard
     /// error says so.
     [[nodiscard]] static kd_tree open(const std::filesystem::path& path) {
-        const detail::mapped_file file(path);
+        const support::mapped_file file(path);
         return open(file, detail::restored<Metric>(file, detail::read_tree_settings(file).metric));
     }
 
     /// The same with any metric, whichever the tree was saved with.
     [[nodiscard]] static kd_tree open(const std::filesystem::path& path, const Metric& metric) {
-        return open(detail::mapped_file(path), metric);
+        return open(support::mapped_file(path), metric);
     }
 
     /// The same for a file that is in memory already.
-    [[nodiscard]] static kd_tree open(const detail::mapped_file& file, const Metric& metric) {
+    [[nodiscard]] static kd_tree open(const support::mapped_file& file, const Metric& metric) {
         detail::tree_layout<Scalar> tree = detail::open_tree<Scalar>(file);
         const std::size_t dimension = tree.store.dimension;
         file.require(Dim == Eigen::Dynamic || std::cmp_equal(dimension, Dim), "the tree has ", dimension,

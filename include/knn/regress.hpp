@@ -28,8 +28,8 @@ regress(const Result& found, const Eigen::DenseBase<Derived>& values, weighting 
                           total += weight;
                           for (Eigen::Index column = 0; column < values.cols(); ++column) {
                               const auto value = static_cast<double>(known(row, column));
-                              detail::require(std::isfinite(value), "knn::regress: the value in row ", row, " is ",
-                                              value, "; leave that point out of the index");
+                              support::require(std::isfinite(value), "knn::regress: the value in row ", row, " is ",
+                                               value, "; leave that point out of the index");
                               means(i, column) += weight * value;
                           }
                       });

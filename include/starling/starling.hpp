@@ -6,4 +6,5 @@
 #include <starling/error.hpp>
 #include <starling/matrix.hpp>
 #include <starling/random.hpp>
+#include <starling/sink.hpp>
 #include <starling/version.hpp>

@@ -2,7 +2,7 @@
 
 #include <tests/support/shell.hpp>
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -40,7 +40,7 @@ TEST_CASE("a program that was edited between sittings is an error with both valu
                            "O --max-evaluations 90 --journal run.csv");
     CHECK(run.refused(
         1, "it gave " +
-               starling::detail::to_text(nlohmann::json::parse(run.folder.read("first"))["value"].get<double>()) +
+               starling::support::to_text(nlohmann::json::parse(run.folder.read("first"))["value"].get<double>()) +
                ", and now gives 9"));
 }
 

@@ -31,8 +31,8 @@ namespace {
 namespace asyncopt = starling::asyncopt;
 namespace cli = starling::cli;
 namespace inner = asyncopt::detail;
-using starling::detail::concat;
-using starling::detail::words;
+using starling::support::concat;
+using starling::support::words;
 
 /// With the right checksum on each line whose last cell starts with an h.
 std::string with_checksums(std::string_view text) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <sanitizer/asan_interface.h>
 
@@ -36,7 +36,7 @@ inline void expect(bool holds) {
 /// The sanitizer knows nothing of memory maps, so this shows it where a file ends within its last page.
 class fenced_file {
 public:
-    explicit fenced_file(starling::detail::mapped_file mapped) : file(std::move(mapped)) {
+    explicit fenced_file(starling::support::mapped_file mapped) : file(std::move(mapped)) {
         ASAN_POISON_MEMORY_REGION(end(), slack());
     }
     fenced_file(const fenced_file&) = delete;
@@ -45,7 +45,7 @@ public:
     fenced_file& operator=(fenced_file&&) = delete;
     ~fenced_file() { ASAN_UNPOISON_MEMORY_REGION(end(), slack()); }
 
-    starling::detail::mapped_file file;
+    starling::support::mapped_file file;
 
 private:
     [[nodiscard]] const char* end() const { return file.bytes().data() + file.bytes().size(); }

@@ -95,7 +95,7 @@ TEST_CASE("a basis names what is wrong with its input") {
 }
 
 TEST_CASE("a basis that cannot fit in memory is refused before its landmarks are chosen") {
-    const auto rows = static_cast<Eigen::Index>(starling::detail::memory_limit() / 10'000);
+    const auto rows = static_cast<Eigen::Index>(starling::support::memory_limit() / 10'000);
     const auto never = [](const support::floats&, Eigen::Index, int) -> support::floats {
         throw std::invalid_argument("too late");
     };

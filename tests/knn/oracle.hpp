@@ -20,7 +20,7 @@ namespace knn = starling::knn;
 namespace oracle {
 
 using Eigen::Index;
-using starling::detail::concat;
+using starling::support::concat;
 using table = starling::row_matrix<double>;
 using ranking = std::vector<std::pair<double, Index>>;
 

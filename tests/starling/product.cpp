@@ -1,6 +1,6 @@
 // The chunk product against a plain loop. It is a program of its own, so as to be built for several processors.
 
-#include <starling/detail/simd/product.hpp>
+#include <starling/detail/linalg/product.hpp>
 #include <starling/random.hpp>
 
 #include <iostream>

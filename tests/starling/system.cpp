@@ -1,11 +1,11 @@
 #include <tests/support/test.hpp>
 #include <tests/support/without_locks.hpp>
 
-#include <starling/detail/cgroup.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/output_file.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/os/cgroup.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/output_file.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/threads.hpp>
 
 #include <cerrno>
 #include <cstddef>
@@ -73,7 +73,7 @@ TEST_CASE("a namespace's own control group limits only the processes in it") {
 }
 
 TEST_CASE("threads fill a quota, but no more than the processors") {
-    using starling::detail::threads_within;
+    using starling::support::threads_within;
     CHECK(threads_within(64, 2.5) == 3);
     CHECK(threads_within(64, 0.1) == 1);
     CHECK(threads_within(4, 16) == 4);
@@ -81,26 +81,26 @@ TEST_CASE("threads fill a quota, but no more than the processors") {
 #ifdef _OPENMP
     const int before = omp_get_max_threads();
     omp_set_num_threads(omp_get_num_procs() + 3);
-    CHECK(starling::detail::thread_count("test", 0) == omp_get_num_procs() + 3);
+    CHECK(starling::support::thread_count("test", 0) == omp_get_num_procs() + 3);
     omp_set_num_threads(before);
 #endif
 }
 
 TEST_CASE("the drafts of a killed run with the same process id block nothing") {
     const support::scratch_folder folder;
-    const std::string last = starling::detail::output_file(folder.path / "result").draft().stem();
+    const std::string last = starling::support::output_file(folder.path / "result").draft().stem();
     const std::size_t dash = last.rfind('-') + 1;
     const auto draft = [&](int later) {
         return last.substr(0, dash) + std::to_string(std::stoi(last.substr(dash)) + later) + ".part";
     };
     for (int later = 1; later <= 3; ++later) static_cast<void>(folder.file(draft(later), "left"));
-    starling::detail::write_file(folder.path / "result", "new");
+    starling::support::write_file(folder.path / "result", "new");
     CHECK(folder.read("result") == "new");
     CHECK(folder.read(draft(1)) == "left");
 }
 
 TEST_CASE("a lock that cannot be had is told from one that is taken") {
-    using starling::detail::file_lock;
+    using starling::support::file_lock;
     const support::scratch_folder folder;
     const auto lock = [&] { return file_lock(folder.path / "lock", file_lock::manner::try_once); };
     support::without_locks(ENOLCK, [&] { CHECK((lock().held() && !lock().supported())); });

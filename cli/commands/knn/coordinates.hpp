@@ -4,8 +4,8 @@
 #include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/notes.hpp>
 
 #include <Eigen/Core>
 
@@ -20,8 +20,8 @@
 namespace starling::cli {
 
 inline std::string column_text(const table& t, std::size_t column) {
-    return detail::concat("column ",
-                          t.names.empty() || t.names[column].empty() ? detail::concat(column) : shown(t.names[column]));
+    return support::concat("column ", t.names.empty() || t.names[column].empty() ? support::concat(column)
+                                                                                 : shown(t.names[column]));
 }
 
 template <real Scalar>
@@ -41,8 +41,8 @@ std::size_t rows_without_data(const row_matrix<Scalar>& points) {
 inline void note_rows_without_data(std::string_view file, std::size_t missing, std::size_t rows,
                                    std::string_view cause = "") {
     if (missing == 0) return;
-    detail::note(file, ": ", missing, " of ", rows, " rows ", missing == 1 ? "has" : "have", " no data", cause,
-                 ", and so no neighbours; all rows keep their numbers");
+    support::note(file, ": ", missing, " of ", rows, " rows ", missing == 1 ? "has" : "have", " no data", cause,
+                  ", and so no neighbours; all rows keep their numbers");
 }
 
 /// Notes how many rows have no data, and refuses a table in which none has.
@@ -57,10 +57,10 @@ row_matrix<Scalar> read_coordinates(const table& t, const std::vector<std::size_
     const Eigen::Index fewest = filled.minCoeff(&emptiest);
     const std::string column = column_text(t, columns[emptiest]);
     t.file.require(missing < t.rows, "no row has all its coordinates: ", column, " has data in ",
-                   fewest == 0 ? "none" : detail::concat("only ", fewest), " of the ", t.rows,
+                   fewest == 0 ? "none" : support::concat("only ", fewest), " of the ", t.rows,
                    " rows; fill it in, or pick other columns with --columns");
     note_rows_without_data(t.file.name(), missing, t.rows,
-                           fewest < filled.maxCoeff() ? detail::concat(" (most often in ", column, ")") : "");
+                           fewest < filled.maxCoeff() ? support::concat(" (most often in ", column, ")") : "");
     return points;
 }
 

@@ -8,7 +8,7 @@
 
 #include <knn/classify.hpp>
 #include <knn/regress.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -23,7 +23,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
+using support::concat;
 
 constexpr double unknown_value = std::numeric_limits<double>::quiet_NaN();
 
@@ -45,17 +45,17 @@ prediction::prediction(const knn_request& request, const table& points, const ta
     points.file.require(unlabeled_.size() < points.rows, column_text(points, column),
                         " has no data, so there is nothing to predict from; fill it in for some rows");
     if (!unlabeled_.empty()) {
-        detail::note(points.file.name(), ": ", column_text(points, column), " is missing in ", unlabeled_.size(),
-                     " of ", points.rows, " rows; the neighbours are chosen from the others");
+        support::note(points.file.name(), ": ", column_text(points, column), " is missing in ", unlabeled_.size(),
+                      " of ", points.rows, " rows; the neighbours are chosen from the others");
     }
     if (const auto truth = &asked == &points ? column : match_column(asked, points, column)) read_truth(asked, *truth);
     note_lookalikes(classes_, true_classes_);
     if (request.confusion) {
-        detail::require(true_classes_.codes.size() > 0, "--confusion needs the queries' true classes");
+        support::require(true_classes_.codes.size() > 0, "--confusion needs the queries' true classes");
         require_confusion_size(std::max(classes_.classes.size(), true_classes_.classes.size()));
     }
-    detail::require(classes_.values.size() == classes_.classes.size() || !wants_npy(request.out), request.out,
-                    ": the classes are text, so name a .csv file");
+    support::require(classes_.values.size() == classes_.classes.size() || !wants_npy(request.out), request.out,
+                     ": the classes are text, so name a .csv file");
 }
 
 void prediction::read_truth(const table& asked, std::size_t column) {
@@ -66,7 +66,7 @@ void prediction::read_truth(const table& asked, std::size_t column) {
             true_classes_ = read_labels(asked, column);
         }
     } catch (const file_error& problem) { // the column may hold a placeholder, such as "to do"
-        detail::note("the predictions are not scored, since ", problem.what());
+        support::note("the predictions are not scored, since ", problem.what());
     }
 }
 
@@ -102,7 +102,7 @@ void prediction::write_classes(const Eigen::VectorXi& codes, outputs& out) const
             to.append(classes_.values.empty() ? csv_field(name) : name).push_back('\n');
         });
     }
-    const auto write_as = [&]<detail::number T>(T /*example*/) {
+    const auto write_as = [&]<support::number T>(T /*example*/) {
         std::vector<T> values(all.size());
         std::ranges::transform(all, values.begin(), [&](int code) {
             return static_cast<T>(code == no_class ? unknown_value : classes_.values[static_cast<std::size_t>(code)]);
@@ -171,15 +171,15 @@ prediction::tally prediction::score_values(const Eigen::VectorXd& values) const 
     }
     if (counted.scored == 0) return counted;
     const double error = errors.stableNorm() / std::sqrt(static_cast<double>(counted.scored));
-    counted.score = concat("root-mean-square error ", detail::to_text(error, std::chars_format::general, 6));
+    counted.score = concat("root-mean-square error ", support::to_text(error, std::chars_format::general, 6));
     return counted;
 }
 
 std::string prediction::summary(const tally& counted, std::size_t queries, std::size_t without_data) {
     const std::size_t alone = queries - counted.answered - without_data;
     if (alone > 0)
-        detail::note("for ", alone, " of ", queries,
-                     " queries there is no neighbour within --radius, and so no prediction");
+        support::note("for ", alone, " of ", queries,
+                      " queries there is no neighbour within --radius, and so no prediction");
     if (counted.scored == 0) return "";
     std::string apart;
     for (const auto& [count, lack] : {std::pair{without_data, "data"}, std::pair{alone, "a neighbour"},

@@ -34,7 +34,7 @@ void write_neighbors(const knn_request& request, const Found& found, const std::
     out.text(request.out, "query,index,distance\n", queries, [&](std::size_t i, std::string& to) {
         const auto query = static_cast<Eigen::Index>(i);
         for (auto j = static_cast<std::size_t>(start_of(query)); std::cmp_less(j, start_of(query + 1)); ++j) {
-            if (indices[j] != knn::no_neighbor) to += detail::concat(i, ",", indices[j], ",", distances[j], "\n");
+            if (indices[j] != knn::no_neighbor) to += support::concat(i, ",", indices[j], ",", distances[j], "\n");
         }
     });
 }
@@ -59,7 +59,7 @@ inline void write_answer(const knn_request& request, const neighbor_counts& foun
     const auto all = entries_of(found);
     if (wants_npy(request.out)) return out.array(request.out, all, {all.size()});
     out.text(request.out, "count\n", all.size(),
-             [&](std::size_t i, std::string& to) { to += detail::concat(all[i], "\n"); });
+             [&](std::size_t i, std::string& to) { to += support::concat(all[i], "\n"); });
 }
 
 } // namespace starling::cli

@@ -5,7 +5,7 @@
 
 #include <knn/auto_index.hpp>
 #include <knn/kd_tree.hpp>
-#include <starling/detail/progress_line.hpp>
+#include <starling/support/progress_line.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -68,8 +68,8 @@ answer<Scalar> ask(const knn::detail::searchable<Engine>& index, const knn_reque
 
 template <std::invocable Build>
 auto with_progress(const knn_request& request, const Build& build) {
-    std::optional<detail::progress_line> line;
-    if (!request.quiet) line.emplace([] { return "preparing the index"; }, std::chrono::seconds(1));
+    std::optional<support::progress_line> line;
+    if (!request.quiet) line.emplace("preparing the index");
     return build();
 }
 
@@ -125,8 +125,8 @@ answer<Scalar> search(const knn_request& request, const search_input<Scalar>& in
     }
     if (metric == "manhattan") return search_by(knn::manhattan{}, request, input);
     if (metric == "chebyshev") return search_by(knn::chebyshev{}, request, input);
-    detail::require(metric.empty() || metric == "euclidean", request.points, ": the tree was saved with the metric ",
-                    shown(metric), ", which this program does not have; choose one with --metric or --periodic");
+    support::require(metric.empty() || metric == "euclidean", request.points, ": the tree was saved with the metric ",
+                     shown(metric), ", which this program does not have; choose one with --metric or --periodic");
     return search_by(knn::euclidean{}, request, input);
 }
 

@@ -3,8 +3,8 @@
 #include "commands/knn.hpp"
 
 #include <knn/neighbors.hpp>
-#include <starling/detail/mapped_file.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <Eigen/Core>
 
@@ -22,7 +22,7 @@ using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>,
 template <real Scalar>
 struct search_input {
     std::optional<row_matrix<Scalar>> points = {}; ///< none if they come as a saved tree
-    std::optional<detail::mapped_file> tree = {};
+    std::optional<support::mapped_file> tree = {};
     std::vector<Eigen::Index> left_out = {}; ///< points that look for neighbours, but are nobody's
 
     /// With none, each point looks for the others. Only a saved tree meets queries of another type than its own.

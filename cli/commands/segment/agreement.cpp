@@ -3,7 +3,7 @@
 #include "formats/confusion.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -14,8 +14,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
 using Eigen::Index;
+using support::concat;
 
 /// The Hungarian method: the row for each column of a square matrix that gives the highest sum. Rows join one at a
 /// time, along the cheapest path to a free column; prices keep every step's cost from being negative.
@@ -55,7 +55,7 @@ std::map<int, int> partners(const confusion& tally, bool unnamed) {
         classes = std::max(classes, pair.second);
     }
     if (!unnamed) return partner;
-    detail::require(partner.size() <= 1000, "--truth has ", partner.size(), " classes; the limit is 1000");
+    support::require(partner.size() <= 1000, "--truth has ", partner.size(), " classes; the limit is 1000");
     int place = 0;
     for (auto& [name, column] : partner) column = place++;
     Eigen::MatrixXd gain = Eigen::MatrixXd::Zero(std::max(classes, place), std::max(classes, place));
@@ -115,7 +115,7 @@ std::string agreement(const Eigen::VectorXi& found, const label_map& truth, cons
                         options.unnamed && partner > 0 ? concat(", found as ", partner) : "", "\n");
     }
     const double kappa = right == all ? 1 : (right - by_chance) / (all - by_chance);
-    return concat("accuracy ", share_text(right, all), "\nkappa ", detail::to_text(kappa, std::chars_format::fixed, 4),
+    return concat("accuracy ", share_text(right, all), "\nkappa ", support::to_text(kappa, std::chars_format::fixed, 4),
                   "\n", lines, apart,
                   options.with_confusion ? matrix_text(tally, paired, truth.classes, options.unnamed) : "");
 }

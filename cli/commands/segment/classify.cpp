@@ -1,6 +1,6 @@
 #include "commands/segment/classify.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <graphml/graphml.hpp>
 
@@ -14,8 +14,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
 using Eigen::Index;
+using support::concat;
 namespace inner = graphml::detail;
 
 /// Some rows that have data, as the file has them.
@@ -107,10 +107,10 @@ graphml::result run_with(const Kernel& kernel, const segment_request& r, row_mat
     const int eigenvectors = r.method == "poisson" ? 0 : r.eigenvectors.value_or(usual.eigenvectors);
     const graphml::knn_graph graph(features, kernel,
                                    {r.neighbors.value_or(usual.neighbors), eigenvectors, r.seed, r.threads, !r.quiet});
-    if (!graph.converged()) detail::note("the graph's eigenvectors did not converge; more --neighbors would help");
+    if (!graph.converged()) support::note("the graph's eigenvectors did not converge; more --neighbors would help");
     if (graph.components() > 1 && !r.classes) {
-        detail::note("the graph has ", graph.components(),
-                     " separate parts, and one without a label stays 0; more --neighbors would join them");
+        support::note("the graph has ", graph.components(),
+                      " separate parts, and one without a label stays 0; more --neighbors would join them");
     }
     return run_on(graph, r, features, labels);
 }
@@ -120,7 +120,8 @@ void note_lost_classes(const Eigen::VectorXi& labels, const legend& classes, con
     lost.erase(graphml::unlabeled);
     for (const int label : found.classes) lost.erase(label);
     for (const int label : lost)
-        detail::note("class ", classes.title_of(label + 1), " is left out: it is labelled only where there is no data");
+        support::note("class ", classes.title_of(label + 1),
+                      " is left out: it is labelled only where there is no data");
 }
 
 } // namespace
@@ -144,7 +145,7 @@ graphml::result classify(const segment_request& request, scene points, const lab
                                                      : run_with(graphml::gaussian{width}, request, x, labels);
     note_lost_classes(labels, given.classes, found);
     if (request.quiet) return found;
-    if (mixed && !learned) detail::note("the columns differ much in size; if their units differ, pass --standardize");
+    if (mixed && !learned) support::note("the columns differ much in size; if their units differ, pass --standardize");
     std::set<int> present(found.labels.begin(), found.labels.end());
     present.erase(graphml::unlabeled);
     std::cerr << "points: " << text_of(points.lengths) << ", bands: " << bands

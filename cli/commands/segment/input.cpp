@@ -8,10 +8,10 @@
 #include "formats/tables/columns.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/progress_line.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/progress_line.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -21,7 +21,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::require;
+using support::require;
 
 /// Opens files, and remembers them, so that no output replaces one.
 class source_opener {
@@ -106,7 +106,7 @@ void check_labels(const label_map& labels, const std::string& name) {
     if (labels.numbers.isZero())
         throw file_error(name + ": no point has a label; every label is 0 or empty, which means none");
     if (labels.numbers.minCoeff() > 0)
-        detail::note(name, ": every point has a label; those without must be 0 or empty");
+        support::note(name, ": every point has a label; those without must be 0 or empty");
 }
 
 label_map read_truth(const segment_request& request, const scene_source& file, const scene_layout& layout,
@@ -124,8 +124,8 @@ label_map read_truth(const segment_request& request, const scene_source& file, c
 } // namespace
 
 segment_input read_input(const segment_request& request) {
-    std::optional<detail::progress_line> line;
-    if (!request.quiet) line.emplace([] { return "reading"; }, std::chrono::seconds(1));
+    std::optional<support::progress_line> line;
+    if (!request.quiet) line.emplace("reading");
     source_opener open;
     const auto labels = open.labels(request.labels);
     const auto truth = open.labels(request.truth);
@@ -154,7 +154,7 @@ segment_input read_input(const segment_request& request) {
     if (truth) input.truth = read_truth(request, *truth, layout, input.labels);
 
     input.place = layout.place;
-    input.points = read_scene(layout, request.bands, detail::thread_count("segment", request.threads));
+    input.points = read_scene(layout, request.bands, support::thread_count("segment", request.threads));
     if (request.classes) input.labels.numbers.setZero(input.points.features.rows());
     return input;
 }

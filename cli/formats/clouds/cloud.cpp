@@ -6,7 +6,7 @@
 
 namespace starling::cli {
 
-std::optional<table> read_cloud(const detail::mapped_file& file, const table_options& options) {
+std::optional<table> read_cloud(const support::mapped_file& file, const table_options& options) {
     std::optional<table> cloud;
     if (is_las(file)) {
         cloud = read_las(file, options);

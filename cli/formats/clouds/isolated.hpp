@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/memory.hpp>
 #include <starling/error.hpp>
+#include <starling/support/memory.hpp>
 
 #include <cerrno>
 #include <concepts>
@@ -23,7 +23,7 @@ namespace starling::cli {
 /// An array that `fill` has written in a child process; nothing if that crashed. What it throws is thrown here, as a
 /// file_error. This is for decoders that corrupt data can lead outside their memory.
 template <std::invocable<char*> Fill>
-std::optional<detail::shared_array<char>> filled_in_isolation(std::size_t size, const Fill& fill) {
+std::optional<support::shared_array<char>> filled_in_isolation(std::size_t size, const Fill& fill) {
     constexpr std::size_t report_bytes = 4096; // whether the child came to its end, then its message
     const std::size_t all = report_bytes + size;
     void* const memory = mmap(nullptr, all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -45,7 +45,7 @@ std::optional<detail::shared_array<char>> filled_in_isolation(std::size_t size, 
     while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {}
     if (report[0] == 0) return std::nullopt;
     if (report[1] != 0) throw file_error(std::string(report + 1));
-    return detail::shared_array<char>({report + report_bytes, size}, owner);
+    return support::shared_array<char>({report + report_bytes, size}, owner);
 }
 
 } // namespace starling::cli

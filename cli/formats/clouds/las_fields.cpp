@@ -66,8 +66,8 @@ void describe_extra_number(std::string_view descriptor, std::size_t i, stored_co
     if ((options & 8U) != 0) column.scale = little_endian_at<double>(descriptor, 112 + 8 * i);
     if ((options & 16U) != 0) column.offset = little_endian_at<double>(descriptor, 136 + 8 * i);
     if ((options & 1U) == 0) return;
-    detail::with_reader({column.format.kind, 8, std::endian::little},
-                        [&](auto read) { column.no_data = static_cast<double>(read(&descriptor[40 + 8 * i])); });
+    with_reader({column.format.kind, 8, std::endian::little},
+                [&](auto read) { column.no_data = static_cast<double>(read(&descriptor[40 + 8 * i])); });
     if (column.no_data && column.format.kind == 'f' && column.format.bytes == 4)
         column.no_data = static_cast<float>(*column.no_data);
 }
@@ -90,7 +90,7 @@ void add_extra_fields(las_layout& layout, const las_header& header) {
         const std::string_view padded = rest.substr(4, 32);
         const std::string_view name = trimmed(padded.substr(0, padded.find('\0')));
         for (std::size_t i = 0; i < count; ++i) {
-            const std::string own = count == 1 ? std::string(name) : detail::concat(name, "_", i);
+            const std::string own = count == 1 ? std::string(name) : support::concat(name, "_", i);
             describe_extra_number(rest, i, layout.add(own, kinds[base], sizes.at(base)));
         }
     }

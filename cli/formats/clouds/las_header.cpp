@@ -36,7 +36,7 @@ void scan_las_records(std::string_view bytes, std::size_t count, las_header& hea
     }
 }
 
-void read_las_format(const detail::mapped_file& file, las_header& header) {
+void read_las_format(const support::mapped_file& file, las_header& header) {
     const std::string_view bytes = file.bytes();
     const unsigned code = little_endian_at<std::uint8_t>(bytes, 104);
     const unsigned number = code & 0x3fU;
@@ -57,7 +57,7 @@ void read_las_format(const detail::mapped_file& file, las_header& header) {
 
 } // namespace
 
-las_header read_las_header(const detail::mapped_file& file) {
+las_header read_las_header(const support::mapped_file& file) {
     const std::string_view bytes = file.bytes();
     file.require(bytes.size() >= shortest_las_header, "the file is truncated: it ends within its header");
     const unsigned major = little_endian_at<std::uint8_t>(bytes, 24);

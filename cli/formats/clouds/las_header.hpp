@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <array>
 #include <cstddef>
@@ -35,6 +35,6 @@ struct las_header {
     std::string_view compression;  ///< LASzip's record, likewise
 };
 
-las_header read_las_header(const detail::mapped_file& file);
+las_header read_las_header(const support::mapped_file& file);
 
 } // namespace starling::cli

@@ -2,8 +2,8 @@
 
 #ifndef STARLING_LASZIP
 
-starling::detail::shared_array<char> starling::cli::unpack_laz(const detail::mapped_file& file,
-                                                               const las_header& /*header*/, bool /*show_progress*/) {
+support::shared_array<char> starling::cli::unpack_laz(const support::mapped_file& file, const las_header& /*header*/,
+                                                      bool /*show_progress*/) {
     file.fail("this is LAZ, and this starling was built without LASzip; unpack it to LAS first, as with "
               "'laszip -i in.laz -o out.las' or 'pdal translate in.laz out.las', or install LASzip and build again");
 }
@@ -14,7 +14,7 @@ starling::detail::shared_array<char> starling::cli::unpack_laz(const detail::map
 #include "formats/clouds/isolated.hpp"
 #include "formats/clouds/laz_chunks.hpp"
 
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <boost/interprocess/streams/bufferstream.hpp>
 #include <laszip/laszip_api.h>
@@ -51,7 +51,7 @@ std::string with_waveforms_relabeled(std::string_view bytes, std::string_view co
 /// LASzip's reader, over a file's bytes.
 class laz_reader {
 public:
-    laz_reader(const detail::mapped_file& file, std::string_view bytes)
+    laz_reader(const support::mapped_file& file, std::string_view bytes)
         : file_(&file), stream_(bytes.data(), bytes.size()) {
         laszip_POINTER handle = nullptr;
         if (laszip_create(&handle) != 0) throw std::bad_alloc();
@@ -84,7 +84,7 @@ private:
                     message != nullptr ? message : "");
     }
 
-    const detail::mapped_file* file_;
+    const support::mapped_file* file_;
     boost::interprocess::ibufferstream stream_;
     std::unique_ptr<void, closer> handle_;
     laszip_point* point_ = nullptr;
@@ -122,11 +122,11 @@ void write_record(const laszip_point& p, const las_header& header, char* to) {
     std::copy_n(p.extra_bytes, header.record_bytes - header.format.bytes(), to);
 }
 
-void write_records(const detail::mapped_file& file, const las_header& header, std::optional<std::size_t> end,
+void write_records(const support::mapped_file& file, const las_header& header, std::optional<std::size_t> end,
                    bool show_progress, char* records) {
     const std::string relabeled = with_waveforms_relabeled(file.bytes(), header.compression);
     laz_reader reader(file, relabeled.empty() ? file.bytes() : relabeled);
-    detail::progress_count progress(show_progress, "unpacking points", header.points);
+    support::progress_count progress(show_progress, "unpacking points", header.points);
     for (std::size_t row = 0; row < header.points; ++row, progress.add(1)) {
         const laszip_point& point = reader.next();
         file.require(std::cmp_equal(point.num_extra_bytes, header.record_bytes - header.format.bytes()),
@@ -143,7 +143,7 @@ void write_records(const detail::mapped_file& file, const las_header& header, st
 
 } // namespace
 
-detail::shared_array<char> unpack_laz(const detail::mapped_file& file, const las_header& header, bool show_progress) {
+support::shared_array<char> unpack_laz(const support::mapped_file& file, const las_header& header, bool show_progress) {
     if (header.points == 0) return {};
     const std::optional<std::size_t> end = check_laz_chunks(file, header);
     file.require(little_endian_at<std::uint32_t>(file.bytes(), 100) <= file.bytes().size() / 54,

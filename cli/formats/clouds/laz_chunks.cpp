@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t max_laz_ratio = 1000;
 constexpr double laz_bytes_at_any_ratio = 256e6;
 
-void require_promise_kept(const detail::mapped_file& file, const las_header& header, bool kept) {
+void require_promise_kept(const support::mapped_file& file, const las_header& header, bool kept) {
     file.require(kept, "the file is truncated or corrupt: its chunks do not hold the ", header.points,
                  " points that its header promises; copy or export it again");
 }
@@ -35,7 +35,7 @@ std::size_t points_in_layered_chunks(const las_header& header, std::string_view 
     return points;
 }
 
-std::size_t checked_end_of_chunks(const detail::mapped_file& file, const las_header& header) {
+std::size_t checked_end_of_chunks(const support::mapped_file& file, const las_header& header) {
     const std::string_view bytes = file.bytes();
     require_promise_kept(file, header, header.point_bytes.size() >= 16);
     const std::size_t first = static_cast<std::size_t>(header.point_bytes.data() - bytes.data()) + 8;
@@ -57,7 +57,7 @@ std::size_t checked_end_of_chunks(const detail::mapped_file& file, const las_hea
 
 } // namespace
 
-std::optional<std::size_t> check_laz_chunks(const detail::mapped_file& file, const las_header& header) {
+std::optional<std::size_t> check_laz_chunks(const support::mapped_file& file, const las_header& header) {
     constexpr unsigned pointwise = 1; // the first versions of LASzip made no chunks
     constexpr unsigned chunked = 2;
     constexpr unsigned layered = 3;

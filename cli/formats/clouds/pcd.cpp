@@ -4,7 +4,7 @@
 #include "formats/clouds/properties.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <liblzf/lzf.h>
 
@@ -62,17 +62,17 @@ void parse_pcd_text(table& t, const pcd_header& header, bool show_progress) {
     std::vector<double> values;
     values.reserve(t.rows * t.columns);
     std::string_view rest = header.body;
-    detail::progress_count progress(show_progress, "reading points", t.rows);
+    support::progress_count progress(show_progress, "reading points", t.rows);
     for (std::size_t row = 0, line = header.lines + 1; row < t.rows; ++line) {
         if (rest.empty()) require_pcd_room(t, row);
-        const std::vector<std::string_view> words = detail::words(take_line(rest));
+        const std::vector<std::string_view> words = support::words(take_line(rest));
         if (words.empty()) continue;
         parse_pcd_line(t, header, words, line, values);
         ++row;
         progress.add(1);
     }
     require_pcd_end(t, rest);
-    std::vector<detail::number_format> declared;
+    std::vector<element_type> declared;
     for (const pcd_field& field : header.fields)
         declared.insert(declared.end(), field.is_padding() ? 0 : field.count, field.format);
     adopt_rows(t, std::move(values), declared);
@@ -119,7 +119,7 @@ void unpack_pcd(table& t, const pcd_header& header) {
     t.file.require(fill_exactly(fields) && unpacked <= packed * max_lzf_ratio, "the file is corrupt: ", packed,
                    " bytes that unpack to ", unpacked, " cannot be the ", t.rows, " points that its header promises");
     require_room_to_unpack(t.file, unpacked);
-    const auto data = std::make_shared<detail::shared_array<char>>(unpacked);
+    const auto data = std::make_shared<support::shared_array<char>>(unpacked);
     t.file.require(lzf_decompress(&body[8], packed, data->data(), unpacked) == unpacked,
                    "the file is corrupt: its compressed points cannot be unpacked; copy or export it again");
     view_pcd_fields(t, fields, data->data(), true);
@@ -128,12 +128,12 @@ void unpack_pcd(table& t, const pcd_header& header) {
 
 } // namespace
 
-table read_pcd(const detail::mapped_file& file, const table_options& options) {
+table read_pcd(const support::mapped_file& file, const table_options& options) {
     const pcd_header header = read_pcd_header(file);
     table t{file, header.points};
     for (const pcd_field& field : header.fields) {
         for (std::size_t i = 0; i < field.count && !field.is_padding(); ++i)
-            t.names.push_back(field.count == 1 ? std::string(field.name) : detail::concat(field.name, "_", i));
+            t.names.push_back(field.count == 1 ? std::string(field.name) : support::concat(field.name, "_", i));
     }
     t.columns = t.names.size();
     find_coordinates(t);

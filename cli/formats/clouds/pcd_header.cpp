@@ -30,18 +30,18 @@ pcd_words take_pcd_line(std::string_view& text, std::size_t& lines) {
     while (!text.empty()) {
         ++lines;
         const std::string_view line = trimmed(take_line(text));
-        if (!line.empty() && !line.starts_with('#')) return detail::words(line);
+        if (!line.empty() && !line.starts_with('#')) return support::words(line);
     }
     return {};
 }
 
-std::size_t pcd_number(const detail::mapped_file& file, std::string_view keyword, std::string_view word) {
-    if (const auto number = detail::parse_number<std::size_t>(word)) return *number;
+std::size_t pcd_number(const support::mapped_file& file, std::string_view keyword, std::string_view word) {
+    if (const auto number = support::parse_number<std::size_t>(word)) return *number;
     file.fail(keyword, " in the PCD header is ", shown(word), ", which is not a whole number from 0");
 }
 
 /// The first versions had neither SIZE, TYPE nor COUNT, and every field was one float.
-std::vector<pcd_field> pcd_fields(const detail::mapped_file& file, pcd_entries& entries) {
+std::vector<pcd_field> pcd_fields(const support::mapped_file& file, pcd_entries& entries) {
     const pcd_words& names = entries[entries.contains("FIELDS") ? "FIELDS" : "COLUMNS"];
     const auto for_each_field = [&](std::string_view keyword, std::string_view otherwise) {
         const pcd_words& given = entries.try_emplace(keyword, names.size(), otherwise).first->second;
@@ -72,7 +72,7 @@ std::vector<pcd_field> pcd_fields(const detail::mapped_file& file, pcd_entries& 
     return fields;
 }
 
-std::size_t pcd_points(const detail::mapped_file& file, const pcd_entries& entries) {
+std::size_t pcd_points(const support::mapped_file& file, const pcd_entries& entries) {
     const auto number = [&](std::string_view keyword) -> std::optional<std::size_t> {
         const auto found = entries.find(keyword);
         if (found == entries.end()) return std::nullopt;
@@ -89,7 +89,7 @@ std::size_t pcd_points(const detail::mapped_file& file, const pcd_entries& entri
     return cells;
 }
 
-pcd_encoding pcd_encoding_named(const detail::mapped_file& file, const pcd_words& words) {
+pcd_encoding pcd_encoding_named(const support::mapped_file& file, const pcd_words& words) {
     const std::string name = words.empty() ? "" : lower_case(words[0]);
     if (name == "ascii") return pcd_encoding::ascii;
     if (name == "binary") return pcd_encoding::binary;
@@ -100,7 +100,7 @@ pcd_encoding pcd_encoding_named(const detail::mapped_file& file, const pcd_words
 
 } // namespace
 
-bool is_pcd(const detail::mapped_file& file) {
+bool is_pcd(const support::mapped_file& file) {
     // One keyword could be the name of a table's first column.
     std::string_view start = without_byte_order_mark(file.bytes()).substr(0, max_pcd_header);
     std::size_t lines = 0;
@@ -108,7 +108,7 @@ bool is_pcd(const detail::mapped_file& file) {
            (starts_pcd_entry(take_pcd_line(start, lines)) || extension_of(file.name()) == ".pcd");
 }
 
-pcd_header read_pcd_header(const detail::mapped_file& file) {
+pcd_header read_pcd_header(const support::mapped_file& file) {
     const std::string_view bytes = without_byte_order_mark(file.bytes());
     std::string_view rest = bytes.substr(0, max_pcd_header);
     pcd_header header;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/stored_array.hpp>
+#include "formats/stored_array.hpp"
+#include <starling/support/mapped_file.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace starling::cli {
 
 struct pcd_field {
     std::string_view name;
-    detail::number_format format; ///< one that can be read, except in padding
+    element_type format; ///< one that can be read, except in padding
     std::size_t count = 1;
 
     [[nodiscard]] bool is_padding() const { return name == "_"; }
@@ -29,8 +29,8 @@ struct pcd_header {
     std::string_view body;
 };
 
-bool is_pcd(const detail::mapped_file& file);
+bool is_pcd(const support::mapped_file& file);
 
-pcd_header read_pcd_header(const detail::mapped_file& file);
+pcd_header read_pcd_header(const support::mapped_file& file);
 
 } // namespace starling::cli

@@ -5,7 +5,7 @@
 #include "formats/clouds/properties.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ namespace {
 /// Gives the numbers of a PLY body one by one. In text, each record is a line.
 class number_source {
 public:
-    number_source(const detail::mapped_file& file, const ply_header& header)
+    number_source(const support::mapped_file& file, const ply_header& header)
         : file_(&file), rest_(header.body), is_text_(header.is_text), line_(header.lines) {}
 
     [[nodiscard]] std::string_view rest() const { return rest_; }
@@ -42,7 +42,7 @@ public:
     void read(const ply_element& element, std::vector<double>& values) {
         for (words_.clear(), used_ = 0; is_text_ && words_.empty(); ++line_) {
             require_more(1);
-            words_ = detail::words(take_line(rest_));
+            words_ = support::words(take_line(rest_));
         }
         for (const ply_property& p : element.properties) {
             const double value = next(p.length.value_or(p.format));
@@ -61,7 +61,7 @@ private:
         file_->require(rest_.size() >= bytes, "the file is truncated: it ends before all that its header promises");
     }
 
-    double next(const detail::number_format& format) {
+    double next(const element_type& format) {
         if (is_text_) {
             file_->require(used_ < words_.size(), "line ", line_, " has fewer numbers than the header declares");
             const std::string_view word = words_[used_++];
@@ -71,12 +71,12 @@ private:
         }
         require_more(format.bytes);
         double value = 0;
-        detail::with_reader(format, [&](auto read) { value = static_cast<double>(read(rest_.data())); });
+        with_reader(format, [&](auto read) { value = static_cast<double>(read(rest_.data())); });
         rest_.remove_prefix(format.bytes);
         return value;
     }
 
-    const detail::mapped_file* file_;
+    const support::mapped_file* file_;
     std::string_view rest_;
     bool is_text_;
     std::size_t line_;
@@ -98,9 +98,9 @@ void copy_vertices(table& t, const ply_element& vertex, number_source& source, b
     require_room_to_unpack(t.file, static_cast<double>(t.rows * t.columns * sizeof(double)));
     std::vector<double> values;
     values.reserve(t.rows * t.columns);
-    detail::progress_count progress(show_progress, "reading vertices", t.rows);
+    support::progress_count progress(show_progress, "reading vertices", t.rows);
     for (std::size_t row = 0; row < t.rows; ++row, progress.add(1)) source.read(vertex, values);
-    std::vector<detail::number_format> declared;
+    std::vector<element_type> declared;
     for (const ply_property& p : vertex.properties) {
         if (!p.length) declared.push_back(p.format);
     }
@@ -109,12 +109,12 @@ void copy_vertices(table& t, const ply_element& vertex, number_source& source, b
 
 } // namespace
 
-bool is_ply(const detail::mapped_file& file) {
+bool is_ply(const support::mapped_file& file) {
     const std::string_view bytes = without_byte_order_mark(file.bytes());
     return bytes.starts_with("ply\n") || bytes.starts_with("ply\r") || extension_of(file.name()) == ".ply";
 }
 
-table read_ply(const detail::mapped_file& file, const table_options& options) {
+table read_ply(const support::mapped_file& file, const table_options& options) {
     const ply_header header = read_ply_header(file);
     const auto vertex = std::ranges::find(header.elements, "vertex", &ply_element::name);
     file.require(vertex != header.elements.end(), "the PLY file has no element 'vertex'");

@@ -11,7 +11,7 @@ namespace {
 
 using ply_words = std::span<const std::string_view>;
 
-std::optional<detail::number_format> format_named(std::string_view name, std::endian order) {
+std::optional<element_type> format_named(std::string_view name, std::endian order) {
     struct type {
         std::string_view name;
         std::string_view sized_name;
@@ -30,7 +30,7 @@ std::optional<detail::number_format> format_named(std::string_view name, std::en
                                           {"float", "float32", 'f', 4},
                                           {"double", "float64", 'f', 8}}};
     for (const type& t : types) {
-        if (name == t.name || name == t.sized_name) return detail::number_format{t.kind, t.bytes, order};
+        if (name == t.name || name == t.sized_name) return element_type{t.kind, t.bytes, order};
     }
     return std::nullopt;
 }
@@ -43,7 +43,7 @@ std::optional<ply_property> property_of(ply_words line, std::endian order) {
     const auto length = is_list ? format_named(line[2], order) : std::nullopt;
     if (type == "list" || (is_list && (!length || length->kind == 'f'))) return std::nullopt;
     return ply_property{std::string(line.back()), std::string(type),
-                        format_named(type, order).value_or(detail::number_format{'f', 0}), length};
+                        format_named(type, order).value_or(element_type{'f', 0}), length};
 }
 
 /// Adds a line to the header, if it can be understood.
@@ -55,7 +55,7 @@ bool add(ply_words line, ply_header& header, std::optional<std::endian>& order) 
         return order.has_value();
     }
     if (line[0] == "element" && line.size() == 3 && order) {
-        const auto count = detail::parse_number<std::size_t>(line[2]);
+        const auto count = support::parse_number<std::size_t>(line[2]);
         if (count) header.elements.push_back({std::string(line[1]), *count, {}});
         return count.has_value();
     }
@@ -69,7 +69,7 @@ bool add(ply_words line, ply_header& header, std::optional<std::endian>& order) 
 
 } // namespace
 
-ply_header read_ply_header(const detail::mapped_file& file) {
+ply_header read_ply_header(const support::mapped_file& file) {
     std::string_view rest = without_byte_order_mark(file.bytes());
     file.require(rest.starts_with("ply"), "this is not a PLY file: it does not start with 'ply'");
     take_line(rest);
@@ -79,7 +79,7 @@ ply_header read_ply_header(const detail::mapped_file& file) {
         file.require(!rest.empty(), "the file is truncated: it ends within its header");
         file.require(header.lines <= 100'000, "the PLY header is over the limit of 100000 lines");
         const std::string_view line = take_line(rest);
-        const std::vector<std::string_view> parts = detail::words(line.substr(0, 1000));
+        const std::vector<std::string_view> parts = support::words(line.substr(0, 1000));
         if (parts.empty()) continue;
         if (parts[0] == "end_header") {
             // After a header whose lines end in CR alone, a first byte of LF is data.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/stored_array.hpp>
+#include "formats/stored_array.hpp"
+#include <starling/support/mapped_file.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -14,8 +14,8 @@ namespace starling::cli {
 struct ply_property {
     std::string name;
     std::string type;
-    detail::number_format format;                ///< not a known one if `type` is not
-    std::optional<detail::number_format> length; ///< a list starts with its length
+    element_type format;                ///< not a known one if `type` is not
+    std::optional<element_type> length; ///< a list starts with its length
 };
 
 struct ply_element {
@@ -31,6 +31,6 @@ struct ply_header {
     std::string_view body;
 };
 
-ply_header read_ply_header(const detail::mapped_file& file);
+ply_header read_ply_header(const support::mapped_file& file);
 
 } // namespace starling::cli

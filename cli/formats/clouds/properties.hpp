@@ -26,13 +26,13 @@ inline void find_coordinates(table& t) {
 
 /// A number in a text file. Microsoft's older C library spells NaN and infinity as 1.#QNAN, -1.#IND and 1.#INF.
 inline std::optional<double> parse_property(std::string_view word) {
-    if (const auto value = detail::parse_number<double>(word)) return value;
+    if (const auto value = support::parse_number<double>(word)) return value;
     if (word.starts_with("1.#") || word.starts_with("-1.#")) return std::numeric_limits<double>::quiet_NaN();
     return std::nullopt;
 }
 
 /// Gives a table its numbers, row by row. `declared` has the type that the file gives each column.
-inline void adopt_rows(table& t, std::vector<double> rows, const std::vector<detail::number_format>& declared) {
+inline void adopt_rows(table& t, std::vector<double> rows, const std::vector<element_type>& declared) {
     const auto values = std::make_shared<const std::vector<double>>(std::move(rows));
     for (std::size_t column = 0; column < t.columns; ++column) {
         const double* const first = t.rows > 0 ? values->data() + column : nullptr;

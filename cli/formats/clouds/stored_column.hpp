@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/stored_array.hpp>
+#include "formats/stored_array.hpp"
 #include <starling/matrix.hpp>
 
 #include <bit>
@@ -17,7 +17,7 @@ namespace starling::cli {
 struct stored_column {
     const char* data = nullptr;
     std::size_t step = 0; ///< in bytes
-    detail::number_format format;
+    element_type format;
     std::uint8_t bits = 0; ///< unless 0, the number is these bits of a byte
     double scale = 1;
     double offset = 0;
@@ -43,13 +43,13 @@ struct stored_column {
             }
         };
         if (bits != 0) {
-            fill(detail::number_reader<std::uint8_t, false>{},
+            fill(number_reader<std::uint8_t, false>{},
                  [this](std::uint8_t byte) { return (byte & bits) >> std::countr_zero(bits); });
         } else if (is_scaled() || no_data) {
             const auto meaning = [column = *this](auto number) { return column.decoded(static_cast<double>(number)); };
-            detail::with_reader(format, [&](auto read) { fill(read, meaning); });
+            with_reader(format, [&](auto read) { fill(read, meaning); });
         } else {
-            detail::with_reader(format, [&](auto read) { fill(read, [](auto number) { return number; }); });
+            with_reader(format, [&](auto read) { fill(read, [](auto number) { return number; }); });
         }
         return too_long;
     }

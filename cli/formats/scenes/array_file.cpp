@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 
@@ -14,9 +14,9 @@ std::size_t length_named(const array_file& contents, const std::string& name) {
     const auto found = contents.arrays.find(name);
     if (found == contents.arrays.end() || found->second.bytes() != static_cast<double>(found->second.format.bytes))
         return 0;
-    const detail::stored_array scalar = contents.read({name}).array;
+    const stored_array scalar = contents.read({name}).array;
     double value = 0;
-    detail::with_reader(scalar.format, [&](auto get) { value = static_cast<double>(get(scalar.data)); });
+    with_reader(scalar.format, [&](auto get) { value = static_cast<double>(get(scalar.data)); });
     return value >= 1 && value < 0x1p31 ? static_cast<std::size_t>(value) : 0;
 }
 
@@ -32,7 +32,7 @@ std::vector<std::string> candidates_in(const array_file& contents) {
 }
 
 void fold_pixels(raster& r, const array_file& contents) {
-    detail::stored_array& a = r.array;
+    stored_array& a = r.array;
     const std::size_t rows = length_named(contents, "nRow");
     const std::size_t columns = length_named(contents, "nCol");
     if (a.shape.size() != 2 || a.shape[1] != rows * columns || rows < 2) return;
@@ -43,17 +43,17 @@ void fold_pixels(raster& r, const array_file& contents) {
 
 } // namespace
 
-raster pick_array(const detail::mapped_file& file, const array_file& contents, const std::string& wanted) {
+raster pick_array(const support::mapped_file& file, const array_file& contents, const std::string& wanted) {
     std::vector<std::string> names = candidates_in(contents);
     file.require(!names.empty(),
                  "it holds no array of real numbers; sparse ones, and those in structs and cells, cannot be read");
     std::string listed;
     for (const std::string& name : std::span(names).first(std::min<std::size_t>(names.size(), 30)))
         listed +=
-            detail::concat(listed.empty() ? "'" : ", '", name, "' (", text_of(contents.arrays.at(name).shape), ")");
+            support::concat(listed.empty() ? "'" : ", '", name, "' (", text_of(contents.arrays.at(name).shape), ")");
     if (!wanted.empty()) {
         names.clear();
-        for (const std::string_view name : detail::words(wanted, ",")) {
+        for (const std::string_view name : support::words(wanted, ",")) {
             names.emplace_back(name.substr(std::min(name.find_first_not_of('/'), name.size())));
             file.require(contents.arrays.contains(names.back()), "it holds no array ", shown(name), ", but ", listed);
         }
@@ -65,13 +65,13 @@ raster pick_array(const detail::mapped_file& file, const array_file& contents, c
                          ? ", or all that are bands, with commas between them"
                          : "");
         names = contents.layers;
-        detail::note(file.name(), ": its bands are ", listed, "; to pick some, name them, as in ", file.name(), ":",
-                     names[0], ",", names[1]);
+        support::note(file.name(), ": its bands are ", listed, "; to pick some, name them, as in ", file.name(), ":",
+                      names[0], ",", names[1]);
     }
     file.require(names.size() == 1 || contents.joins, "name each array with its file, and pass --stack bands");
-    const detail::stored_array& first = contents.arrays.at(names[0]);
+    const stored_array& first = contents.arrays.at(names[0]);
     for (const std::string& name : names) {
-        const detail::stored_array& a = contents.arrays.at(name);
+        const stored_array& a = contents.arrays.at(name);
         require_plausible_size(file, a);
         file.require(names.size() == 1 || (a.shape.size() == 2 && a.shape == first.shape),
                      "only matrices of one shape can be joined as bands, but it holds ", listed);

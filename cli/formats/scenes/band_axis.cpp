@@ -14,7 +14,7 @@ struct step_statistics {
     double agreement = 0; ///< the mean over places along the axis of the squared mean sign, from 0 to 1
 };
 
-step_statistics steps_along(const detail::stored_array& a, std::size_t axis) {
+step_statistics steps_along(const stored_array& a, std::size_t axis) {
     constexpr int places = 24;
     constexpr int draws = 96;
     random_stream random(axis);
@@ -30,7 +30,7 @@ step_statistics steps_along(const detail::stored_array& a, std::size_t axis) {
             const char* from = slice;
             for (std::size_t other = 0; other < a.shape.size(); ++other)
                 from += other == axis ? 0 : below(a.shape[other]) * a.steps[other];
-            detail::with_reader(a.format, [&](auto read) {
+            with_reader(a.format, [&](auto read) {
                 const auto here = static_cast<double>(read(from));
                 const auto next = static_cast<double>(read(from + a.steps[axis]));
                 if (!std::isfinite(next - here) || (here == 0 && next == 0)) return;
@@ -47,7 +47,7 @@ step_statistics steps_along(const detail::stored_array& a, std::size_t axis) {
 
 } // namespace
 
-bool bands_seem_first(const detail::stored_array& array) {
+bool bands_seem_first(const stored_array& array) {
     const std::size_t axis = array.shape.size() - 3;
     const std::size_t first = array.shape[axis];
     const std::size_t middle = array.shape[axis + 1];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/stored_array.hpp>
+#include "formats/stored_array.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ struct band_coding {
 /// Turns stored numbers into measurements, and those that stand for no data into NaN.
 class band_decoder {
 public:
-    band_decoder(const band_coding& coding, const detail::number_format& format)
+    band_decoder(const band_coding& coding, const element_type& format)
         : scale_(coding.scale), offset_(coding.offset), lowest_(coding.lowest), highest_(coding.highest),
           ignored_(coding.ignored.value_or(nothing)) {
         // Headers give such values as -3.4028235e38 to as few as two digits, and others to those of a float.

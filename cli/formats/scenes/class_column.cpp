@@ -4,7 +4,7 @@
 #include "formats/tables/labels.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -58,7 +58,7 @@ std::optional<std::size_t> column_named(const table& t, const std::string& name)
 
 std::optional<std::size_t> column_picked(const table& t, const std::string& name) {
     if (const auto named = column_named(t, name)) return named;
-    const auto number = detail::parse_number<std::size_t>(name);
+    const auto number = support::parse_number<std::size_t>(name);
     return number < t.columns ? number : std::nullopt;
 }
 
@@ -69,7 +69,7 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     std::vector<std::size_t> named;
     std::string listed;
     for (std::size_t column = 0; column < t.names.size(); ++column) {
-        listed += detail::concat(column > 0 ? ", " : "", shown(t.names[column]));
+        listed += support::concat(column > 0 ? ", " : "", shown(t.names[column]));
         if (is_bookkeeping(t.names[column], classes_if_any(t, column))) continue;
         all.push_back(column);
         if (holds_any(t.names[column], {"class", "label"})) named.push_back(column);
@@ -84,14 +84,14 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     t.file.require(t.columns == 1 || (!likely.empty() && std::ranges::all_of(likely, is_twin)), "which of ", listed,
                    " is the class? Name it with --classify");
     if (t.columns > 1)
-        detail::note(t.file.name(), ": the class is ", shown(t.names[likely[0]]), "; --classify picks another");
+        support::note(t.file.name(), ": the class is ", shown(t.names[likely[0]]), "; --classify picks another");
     return likely.empty() ? 0 : likely[0];
 }
 
 label_map number_classes(const table& t, std::size_t column, const std::optional<std::string>& no_label) {
     const labels found = read_labels(t, column);
     const bool numeric = found.values.size() == found.classes.size();
-    const auto none = detail::parse_number<double>(no_label.value_or(""));
+    const auto none = support::parse_number<double>(no_label.value_or(""));
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < found.classes.size(); ++i) {
         if (numeric ? found.values[i] != none : found.classes[i] != no_label) kept.push_back(i);
@@ -110,7 +110,7 @@ label_map number_classes(const table& t, std::size_t column, const std::optional
     for (int place = 0; const std::size_t i : kept) {
         numbers[i] = from_zero ? static_cast<int>(found.values[i]) + (map.classes.is_renumbered ? 1 : 0) : ++place;
         if (map.classes.is_renumbered)
-            map.classes.names[numbers[i]] = from_zero ? detail::to_text(numbers[i] - 1) : found.classes[i];
+            map.classes.names[numbers[i]] = from_zero ? support::to_text(numbers[i] - 1) : found.classes[i];
     }
     for (int& code : map.numbers) code = code < 0 ? 0 : numbers[static_cast<std::size_t>(code)];
     note_lookalikes(found, {});

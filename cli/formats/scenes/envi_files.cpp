@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -23,7 +23,7 @@ std::string companion(const std::string& named, const std::string& stem, const s
         if (!std::filesystem::is_regular_file(path, absent)) return;
         if (!found.empty() && !std::filesystem::equivalent(found, path)) {
             throw file_error(
-                detail::concat(named, ": both ", found, " and ", path, " lie beside it; name the right one instead"));
+                support::concat(named, ": both ", found, " and ", path, " lie beside it; name the right one instead"));
         }
         found = path;
     };
@@ -38,7 +38,7 @@ std::string companion(const std::string& named, const std::string& stem, const s
 } // namespace
 
 std::string envi_data_beside(const std::string& header) {
-    const detail::mapped_file file(header);
+    const support::mapped_file file(header);
     const std::string stem = std::filesystem::path(header).replace_extension();
     std::string found = companion(header, stem, envi_data_endings());
     if (found.empty()) found = companion(header, stem, {".tif", ".tiff"});

@@ -4,7 +4,7 @@
 #include "formats/scenes/features.hpp"
 #include "formats/scenes/raster.hpp"
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <cstdint>
 #include <map>
@@ -24,20 +24,20 @@ struct map_image {
     std::function<color(int)> color_of;
 };
 
-using file_opener = std::function<detail::mapped_file(const std::string&)>;
+using file_opener = std::function<support::mapped_file(const std::string&)>;
 
 struct gdal_module {
     /// GeoTIFF, PNG, JPEG or JPEG 2000. `as_labels` keeps the places in a palette, rather than its colours.
-    raster (*read_image)(const detail::mapped_file& file, bool as_labels);
+    raster (*read_image)(const support::mapped_file& file, bool as_labels);
 
     /// `unpack` opens the data if the header says that they are compressed.
-    raster (*read_envi)(const detail::mapped_file& header, detail::mapped_file data, const file_opener& unpack);
+    raster (*read_envi)(const support::mapped_file& header, support::mapped_file data, const file_opener& unpack);
 
     /// HDF5, netCDF or MATLAB 7.3.
-    array_file (*open_arrays)(const detail::mapped_file& file);
+    array_file (*open_arrays)(const support::mapped_file& file);
 
     /// GeoJSON, a shapefile or a GeoPackage. `layer` may be empty if there is one.
-    feature_layer (*read_features)(const detail::mapped_file& file, const std::string& layer);
+    feature_layer (*read_features)(const support::mapped_file& file, const std::string& layer);
 
     /// The bytes of a map's files, by their role: "data", "header" and "sidecar".
     std::map<std::string, std::string> (*encode)(map_format format, const map_image& image);

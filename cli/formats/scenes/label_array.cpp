@@ -2,7 +2,7 @@
 
 #include "formats/scenes/class_column.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
+using support::concat;
 
 [[noreturn]] void refuse_shape(const raster& r, const scene_layout& scene) {
     const shape& lengths = scene.lengths;
@@ -37,7 +37,7 @@ using detail::concat;
 }
 
 /// The shape and steps with which an array's numbers come in the order of the scene's points.
-detail::stored_array in_point_order(const raster& r, detail::stored_array a, const scene_layout& scene) {
+stored_array in_point_order(const raster& r, stored_array a, const scene_layout& scene) {
     const shape& lengths = scene.lengths;
     const bool video = lengths.size() == 3;
     if (r.is_picture && a.shape.size() == 3) a.shape[2] = 1;
@@ -56,7 +56,7 @@ detail::stored_array in_point_order(const raster& r, detail::stored_array a, con
 }
 
 void require_grey(const raster& r, const tile& whole) {
-    const detail::stored_array& a = whole.values;
+    const stored_array& a = whole.values;
     for (std::size_t pixel = 0;
          r.is_picture && a.shape.size() == 3 && a.shape[2] > 1 && pixel < a.shape[0] * a.shape[1]; ++pixel) {
         const char* const at = a.data + pixel / a.shape[1] * a.steps[0] + pixel % a.shape[1] * a.steps[1];
@@ -68,12 +68,12 @@ void require_grey(const raster& r, const tile& whole) {
 
 /// Calls `use(point, value)`, with NaN for what the file marks as no data. Returns whether its no-data value occurs.
 template <std::invocable<std::size_t, double> Use>
-bool each_label(const detail::stored_array& a, const tile& whole, band_coding coding, const Use& use) {
+bool each_label(const stored_array& a, const tile& whole, band_coding coding, const Use& use) {
     coding.scale = 1;
     coding.offset = 0;
     const band_decoder decode(coding, a.format);
     bool has_fill = false;
-    detail::with_reader(a.format, [&](auto read) {
+    with_reader(a.format, [&](auto read) {
         const auto size = static_cast<std::size_t>(a.bytes()) / a.format.bytes;
         shape at(a.shape.size());
         const char* from = a.data;
@@ -94,12 +94,12 @@ bool each_label(const detail::stored_array& a, const tile& whole, band_coding co
 }
 
 /// Once the user has said what means no label, any other number is a class, as in a column.
-label_map any_numbers(const raster& r, const detail::stored_array& a, const tile& whole, std::size_t points,
+label_map any_numbers(const raster& r, const stored_array& a, const tile& whole, std::size_t points,
                       const std::string& no_label) {
     std::vector<double> values(points, std::numeric_limits<double>::quiet_NaN());
     each_label(a, whole, r.coding[0], [&](std::size_t point, double value) { values[point] = value; });
     const auto* const bytes = reinterpret_cast<const char*>(values.data());
-    table column{detail::mapped_file(r.name, {bytes, points * sizeof(double)}, nullptr), points, 1};
+    table column{support::mapped_file(r.name, {bytes, points * sizeof(double)}, nullptr), points, 1};
     column.stored = {{bytes, sizeof(double), {}}};
     label_map map = number_classes(column, 0, no_label);
     if (!map.classes.is_renumbered) map.classes = r.classes;
@@ -114,7 +114,7 @@ void question_zeros(const raster& r, bool of_table, bool has_fill, std::size_t z
         throw file_error(concat(r.name, ": it has both ", zeros, " zeros and its own no-data value; pass --no-label=0 ",
                                 "if 0 means no label, or --no-label=none if it is a class"));
     }
-    detail::note(r.name, ": ", zeros, " labels are 0, which means none; if it is a class, pass --no-label=none");
+    support::note(r.name, ": ", zeros, " labels are 0, which means none; if it is a class, pass --no-label=none");
 }
 
 } // namespace
@@ -134,7 +134,7 @@ label_map read_label_array(raster r, const scene_layout& scene, const label_opti
     const tile_reader read_tile = r.open_tiles ? r.open_tiles() : nullptr;
     const tile whole = read_tile ? read_tile({0, 0, r.array.shape[0], r.array.shape[1]}) : tile{r.array};
     require_grey(r, whole);
-    const detail::stored_array a = in_point_order(r, whole.values, scene);
+    const stored_array a = in_point_order(r, whole.values, scene);
 
     if (options.no_label.value_or("0") != "0")
         return any_numbers(r, a, whole, scene.points(), options.no_label.value_or(""));

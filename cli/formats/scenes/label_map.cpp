@@ -4,7 +4,7 @@
 #include "formats/scenes/label_table.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,7 +32,7 @@ shape shape_of(const scene_source& labels) {
 void align(label_map& truth, const label_map& labels, const std::string& truth_name) {
     legend classes = labels.classes;
     const auto name_in = [](const legend& of, int number) {
-        return of.names.contains(number) ? of.names.at(number) : detail::to_text(number);
+        return of.names.contains(number) ? of.names.at(number) : support::to_text(number);
     };
     std::map<std::string, int> by_name;
     for (const auto& [number, name] : classes.names) by_name.emplace(name, number);
@@ -47,9 +47,9 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
         return;
     }
     if (!share_names && (classes.has_text() || truth.classes.has_text())) {
-        throw file_error(detail::concat(truth_name, ": none of its classes, such as '",
-                                        name_in(truth.classes, *present.rbegin()), "', is among the labels'; give ",
-                                        "both the same names, or pick an attribute of numbers with --classify"));
+        throw file_error(support::concat(truth_name, ": none of its classes, such as '",
+                                         name_in(truth.classes, *present.rbegin()), "', is among the labels'; give ",
+                                         "both the same names, or pick an attribute of numbers with --classify"));
     }
     int unused = std::max(
         {*present.rbegin(), labels.numbers.maxCoeff(), classes.names.empty() ? 0 : classes.names.rbegin()->first});
@@ -60,10 +60,10 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
     for (const int number : present) {
         if (number == 0) continue;
         const std::string name = name_in(truth.classes, number);
-        const int own = classes.is_renumbered ? 0 : detail::parse_number<int>(name).value_or(0);
+        const int own = classes.is_renumbered ? 0 : support::parse_number<int>(name).value_or(0);
         if (!by_name.contains(name) && own < 1) {
             classes.names[by_name[name] = ++unused] = name;
-            if (std::exchange(all_matched, false)) detail::note(truth_name, ": no label has its class ", shown(name));
+            if (std::exchange(all_matched, false)) support::note(truth_name, ": no label has its class ", shown(name));
         }
         renumbered[number] = by_name.contains(name) ? by_name[name] : own;
     }
@@ -78,7 +78,7 @@ std::string place_names(const shape& lengths) {
 std::string place_of(std::size_t point, const shape& lengths) {
     std::string place;
     for (std::size_t axis = lengths.size(); axis-- > 0; point /= lengths[axis])
-        place = detail::concat(axis > 0 ? "," : "", point % lengths[axis], place);
+        place = support::concat(axis > 0 ? "," : "", point % lengths[axis], place);
     return place;
 }
 

@@ -6,7 +6,7 @@
 #include "formats/tables/labels.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
+using support::concat;
 
 label_map blank_map(const scene_layout& scene, const legend& classes) {
     return {Eigen::VectorXi::Zero(static_cast<Eigen::Index>(scene.points())), classes};
@@ -25,7 +25,7 @@ label_map blank_map(const scene_layout& scene, const legend& classes) {
 std::vector<std::size_t> place_columns(const table& t, const shape& lengths) {
     std::vector<std::size_t> found;
     const std::string names = place_names(lengths);
-    for (const std::string_view name : detail::words(names, ",")) {
+    for (const std::string_view name : support::words(names, ",")) {
         auto column = column_named(t, std::string(name));
         if (!column && name == "column") column = column_named(t, "col");
         if (!column) return {};
@@ -101,7 +101,7 @@ label_map read_label_shapes(const shape_table& shapes, const scene_layout& scene
         if (number != 0) there = there == 0 || there == number ? number : contested;
     });
     if (const auto count = (map.numbers.array() == contested).count(); count > 0)
-        detail::note(t.file.name(), ": pixels that shapes of two classes claim, and so have no label: ", count);
+        support::note(t.file.name(), ": pixels that shapes of two classes claim, and so have no label: ", count);
     map.numbers = map.numbers.cwiseMax(0);
     std::set<int> lost(listed.numbers.begin(), listed.numbers.end());
     for (const int number : map.numbers) {
@@ -109,7 +109,7 @@ label_map read_label_shapes(const shape_table& shapes, const scene_layout& scene
     }
     lost.erase(0);
     for (const int number : lost)
-        detail::note(t.file.name(), ": class ", map.classes.title_of(number), " has no pixel in the scene");
+        support::note(t.file.name(), ": class ", map.classes.title_of(number), " has no pixel in the scene");
     return map;
 }
 

@@ -2,8 +2,8 @@
 
 #include "formats/scenes/band_axis.hpp"
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -13,8 +13,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
-using detail::require;
+using support::concat;
+using support::require;
 
 bool has_bands_first(const raster& r, const layout_options& options) {
     const shape& all = r.array.shape;
@@ -40,7 +40,7 @@ bool has_bands_first(const raster& r, const layout_options& options) {
 
 /// Makes a raster into frames x rows x columns x bands, and returns the lengths that its label map has.
 shape arrange(raster& r, const layout_options& options, bool is_image) {
-    detail::stored_array& a = r.array;
+    stored_array& a = r.array;
     if (a.shape.empty() || a.shape.size() > 4) {
         throw file_error(concat(r.name, ": the array is ", text_of(a.shape),
                                 "; give points x bands, rows x columns x bands, or frames of those"));
@@ -79,7 +79,7 @@ void bring_onto_finest(std::vector<raster>& bands) {
     for (raster& r : bands) {
         const shape before = r.array.shape;
         bring_onto(finest, r);
-        if (r.array.shape != before) detail::note(r.name, ": brought onto the grid of the largest band");
+        if (r.array.shape != before) support::note(r.name, ": brought onto the grid of the largest band");
     }
 }
 
@@ -134,7 +134,7 @@ scene_layout lay_out(std::vector<raster> files, const layout_options& options) {
                     "bands, or --stack frames for a video in the place of the first");
         }
         if (options.stack.empty() && first.is_band_file)
-            detail::note("the files are taken as the frames of a video; to join their bands, pass --stack bands");
+            support::note("the files are taken as the frames of a video; to join their bands, pass --stack bands");
         layout.lengths.insert(layout.lengths.begin(), layout.parts.size());
     }
     layout.place.rows = first.array.shape[1];

@@ -1,6 +1,6 @@
 #include "formats/scenes/legend.hpp"
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,16 +8,16 @@
 namespace starling::cli {
 
 bool legend::has_text() const {
-    return std::ranges::any_of(names, [](const auto& entry) { return !detail::parse_number<double>(entry.second); });
+    return std::ranges::any_of(names, [](const auto& entry) { return !support::parse_number<double>(entry.second); });
 }
 
 std::string legend::label_of(int number) const {
-    return is_renumbered && names.contains(number) ? names.at(number) : detail::to_text(number);
+    return is_renumbered && names.contains(number) ? names.at(number) : support::to_text(number);
 }
 
 std::string legend::title_of(int number) const {
     return is_renumbered || !names.contains(number) ? label_of(number)
-                                                    : detail::concat(number, " (", names.at(number), ")");
+                                                    : support::concat(number, " (", names.at(number), ")");
 }
 
 color legend::color_of(int number) const {

@@ -5,7 +5,7 @@
 #include "formats/tables/csv.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <filesystem>
 #include <limits>
@@ -13,7 +13,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::require;
+using support::require;
 
 std::optional<map_format> image_format_of(const std::string& path) {
     const std::string extension = extension_of(path);
@@ -48,7 +48,7 @@ void write_image(outputs& out, const std::string& path, map_format format, const
 void write_class_values(outputs& out, const std::string& path, const label_map& map, const shape& lengths) {
     std::map<int, double> value_of{{0, std::numeric_limits<double>::quiet_NaN()}};
     for (const auto& [number, name] : map.classes.names)
-        value_of[number] = detail::parse_number<double>(name).value_or(0);
+        value_of[number] = support::parse_number<double>(name).value_or(0);
     std::vector<double> values;
     values.reserve(static_cast<std::size_t>(map.numbers.size()));
     for (const int number : map.numbers) values.push_back(value_of[number]);

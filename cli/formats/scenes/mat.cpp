@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <matio.h>
 
@@ -15,7 +15,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::mapped_file;
+using support::mapped_file;
 using variable_ptr = std::shared_ptr<matvar_t>;
 
 /// matio reports some faults only to a log function, which has no argument for a context.
@@ -32,22 +32,22 @@ void note_complaint(int level, char* message) { // NOLINT(readability-non-const-
 /// order.
 void require_whole(const mapped_file& file) {
     const std::string_view bytes = file.bytes();
-    const detail::number_format word{'u', 4, bytes.substr(126, 2) == "IM" ? std::endian::little : std::endian::big};
+    const element_type word{'u', 4, bytes.substr(126, 2) == "IM" ? std::endian::little : std::endian::big};
     for (std::size_t at = 128; at + 8 <= bytes.size();) {
-        detail::with_reader(word, [&](auto read) { at += 8 + static_cast<std::size_t>(read(&bytes[at + 4])); });
+        with_reader(word, [&](auto read) { at += 8 + static_cast<std::size_t>(read(&bytes[at + 4])); });
         file.require(at <= bytes.size(), "the file is truncated: a variable ends at byte ", at, " of ", bytes.size());
     }
 }
 
 /// The shape and format of an array of real numbers, without its data.
-std::optional<detail::stored_array> array_in(const matvar_t& v) {
-    const std::map<matio_classes, detail::number_format> formats{
+std::optional<stored_array> array_in(const matvar_t& v) {
+    const std::map<matio_classes, element_type> formats{
         {MAT_C_DOUBLE, {'f', 8}}, {MAT_C_SINGLE, {'f', 4}}, {MAT_C_INT8, {'i', 1}},  {MAT_C_UINT8, {'u', 1}},
         {MAT_C_INT16, {'i', 2}},  {MAT_C_UINT16, {'u', 2}}, {MAT_C_INT32, {'i', 4}}, {MAT_C_UINT32, {'u', 4}},
         {MAT_C_INT64, {'i', 8}},  {MAT_C_UINT64, {'u', 8}}};
     if (v.isComplex != 0 || v.name == nullptr || v.dims == nullptr || !formats.contains(v.class_type))
         return std::nullopt;
-    detail::stored_array array{nullptr, formats.at(v.class_type), {v.dims, v.dims + v.rank}, {}, {}};
+    stored_array array{nullptr, formats.at(v.class_type), {v.dims, v.dims + v.rank}, {}, {}};
     array.pack(true);
     return array;
 }
@@ -67,11 +67,11 @@ public:
         file.require(complaint().empty(), "the file is corrupt: ", complaint());
     }
 
-    std::map<std::string, detail::stored_array> arrays;
+    std::map<std::string, stored_array> arrays;
 
-    [[nodiscard]] detail::stored_array read(const std::string& name) const {
-        detail::stored_array array = arrays.at(name);
-        detail::require_memory(array.bytes(), file_.name());
+    [[nodiscard]] stored_array read(const std::string& name) const {
+        stored_array array = arrays.at(name);
+        support::require_memory(array.bytes(), file_.name());
         const variable_ptr v(Mat_VarRead(mat_.get(), name.c_str()), Mat_VarFree);
         file_.require(v != nullptr && v->data != nullptr && static_cast<double>(v->nbytes) == array.bytes() &&
                           complaint().empty(),

@@ -1,7 +1,7 @@
 #include "formats/scenes/no_data.hpp"
 
-#include <starling/detail/parallel.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -47,8 +47,8 @@ std::vector<Index> bands_with_data(const row_matrix<float>& x, Index pixels_in_f
         });
         const auto flat = [&](Index i) { return x.cols() > 4 && (x.row(i).array() == x(i, 0)).all(); };
         if (first == 0 && 50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
-            detail::note(name, ": many pixels have one value in every band, such as ",
-                         x(*std::ranges::find_if(pixels, flat), 0), "; if that means no data, pass --ignore-value");
+            support::note(name, ": many pixels have one value in every band, such as ",
+                          x(*std::ranges::find_if(pixels, flat), 0), "; if that means no data, pass --ignore-value");
         }
     }
     return kept;
@@ -71,7 +71,7 @@ void mark_points_without_data(row_matrix<float>& x, const std::vector<float>& bl
     constexpr float no_data = std::numeric_limits<float>::quiet_NaN();
     const auto width = static_cast<std::size_t>(x.cols());
     const std::span all(x.data(), static_cast<std::size_t>(x.size()));
-    detail::for_each_piece(all.size(), (1 + 16'384 / width) * width, threads, [&](detail::piece p) {
+    support::for_each_piece(all.size(), (1 + 16'384 / width) * width, threads, [&](support::piece p) {
         if (!holds_gap_or(all.subspan(p.begin, p.end - p.begin), blank.empty() ? no_data : blank[0])) return;
         for (std::size_t at = p.begin; at < p.end; at += width) {
             const std::span row = all.subspan(at, width);

@@ -1,6 +1,6 @@
 #include "formats/scenes/pixel_copy.hpp"
 
-#include <starling/detail/parallel.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,12 +11,12 @@ namespace starling::cli {
 namespace {
 
 /// Of an array whose axes from `first` are rows and columns: whether neighbours in a row lie closer than in a column.
-bool lies_by_rows(const detail::stored_array& a, std::size_t first) {
+bool lies_by_rows(const stored_array& a, std::size_t first) {
     return a.shape[first + 1] > 1 && (a.shape[first] == 1 || a.steps[first] >= a.steps[first + 1]);
 }
 
 /// About two million numbers that lie together.
-window tile_size_in_memory(const detail::stored_array& a) {
+window tile_size_in_memory(const stored_array& a) {
     const std::size_t pixels = 1 + 2'000'000 / a.shape[3];
     const std::size_t fast = lies_by_rows(a, 1) ? 2 : 1;
     const std::size_t along = std::min(a.shape[fast], pixels);
@@ -24,7 +24,7 @@ window tile_size_in_memory(const detail::stored_array& a) {
     return fast == 2 ? window{0, 0, across, along} : window{0, 0, along, across};
 }
 
-tile view_of(const detail::stored_array& a, std::size_t frame, const window& w) {
+tile view_of(const stored_array& a, std::size_t frame, const window& w) {
     return {{a.data + frame * a.steps[0] + w.top * a.steps[1] + w.left * a.steps[2],
              a.format,
              {w.rows, w.columns, a.shape[3]},
@@ -46,7 +46,7 @@ void clear_pixel(const std::vector<band_route>& routes, float* pixel) {
 /// Works in runs of pixels that stay in the cache from one band to the next, whichever way the tile is ordered.
 /// `to_steps` lead to the next row and the next column.
 void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, std::array<std::size_t, 2> to_steps) {
-    const detail::stored_array& a = t.values;
+    const stored_array& a = t.values;
     const std::size_t fast = lies_by_rows(a, 0) ? 1 : 0;
     const std::size_t slow = 1 - fast;
     const std::size_t run = std::clamp<std::size_t>(4096 / to_steps[fast], 16, 1024);
@@ -60,7 +60,7 @@ void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, 
                        std::min(run, a.shape[fast] - j));
         }
     };
-    detail::with_reader(a.format, [&](auto read) {
+    with_reader(a.format, [&](auto read) {
         for (std::size_t top = 0; top < a.shape[slow]; top += 16) {
             for (std::size_t j = 0; j < a.shape[fast]; j += run) {
                 for (std::size_t i = top; i < std::min(top + 16, a.shape[slow]); ++i) copy_run(read, i, j);
@@ -76,15 +76,15 @@ void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, 
 } // namespace
 
 void copy_pixels(const raster& r, const std::vector<band_route>& routes, float* to, std::size_t width, int threads) {
-    const detail::stored_array& a = r.array;
+    const stored_array& a = r.array;
     const window size = r.open_tiles ? r.tile_size : tile_size_in_memory(a);
-    const std::size_t across = detail::pieces_in(a.shape[2], size.columns);
-    const std::size_t in_frame = across * detail::pieces_in(a.shape[1], size.rows);
+    const std::size_t across = support::pieces_in(a.shape[2], size.columns);
+    const std::size_t in_frame = across * support::pieces_in(a.shape[1], size.rows);
     // Each thread opens the file anew, and in some formats decodes all that precedes its tile.
     const int team = r.open_tiles ? std::min(threads, r.is_picture ? 2 : 16) : threads;
-    detail::share_pieces(routes.empty() ? 0 : a.shape[0] * in_frame, 1, team, [&](detail::piece_queue& queue) {
+    support::share_pieces(routes.empty() ? 0 : a.shape[0] * in_frame, 1, team, [&](support::piece_queue& queue) {
         tile_reader read;
-        for (detail::piece next; queue.take(next);) {
+        for (support::piece next; queue.take(next);) {
             const std::size_t frame = next.number / in_frame;
             const std::size_t top = next.number % in_frame / across * size.rows;
             const std::size_t left = next.number % across * size.columns;

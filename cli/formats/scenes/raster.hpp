@@ -4,9 +4,9 @@
 #include "formats/scenes/grid.hpp"
 #include "formats/scenes/legend.hpp"
 
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/stored_array.hpp>
-#include <starling/detail/text.hpp>
+#include "formats/stored_array.hpp"
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -25,7 +25,7 @@ using shape = std::vector<std::size_t>;
 /// Such as "145 x 145 x 200".
 inline std::string text_of(std::span<const std::size_t> lengths) {
     std::string text;
-    for (const std::size_t length : lengths) text += detail::concat(text.empty() ? "" : " x ", length);
+    for (const std::size_t length : lengths) text += support::concat(text.empty() ? "" : " x ", length);
     return text.empty() ? "a single number" : text;
 }
 
@@ -38,7 +38,7 @@ struct window {
 
 /// A window of an image, as rows x columns x bands.
 struct tile {
-    detail::stored_array values;
+    stored_array values;
     std::vector<std::uint8_t> mask = {}; ///< 0 for each pixel without data; empty if the file has no mask
 };
 
@@ -48,9 +48,9 @@ using tile_reader = std::function<tile(const window&)>;
 /// An array from a file, whatever its format. In an image the axes are rows, columns and bands, after any frames.
 struct raster {
     std::string name;
-    detail::stored_array array;                     ///< without data, if that comes in tiles
-    std::optional<detail::mapped_file> mapped = {}; ///< the file, if the array lies in it
-    std::vector<std::string> files = {};            ///< all that were read
+    stored_array array;                              ///< without data, if that comes in tiles
+    std::optional<support::mapped_file> mapped = {}; ///< the file, if the array lies in it
+    std::vector<std::string> files = {};             ///< all that were read
 
     std::function<tile_reader()> open_tiles = {};
     window tile_size = {}; ///< that suits the file
@@ -69,7 +69,7 @@ struct raster {
 
     grid place = {};
     /// The nearest pixel to each of another grid's, and NaN where there is none.
-    std::function<detail::stored_array(const grid&)> resample = {};
+    std::function<stored_array(const grid&)> resample = {};
 
     [[nodiscard]] const band_coding& coding_of(std::size_t band) const {
         return coding[std::min(band, coding.size() - 1)];
@@ -77,7 +77,7 @@ struct raster {
 };
 
 /// Refuses an array whose file is too short to hold it, however well it were compressed.
-inline void require_plausible_size(const detail::mapped_file& file, const detail::stored_array& array) {
+inline void require_plausible_size(const support::mapped_file& file, const stored_array& array) {
     constexpr double ratio = 2000;
     file.require(array.bytes() <= std::max(0x1p28, ratio * static_cast<double>(file.bytes().size())),
                  "the file is truncated, or swells past the limit of ", ratio, " times its size: it promises ",

@@ -5,9 +5,9 @@
 #include "formats/scenes/pixel_copy.hpp"
 #include "formats/scenes/zero_rule.hpp"
 
-#include <starling/detail/memory.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,8 +15,8 @@
 namespace starling::cli {
 namespace {
 
-using detail::require;
 using Eigen::Index;
+using support::require;
 
 std::vector<bool> bands_in_ranges(std::size_t count, const std::vector<std::string>& ranges) {
     std::vector<bool> wanted(count, ranges.empty());
@@ -33,11 +33,11 @@ std::vector<bool> bands_in_ranges(std::size_t count, const std::vector<std::stri
 
 /// The median of a table's column, if it has more digits than a float and most of it lies close by; otherwise 0.
 double origin_of(const raster& r, std::size_t band) {
-    const detail::stored_array& a = r.array;
+    const stored_array& a = r.array;
     if (a.format.bytes < (a.format.kind == 'f' ? 8 : 4)) return 0;
     const band_decoder decode(r.coding_of(band), a.format);
     std::vector<double> some;
-    detail::with_reader(a.format, [&](auto read) {
+    with_reader(a.format, [&](auto read) {
         for (std::size_t row = 0; row < a.shape[2]; row += 1 + (some.empty() ? 0 : a.shape[2] / 500)) {
             const double value = decode(static_cast<double>(read(a.data + row * a.steps[2] + band * a.steps[3])));
             if (std::isfinite(value)) some.push_back(value);
@@ -104,9 +104,9 @@ scene read_scene(const scene_layout& layout, const std::vector<std::string>& ban
         if (count == 0) throw file_error(name + ": every band is marked as bad, or lacks data in most pixels");
     };
     require_band(width);
-    detail::require_memory(static_cast<double>(points) * static_cast<double>(width * sizeof(float)), name);
+    support::require_memory(static_cast<double>(points) * static_cast<double>(width * sizeof(float)), name);
     scene s{layout.lengths, row_matrix<float>(points, width), {}};
-    detail::prefer_huge_pages(s.features.data(), points * width);
+    support::prefer_huge_pages(s.features.data(), points * width);
     const std::size_t pixels = layout.place.rows * layout.place.columns;
     for (std::size_t part = 0; part < layout.parts.size(); ++part) {
         float* const to = s.features.data() + (layout.parts_are_bands ? 0 : part * pixels * width);
@@ -116,7 +116,7 @@ scene read_scene(const scene_layout& layout, const std::vector<std::string>& ban
     const std::vector<Index> kept = bands_with_data(s.features, static_cast<Index>(pixels), plan.blank, name);
     require_band(kept.size());
     if (kept.size() < plan.asked)
-        detail::note("bands left out as bad or mostly without data: ", plan.asked - kept.size());
+        support::note("bands left out as bad or mostly without data: ", plan.asked - kept.size());
     keep_columns(s.features, kept);
     s.origin = Eigen::Map<const Eigen::RowVectorXd>(plan.origin.data(), static_cast<Index>(width))(kept);
     std::vector<float> blank;

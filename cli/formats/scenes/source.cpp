@@ -6,7 +6,7 @@
 #include "formats/scenes/mat.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/npy.hpp>
+#include "formats/npy.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -14,7 +14,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::mapped_file;
+using support::mapped_file;
 using namespace std::string_view_literals;
 
 bool starts_with_any(const mapped_file& file, std::initializer_list<std::string_view> starts) {
@@ -74,8 +74,8 @@ scene_source read_content(const mapped_file& file, const std::string& part, cons
     if (extension == ".mat" || file.bytes().starts_with("MATLAB")) return pick_array(file, open_mat(file), part);
     file.require(part.empty(), "this format has no named parts, so leave out ':", part, "'");
     if (is_image_file(file)) return gdal(file.name()).read_image(file, options.holds_labels);
-    if (extension == ".npy" || file.bytes().starts_with(detail::npy_magic)) {
-        raster r{.name = file.name(), .array = detail::read_npy(file), .mapped = file};
+    if (extension == ".npy" || file.bytes().starts_with(npy_magic)) {
+        raster r{.name = file.name(), .array = read_npy(file), .mapped = file};
         file.require(r.array.bytes() > 0, "the array is ", text_of(r.array.shape), ", and so is empty");
         return r;
     }
@@ -91,7 +91,7 @@ bool describes_itself(const mapped_file& file) {
     if (file.bytes().starts_with("\xFF"))
         return extension.starts_with(".j") || extension == ".txt" || extension == ".csv" || extension == ".tsv";
     return is_image_file(file) || is_array_file(file) || is_feature_file(file) ||
-           starts_with_any(file, {detail::npy_magic, "MATLAB", "LASF", "ply\n", "ply\r"}) || extension == ".npy" ||
+           starts_with_any(file, {npy_magic, "MATLAB", "LASF", "ply\n", "ply\r"}) || extension == ".npy" ||
            extension == ".mat" || extension == ".csv" || extension == ".tsv" || extension == ".txt";
 }
 

@@ -13,7 +13,7 @@ constexpr std::size_t longest_name = 200;
 
 /// Whether `word` is one of the words of `list`, which starts and ends with a space.
 bool is_listed(std::string_view word, std::string_view list) {
-    return word.find(' ') == std::string_view::npos && list.find(detail::concat(" ", word, " ")) != std::string::npos;
+    return word.find(' ') == std::string_view::npos && list.find(support::concat(" ", word, " ")) != std::string::npos;
 }
 
 bool is_numbered(std::string_view name, std::string_view stem) {
@@ -28,7 +28,7 @@ std::vector<std::string> words_of_name(std::string_view name) {
         spaced += c;
     }
     std::vector<std::string> words;
-    for (const std::string_view word : detail::words(spaced, " _-.:#/()0123456789")) words.push_back(lower_case(word));
+    for (const std::string_view word : support::words(spaced, " _-.:#/()0123456789")) words.push_back(lower_case(word));
     return words;
 }
 
@@ -75,7 +75,7 @@ bool is_unit(std::string_view cell) {
     if ((cell.starts_with('[') && cell.ends_with(']')) || (cell.starts_with('(') && cell.ends_with(')'))) return true;
     if (cell.size() > longest_name || (cell.find_first_of("0123456789") == 0 && !cell.starts_with("1/"))) return false;
     const std::string lower = lower_case(cell);
-    const auto parts = detail::words(lower, " /*^-123");
+    const auto parts = support::words(lower, " /*^-123");
     return !parts.empty() && std::ranges::all_of(parts, [](std::string_view part) {
         return is_listed(part,
                          " m cm mm km nm um µm μm m² m³ cm² cm³ km² ha in ft px pc kpc mpc au l ml s s² ms us µs ns "

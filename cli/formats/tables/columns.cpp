@@ -5,8 +5,8 @@
 #include "formats/tables/identifiers.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <map>
@@ -14,7 +14,7 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
+using support::concat;
 
 class name_index {
 public:
@@ -37,7 +37,7 @@ public:
         if (const auto named = find(name)) return *named;
         if (const auto named = name.starts_with("//") ? find(name.substr(2)) : std::nullopt) return *named;
         const table& t = *table_;
-        const auto number = detail::parse_number<std::size_t>(name);
+        const auto number = support::parse_number<std::size_t>(name);
         if (number && *number < t.columns) return *number;
         std::string known;
         for (std::size_t i = 0; i < std::min<std::size_t>(t.names.size(), 30); ++i)
@@ -79,7 +79,7 @@ std::vector<std::size_t> default_columns(const table& t, std::optional<std::size
     require_coordinates(t);
     t.file.require(t.default_columns_doubt.empty(), t.default_columns_doubt);
     if (!t.default_columns_note.empty())
-        detail::note(t.file.name(), ": ", t.default_columns_note, "; to choose, pass --columns");
+        support::note(t.file.name(), ": ", t.default_columns_note, "; to choose, pass --columns");
     if (!t.coordinates.empty()) return t.coordinates;
     std::vector<std::size_t> picked;
     const std::vector<std::size_t> data = data_columns(t);
@@ -124,9 +124,9 @@ std::vector<std::size_t> pick_columns(const table& t, const std::vector<std::str
         const name_index index(t);
         for (const std::string& name : wanted) {
             picked.push_back(index.require(name));
-            detail::require(std::ranges::count(picked, picked.back()) == 1, "--columns names ", shown(name), " twice");
+            support::require(std::ranges::count(picked, picked.back()) == 1, "--columns names ", shown(name), " twice");
         }
-        detail::require(std::ranges::count(picked, label) == 0, "--columns holds the column that is to be predicted");
+        support::require(std::ranges::count(picked, label) == 0, "--columns holds the column that is to be predicted");
         return picked;
     }
     picked = default_columns(t, label);
@@ -149,8 +149,8 @@ std::vector<std::size_t> match_columns(const table& queries, const table& points
         if (missing.empty()) return matched;
         require_coordinates(queries);
         queries.file.require(matched.empty(), "there is no column ", missing, ", as there is in ", points.file.name());
-        detail::note(queries.file.name(), ": there is no column ", missing,
-                     ", so its columns are taken in their order");
+        support::note(queries.file.name(), ": there is no column ", missing,
+                      ", so its columns are taken in their order");
     }
     require_coordinates(queries);
     const bool wants_axes = picked == points.coordinates || points.columns == picked.size();

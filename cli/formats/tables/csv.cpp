@@ -8,7 +8,7 @@
 #include "formats/tables/titles.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <csv.h>
 
@@ -24,14 +24,14 @@ namespace {
 constexpr std::string_view formula_starts = "=+-@\t\r";
 
 /// Says what was left out, in case it was data.
-void note_skipped_lines(const detail::mapped_file& file, const csv_records& records, const table_layout& layout) {
+void note_skipped_lines(const support::mapped_file& file, const csv_records& records, const table_layout& layout) {
     const auto note = [&](std::size_t first, std::size_t end, std::string_view role) {
         if (first >= end) return;
         const std::size_t top = records.rows[first].line;
         const std::string lines = end - first > 1
-                                      ? detail::concat("lines ", top, " to ", records.rows[end - 1].line, " are")
-                                      : detail::concat("line ", top, " is");
-        detail::note(file.name(), ": ", lines, " skipped as ", role);
+                                      ? support::concat("lines ", top, " to ", records.rows[end - 1].line, " are")
+                                      : support::concat("line ", top, " is");
+        support::note(file.name(), ": ", lines, " skipped as ", role);
     };
     note(0, layout.header.value_or(layout.first), "a title");
     if (layout.header) note(*layout.header + 1, layout.first, "the rest of the header");
@@ -39,9 +39,9 @@ void note_skipped_lines(const detail::mapped_file& file, const csv_records& reco
     if (layout.first == layout.end) return;
     const auto gap = std::ranges::upper_bound(records.separator_lines, records.rows[layout.first].line);
     if (gap != records.separator_lines.end() && *gap < records.rows[layout.end - 1].line)
-        detail::note(file.name(), ": line ", *gap,
-                     " has only empty cells, and such lines are not counted as rows; to keep ",
-                     "them, write NA, as pandas does with na_rep='NA'");
+        support::note(file.name(), ": line ", *gap,
+                      " has only empty cells, and such lines are not counted as rows; to keep ",
+                      "them, write NA, as pandas does with na_rep='NA'");
 }
 
 /// Drops remarks among the data, and refuses any other row that is not as wide as the `model`.
@@ -99,7 +99,7 @@ csv_record take_columns(table& t, const table_body& body, const table_layout& la
     const csv_records& records = *body.records;
     std::size_t model = layout.header.value_or(layout.first);
     const bool is_count = !layout.header && records.width(model) == 1 && body.first_sure < records.size() &&
-                          (records.extent(model) == 0 || detail::parse_number<std::size_t>(records.cell(model, 0)));
+                          (records.extent(model) == 0 || support::parse_number<std::size_t>(records.cell(model, 0)));
     if (is_count) model = body.first_sure;
     const bool is_padded = layout.header && body.numeric_columns > 0 && body.fits(model);
     t.columns = layout.has_row_names || is_padded ? body.width : records.width(model);
@@ -112,8 +112,8 @@ csv_record take_columns(table& t, const table_body& body, const table_layout& la
 
 } // namespace
 
-table read_csv(const detail::mapped_file& file, const table_options& options) {
-    const detail::mapped_file decoded = decoded_text(file);
+table read_csv(const support::mapped_file& file, const table_options& options) {
+    const support::mapped_file decoded = decoded_text(file);
     const preamble top = read_preamble(decoded);
     const char separator = top.separator ? *top.separator : find_separator(top.rest);
     csv_records records = split_records(file, top.rest, top.lines + 1, separator, options.progress);
@@ -156,7 +156,7 @@ std::string csv_field(std::string_view text) {
     const bool seems_missing = !text.empty() && spells_missing_text(text);
     if (!formula && !seems_missing && text.find_first_of("\",;\t\r\n") == std::string_view::npos)
         return std::string(text);
-    const std::string inert = detail::concat(formula ? "'" : "", text);
+    const std::string inert = support::concat(formula ? "'" : "", text);
     std::string field(csv_write(nullptr, 0, inert.data(), inert.size()), ' ');
     csv_write(field.data(), field.size(), inert.data(), inert.size());
     return field;

@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -23,7 +23,7 @@ std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding)
     std::string text(bytes.size() + bytes.size() / 2, '\0');
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (reinterpret_cast<std::intptr_t>(converter) == -1)
-        throw file_error(detail::concat("this system's iconv cannot read ", encoding, "; save the file as UTF-8"));
+        throw file_error(support::concat("this system's iconv cannot read ", encoding, "; save the file as UTF-8"));
     char* from = const_cast<char*>(bytes.data());
     char* to = text.data();
     std::size_t unread = bytes.size();
@@ -37,10 +37,10 @@ std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding)
 
 } // namespace
 
-detail::mapped_file decoded_text(const detail::mapped_file& file) {
+support::mapped_file decoded_text(const support::mapped_file& file) {
     const std::string_view bytes = file.bytes();
     if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return file;
-    detail::require_memory(1.5 * static_cast<double>(bytes.size()), file.name());
+    support::require_memory(1.5 * static_cast<double>(bytes.size()), file.name());
     auto text = to_utf8(bytes, "UTF-16");
     if (!text) file.fail("it starts as UTF-16 does, but is truncated or damaged; save it again, as UTF-8");
     const auto owner = std::make_shared<const std::string>(*std::move(text));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <string>
 #include <string_view>
@@ -8,7 +8,7 @@
 namespace starling::cli {
 
 /// The file in UTF-8 if it starts with UTF-16's byte-order mark, and otherwise as it is.
-detail::mapped_file decoded_text(const detail::mapped_file& file);
+support::mapped_file decoded_text(const support::mapped_file& file);
 
 bool is_utf8(std::string_view text);
 

@@ -4,7 +4,7 @@
 #include "formats/tables/encoding.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -60,7 +60,7 @@ double range_of_column(const table& t, std::size_t column) {
 /// R's read.csv calls a first column that has no name X, or X.1 if X is taken. Before a Y, X is a coordinate.
 bool is_renamed_by_r(const table& t, const name_set& names, std::size_t column) {
     const std::string& name = t.names[column];
-    const bool numbered = name.starts_with("X.") && detail::parse_number<unsigned>(name.substr(2));
+    const bool numbered = name.starts_with("X.") && support::parse_number<unsigned>(name.substr(2));
     if (name != "X" && !numbered) return false;
     if (t.columns < column + 2 || (!numbered && lower_case(t.names[column + 1]) == "y")) return false;
     const column_values values = examine_column(t, column);
@@ -104,8 +104,8 @@ void refuse_row_names_of_r(const table& t, const std::vector<std::size_t>& colum
 
 void note_left_out(const table& t, std::size_t column, std::string_view reason) {
     if (t.holds_labels) return;
-    detail::note(t.file.name(), ": column ", shown_cell(t.names[column]), " is left out, as it ", reason,
-                 "; to use it, name it in --columns");
+    support::note(t.file.name(), ": column ", shown_cell(t.names[column]), " is left out, as it ", reason,
+                  "; to use it, name it in --columns");
 }
 
 } // namespace
@@ -153,8 +153,8 @@ std::vector<std::size_t> without_ids(const table& t, const std::vector<std::size
             continue;
         }
         if (is_id && values.range > 0 && !t.holds_labels) {
-            detail::note(t.file.name(), ": column ", shown_cell(t.names[column]),
-                         " is used as a coordinate; if it holds ids, name the others with --columns");
+            support::note(t.file.name(), ": column ", shown_cell(t.names[column]),
+                          " is used as a coordinate; if it holds ids, name the others with --columns");
         }
         kept.push_back(column);
     }

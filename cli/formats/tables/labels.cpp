@@ -4,7 +4,7 @@
 #include "formats/tables/encoding.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -48,7 +48,7 @@ bool is_whole_class(double value) {
 }
 
 std::string class_name(double value) {
-    return detail::to_text(value + 0.0, std::chars_format::fixed);
+    return support::to_text(value + 0.0, std::chars_format::fixed);
 }
 
 /// What tells a class from the others. 1.0 and 1e+00 are 1, but 01 is not, nor is a code such as 1E5.
@@ -100,7 +100,7 @@ std::vector<class_spelling> find_spellings(const table& t, std::size_t column, E
         s.value = t.number(s.row, column);
         // Longer numbers would merge, and a fraction with a comma, printed as a number, would be two fields.
         if (s.value && !is_whole_class(*s.value) &&
-            (std::abs(*s.value) >= 0x1p53 || !detail::parse_number<double>(s.text)))
+            (std::abs(*s.value) >= 0x1p53 || !support::parse_number<double>(s.text)))
             s.value.reset();
     }
     return spellings;
@@ -114,8 +114,8 @@ bool settle_missing(const table& t, std::size_t column, std::vector<class_spelli
     for (class_spelling& s : spellings) s.is_missing = numeric ? !s.value : s.is_missing;
     const auto word = std::ranges::find_if(spellings, [](const auto& s) { return s.is_missing && !s.text.empty(); });
     if (!numeric && word != spellings.end() && !std::ranges::all_of(spellings, &class_spelling::is_missing)) {
-        detail::note(t.file.name(), ": ", t.place(word->row, column), ": ", shown(word->text),
-                     " is taken as a missing class; if it is a class, put it in double quotes");
+        support::note(t.file.name(), ": ", t.place(word->row, column), ": ", shown(word->text),
+                      " is taken as a missing class; if it is a class, put it in double quotes");
     }
     return numeric;
 }
@@ -146,7 +146,7 @@ labels read_labels(const table& t, std::size_t column) {
         const class_spelling& s = spellings[i];
         if (s.is_missing) continue;
         const std::string text =
-            s.value && !detail::parse_number<double>(s.text) ? class_name(*s.value) : std::string(s.text);
+            s.value && !support::parse_number<double>(s.text) ? class_name(*s.value) : std::string(s.text);
         std::string& name = found.classes[static_cast<std::size_t>(places.data()[i])];
         if (name.empty() || text.size() < name.size()) name = text;
     }
@@ -162,8 +162,8 @@ void note_lookalikes(const labels& a, const labels& b) {
             const std::string plain = lower_case(name.substr(0, name.find_last_not_of('.') + 1));
             const std::string_view first = spellings.try_emplace(plain, name).first->second;
             if (first == name) continue;
-            return detail::note(shown(first), " and ", shown(name), " count as two classes; if they are one, spell ",
-                                "them alike");
+            return support::note(shown(first), " and ", shown(name), " count as two classes; if they are one, spell ",
+                                 "them alike");
         }
     }
 }
@@ -173,7 +173,7 @@ bool same_class(const labels& a, int in_a, const labels& b, int in_b) {
     const auto i = static_cast<std::size_t>(in_a);
     const auto j = static_cast<std::size_t>(in_b);
     if (!a.values.empty() && !b.values.empty()) return a.values[i] == b.values[j];
-    const auto key = [](const std::string& name) { return class_key(name, detail::parse_number<double>(name)); };
+    const auto key = [](const std::string& name) { return class_key(name, support::parse_number<double>(name)); };
     return a.classes[i] == b.classes[j] || key(a.classes[i]) == key(b.classes[j]);
 }
 

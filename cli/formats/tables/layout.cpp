@@ -6,14 +6,14 @@
 #include "formats/tables/text_cloud.hpp"
 #include "formats/tables/titles.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 namespace starling::cli {
 namespace {
 
 class layout_finder {
 public:
-    layout_finder(const detail::mapped_file& file, const table_body& body, const table_options& options)
+    layout_finder(const support::mapped_file& file, const table_body& body, const table_options& options)
         : file_(&file), body_(&body), records_(body.records), options_(options),
           row_names_(starts_with_row_names(body)) {}
 
@@ -102,8 +102,8 @@ private:
         if (records_->separator != ',' || body_->width != 2 || records_->width(name) != 1) return;
         if (name + 1 == records_->size() || records_->rows[name + 1].blanks_above > 0) return;
         for (std::size_t row = name + 1; row < layout_.end; ++row) {
-            if (records_->is_quoted(row, 0) || !detail::parse_number<long>(records_->cell(row, 0)) ||
-                !detail::parse_number<unsigned long>(records_->cell(row, 1)))
+            if (records_->is_quoted(row, 0) || !support::parse_number<long>(records_->cell(row, 0)) ||
+                !support::parse_number<unsigned long>(records_->cell(row, 1)))
                 return;
         }
         const std::size_t line = records_->rows[name].line;
@@ -121,19 +121,19 @@ private:
         const std::size_t line = records_->rows[row].line;
         if (kind == first_row_kind::names) {
             if (!is_placeholder_name(records_->cell(row, 0)))
-                detail::note(file_->name(), ": line ", line, " is taken as names; if it is a point, pass --no-header");
+                support::note(file_->name(), ": line ", line, " is taken as names; if it is a point, pass --no-header");
             take_header(row);
         } else if (kind == first_row_kind::ambiguous) {
-            const std::string start = detail::concat(records_->cell(row, 0), body_->width > 1 ? ", " : "",
-                                                     records_->cell(row, 1), body_->width > 2 ? ", ..." : "");
+            const std::string start = support::concat(records_->cell(row, 0), body_->width > 1 ? ", " : "",
+                                                      records_->cell(row, 1), body_->width > 2 ? ", ..." : "");
             file_->fail("line ", line, ", ", shown_cell(start), ", may be a header with numbers, or a point; if it ",
                         "holds names, pass --header, and if it is a point, pass --no-header");
         } else if (kind == first_row_kind::probably_data) {
-            detail::note(file_->name(), ": the first row is taken as a point; if it holds names, pass --header");
+            support::note(file_->name(), ": the first row is taken as a point; if it holds names, pass --header");
         }
     }
 
-    const detail::mapped_file* file_;
+    const support::mapped_file* file_;
     const table_body* body_;
     const csv_records* records_;
     table_options options_;
@@ -143,7 +143,7 @@ private:
 
 } // namespace
 
-table_layout find_layout(const detail::mapped_file& file, const table_body& body, const table_options& options,
+table_layout find_layout(const support::mapped_file& file, const table_body& body, const table_options& options,
                          bool has_names) {
     return layout_finder(file, body, options).find(has_names);
 }

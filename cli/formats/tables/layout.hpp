@@ -17,7 +17,7 @@ struct table_layout {
 
 /// Leaves among the data any record that might be a damaged row, so that it is refused and not lost. With `has_names`,
 /// a comment has named the columns, and so a first row with numbers is data.
-table_layout find_layout(const detail::mapped_file& file, const table_body& body, const table_options& options,
+table_layout find_layout(const support::mapped_file& file, const table_body& body, const table_options& options,
                          bool has_names);
 
 } // namespace starling::cli

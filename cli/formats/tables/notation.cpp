@@ -4,7 +4,7 @@
 #include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,7 @@ std::size_t group_mark_length(std::string_view text, char mark) {
 /// Reads a number with this decimal mark, whose whole part may be in groups of three.
 std::optional<double> reading_with(std::string_view cell, char mark) {
     std::array<char, 128> plain; // NOLINT(cppcoreguidelines-pro-type-member-init): only what is written is read
-    if (cell.size() > plain.size()) return detail::parse_number<double>(cell);
+    if (cell.size() > plain.size()) return support::parse_number<double>(cell);
     char* end = plain.data();
     const auto take = [&](std::size_t count) {
         end = std::copy_n(cell.data(), count, end);
@@ -68,7 +68,7 @@ std::optional<double> reading_with(std::string_view cell, char mark) {
         if (c == other_mark(mark)) return std::nullopt;
         *end++ = c == mark ? '.' : c;
     }
-    return detail::parse_number<double>({plain.data(), end});
+    return support::parse_number<double>({plain.data(), end});
 }
 
 /// What the cells of a column show, up to the first that is text.
@@ -162,8 +162,8 @@ std::vector<number_notation> find_notations(const table& t, char separator) {
         notations.push_back(settle_doubt(column, marks, separator));
         const auto value = number_in(column.doubtful, notations.back());
         if (value && !column.is_text && (marks.empty() || notations.back().grouped) && !std::exchange(noted, true))
-            detail::note(t.file.name(), ": ", shown_cell(column.doubtful), " is read as ", *value,
-                         ", and others like it in the same way");
+            support::note(t.file.name(), ": ", shown_cell(column.doubtful), " is read as ", *value,
+                          ", and others like it in the same way");
     }
     return notations;
 }

@@ -57,7 +57,7 @@ public:
     /// Whether the numbers are spelt 0, 1, 2 and so on.
     [[nodiscard]] bool counts_from_zero() const {
         std::size_t next = 0;
-        return std::ranges::all_of(columns_, [&](std::size_t i) { return top(i) == detail::to_text(next++); });
+        return std::ranges::all_of(columns_, [&](std::size_t i) { return top(i) == support::to_text(next++); });
     }
 
     [[nodiscard]] bool has_empty_corner() const { return top(0).empty() && !records_->cell(below_[0], 0).empty(); }

@@ -24,7 +24,7 @@ std::optional<char> declared_separator(std::string_view line) {
                : std::nullopt;
 }
 
-void require_text(const detail::mapped_file& file) {
+void require_text(const support::mapped_file& file) {
     const std::string_view bytes = file.bytes();
     const std::size_t zero = bytes.find('\0');
     if (zero == std::string_view::npos) return;
@@ -35,7 +35,7 @@ void require_text(const detail::mapped_file& file) {
 
 } // namespace
 
-preamble read_preamble(const detail::mapped_file& file) {
+preamble read_preamble(const support::mapped_file& file) {
     require_text(file);
     preamble top{without_byte_order_mark(file.bytes())};
     top.atoms = atom_count(file, top.rest);
@@ -58,7 +58,7 @@ preamble read_preamble(const detail::mapped_file& file) {
 }
 
 std::vector<std::string> names_in_comment(std::string_view comment, char separator, std::size_t columns) {
-    const auto words = detail::words(comment, std::string{'#', separator, separator == ' ' ? '\t' : separator});
+    const auto words = support::words(comment, std::string{'#', separator, separator == ' ' ? '\t' : separator});
     std::vector<std::string> names;
     if (words.size() != columns || columns == 1) return names;
     for (const std::string_view name : words) names.emplace_back(trimmed(name));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/mapped_file.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -21,7 +21,7 @@ struct preamble {
 };
 
 /// Throws if the file is not text.
-preamble read_preamble(const detail::mapped_file& file);
+preamble read_preamble(const support::mapped_file& file);
 
 /// The names that numpy.savetxt puts in a comment; none unless there is one for each of several columns.
 std::vector<std::string> names_in_comment(std::string_view comment, char separator, std::size_t columns);

@@ -2,7 +2,7 @@
 
 #include "formats/text.hpp"
 
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <csv.h>
 
@@ -31,7 +31,7 @@ bool has_quoted_field(std::string_view line, char separator) {
 /// Gives the rows that have quoted fields to libcsv, and cuts the others at their separators, which is quicker.
 class record_splitter {
 public:
-    record_splitter(const detail::mapped_file& file, csv_records& to) : file_(&file), to_(&to) {
+    record_splitter(const support::mapped_file& file, csv_records& to) : file_(&file), to_(&to) {
         csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
         csv_set_delim(parser_.get(), static_cast<unsigned char>(to.separator));
         csv_set_blk_size(parser_.get(), std::size_t{1} << 20U);
@@ -135,7 +135,7 @@ private:
         ++blanks_;
     }
 
-    const detail::mapped_file* file_;
+    const support::mapped_file* file_;
     csv_records* to_;
     csv_parser state_{};
     std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_{&state_, csv_free};
@@ -147,12 +147,12 @@ private:
 
 } // namespace
 
-csv_records split_records(const detail::mapped_file& file, std::string_view text, std::size_t first_line,
+csv_records split_records(const support::mapped_file& file, std::string_view text, std::size_t first_line,
                           char separator, bool show_progress) {
     csv_records records{separator, {}, {}, {}};
     records.cells.text.reserve(text.size());
     record_splitter splitter(file, records);
-    detail::progress_count progress(show_progress, "reading bytes", text.size());
+    support::progress_count progress(show_progress, "reading bytes", text.size());
     for (std::size_t line = first_line, reported = text.size(); !text.empty();) {
         splitter.take_row(text, line);
         if (reported - text.size() > 100'000) progress.add(std::exchange(reported, text.size()) - text.size());

@@ -50,7 +50,7 @@ inline void mark_cell(std::vector<bool>& marks, std::size_t cell) {
 }
 
 /// Splits `text`, which is the part of `file` that starts at `first_line`.
-csv_records split_records(const detail::mapped_file& file, std::string_view text, std::size_t first_line,
+csv_records split_records(const support::mapped_file& file, std::string_view text, std::size_t first_line,
                           char separator, bool show_progress);
 
 } // namespace starling::cli

@@ -58,7 +58,7 @@ std::vector<std::string> sample_rows(std::string_view text) {
 
 /// Whether a row's commas could all be decimal ones, as in "0,5 1,5 oak".
 bool has_only_decimal_commas(std::string_view row) {
-    return std::ranges::all_of(detail::words(row), [](std::string_view word) {
+    return std::ranges::all_of(support::words(row), [](std::string_view word) {
         return !holds(word, ',') || (word.front() != ',' && word.back() != ',' && !holds(word, '.') &&
                                      std::ranges::count(word, ',') == 1 && spells_number(word));
     });
@@ -75,30 +75,30 @@ bool is_column_of_decimals(const std::vector<std::string>& rows) {
 }
 
 bool is_plain_number(std::string_view word) {
-    return detail::parse_number<double>(word).has_value();
+    return support::parse_number<double>(word).has_value();
 }
 
 bool is_separated_by(std::string_view row, char separator) {
     if (!holds(trimmed(row), separator)) return false;
     if (separator != '|') return true;
-    const auto words = detail::words(row);
+    const auto words = support::words(row);
     return std::ranges::none_of(words, is_plain_number) || std::ranges::count(words, "|") > 0;
 }
 
 /// Whether the rows are numbers that spaces part in some places, and tabs in others.
 bool mixes_blanks(const std::vector<std::string>& rows) {
-    const std::size_t width = detail::words(rows.back()).size();
-    const auto is_as_wide = [&](std::string_view row) { return detail::words(row).size() == width; };
+    const std::size_t width = support::words(rows.back()).size();
+    const auto is_as_wide = [&](std::string_view row) { return support::words(row).size() == width; };
     return std::all_of(rows.begin() + 1, rows.end(), is_as_wide) &&
            std::ranges::any_of(rows, [&](std::string_view row) {
-               return is_as_wide(row) && detail::words(row, "\t").size() < width &&
-                      std::ranges::all_of(detail::words(row), is_plain_number);
+               return is_as_wide(row) && support::words(row, "\t").size() < width &&
+                      std::ranges::all_of(support::words(row), is_plain_number);
            });
 }
 
 /// 1 for a row without numbers; most for one that has little else.
 std::size_t likeness_to_data(std::string_view row) {
-    const auto words = detail::words(row, "\t;,| \"");
+    const auto words = support::words(row, "\t;,| \"");
     const auto numbers = static_cast<std::size_t>(std::ranges::count_if(words, spells_number));
     return 1 + numbers * (numbers > 1 && 2 * numbers > words.size() ? 300 : 10);
 }
@@ -106,14 +106,14 @@ std::size_t likeness_to_data(std::string_view row) {
 /// Tells commas between fields from decimal ones.
 char separator_among_commas(const std::vector<std::string>& rows, bool by_blanks) {
     const auto first = std::ranges::find_if(rows, [](std::string_view row) {
-        return std::ranges::any_of(detail::words(row), spells_number) && holds(row, ',');
+        return std::ranges::any_of(support::words(row), spells_number) && holds(row, ',');
     });
     if (first == rows.end()) return ',';
     auto from = first;
     while (from != rows.begin() && spells_number(trimmed(from[-1]))) --from;
     if (from != rows.begin()) --from;
     if (!std::all_of(from, rows.end(), has_only_decimal_commas)) return ',';
-    if (by_blanks && detail::words(*first).size() > 1) return ' ';
+    if (by_blanks && support::words(*first).size() > 1) return ' ';
     return is_column_of_decimals({from, rows.end()}) ? no_separator : ',';
 }
 
@@ -127,7 +127,7 @@ char find_separator(std::string_view text) {
     bool blanks_part_numbers = false;
     for (const std::string& row : rows) {
         const std::size_t weight = likeness_to_data(row);
-        const bool several_words = detail::words(row).size() > 1;
+        const bool several_words = support::words(row).size() > 1;
         all_votes += weight;
         for (std::size_t i = 0; i + 1 < votes.size(); ++i)
             votes[i] += is_separated_by(row, separator_choices[i]) ? weight : 0;

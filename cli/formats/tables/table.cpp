@@ -6,8 +6,8 @@
 #include "formats/tables/encoding.hpp"
 #include "formats/text.hpp"
 
-#include <starling/detail/memory.hpp>
-#include <starling/detail/npy.hpp>
+#include "formats/npy.hpp"
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -17,10 +17,10 @@
 namespace starling::cli {
 namespace {
 
-using detail::concat;
+using support::concat;
 
-table npy_table(const detail::mapped_file& file) {
-    const detail::stored_array array = detail::read_npy(file);
+table npy_table(const support::mapped_file& file) {
+    const stored_array array = read_npy(file);
     file.require(array.shape.size() == 1 || array.shape.size() == 2, "the array has ", array.shape.size(),
                  " axes; reshape it so that each point is a row");
     table t{file, array.shape[0], array.shape.size() == 2 ? array.shape[1] : 1};
@@ -72,13 +72,13 @@ std::string_view remedy_for_cell(const table& t, std::size_t row, std::size_t co
 bool has_lost_digits(std::string_view cell, double value) {
     cell.remove_prefix(std::min(cell.find_first_not_of("+-0"), cell.size()));
     return cell.size() <= 20 && cell.find_first_not_of("0123456789") == std::string_view::npos &&
-           detail::to_text(std::abs(value), std::chars_format::fixed, 0) != cell;
+           support::to_text(std::abs(value), std::chars_format::fixed, 0) != cell;
 }
 
 double text_number(const table& t, std::size_t row, std::size_t column, bool gaps) {
     const auto value = t.number(row, column);
     if (!value) {
-        if (!t.is_missing(row, column) || !(gaps || detail::parse_number<double>(t.cell(row, column))))
+        if (!t.is_missing(row, column) || !(gaps || support::parse_number<double>(t.cell(row, column))))
             refuse_cell(t, row, column);
         return std::numeric_limits<double>::quiet_NaN();
     }
@@ -104,7 +104,7 @@ std::optional<double> table::number(std::size_t row, std::size_t column) const {
     std::optional<double> value;
     if (is_text()) {
         const number_notation notation = notations.empty() ? number_notation{} : notations[column];
-        if (notation.decimal_mark == '.') value = detail::parse_number<double>(cell(row, column));
+        if (notation.decimal_mark == '.') value = support::parse_number<double>(cell(row, column));
         if (!value) value = number_in(cell(row, column), notation);
     } else {
         static_cast<void>(stored[column].convert(row, 1, &value.emplace(), 1));
@@ -129,9 +129,9 @@ bool table::is_single_precision(std::span<const std::size_t> picked) const {
 template <real Scalar>
 row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked, bool gaps) const {
     const std::size_t width = picked.size();
-    detail::require_memory(static_cast<double>(rows) * static_cast<double>(width * sizeof(Scalar)), file.name());
+    support::require_memory(static_cast<double>(rows) * static_cast<double>(width * sizeof(Scalar)), file.name());
     row_matrix<Scalar> matrix(rows, width);
-    detail::prefer_huge_pages(matrix.data(), rows * width);
+    support::prefer_huge_pages(matrix.data(), rows * width);
     constexpr std::size_t block = 256; // rows that stay in the cache from one column to the next
     for (std::size_t first = 0; first < rows; first += block) {
         const std::size_t count = std::min(block, rows - first);
@@ -149,10 +149,10 @@ row_matrix<Scalar> table::numbers(std::span<const std::size_t> picked, bool gaps
 template row_matrix<float> table::numbers(std::span<const std::size_t>, bool) const;
 template row_matrix<double> table::numbers(std::span<const std::size_t>, bool) const;
 
-table read_table(const detail::mapped_file& file, const table_options& options) {
+table read_table(const support::mapped_file& file, const table_options& options) {
     const std::string extension = extension_of(file.name());
     const std::string_view bytes = file.bytes();
-    if (bytes.starts_with(detail::npy_magic)) return npy_table(file);
+    if (bytes.starts_with(npy_magic)) return npy_table(file);
     refuse_foreign(file);
     refuse_raster(file);
     if (extension == ".npy" || extension == ".npz") return npy_table(file);

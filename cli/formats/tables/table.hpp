@@ -3,8 +3,8 @@
 #include "formats/clouds/stored_column.hpp"
 #include "formats/tables/notation.hpp"
 
-#include <starling/detail/mapped_file.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -32,7 +32,7 @@ struct text_cells {
 
 /// The rows of a file, whatever its format. They are either text `cells` or `stored` numbers.
 struct table {
-    detail::mapped_file file;
+    support::mapped_file file;
     std::size_t rows = 0;
     std::size_t columns = 0;
     std::vector<std::string> names = {};       ///< empty if the columns have none
@@ -80,6 +80,6 @@ struct table_options {
 };
 
 /// Reads .npy, a cloud or text, and names any other format that it knows.
-table read_table(const detail::mapped_file& file, const table_options& options);
+table read_table(const support::mapped_file& file, const table_options& options);
 
 } // namespace starling::cli

@@ -47,8 +47,8 @@ bool may_start_with_numbers(const table& t) {
     if (!t.names.empty() || t.columns < 4 || t.rows < 8) return false;
     bool has_fraction = false;
     for (std::size_t row = 0; row < t.rows; ++row) {
-        const auto number = detail::parse_number<std::size_t>(t.cell(row, 0));
-        if (!number || (row > 0 && number <= detail::parse_number<std::size_t>(t.cell(row - 1, 0)))) return false;
+        const auto number = support::parse_number<std::size_t>(t.cell(row, 0));
+        if (!number || (row > 0 && number <= support::parse_number<std::size_t>(t.cell(row - 1, 0)))) return false;
         has_fraction = has_fraction || (t.cell(row, 1).find_first_of(".,") != std::string_view::npos &&
                                         t.cell(row, 3).find_first_of(".,") != std::string_view::npos);
     }
@@ -78,7 +78,7 @@ bool seems_coloured(const table& t) {
     for (std::size_t row = 0; row < std::min<std::size_t>(t.rows, 100); ++row) {
         for (std::size_t i = 0; i < 3; ++i) {
             if (t.cell(row, i).find('.') == std::string_view::npos) return false;
-            if (!detail::parse_number<unsigned char>(t.cell(row, 3 + i))) return false;
+            if (!support::parse_number<unsigned char>(t.cell(row, 3 + i))) return false;
         }
     }
     return true;
@@ -86,15 +86,15 @@ bool seems_coloured(const table& t) {
 
 } // namespace
 
-bool has_cloud_extension(const detail::mapped_file& file) {
+bool has_cloud_extension(const support::mapped_file& file) {
     constexpr std::array<std::string_view, 6> extensions{".xyz", ".xyzi", ".xyzn", ".xyzrgb", ".pts", ".asc"};
     return std::ranges::count(extensions, extension_of(file.name())) > 0;
 }
 
-std::optional<std::size_t> atom_count(const detail::mapped_file& file, std::string_view text) {
-    const auto count = detail::parse_number<std::size_t>(trimmed(take_line(text)));
+std::optional<std::size_t> atom_count(const support::mapped_file& file, std::string_view text) {
+    const auto count = support::parse_number<std::size_t>(trimmed(take_line(text)));
     if (!count) return std::nullopt;
-    const auto words_of = [](std::string_view line) { return detail::words(line.substr(0, 1000)); };
+    const auto words_of = [](std::string_view line) { return support::words(line.substr(0, 1000)); };
     const auto comment = words_of(take_line(text));
     const auto atom = words_of(take_line(text));
     if (atom.size() < 4 || !std::all_of(atom.begin() + 1, atom.begin() + 4, spells_number)) return std::nullopt;
@@ -102,15 +102,15 @@ std::optional<std::size_t> atom_count(const detail::mapped_file& file, std::stri
     if (is_row || (!comment.empty() && property_name(comment[0]) == "x")) return std::nullopt;
     const bool is_symbol =
         atom[0].size() <= 4 && atom[0][0] >= 'A' && atom[0][0] <= 'Z' && !spells_missing_text(atom[0]);
-    const auto atomic_number = detail::parse_number<unsigned>(atom[0]).value_or(0);
+    const auto atomic_number = support::parse_number<unsigned>(atom[0]).value_or(0);
     const bool is_numbered = atomic_number >= 1 && atomic_number <= 118 && atom.size() == 4 &&
                              extension_of(file.name()) == ".xyz" && atom[1].find('.') != std::string_view::npos;
     return is_symbol || is_numbered ? count : std::nullopt;
 }
 
-bool remove_count_lines(const detail::mapped_file& file, csv_records& rows, std::size_t width) {
+bool remove_count_lines(const support::mapped_file& file, csv_records& rows, std::size_t width) {
     const auto count_at = [&](std::size_t row) {
-        return rows.width(row) == 1 ? detail::parse_number<std::size_t>(rows.cell(row, 0)) : std::nullopt;
+        return rows.width(row) == 1 ? support::parse_number<std::size_t>(rows.cell(row, 0)) : std::nullopt;
     };
     if (width < 2 || rows.size() == 0 || !count_at(0)) return false;
     std::size_t kept = 0;

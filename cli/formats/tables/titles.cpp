@@ -28,7 +28,7 @@ bool has_cell(const csv_records& records, std::size_t row, bool (*test)(std::str
 /// Numbers with another separator than the table's are a damaged row, and no title.
 bool starts_with_words(const csv_records& records, std::size_t row) {
     const std::string_view first = records.cell(row, 0);
-    return is_text_cell(first) && !std::ranges::all_of(detail::words(first.substr(0, 200), "\t;,| "), spells_number);
+    return is_text_cell(first) && !std::ranges::all_of(support::words(first.substr(0, 200), "\t;,| "), spells_number);
 }
 
 bool is_axis_name(std::string_view cell) {
@@ -121,11 +121,11 @@ bool starts_with_row_names(const table_body& body) {
     if (body.width < 2 || body.extent < body.width || first == records.size()) return false;
     if (records.is_quoted(first, 0) && !records.is_quoted(first, body.width - 1)) return true;
     std::set<std::string_view> seen;
-    const auto start = detail::parse_number<std::size_t>(records.cell(first, 0));
+    const auto start = support::parse_number<std::size_t>(records.cell(first, 0));
     bool counts = start && *start <= 1;
     bool beside_reals = false;
     for (std::size_t row = first; row < std::min(first + 1000, records.size()); ++row) {
-        const auto number = detail::parse_number<std::size_t>(records.cell(row, 0));
+        const auto number = support::parse_number<std::size_t>(records.cell(row, 0));
         if (!seen.insert(records.cell(row, 0)).second || (body.numeric[0] && !number)) return false;
         counts = counts && number == start.value_or(0) + row - first;
         beside_reals = beside_reals || records.cell(row, 1).find_first_of(".,") != std::string_view::npos;

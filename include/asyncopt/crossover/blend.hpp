@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -12,7 +12,7 @@ namespace starling::asyncopt {
 struct blend {
     double reach = 0.5;
 
-    void check() const { starling::detail::require_between("asyncopt::blend", "reach", reach, 0, 10); }
+    void check() const { support::require_between("asyncopt::blend", "reach", reach, 0, 10); }
 
     void operator()(Eigen::VectorXd& x, const Eigen::VectorXd& mate, random_stream& random) const {
         for (Eigen::Index i = 0; i < x.size(); ++i) x[i] += random.uniform(-reach, 1 + reach) * (mate[i] - x[i]);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/spaces/bit_string.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -34,9 +34,8 @@ constexpr std::uint64_t mix(std::uint64_t own, std::uint64_t mate, std::uint64_t
 /// Copies the mate's genes from `first` up to `last`.
 template <gene_row Genome>
 void take_stretch(Genome& x, const Genome& mate, std::int64_t first, std::int64_t last) {
-    starling::detail::require(x.size() == mate.size(),
-                              "asyncopt: a built-in crossover needs genomes of one length, but got ", x.size(), " and ",
-                              mate.size(), " genes; write your own");
+    support::require(x.size() == mate.size(), "asyncopt: a built-in crossover needs genomes of one length, but got ",
+                     x.size(), " and ", mate.size(), " genes; write your own");
     std::copy(mate.begin() + first, mate.begin() + last, x.begin() + first);
 }
 

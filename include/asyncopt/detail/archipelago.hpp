@@ -5,8 +5,8 @@
 #include <asyncopt/site.hpp>
 #include <asyncopt/topologies/topology.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -40,14 +40,13 @@ public:
 
     archipelago(Settings settings, const Domain& domain, run_plan plan) : settings_(std::move(settings)) {
         const int count = settings_.topology.size();
-        starling::detail::require_between(call, "topology.size()", count, 1, 100'000);
+        support::require_between(call, "topology.size()", count, 1, 100'000);
         check_own_topology(call, settings_.topology);
         plan.budget = (plan.budget + count - 1) / count;
         share_ = plan.budget;
         const auto updaters = as_tuple(settings_.updater);
-        starling::detail::require(std::cmp_less_equal(std::tuple_size_v<decltype(updaters)>, count), call,
-                                  ": there are ", std::tuple_size_v<decltype(updaters)>, " updaters for ", count,
-                                  " islands; add islands");
+        support::require(std::cmp_less_equal(std::tuple_size_v<decltype(updaters)>, count), call, ": there are ",
+                         std::tuple_size_v<decltype(updaters)>, " updaters for ", count, " islands; add islands");
         islands_.reserve(static_cast<std::size_t>(count));
         while (std::ssize(islands_) < count) {
             islands_.push_back({inner(updaters, islands_.size(), domain, plan)});
@@ -129,7 +128,7 @@ private:
         } else {
             number = static_cast<std::int64_t>(policy(one.migrations));
         }
-        starling::detail::require_at_least(call, name, number, 0);
+        support::require_at_least(call, name, number, 0);
         return number;
     }
 

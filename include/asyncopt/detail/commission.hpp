@@ -10,8 +10,8 @@
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/validators/validator.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -25,13 +25,13 @@ namespace starling::asyncopt::detail {
 inline void check(std::string_view call, const options& settings) {
     require_between(call, "max_evaluations", settings.max_evaluations, 1, 1'000'000'000'000'000'000);
     if (const auto time = settings.max_time)
-        require(time->count() > 0, call, ": max_time = ", time->count(), " s must be above 0");
+        support::require_setting(time->count() > 0, call, "max_time", time->count(), " s must be above 0");
     if (const auto time = settings.timeout)
-        require(time->count() > 0, call, ": timeout = ", time->count(), " s must be above 0");
+        support::require_setting(time->count() > 0, call, "timeout", time->count(), " s must be above 0");
     if (const auto time = settings.max_outage)
-        require(time->count() >= 0, call, ": max_outage = ", time->count(), " s must not be below 0");
-    require(settings.hang_after.count() > 0, call, ": hang_after = ", settings.hang_after.count(),
-            " s must be above 0");
+        support::require_setting(time->count() >= 0, call, "max_outage", time->count(), " s must not be below 0");
+    support::require_setting(settings.hang_after.count() > 0, call, "hang_after", settings.hang_after.count(),
+                             " s must be above 0");
 }
 
 /// A call of `minimize` or `maximize`, less its fitness and options.
@@ -92,7 +92,7 @@ template <class Fitness>
 struct conductor {
     template <class Given, class Commission>
     static auto conduct(Given& fitness, const Commission& task, const options& settings) {
-        const int threads = starling::detail::thread_count(task.call, settings.threads);
+        const int threads = support::thread_count(task.call, settings.threads);
         return task.run(settings, [&](auto& source, alarm_clock& alarms) {
             run_on_threads(source, fitness, settings, threads, alarms);
         });

@@ -8,7 +8,7 @@
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <Eigen/Core>
 
@@ -42,9 +42,9 @@ inline std::string cause_of_exception() {
     try {
         throw;
     } catch (const std::exception& thrown) {
-        return starling::detail::concat(threw_phrase, ": ", thrown.what());
+        return support::concat(threw_phrase, ": ", thrown.what());
     } catch (...) {
-        return starling::detail::concat(threw_phrase, " something that is not a std::exception");
+        return support::concat(threw_phrase, " something that is not a std::exception");
     }
 }
 
@@ -145,9 +145,8 @@ private:
                 for (const auto& value : values) keep(value, finished);
             }
             if (finished.size() == taken.size()) return;
-            finished.assign(taken.size(),
-                            failure(starling::detail::concat("the batch fitness returned ", finished.size(),
-                                                             " values for ", taken.size(), " points")));
+            finished.assign(taken.size(), failure(support::concat("the batch fitness returned ", finished.size(),
+                                                                  " values for ", taken.size(), " points")));
         });
     }
 
@@ -187,8 +186,8 @@ private:
         catching(taken, finished, evaluate);
         if (!alarm.due()) return;
         const std::string cause = finished.front().value_or(0).cause(); // what it said on giving up
-        finished.assign(taken.size(), failure(starling::detail::concat("timed out after ", timeout.count(), " s",
-                                                                       cause.empty() ? "" : ": ", cause)));
+        finished.assign(taken.size(), failure(support::concat("timed out after ", timeout.count(), " s",
+                                                              cause.empty() ? "" : ": ", cause)));
     }
 
     template <std::invocable Evaluate>

@@ -16,8 +16,8 @@
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -53,8 +53,8 @@ public:
         : journal_(settings.journal, space, updater, validator, limits, settings.history ? &history_ : nullptr),
           settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}),
           guard_(halt_.get_token(), hang_floor(settings.timeout, settings.hang_after)) {
-        using starling::detail::say;
-        for (const std::string& note : journal_.notes()) say("note: ", note);
+        using support::say;
+        for (const std::string& note : journal_.notes()) support::note(note);
         state().exclusive = true;
         if (search_->best()) guard_.note_success(journal_.slowest_);
         if (settings.max_time) deadline_.emplace(alarms, *settings.max_time, halt_);
@@ -96,7 +96,7 @@ public:
     void accept_if_finished() {
         if (!state().finished || search_->done()) return;
         state().repeats.waive();
-        starling::detail::note("this run had finished, and its best is not evaluated again");
+        support::note("this run had finished, and its best is not evaluated again");
     }
 
     /// Signalled when the run is ending, for whatever reason.
@@ -162,7 +162,7 @@ public:
                                        "budget; the last: ", search_->explanation()));
         }
         if (r.reason == stop_reason::outage)
-            starling::detail::note("the run stops, since the fitness has not recovered: ", search_->explanation());
+            support::note("the run stops, since the fitness has not recovered: ", search_->explanation());
         r.seconds = seconds();
         r.history = std::move(history_);
         r.audit = search_->audit();
@@ -196,7 +196,7 @@ private:
     /// give a first best.
     void react() {
         if (state().words.has_notes()) [[unlikely]] {
-            for (const std::string& note : journal_.take_notes()) starling::detail::note(note);
+            for (const std::string& note : journal_.take_notes()) support::note(note);
         }
         if (!ending_ && state().routine()) [[likely]]
             return;

@@ -2,7 +2,7 @@
 
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -19,8 +19,8 @@ inline constexpr std::int64_t max_population = 10'000'000;
 /// Refuses a population that is too small for its method, or that would take more than 8 GB.
 inline std::int64_t checked_population(std::string_view call, std::int64_t size, std::int64_t least,
                                        const region& domain) {
-    starling::detail::require_between(call, "population", size, least,
-                                      std::min(max_population, 1'000'000'000 / domain.dimension()));
+    support::require_between(call, "population", size, least,
+                             std::min(max_population, 1'000'000'000 / domain.dimension()));
     return size;
 }
 

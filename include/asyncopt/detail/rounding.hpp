@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/spaces/parameter.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <charconv>
 #include <cmath>
@@ -20,8 +20,8 @@ inline bool is_rounded(const parameter& p) {
 
 /// The power of ten of a finite number's first digit. The logarithm would be one too high just below such a power.
 inline int decimal_exponent(double value) {
-    const std::string text = starling::detail::to_text(value, std::chars_format::scientific);
-    return starling::detail::parse_number<int>(std::string_view(text).substr(text.find('e') + 1)).value_or(0);
+    const std::string text = support::to_text(value, std::chars_format::scientific);
+    return support::parse_number<int>(std::string_view(text).substr(text.find('e') + 1)).value_or(0);
 }
 
 /// The distance between a rounded parameter's values near `value`.
@@ -31,12 +31,12 @@ inline double spacing(const parameter& p, double value) {
 
 /// As printf rounds, whatever the bounds. Scaling by a power of ten would add an error of its own.
 inline double round_digits(const parameter& p, double value) {
-    using starling::detail::to_text;
+    using support::to_text;
     if (!is_rounded(p)) return value;
     const std::string text = p.decimals
                                  ? to_text(value, std::chars_format::fixed, *p.decimals)
                                  : to_text(value, std::chars_format::scientific, p.significant_digits.value_or(1) - 1);
-    return starling::detail::parse_number<double>(text).value_or(value) + 0.0; // + 0.0 turns -0 into 0
+    return support::parse_number<double>(text).value_or(value) + 0.0; // + 0.0 turns -0 into 0
 }
 
 /// The first rounded value from `bound` on, upwards for a `direction` of 1 and downwards for -1.
@@ -64,7 +64,7 @@ inline double round_within(const parameter& p, double value) {
 /// Such as "3 decimals".
 inline std::string rounding_text(const parameter& p) {
     const int count = p.decimals.value_or(p.significant_digits.value_or(0));
-    return starling::detail::concat(count, p.decimals ? " decimal" : " significant digit", count == 1 ? "" : "s");
+    return support::concat(count, p.decimals ? " decimal" : " significant digit", count == 1 ? "" : "s");
 }
 
 } // namespace starling::asyncopt::detail

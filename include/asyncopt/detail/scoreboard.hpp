@@ -6,7 +6,7 @@
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/stop_reason.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -29,14 +29,14 @@ public:
 
     /// Replaces the stopping rules. `review` follows.
     void set_limits(const search_options& options) {
-        using starling::detail::require_at_least;
+        using support::require_at_least;
         constexpr std::string_view call = "asyncopt::search";
         require_at_least(call, "max_evaluations", options.max_evaluations, 0);
         require_at_least(call, "stall_evaluations", options.stall_evaluations, 0);
         require_at_least(call, "max_initial_failures", options.max_initial_failures, 0);
         require_at_least(call, "max_in_flight", options.max_in_flight, 1);
-        starling::detail::require(!std::isnan(options.target.value_or(0)), call,
-                                  ": target = nan can never be met; give a number or leave it unset");
+        support::require(!std::isnan(options.target.value_or(0)), call,
+                         ": target = nan can never be met; give a number or leave it unset");
         require_at_least(call, "max_outage", options.max_outage, 0);
         reason_.reset();
         options_ = options;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/simd_loop.hpp>
+#include <starling/detail/simd/loop.hpp>
 
 #include <Eigen/Core>
 

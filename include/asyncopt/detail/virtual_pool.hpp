@@ -6,9 +6,9 @@
 #include <asyncopt/executors/simulator/simulation.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/error.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -94,15 +94,15 @@ private:
     };
 
     static void check(const Settings& settings) {
-        using starling::detail::require;
-        using starling::detail::require_between;
+        using support::require;
+        using support::require_between;
         require_between(call, "workers", settings.workers, 1, 10'000'000);
-        require(settings.loss >= 0 && settings.loss < 1, call, ": loss = ", settings.loss,
-                " is out of range; use 0 or more, below 1");
-        require(settings.timeout.value_or(1) > 0, call, ": timeout = ", settings.timeout.value_or(1),
-                " must be above 0");
-        starling::detail::require_at_least(call, "max_time", settings.max_time.value_or(0), 0);
-        starling::detail::require_at_least(call, "max_jobs", settings.max_jobs, 0);
+        support::require_setting(settings.loss >= 0 && settings.loss < 1, call, "loss", settings.loss,
+                                 " is out of range; use 0 or more, below 1");
+        support::require_setting(settings.timeout.value_or(1) > 0, call, "timeout", settings.timeout.value_or(1),
+                                 " must be above 0");
+        support::require_at_least(call, "max_time", settings.max_time.value_or(0), 0);
+        support::require_at_least(call, "max_jobs", settings.max_jobs, 0);
         require(can_lose || (settings.loss == 0 && !settings.timeout), call,
                 ": loss and timeout need a source with `abandon(id)`");
         require(can_lie || settings.liars.empty(), call, ": liars need a source whose results are outcomes");
@@ -160,8 +160,8 @@ private:
 
     void start(const job_type& job, worker_id worker) {
         const double delay = duration_for(worker);
-        starling::detail::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
-                                  "; give finite times of 0 or more");
+        support::require(delay >= 0 && std::isfinite(delay), call, ": a delay was ", delay,
+                         "; give finite times of 0 or more");
         const double limit = settings_->timeout.value_or(delay);
         const bool lost = (settings_->loss > 0 && random_.chance(settings_->loss)) || delay > limit;
         if (!lost) task_of(worker).result.emplace((*work_)(job, worker));

@@ -5,7 +5,7 @@
 #include <asyncopt/detail/remote/coordinator.hpp>
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/minimize.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cctype>

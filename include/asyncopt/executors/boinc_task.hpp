@@ -7,11 +7,11 @@
 #include <asyncopt/detail/journal/text_cell.hpp>
 #include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <boinc/boinc_api.h>
 
@@ -42,8 +42,8 @@ public:
     /// Stores any text as the present evaluation's state, with the results so far.
     void save(std::string_view state) const {
         detail::boinc::unit stored = done_;
-        stored.lines.push_back(starling::detail::concat("state ", detail::text_cell(state)));
-        starling::detail::write_file(checkpoint_file, stored.write());
+        stored.lines.push_back(support::concat("state ", detail::text_cell(state)));
+        support::write_file(checkpoint_file, stored.write());
         boinc_checkpoint_completed();
     }
 
@@ -67,9 +67,9 @@ public:
             report(problem.what());
             status = 1;
         } catch (const std::exception& problem) {
-            starling::detail::say(problem.what());
-            report(starling::detail::concat("an exception ended the application; its text is in the host's ",
-                                            detail::boinc::local_stderr));
+            support::say(problem.what());
+            report(support::concat("an exception ended the application; its text is in the host's ",
+                                   detail::boinc::local_stderr));
             status = 1;
         }
         std::_Exit(boinc_finish(status)); // it does not return
@@ -90,14 +90,14 @@ private:
 
     void work_through(const detail::text_work& work, const std::string& problem) {
         using detail::boinc::unit;
-        const unit input = unit::read(starling::detail::read_file(resolved("in"), detail::boinc::longest_input));
-        starling::detail::require(input.problem == problem, "the work unit is for another problem: ",
-                                  detail::read_text_cell(input.problem).substr(0, 400), ". This application's is ",
-                                  detail::read_text_cell(problem).substr(0, 400));
+        const unit input = unit::read(support::read_file(resolved("in"), detail::boinc::longest_input));
+        support::require(input.problem == problem,
+                         "the work unit is for another problem: ", detail::read_text_cell(input.problem).substr(0, 400),
+                         ". This application's is ", detail::read_text_cell(problem).substr(0, 400));
         jobs_ = input.lines.size();
         done_ = {problem};
         if (std::filesystem::exists(checkpoint_file))
-            done_ = unit::read(starling::detail::read_file(checkpoint_file, detail::boinc::longest_input));
+            done_ = unit::read(support::read_file(checkpoint_file, detail::boinc::longest_input));
         if (!done_.lines.empty() && done_.lines.back().starts_with("state ")) {
             restored_ = detail::read_text_cell(std::string_view(done_.lines.back()).substr(6));
             done_.lines.pop_back();
@@ -108,7 +108,7 @@ private:
             restored_.clear();
             if (checkpoint_due()) save({});
         }
-        starling::detail::write_file(resolved("out"), done_.write());
+        support::write_file(resolved("out"), done_.write());
         std::filesystem::remove(checkpoint_file);
     }
 

@@ -14,10 +14,10 @@
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/topologies/topology.hpp>
 #include <starling/detail/mpi/communicator.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
-#include <starling/detail/threads.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
+#include <starling/support/threads.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -150,7 +150,7 @@ struct conductor<island_fitness<Fitness>> {
         all.history = std::move(history);
         if (const auto& own = results[static_cast<std::size_t>(ranks.rank())];
             own && own->reason == stop_reason::failures && !order.empty())
-            starling::detail::note("rank ", ranks.rank(), " has only failed, while others work: ", own->first_failure);
+            support::note("rank ", ranks.rank(), " has only failed, while others work: ", own->first_failure);
         if (order.size() < 2 || !all.confirmed || all.noisy || all.evaluations >= settings.max_evaluations) return all;
 
         // An island has repeated its best only on its own rank.
@@ -181,11 +181,11 @@ private:
     static options share_of(options settings, const mpi::communicator& ranks, std::stop_token stop) {
         constexpr std::string_view call = "asyncopt::on_islands";
         require_at_least(call, "max_evaluations", settings.max_evaluations, ranks.size());
-        settings.threads = starling::detail::thread_count(call, settings.threads == 0 ? 1 : settings.threads);
+        settings.threads = support::thread_count(call, settings.threads == 0 ? 1 : settings.threads);
         int level = 0;
         mpi::check(MPI_Query_thread(&level));
-        require(settings.threads == 1 || level >= MPI_THREAD_SERIALIZED, call, ": threads = ", settings.threads,
-                " needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
+        support::require_setting(settings.threads == 1 || level >= MPI_THREAD_SERIALIZED, call, "threads",
+                                 settings.threads, " needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
         // One evaluation is kept for repeating the best on another rank.
         if (ranks.size() > 1 && settings.max_evaluations > std::int64_t{2} * ranks.size()) --settings.max_evaluations;
         settings.max_evaluations = (settings.max_evaluations + ranks.size() - 1 - ranks.rank()) / ranks.size();

@@ -6,7 +6,7 @@
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/pool_status.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <chrono>
 #include <filesystem>

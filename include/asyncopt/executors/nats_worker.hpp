@@ -8,8 +8,8 @@
 #include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -35,13 +35,13 @@ struct nats_worker {
     template <class Fitness, search_space Space>
     std::int64_t run(Fitness&& fitness, const Space& space) const { // NOLINT(*-missing-std-forward,*-nodiscard)
         if (timeout)
-            starling::detail::require(timeout->count() > 0, "asyncopt::nats_worker: timeout = ", timeout->count(),
-                                      " s must be above 0");
-        starling::detail::require(hang_after.count() > 0, "asyncopt::nats_worker: hang_after = ", hang_after.count(),
-                                  " s must be above 0");
+            support::require_setting(timeout->count() > 0, "asyncopt::nats_worker", "timeout", timeout->count(),
+                                     " s must be above 0");
+        support::require_setting(hang_after.count() > 0, "asyncopt::nats_worker", "hang_after", hang_after.count(),
+                                 " s must be above 0");
         detail::pool::worker member(detail::pool::credentials::open(credentials),
                                     detail::pool::problem::of(name, detail::describe(space)),
-                                    starling::detail::thread_count("asyncopt::nats_worker", threads));
+                                    support::thread_count("asyncopt::nats_worker", threads));
         const std::stop_callback relay(stop, [&] { member.halt().request_stop(); });
         detail::alarm_clock alarms;
         detail::watchdog guard(member.halt().get_token(), detail::hang_floor(timeout, hang_after));

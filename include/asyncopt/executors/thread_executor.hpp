@@ -3,7 +3,7 @@
 #include <asyncopt/detail/worker_pool.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/threads.hpp>
 
 #include <concepts>
 
@@ -18,7 +18,7 @@ struct thread_executor {
     template <job_source Source, std::invocable<const typename Source::job_type&, worker_id> Work>
     void run(Source& source, Work&& work) const { // NOLINT(*-missing-std-forward): it is called many times
         detail::worker_pool pool(source);
-        pool.run(starling::detail::thread_count("asyncopt::thread_executor", threads), [&](worker_id worker) {
+        pool.run(support::thread_count("asyncopt::thread_executor", threads), [&](worker_id worker) {
             pool.serve(worker, 1,
                        [&](const auto& jobs, auto& results) { results.push_back(work(jobs.front(), worker)); });
         });

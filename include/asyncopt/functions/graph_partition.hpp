@@ -2,7 +2,7 @@
 
 #include <asyncopt/spaces/bit_string.hpp>
 #include <asyncopt/spaces/bits.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <array>
 #include <bit>
@@ -36,8 +36,7 @@ struct graph_partition {
     }
 
     double operator()(const bit_string& x) const {
-        starling::detail::require(x.size() == 64, "asyncopt::graph_partition: the string has ", x.size(),
-                                  " bits; use 64");
+        support::require(x.size() == 64, "asyncopt::graph_partition: the string has ", x.size(), " bits; use 64");
         // The edges that join vertices `gap` apart, marked at their lower ends.
         const auto cut = [w = x.word(0)](int gap, std::uint64_t lower_ends) { return (w ^ (w >> gap)) & lower_ends; };
         const std::uint64_t around = cut(1, 0x7777777777777777) | (cut(3, 0x1111111111111111) << 3U);

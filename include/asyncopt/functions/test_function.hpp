@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/spaces/box.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -46,7 +46,7 @@ struct test_function {
 
     /// `shifted`, and turned by a uniformly random orthogonal matrix.
     static test_function rotated(Eigen::Index dimension, std::uint64_t seed) {
-        detail::require_between("asyncopt::functions", "the dimension of a rotation", dimension, 1, 2000);
+        support::require_between("asyncopt::functions", "the dimension of a rotation", dimension, 1, 2000);
         test_function f = shifted(dimension, seed);
         random_stream random(starling::detail::derive_seed(seed, 1));
         f.rotation.resize(dimension, dimension);
@@ -75,11 +75,11 @@ private:
     [[nodiscard]] detail::per_row<Derived> rows(const Eigen::MatrixBase<Derived>& x) const {
         if (optimum.size() == 0 && rotation.size() == 0) return Formula::rows(x.array());
         const Eigen::Index d = x.cols();
-        detail::require(optimum.size() == 0 || optimum.size() == d, "asyncopt::functions: the point has ", d,
-                        " entries but the optimum has ", optimum.size());
-        detail::require(rotation.size() == 0 || (rotation.rows() == d && rotation.cols() == d),
-                        "asyncopt::functions: the point has ", d, " entries but the rotation is ", rotation.rows(),
-                        " x ", rotation.cols());
+        support::require(optimum.size() == 0 || optimum.size() == d, "asyncopt::functions: the point has ", d,
+                         " entries but the optimum has ", optimum.size());
+        support::require(rotation.size() == 0 || (rotation.rows() == d && rotation.cols() == d),
+                         "asyncopt::functions: the point has ", d, " entries but the rotation is ", rotation.rows(),
+                         " x ", rotation.cols());
         Eigen::Matrix<double, Derived::RowsAtCompileTime, Eigen::Dynamic> z = x;
         if (optimum.size() == 0) {
             z.array() -= Formula::lowest_at;

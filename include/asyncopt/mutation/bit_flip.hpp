@@ -3,8 +3,8 @@
 #include <asyncopt/mutation/mutation.hpp>
 #include <asyncopt/spaces/bit_string.hpp>
 #include <asyncopt/spaces/bits.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -15,7 +15,7 @@ namespace starling::asyncopt {
 struct bit_flip {
     std::optional<double> rate{}; ///< unset: 0.5 / bits
 
-    void check() const { starling::detail::require_between("asyncopt::bit_flip", "rate", rate.value_or(0), 0, 1); }
+    void check() const { support::require_between("asyncopt::bit_flip", "rate", rate.value_or(0), 0, 1); }
 
     void operator()(bit_string& x, const bits& space, random_stream& random) const {
         detail::for_some_genes(space.size(), detail::gene_rate(rate, space.size()), random,

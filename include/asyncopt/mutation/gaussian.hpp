@@ -2,8 +2,8 @@
 
 #include <asyncopt/mutation/mutation.hpp>
 #include <asyncopt/spaces/region.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -19,8 +19,8 @@ struct gaussian {
     double step = 0.1;            ///< its deviation, as a share of the range; at least 1 for an integer
 
     void check() const {
-        starling::detail::require_between("asyncopt::gaussian", "rate", rate.value_or(0), 0, 1);
-        starling::detail::require_between("asyncopt::gaussian", "step", step, 0, 10);
+        support::require_between("asyncopt::gaussian", "rate", rate.value_or(0), 0, 1);
+        support::require_between("asyncopt::gaussian", "step", step, 0, 10);
     }
 
     void operator()(Eigen::VectorXd& x, const region& domain, random_stream& random) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/point.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -15,8 +15,8 @@ struct simplex {
     double reach = 1.5;
 
     void check() const {
-        starling::detail::require_at_least("asyncopt::simplex", "parents", parents, 2);
-        starling::detail::require_between("asyncopt::simplex", "reach", reach, 0, 100);
+        support::require_at_least("asyncopt::simplex", "parents", parents, 2);
+        support::require_between("asyncopt::simplex", "reach", reach, 0, 100);
     }
 
     Eigen::MatrixXd operator()(const points& ranked, random_stream& random) const {

@@ -2,8 +2,8 @@
 
 #include <asyncopt/selection/selection.hpp>
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 
@@ -13,7 +13,7 @@ namespace starling::asyncopt {
 struct best_on_walk {
     int steps = 2;
 
-    void check() const { starling::detail::require_between("asyncopt::best_on_walk", "steps", steps, 1, 10'000); }
+    void check() const { support::require_between("asyncopt::best_on_walk", "steps", steps, 1, 10'000); }
 
     template <topology Topology, std::invocable<int> Scores>
     int operator()(const Topology& graph, int cell, const Scores& score_of, random_stream& random) const {

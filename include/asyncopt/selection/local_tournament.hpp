@@ -2,8 +2,8 @@
 
 #include <asyncopt/selection/selection.hpp>
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 
@@ -13,7 +13,7 @@ namespace starling::asyncopt {
 struct local_tournament {
     int size = 2;
 
-    void check() const { starling::detail::require_between("asyncopt::local_tournament", "size", size, 1, 10'000); }
+    void check() const { support::require_between("asyncopt::local_tournament", "size", size, 1, 10'000); }
 
     template <topology Topology, std::invocable<int> Scores>
     int operator()(const Topology& graph, int cell, const Scores& score_of, random_stream& random) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -36,15 +36,15 @@ public:
 
     /// All 0.
     explicit bit_string(int size) : size_(size) {
-        starling::detail::require_between("asyncopt::bit_string", "size", size, 0, detail::max_bits);
+        support::require_between("asyncopt::bit_string", "size", size, 0, detail::max_bits);
         if (size > 64) rest_.resize(static_cast<std::size_t>(words() - 1));
     }
 
     /// From zeros and ones, bit 0 first.
     explicit bit_string(std::string_view text) : bit_string(static_cast<int>(text.size())) {
         for (int i = 0; const char digit : text) {
-            starling::detail::require(digit == '0' || digit == '1', "asyncopt::bit_string: character ", i, " is '",
-                                      std::string_view(&digit, 1), "'; use 0 or 1");
+            support::require(digit == '0' || digit == '1', "asyncopt::bit_string: character ", i, " is '",
+                             std::string_view(&digit, 1), "'; use 0 or 1");
             set(i++, digit == '1');
         }
     }
@@ -91,8 +91,8 @@ private:
 
 /// The number of places at which two strings of one size differ.
 inline int hamming_distance(const bit_string& a, const bit_string& b) {
-    starling::detail::require(a.size() == b.size(), "asyncopt::hamming_distance: one string has ", a.size(),
-                              " bits and the other ", b.size());
+    support::require(a.size() == b.size(), "asyncopt::hamming_distance: one string has ", a.size(),
+                     " bits and the other ", b.size());
     int distance = 0;
     for (int w = 0; w < a.words(); ++w) distance += std::popcount(a.word(w) ^ b.word(w));
     return distance;

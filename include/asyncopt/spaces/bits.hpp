@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/spaces/bit_string.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <concepts>
 #include <string>
@@ -19,16 +19,16 @@ public:
 
     template <std::integral Size>
     explicit bits(Size size) : size_(static_cast<int>(size)) {
-        starling::detail::require(size > 0 && std::cmp_less_equal(size, detail::max_bits),
-                                  "asyncopt::bits: size = ", size, " is out of range; use 1 to ", detail::max_bits);
+        support::require_setting(size > 0 && std::cmp_less_equal(size, detail::max_bits), "asyncopt::bits", "size",
+                                 size, " is out of range; use 1 to ", detail::max_bits);
     }
 
     [[nodiscard]] int size() const { return size_; }
 
     /// Throws argument_error for a string of another size.
     void check(const bit_string& x) const {
-        starling::detail::require(x.size() == size_, "asyncopt::bits: the string has ", x.size(),
-                                  " bits but the space has ", size_);
+        support::require(x.size() == size_, "asyncopt::bits: the string has ", x.size(), " bits but the space has ",
+                         size_);
     }
 
     [[nodiscard]] bit_string sample(random_stream& random) const {
@@ -48,7 +48,7 @@ public:
         return x;
     }
 
-    [[nodiscard]] std::string describe() const { return starling::detail::concat("bits ", size_); }
+    [[nodiscard]] std::string describe() const { return support::concat("bits ", size_); }
 
 private:
     int size_;

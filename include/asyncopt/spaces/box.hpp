@@ -4,9 +4,9 @@
 #include <asyncopt/detail/rounding.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/parameter.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <Eigen/Core>
 
@@ -25,10 +25,10 @@ namespace starling::asyncopt {
 
 namespace detail {
 
-using starling::detail::concat;
-using starling::detail::require;
-using starling::detail::require_at_least;
-using starling::detail::require_between;
+using support::concat;
+using support::require;
+using support::require_at_least;
+using support::require_between;
 
 /// A parameter's value on the axis that is searched.
 inline double to_axis(const parameter& p, double value) {
@@ -94,8 +94,8 @@ public:
             const parameter& p = (*this)[i];
             check_bounds(p, label(i));
             if (detail::is_rounded(p)) check_rounding(p, label(i));
-            detail::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
-                            p.name, "'; rename one");
+            support::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
+                             p.name, "'; rename one");
         }
     }
 
@@ -107,23 +107,22 @@ public:
     /// Where the parameter of that name stands in a point.
     [[nodiscard]] Eigen::Index index(std::string_view name) const {
         const auto found = std::ranges::find(parameters_, name, &parameter::name);
-        detail::require(found != parameters_.end(), "asyncopt::box: no parameter is named '", name, "'");
+        support::require(found != parameters_.end(), "asyncopt::box: no parameter is named '", name, "'");
         return found - parameters_.begin();
     }
 
     /// Throws argument_error, naming the entry, unless `x` is a point of this box.
     void check(const point& x) const {
-        detail::require(x.size() == dimension(), "asyncopt::box: the point has ", x.size(), " entries but the box has ",
-                        dimension(), " parameters");
+        support::require(x.size() == dimension(), "asyncopt::box: the point has ", x.size(),
+                         " entries but the box has ", dimension(), " parameters");
         for (Eigen::Index i = 0; i < dimension(); ++i) {
             const parameter& p = (*this)[i];
-            detail::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
-                            " is outside its bounds, ", p.lower, " to ", p.upper);
-            detail::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
-                            " is not a whole number");
+            support::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
+                             " is outside its bounds, ", p.lower, " to ", p.upper);
+            support::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
+                             " is not a whole number");
             if (x[i] != detail::round_digits(p, x[i])) {
-                starling::detail::refuse("asyncopt::box: x", label(i), " = ", x[i], " has more than ",
-                                         detail::rounding_text(p));
+                support::refuse("asyncopt::box: x", label(i), " = ", x[i], " has more than ", detail::rounding_text(p));
             }
         }
     }
@@ -142,7 +141,7 @@ public:
     [[nodiscard]] std::string write(const point& x) const {
         check(x);
         std::string text;
-        for (const double entry : x) text += detail::concat(text.empty() ? "" : " ", entry);
+        for (const double entry : x) text += support::concat(text.empty() ? "" : " ", entry);
         return text;
     }
 
@@ -150,8 +149,8 @@ public:
         std::vector<double> entries;
         while (!text.empty()) {
             const std::string_view word = text.substr(0, text.find(' '));
-            const auto entry = starling::detail::parse_number<double>(word);
-            detail::require(entry.has_value(), "asyncopt::box: '", word, "' is not a number");
+            const auto entry = support::parse_number<double>(word);
+            support::require(entry.has_value(), "asyncopt::box: '", word, "' is not a number");
             entries.push_back(entry.value_or(0));
             text.remove_prefix(std::min(text.size(), word.size() + 1));
         }
@@ -162,13 +161,13 @@ public:
 
 private:
     static std::size_t checked_size(Eigen::Index dimension) {
-        detail::require_between("asyncopt::box", "dimension", dimension, 1, 100'000);
+        support::require_between("asyncopt::box", "dimension", dimension, 1, 100'000);
         return static_cast<std::size_t>(dimension);
     }
 
     static std::vector<parameter> pair_up(const point& lower, const point& upper) {
-        detail::require(lower.size() == upper.size(), "asyncopt::box: lower has ", lower.size(),
-                        " entries but upper has ", upper.size());
+        support::require(lower.size() == upper.size(), "asyncopt::box: lower has ", lower.size(),
+                         " entries but upper has ", upper.size());
         std::vector<parameter> parameters;
         parameters.reserve(checked_size(lower.size()));
         for (Eigen::Index i = 0; i < lower.size(); ++i) parameters.push_back({.lower = lower[i], .upper = upper[i]});
@@ -178,31 +177,31 @@ private:
     static void check_bounds(const parameter& p, const std::string& label) {
         for (const auto& [side, bound] : {std::pair{"lower", p.lower}, std::pair{"upper", p.upper}}) {
             const auto require = [&](bool holds, std::string_view complaint) {
-                detail::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
+                support::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
             };
             require(std::abs(bound) <= 1e300, " is not usable; give a finite bound between -1e300 and 1e300");
             require(!p.log_scale || bound > 0, " has no logarithm; give a bound above 0");
             require(!p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
                     " cannot bound an integer; give a whole number between -1e15 and 1e15");
         }
-        detail::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
-                        " = ", p.upper, "; swap them");
+        support::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
+                         " = ", p.upper, "; swap them");
     }
 
     static void check_rounding(const parameter& p, const std::string& label) {
-        detail::require(!p.whole && !(p.decimals && p.significant_digits), "asyncopt::box: parameter", label,
-                        " is rounded in two ways; set only one of whole, decimals and significant_digits");
-        detail::require_between("asyncopt::box", "decimals" + label, p.decimals.value_or(0), 0, detail::most_digits);
-        detail::require_between("asyncopt::box", "significant_digits" + label, p.significant_digits.value_or(1), 1,
-                                detail::most_digits);
+        support::require(!p.whole && !(p.decimals && p.significant_digits), "asyncopt::box: parameter", label,
+                         " is rounded in two ways; set only one of whole, decimals and significant_digits");
+        support::require_between("asyncopt::box", "decimals" + label, p.decimals.value_or(0), 0, detail::most_digits);
+        support::require_between("asyncopt::box", "significant_digits" + label, p.significant_digits.value_or(1), 1,
+                                 detail::most_digits);
         const auto [lowest, highest] = detail::value_range(p);
-        detail::require(p.lower <= lowest && lowest <= highest && highest <= p.upper, "asyncopt::box: parameter", label,
-                        " has no value with ", detail::rounding_text(p), " from ", p.lower, " to ", p.upper,
-                        "; allow more digits");
+        support::require(p.lower <= lowest && lowest <= highest && highest <= p.upper, "asyncopt::box: parameter",
+                         label, " has no value with ", detail::rounding_text(p), " from ", p.lower, " to ", p.upper,
+                         "; allow more digits");
     }
 
     [[nodiscard]] std::string label(Eigen::Index i) const {
-        return (*this)[i].name.empty() ? detail::concat("[", i, "]") : detail::concat("[", (*this)[i].name, "]");
+        return (*this)[i].name.empty() ? support::concat("[", i, "]") : support::concat("[", (*this)[i].name, "]");
     }
 
     std::vector<parameter> parameters_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -13,8 +13,8 @@ class hypercube : public detail::sound_topology {
 public:
     explicit hypercube(std::int64_t cells) {
         const auto size = static_cast<unsigned>(detail::checked_cells("asyncopt::hypercube", cells));
-        starling::detail::require(std::has_single_bit(size), "asyncopt::hypercube: cells = ", cells,
-                                  " is not a power of two; use ", std::bit_floor(size), " or ", std::bit_ceil(size));
+        support::require_setting(std::has_single_bit(size), "asyncopt::hypercube", "cells", cells,
+                                 " is not a power of two; use ", std::bit_floor(size), " or ", std::bit_ceil(size));
         dimension_ = std::countr_zero(size);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -21,7 +21,7 @@ namespace detail {
 inline constexpr std::int64_t max_cells = 100'000'000;
 
 inline int checked_cells(std::string_view call, std::int64_t cells, std::int64_t least = 1) {
-    starling::detail::require_between(call, "cells", cells, least, max_cells);
+    support::require_between(call, "cells", cells, least, max_cells);
     return static_cast<int>(cells);
 }
 
@@ -32,8 +32,8 @@ void check_topology(std::string_view call, const Topology& graph) {
     for (int cell = 0; cell < cells; ++cell) {
         for (int k = 0; k < graph.degree(cell); ++k) {
             const int other = graph.neighbor(cell, k);
-            starling::detail::require(other >= 0 && other < cells, call, ": neighbour ", k, " of cell ", cell, " is ",
-                                      other, "; use 0 to ", cells - 1);
+            support::require(other >= 0 && other < cells, call, ": neighbour ", k, " of cell ", cell, " is ", other,
+                             "; use 0 to ", cells - 1);
         }
     }
 }

@@ -7,8 +7,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -104,8 +104,8 @@ inline auto cma_es::start(const region& domain, const run_plan& plan) const {
     cma_es settings = *this;
     if (population == 0) settings.population = detail::cma_population(domain.dimension());
     detail::checked_population(call, settings.population, 4, domain);
-    detail::require_between(call, "step", step, 1e-20, 1);
-    detail::require_between(call, "growth", growth, 1, 10);
+    support::require_between(call, "step", step, 1e-20, 1);
+    support::require_between(call, "growth", growth, 1, 10);
     return detail::cma_state(settings, domain, plan.noisy);
 }
 

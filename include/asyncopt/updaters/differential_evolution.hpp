@@ -5,8 +5,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -108,10 +108,11 @@ private:
 
 inline auto differential_evolution::start(const region& domain, const run_plan& /*plan*/) const {
     constexpr std::string_view call = "asyncopt::differential_evolution";
-    detail::require_between(call, "pairs", pairs, 1, 100);
+    support::require_between(call, "pairs", pairs, 1, 100);
     detail::checked_population(call, population, 2 * pairs + 2, domain);
-    detail::require(weight > 0 && weight <= 2, call, ": weight = ", weight, " is out of range; use above 0, up to 2");
-    detail::require_between(call, "crossover_rate", crossover_rate, 0, 1);
+    support::require_setting(weight > 0 && weight <= 2, call, "weight", weight,
+                             " is out of range; use above 0, up to 2");
+    support::require_between(call, "crossover_rate", crossover_rate, 0, 1);
     return detail::de_state(*this, domain);
 }
 

@@ -7,8 +7,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -115,9 +115,9 @@ auto genetic_search<Recombination>::start(const region& domain, const run_plan& 
     std::int64_t parents = 2;
     if constexpr (requires { recombination.check(); }) recombination.check();
     if constexpr (requires { recombination.parents; }) parents = static_cast<std::int64_t>(recombination.parents);
-    detail::require_between(call, "recombination.parents", parents, 1, 1000);
+    support::require_between(call, "recombination.parents", parents, 1, 1000);
     detail::checked_population(call, population, parents, domain);
-    detail::require_between(call, "mutation_rate", mutation_rate, 0, 1);
+    support::require_between(call, "mutation_rate", mutation_rate, 0, 1);
     return detail::genetic_state<Recombination>(*this, domain, parents);
 }
 

@@ -6,7 +6,7 @@
 #include <asyncopt/topologies/complete.hpp>
 #include <asyncopt/updaters/cellular.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -31,9 +31,9 @@ struct panmictic {
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
         constexpr std::string_view call = "asyncopt::panmictic";
-        starling::detail::require_between(call, "population", population, 1, detail::max_cells);
-        starling::detail::require_between(call, "crossover_rate", crossover_rate, 0, 1);
-        starling::detail::require_between(call, "refresh", refresh.value_or(0), 0, 1'000'000'000);
+        support::require_between(call, "population", population, 1, detail::max_cells);
+        support::require_between(call, "crossover_rate", crossover_rate, 0, 1);
+        support::require_between(call, "refresh", refresh.value_or(0), 0, 1'000'000'000);
         return cellular<complete, Selection, Crossover, Mutation, Replacement>{
             complete(population), selection, crossover, mutation, replacement, crossover_rate, lazy, refresh}
             .start(domain, plan);

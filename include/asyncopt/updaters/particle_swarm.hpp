@@ -5,8 +5,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -92,9 +92,9 @@ private:
 inline auto particle_swarm::start(const region& domain, const run_plan& /*plan*/) const {
     constexpr std::string_view call = "asyncopt::particle_swarm";
     detail::checked_population(call, population, 2, domain);
-    detail::require_between(call, "inertia", inertia, 0, 1);
-    detail::require_between(call, "cognitive", cognitive, 0, 10);
-    detail::require_between(call, "social", social, 0, 10);
+    support::require_between(call, "inertia", inertia, 0, 1);
+    support::require_between(call, "cognitive", cognitive, 0, 10);
+    support::require_between(call, "social", social, 0, 10);
     return detail::swarm_state(*this, domain);
 }
 

@@ -12,8 +12,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -148,7 +148,7 @@ private:
 } // namespace detail
 
 inline auto portfolio::start(const region& domain, const run_plan& plan) const {
-    detail::require_at_least("asyncopt::portfolio", "budget", budget, 0);
+    support::require_at_least("asyncopt::portfolio", "budget", budget, 0);
     return detail::portfolio_state(
         {domain, detail::planned_budget(budget, plan, 1000 * domain.dimension()), plan.noisy});
 }

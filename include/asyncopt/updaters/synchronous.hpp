@@ -5,8 +5,8 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -95,7 +95,7 @@ struct synchronous {
     template <class Domain>
         requires detail::updater_on<Updater, Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
-        detail::require_between("asyncopt::synchronous", "generation", generation, 0, detail::max_population);
+        support::require_between("asyncopt::synchronous", "generation", generation, 0, detail::max_population);
         return detail::barrier_state<Domain, Updater>({updater, domain, plan}, generation);
     }
 };

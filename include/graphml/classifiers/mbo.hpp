@@ -5,10 +5,10 @@
 #include <graphml/classifiers/scheme.hpp>
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/partition.hpp>
-#include <starling/detail/dense.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/progress_count.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/detail/linalg/dense.hpp>
+#include <starling/support/progress_count.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 

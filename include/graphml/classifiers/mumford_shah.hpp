@@ -7,9 +7,9 @@
 #include <graphml/detail/kmeans.hpp>
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/detail/partition.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/progress_count.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/progress_count.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 
@@ -130,16 +130,16 @@ result run_mumford_shah(std::string_view call, const factors& basis, const featu
 template <basis Basis, class Derived>
 [[nodiscard]] result mumford_shah(const Basis& b, const Eigen::DenseBase<Derived>& features,
                                   const mumford_shah_options& options) {
-    using detail::require;
+    using support::require;
     constexpr std::string_view call = "graphml::mumford_shah";
     const auto data = detail::factors_of(call, b);
     detail::check_iteration(call, *data, options);
-    detail::require_between(call, "classes", options.classes, 1, detail::max_classes);
-    require(options.classes <= data->kept.size(), call, ": classes = ", options.classes, ", but only ",
-            data->kept.size(), " points have data");
+    support::require_between(call, "classes", options.classes, 1, detail::max_classes);
+    support::require_setting(options.classes <= data->kept.size(), call, "classes", options.classes, ", but only ",
+                             data->kept.size(), " points have data");
     require(features.rows() == data->total, call, ": the features are ", features.rows(), " by ", features.cols(),
             ", but the basis has ", data->total, " points");
-    const int threads = detail::thread_count(call, options.threads);
+    const int threads = support::thread_count(call, options.threads);
     const detail::feature_rows rows(call, features, data->unit_length, threads);
     for (const int row : data->kept) {
         require(std::binary_search(rows.kept().begin(), rows.kept().end(), row), call, ": row ", row,

@@ -5,8 +5,8 @@
 #include <graphml/detail/neighbor_graph.hpp>
 #include <graphml/detail/sparse_product.hpp>
 #include <graphml/knn_graph.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/progress_count.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <Eigen/Core>
 
@@ -92,16 +92,16 @@ template <class Derived>
 [[nodiscard]] result poisson(const knn_graph& g, const Eigen::DenseBase<Derived>& labels,
                              const poisson_options& options = {}) {
     constexpr std::string_view call = "graphml::poisson";
-    detail::require_at_least(call, "max_rounds", options.max_rounds, 1);
-    detail::require_between(call, "tolerance", options.tolerance, 1e-6, 1);
+    support::require_at_least(call, "max_rounds", options.max_rounds, 1);
+    support::require_between(call, "tolerance", options.tolerance, 1e-6, 1);
     const auto data = shared_factors(g);
     const detail::neighbor_graph& graph = detail::graph_in(g);
     const detail::known_labels known(call, *data, detail::checked_labels(call, labels, g.size()));
-    detail::require_memory(32.0 * static_cast<double>(g.size()) * static_cast<double>(known.classes.size() + 8), call,
-                           ": the scores");
+    support::require_memory(32.0 * static_cast<double>(g.size()) * static_cast<double>(known.classes.size() + 8), call,
+                            ": the scores");
     result out = detail::blank_result(call, g.size(), known.classes);
     const auto solution = detail::solve_poisson(graph.laplacian.cast<double>(), detail::poisson_sources(graph, known),
-                                                out, options, detail::thread_count(call, options.threads));
+                                                out, options, support::thread_count(call, options.threads));
     for (Eigen::Index row = 0; row < solution.rows(); ++row) {
         out.scores.row(graph.points[row]) = (solution.view().row(row) / graph.root_degrees[row]).template cast<float>();
     }

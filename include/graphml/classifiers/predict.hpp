@@ -4,8 +4,8 @@
 #include <graphml/classifiers/result.hpp>
 #include <graphml/detail/known_labels.hpp>
 #include <graphml/nystrom.hpp>
-#include <starling/detail/dense.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/detail/linalg/dense.hpp>
+#include <starling/support/threads.hpp>
 
 #include <string_view>
 

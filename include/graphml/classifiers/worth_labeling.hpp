@@ -20,7 +20,7 @@ template <class Derived>
                                                           Eigen::Index count) {
     using Eigen::Index;
     constexpr std::string_view call = "graphml::worth_labeling";
-    detail::require_at_least(call, "count", count, 0);
+    support::require_at_least(call, "count", count, 0);
     const Eigen::VectorXi given = detail::checked_labels(call, labels, found.scores.rows());
 
     using doubt = std::pair<float, Index>; // a margin, and its point

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/parallel.hpp>
-#include <starling/detail/simd/product.hpp>
+#include <starling/detail/linalg/product.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <Eigen/Core>
 
@@ -19,6 +19,7 @@
 namespace starling::graphml::detail {
 
 using namespace starling::detail;
+using namespace starling::support;
 using Eigen::Index;
 
 struct chunk {

@@ -3,8 +3,8 @@
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/eigenpairs.hpp>
 #include <graphml/detail/kmeans.hpp>
-#include <starling/detail/dense.hpp>
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/detail/linalg/dense.hpp>
 
 #include <Eigen/Core>
 

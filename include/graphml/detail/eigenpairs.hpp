@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/error.hpp>
 
 #include <Eigen/Core>

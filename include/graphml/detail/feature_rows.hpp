@@ -2,8 +2,8 @@
 
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/row_reader.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 

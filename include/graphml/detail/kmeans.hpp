@@ -1,7 +1,7 @@
 #pragma once
 
 #include <graphml/detail/chunks.hpp>
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>

@@ -2,7 +2,7 @@
 
 #include <graphml/classifiers/result.hpp>
 #include <graphml/detail/factored_basis.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 

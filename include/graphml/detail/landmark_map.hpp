@@ -4,8 +4,8 @@
 #include <graphml/detail/feature_rows.hpp>
 #include <graphml/detail/kmeans.hpp>
 #include <graphml/kernels/kernel.hpp>
-#include <starling/detail/dense.hpp>
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/detail/linalg/dense.hpp>
 
 #include <Eigen/Core>
 
@@ -76,8 +76,9 @@ landmark_map map_for(const Kernel& kernel, row_matrix<float> landmarks, const fr
     }
     const double natural = natural_width(squares);
     const double width = kernel.width > 0 ? kernel.width * f.scale * f.scale : natural;
-    require(width >= 1e-4 * natural || squares.isZero(1e-10), "graphml::nystrom: width = ", kernel.width,
-            " is too narrow for the landmarks to reach any point; use about ", natural / f.scale / f.scale, ", or 0");
+    support::require_setting(width >= 1e-4 * natural || squares.isZero(1e-10), "graphml::nystrom", "width",
+                             kernel.width, " is too narrow for the landmarks to reach any point; use about ",
+                             natural / f.scale / f.scale, ", or 0");
     const Eigen::MatrixXd inverse = thin_out(landmarks, (-squares / width).array().exp());
     const centre_set set((landmarks / std::sqrt(width)).cwiseMin(1e15F).cwiseMax(-1e15F));
     const auto weigh = [set](const panel<float>& points, Index size, const panel<float>& weights) {

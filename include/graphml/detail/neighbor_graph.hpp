@@ -3,7 +3,7 @@
 #include <graphml/detail/feature_rows.hpp>
 #include <graphml/detail/sparse_product.hpp>
 #include <knn/neighbors.hpp>
-#include <starling/detail/lazy.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>

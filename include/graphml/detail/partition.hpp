@@ -4,7 +4,7 @@
 #include <graphml/classifiers/scheme.hpp>
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/factored_basis.hpp>
-#include <starling/detail/dense.hpp>
+#include <starling/detail/linalg/dense.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>

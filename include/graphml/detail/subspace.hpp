@@ -3,7 +3,7 @@
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/eigenpairs.hpp>
 #include <graphml/detail/sparse_product.hpp>
-#include <starling/detail/dense.hpp>
+#include <starling/detail/linalg/dense.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <graphml/detail/chunks.hpp>
-#include <starling/detail/lazy.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 

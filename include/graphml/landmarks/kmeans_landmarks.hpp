@@ -1,8 +1,8 @@
 #pragma once
 
 #include <graphml/detail/kmeans.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -13,7 +13,7 @@ struct kmeans_landmarks {
     int steps = 3;
 
     row_matrix<float> operator()(const row_matrix<float>& sample, Eigen::Index count, int threads) const {
-        detail::require_at_least("graphml::kmeans_landmarks", "steps", steps, 0);
+        support::require_at_least("graphml::kmeans_landmarks", "steps", steps, 0);
         row_matrix<float> centres = sample.topRows(count);
         detail::lloyd(sample, centres, steps, threads);
         return centres;

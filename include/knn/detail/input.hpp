@@ -3,8 +3,8 @@
 #include <knn/detail/points.hpp>
 #include <knn/detail/present_rows.hpp>
 #include <knn/metrics/periodic_box.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 

@@ -4,7 +4,7 @@
 #include <knn/detail/count_collector.hpp>
 #include <knn/detail/nearest_collector.hpp>
 #include <knn/detail/points.hpp>
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <Eigen/Core>
 
@@ -32,8 +32,8 @@ struct nearest_job {
 
     void prefetch(std::size_t i) const {
         const place to = place_of(i);
-        detail::prefetch<true>(indices + to.first, std::min<std::size_t>(to.size, 64));
-        detail::prefetch<true>(distances + to.first, std::min<std::size_t>(to.size, 64));
+        support::prefetch<true>(indices + to.first, std::min<std::size_t>(to.size, 64));
+        support::prefetch<true>(distances + to.first, std::min<std::size_t>(to.size, 64));
     }
 
     void start(collector_type& c, std::size_t i, const scalar* query) const {
@@ -96,7 +96,7 @@ struct count_job {
     std::size_t enough = 0;
     list_budget* budget = nullptr; ///< set if the points are to be listed
 
-    void prefetch(std::size_t i) const { detail::prefetch<true>(counts + i, 1); }
+    void prefetch(std::size_t i) const { support::prefetch<true>(counts + i, 1); }
     void start(collector_type& c, std::size_t /*i*/, const scalar* query) const { c.start(query, radius, enough); }
 
     void finish(collector_type& c, std::size_t i) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <knn/metrics.hpp>
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/memory.hpp>
-#include <starling/detail/parallel.hpp>
 #include <starling/detail/simd/pack.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,6 +14,7 @@
 namespace starling::knn::detail {
 
 using namespace starling::detail;
+using namespace starling::support;
 using simd::lanes;
 using simd::mask;
 using simd::pack;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <knn/detail/points.hpp>
-#include <starling/detail/memory.hpp>
+#include <starling/support/memory.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <knn/detail/points.hpp>
-#include <starling/detail/memory.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -13,7 +13,8 @@ namespace starling::knn::detail {
 
 inline void require_k(std::string_view call, Eigen::Index k, Eigen::Index available, std::string_view kind = "points") {
     require_at_least(call, "k", k, 0);
-    require(k <= available, call, ": k = ", k, ", but there are only ", available, " ", kind, "; use a smaller k");
+    support::require_setting(k <= available, call, "k", k, ", but there are only ", available, " ", kind,
+                             "; use a smaller k");
 }
 
 /// The same for the points of a store, or for the `others` than one of them.

@@ -7,8 +7,8 @@
 #include <knn/detail/request.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
-#include <starling/detail/progress_count.hpp>
-#include <starling/detail/threads.hpp>
+#include <starling/support/progress_count.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 

@@ -2,7 +2,7 @@
 
 #include <knn/neighbors.hpp>
 #include <knn/weighting.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -12,6 +12,7 @@
 namespace starling::knn::detail {
 
 using namespace starling::detail;
+using namespace starling::support;
 
 /// One query's neighbours, in either kind of result.
 template <real Scalar>

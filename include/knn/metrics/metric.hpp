@@ -10,6 +10,7 @@ namespace starling::knn {
 namespace detail {
 
 using namespace starling::detail;
+using namespace starling::support;
 
 template <class T>
 concept numbers = requires(T t) { max(t + t, abs(t - t) * t); };

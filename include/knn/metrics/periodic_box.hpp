@@ -1,7 +1,7 @@
 #pragma once
 
 #include <knn/metrics/metric.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -18,10 +18,10 @@ class periodic_box {
 public:
     /// One size for each axis, or a single one for all.
     explicit periodic_box(std::vector<double> sizes) : sizes_(std::move(sizes)) {
-        detail::require(!sizes_.empty(), "knn::periodic_box: there are no sizes; give one, or one for each axis");
+        support::require(!sizes_.empty(), "knn::periodic_box: there are no sizes; give one, or one for each axis");
         for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
-            detail::require(sizes_[axis] > 0, "knn::periodic_box: size ", axis, " is ", sizes_[axis],
-                            "; use a size above 0, or infinity for an axis that does not wrap");
+            support::require(sizes_[axis] > 0, "knn::periodic_box: size ", axis, " is ", sizes_[axis],
+                             "; use a size above 0, or infinity for an axis that does not wrap");
         }
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/memory.hpp>
-#include <starling/detail/parallel.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -29,7 +29,7 @@ public:
 
         [[nodiscard]] std::size_t thread() const { return thread_; }
 
-        bool take(piece& next) {
+        bool take(support::piece& next) {
             for (auto& all = shares_->stretches_; emptied_ < all.size(); ++emptied_) {
                 stretch& one = all[(thread_ + emptied_) % all.size()];
                 if (!one.queue || !one.queue->take(next)) continue;
@@ -56,9 +56,9 @@ public:
     }
 
 private:
-    struct alignas(cache_line) stretch {
+    struct alignas(support::cache_line) stretch {
         std::size_t first = 0;
-        std::optional<piece_queue> queue;
+        std::optional<support::piece_queue> queue;
     };
 
     std::vector<stretch> stretches_;

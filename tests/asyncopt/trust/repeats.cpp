@@ -148,7 +148,7 @@ TEST_CASE("a model that has changed since its journal is never reported by its o
     options.max_evaluations = GENERATE(200, 201, 260);
     const std::string message = error_of<asyncopt::fitness_error>([&] { repeated(f, options); });
     CHECK(has(message, "the model or its data has changed"));
-    if (!noisy) CHECK(has(message, "it gave " + starling::detail::to_text(before) + ", and now gives 9"));
+    if (!noisy) CHECK(has(message, "it gave " + starling::support::to_text(before) + ", and now gives 9"));
     offset = 0;
     if (!noisy) CHECK(repeated(f, options).value <= before);
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <asyncopt/detail/boinc/project_config.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -65,25 +65,24 @@ inline void install_assimilator(const std::filesystem::path& project, const std:
     namespace fs = std::filesystem;
     const fs::path path = project / "bin" / (app + "_assimilate");
     const std::string text = boost::replace_all_copy(std::string(assimilator_script), "@APP@", app);
-    if (fs::exists(path) &&
-        (fs::file_size(path) != text.size() || starling::detail::read_file(path, text.size()) != text)) {
+    if (fs::exists(path) && (fs::file_size(path) != text.size() || support::read_file(path, text.size()) != text)) {
         const fs::path kept = path.string() + ".old";
         fs::copy_file(path, kept, fs::copy_options::overwrite_existing);
-        starling::detail::note("replaced ", path.string(), "; its former text is in ", kept.filename().string());
+        support::note("replaced ", path.string(), "; its former text is in ", kept.filename().string());
     }
-    starling::detail::write_file(path, text);
+    support::write_file(path, text);
     fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add);
 }
 
 /// Throws starling::error if the daemon names words for the script. Only its default ones, the unit's number and the
 /// files, reach the script on every release of the server.
 inline void check_assimilator_daemon(const project_config& config, const std::string& app) {
-    using starling::detail::concat;
+    using support::concat;
     const std::string script = app + "_assimilate";
     const std::string wanted = concat("<cmd>script_assimilator --app ", app, " --script ", script, "</cmd>");
     bool found = false;
     for (const std::string& command : config.daemons()) {
-        const auto words = starling::detail::words(command, " \t\r\n\"'");
+        const auto words = support::words(command, " \t\r\n\"'");
         const auto at = std::ranges::find(words, script);
         if (at == words.end()) continue;
         found = true;
@@ -91,7 +90,7 @@ inline void check_assimilator_daemon(const project_config& config, const std::st
             throw error(concat("config.xml: BOINC does not pass on the words after ", script, " in '", command,
                                "'; change that daemon to ", wanted, ", and restart the project"));
     }
-    if (!found) starling::detail::note("no results will arrive until config.xml has a daemon with ", wanted);
+    if (!found) support::note("no results will arrive until config.xml has a daemon with ", wanted);
 }
 
 } // namespace starling::asyncopt::detail::boinc

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -15,7 +15,7 @@
 
 namespace starling::asyncopt::detail::boinc {
 
-using starling::detail::concat;
+using support::concat;
 
 /// A word as the shell reads it back, whatever is in it.
 inline std::string shell_word(const std::string& word) {

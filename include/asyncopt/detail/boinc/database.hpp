@@ -2,7 +2,7 @@
 
 #include <asyncopt/detail/boinc/command.hpp>
 #include <asyncopt/detail/boinc/project_config.hpp>
-#include <starling/detail/small_file.hpp>
+#include <starling/support/small_file.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -41,7 +41,7 @@ inline std::string database_options(const project_config& config) {
 
 /// Writes `database.cnf` in `home`, for the assimilator, and tries it. Gives the failure, if any.
 inline std::optional<std::string> connect_database(const project_config& config, const std::filesystem::path& home) {
-    starling::detail::write_file(home / "database.cnf", database_options(config), true);
+    support::write_file(home / "database.cnf", database_options(config), true);
     return failure_of(home, "mysql --defaults-file=database.cnf --connect-timeout=10 -e 'select 1'");
 }
 

@@ -7,11 +7,11 @@
 #include <asyncopt/detail/boinc/unit.hpp>
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -40,8 +40,7 @@ class generator {
 public:
     generator(const Settings& settings, text_source& source)
         : settings_(&settings), source_(&source), project_(fs::absolute(settings.folder)),
-          home_(made_home(project_, settings.app)),
-          lock_(home_ / "lock", starling::detail::file_lock::manner::try_once),
+          home_(made_home(project_, settings.app)), lock_(home_ / "lock", support::file_lock::manner::try_once),
           problem_(unit::problem_of(settings.name, source.space())),
           server_(project_, home_, create_work_command(settings.app, settings.deadline, settings.create_work)) {
         if (!lock_.held())
@@ -90,7 +89,7 @@ private:
             if (auto job = source_->try_ask(anonymous)) open.emplace(std::move(job->text), job->id);
         }
         for (const fs::directory_entry& file : fs::directory_iterator(home_ / "sent")) {
-            const unit copy = unit::read(starling::detail::read_file(file, longest_input));
+            const unit copy = unit::read(support::read_file(file, longest_input));
             batch out{.jobs = {}, .sent = file.last_write_time()};
             for (const std::string& line : copy.lines) {
                 const auto found = copy.problem == problem_ ? open.extract(line) : decltype(open)::node_type{};
@@ -113,10 +112,9 @@ private:
             if (const auto found = out_.find(name); found != out_.end()) {
                 const std::string ending = file.path().extension().string();
                 if (ending == ".missing")
-                    starling::detail::note("dropped ", name,
-                                           ": its output file is missing on the server, or unreadable");
+                    support::note("dropped ", name, ": its output file is missing on the server, or unreadable");
                 const auto host =
-                    starling::detail::parse_number<worker_id>(std::string_view(ending).substr(ending.empty() ? 0 : 1));
+                    support::parse_number<worker_id>(std::string_view(ending).substr(ending.empty() ? 0 : 1));
                 close(found, host ? results_in(file) : std::vector<std::string>{}, host.value_or(anonymous));
             }
             fs::remove(file);
@@ -125,11 +123,11 @@ private:
 
     [[nodiscard]] std::vector<std::string> results_in(const fs::path& file) const {
         try {
-            unit output = unit::read(starling::detail::read_file(file, longest_output));
-            starling::detail::require(output.problem == problem_, "it is for another problem");
+            unit output = unit::read(support::read_file(file, longest_output));
+            support::require(output.problem == problem_, "it is for another problem");
             return std::move(output.lines);
         } catch (const error& why) {
-            starling::detail::note("dropped ", file.filename().string(), ": ", printable(why.what()));
+            support::note("dropped ", file.filename().string(), ": ", printable(why.what()));
             return {};
         }
     }
@@ -144,7 +142,7 @@ private:
         }
         barren_ = results.empty() ? barren_ + 1 : 0;
         succeeded_ = succeeded_ || !results.empty();
-        if (barren_ == 20) starling::detail::note(barren_, barren_news);
+        if (barren_ == 20) support::note(barren_, barren_news);
         fs::remove(home_ / "sent" / out->first);
         return out_.erase(out);
     }
@@ -180,7 +178,7 @@ private:
                 input.lines.push_back(unsent_[i].text);
                 fresh[name].jobs.emplace_back(unsent_[i].id);
             }
-            starling::detail::write_file(inputs / name, input.write());
+            support::write_file(inputs / name, input.write());
         }
         if (!server_.submit(inputs)) return;
         for (const auto& [name, made] : fresh) fs::rename(inputs / name, home_ / "sent" / name);
@@ -192,7 +190,7 @@ private:
     text_source* source_;
     fs::path project_;
     fs::path home_;
-    starling::detail::file_lock lock_;
+    support::file_lock lock_;
     std::string problem_;
     submitter server_;
     std::map<std::string, batch> out_; ///< by the unit's name

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <cerrno>
 #include <cstdio>
@@ -16,7 +16,7 @@ inline constexpr const char* local_stderr = "stderr_local.txt";
 /// From now on, the error output of this process and of its children goes to `local_stderr`.
 inline void keep_stderr_local() {
     if (std::freopen(local_stderr, "a", stderr) == nullptr || std::setvbuf(stderr, nullptr, _IONBF, 0) != 0)
-        throw file_error(starling::detail::concat(local_stderr, ": ", std::generic_category().message(errno)));
+        throw file_error(support::concat(local_stderr, ": ", std::generic_category().message(errno)));
 }
 
 } // namespace starling::asyncopt::detail::boinc

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/property_tree/ptree.hpp>
@@ -25,7 +25,7 @@ public:
             throw file_error(why.what());
         }
         for (const char* key : {"db_name", "download_dir"}) {
-            if (setting(key).empty()) throw file_error(starling::detail::concat(path, ": it has no <", key, ">"));
+            if (setting(key).empty()) throw file_error(support::concat(path, ": it has no <", key, ">"));
         }
     }
 

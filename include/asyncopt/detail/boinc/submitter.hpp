@@ -3,9 +3,9 @@
 #include <asyncopt/detail/boinc/command.hpp>
 #include <asyncopt/detail/boinc/database.hpp>
 #include <asyncopt/detail/boinc/project_config.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/small_file.hpp>
 
 #include <chrono>
 #include <cmath>
@@ -53,7 +53,7 @@ public:
         if (clock::now() < next_try_) return false;
         next_try_ = clock::now() + std::chrono::seconds(2);
         outage_ = connect_database(project_config(project_), home_).has_value();
-        if (!outage_) starling::detail::say("the project's database answers again");
+        if (!outage_) support::say("the project's database answers again");
         return !outage_;
     }
 
@@ -69,14 +69,14 @@ public:
             fs::copy_file(file, download_ / name);
             list += concat("--wu_name ", name, " ", name, "\n");
         }
-        starling::detail::write_file(home_ / "list", list);
+        support::write_file(home_ / "list", list);
         const auto failure =
             failure_of(project_, concat(command_, " --stdin <", shell_word((home_ / "list").string())));
         for (const fs::path& file : files) fs::remove(download_ / file.filename());
 
         const auto outage = failure ? connect_database(project_config(project_), home_) : std::nullopt;
         outage_ = outage.has_value();
-        if (outage) starling::detail::say("the project's database does not answer; waiting for it: ", *outage);
+        if (outage) support::say("the project's database does not answer; waiting for it: ", *outage);
         failures_ = failure && !outage ? failures_ + 1 : 0;
         if (failure && failures_ == 2) throw error(concat("asyncopt::boinc_project: this failed: ", *failure));
         return !failure;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/small_file.hpp>
+#include <starling/support/small_file.hpp>
 
 #include <filesystem>
 #include <string>
@@ -42,7 +42,7 @@ inline constexpr std::string_view output_template = R"(<output_template>
 inline void install_templates(const std::filesystem::path& project, const std::string& app) {
     const auto add = [&](const std::string& name, std::string_view text) {
         const std::filesystem::path path = project / "templates" / name;
-        if (!std::filesystem::exists(path)) starling::detail::write_file(path, text);
+        if (!std::filesystem::exists(path)) support::write_file(path, text);
     };
     add(app + "_in", input_template);
     add(app + "_out", output_template);

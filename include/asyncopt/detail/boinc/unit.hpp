@@ -2,8 +2,8 @@
 
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <cstddef>
 #include <string>
@@ -21,19 +21,19 @@ struct unit {
     std::vector<std::string> lines{};
 
     static std::string problem_of(std::string_view name, std::string_view space) {
-        return text_cell(starling::detail::concat("'", name, "' on ", space));
+        return text_cell(support::concat("'", name, "' on ", space));
     }
 
     [[nodiscard]] std::string write() const {
-        std::string text = starling::detail::concat("starling work 1 ", problem, "\n");
+        std::string text = support::concat("starling work 1 ", problem, "\n");
         for (const std::string& line : lines) text.append(line).append("\n");
         return text;
     }
 
     /// Throws argument_error for other text. A last line that is cut short is left out.
     static unit read(std::string_view text) {
-        using starling::detail::require;
-        const auto rows = starling::detail::words(text.substr(0, text.rfind('\n') + 1), "\r\n");
+        using support::require;
+        const auto rows = support::words(text.substr(0, text.rfind('\n') + 1), "\r\n");
         std::string_view title = rows.empty() ? "" : rows.front();
         require(take_word(title) == "starling" && take_word(title) == "work", "this is no Starling work unit");
         const std::string_view version = take_word(title);

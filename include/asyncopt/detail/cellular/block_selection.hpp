@@ -6,7 +6,7 @@
 #include <asyncopt/selection/local_tournament.hpp>
 #include <asyncopt/topologies/topology.hpp>
 #include <starling/detail/simd/gather.hpp>
-#include <starling/detail/simd_loop.hpp>
+#include <starling/detail/simd/loop.hpp>
 #include <starling/random.hpp>
 
 #include <algorithm>

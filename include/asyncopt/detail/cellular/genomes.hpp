@@ -3,7 +3,7 @@
 #include <asyncopt/spaces/bit_string.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/region.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <boost/align/aligned_allocator.hpp>
 
@@ -16,8 +16,8 @@ namespace starling::asyncopt::detail {
 
 /// Refuses a population whose two generations would take more than 16 GB.
 inline std::size_t checked_storage(int cells, std::int64_t words_each) {
-    starling::detail::require(cells * words_each <= 1'000'000'000, "asyncopt::cellular: ", cells, " cells of ",
-                              8 * words_each, " bytes are over the limit of 8 GB; use fewer");
+    support::require(cells * words_each <= 1'000'000'000, "asyncopt::cellular: ", cells, " cells of ", 8 * words_each,
+                     " bytes are over the limit of 8 GB; use fewer");
     return static_cast<std::size_t>(cells);
 }
 

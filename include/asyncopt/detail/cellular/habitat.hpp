@@ -11,8 +11,8 @@
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -53,10 +53,10 @@ public:
         check_policy(crossover_);
         check_policy(mutation_);
         check_policy(settings_.replacement);
-        starling::detail::require_between(call, "crossover_rate", settings_.crossover_rate, 0, 1);
-        starling::detail::require_between(call, "refresh", settings_.refresh.value_or(0), 0, 1'000'000'000);
-        starling::detail::require(!settings_.lazy || std::equality_comparable<genome>, call,
-                                  ": lazy needs genomes that can be compared with ==");
+        support::require_between(call, "crossover_rate", settings_.crossover_rate, 0, 1);
+        support::require_between(call, "refresh", settings_.refresh.value_or(0), 0, 1'000'000'000);
+        support::require(!settings_.lazy || std::equality_comparable<genome>, call,
+                         ": lazy needs genomes that can be compared with ==");
         bury(settings_.dead);
     }
 
@@ -82,8 +82,8 @@ public:
     int choose_mate(const generation<Domain, Rank>& parents, int cell, random_stream& random) const {
         const auto score_of = [&](int any) { return parents.score_of(any); };
         const int mate = static_cast<int>(settings_.selection(settings_.topology, cell, score_of, random));
-        starling::detail::require(mate >= 0 && mate < size(), call, ": the selection chose cell ", mate, "; use 0 to ",
-                                  size() - 1);
+        support::require(mate >= 0 && mate < size(), call, ": the selection chose cell ", mate, "; use 0 to ",
+                         size() - 1);
         return parents.score_of(mate).failed() ? cell : mate;
     }
 
@@ -104,8 +104,8 @@ public:
             crossover_(child, std::as_const(scratch), random);
         mutation_(child, domain_, random);
         if constexpr (std::same_as<Domain, region>) {
-            starling::detail::require(child.size() == domain_.dimension(), call, ": an operator resized a point to ",
-                                      child.size());
+            support::require(child.size() == domain_.dimension(), call, ": an operator resized a point to ",
+                             child.size());
             domain_.clamp(child);
         }
         if constexpr (std::same_as<Domain, bits>) domain_.check(child);
@@ -120,7 +120,7 @@ public:
 
 private:
     void bury(const dead_cells& dead) {
-        starling::detail::require_between(call, "dead.share", dead.share, 0, 1);
+        support::require_between(call, "dead.share", dead.share, 0, 1);
         living_ = size();
         if (dead.share == 0 && dead.cells.empty()) return;
         random_stream random(dead.seed);
@@ -129,11 +129,11 @@ private:
         cells.insert(cells.end(), dead.cells.begin(), dead.cells.end());
         dead_.resize(static_cast<std::size_t>(size()));
         for (const int cell : cells) {
-            starling::detail::require_between(call, "dead.cells", cell, 0, size() - 1);
+            support::require_between(call, "dead.cells", cell, 0, size() - 1);
             living_ -= alive(cell) ? 1 : 0;
             dead_[static_cast<std::size_t>(cell)] = true;
         }
-        starling::detail::require(living_ > 0, call, ": all ", size(), " cells are dead; leave at least one alive");
+        support::require(living_ > 0, call, ": all ", size(), " cells are dead; leave at least one alive");
     }
 
     Settings settings_;

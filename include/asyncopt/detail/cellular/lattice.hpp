@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/topologies/topology.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -55,8 +55,8 @@ protected:
 
 private:
     static int checked_width(std::string_view call, std::int64_t width, std::int64_t height) {
-        starling::detail::require_between(call, "width", width, 1, max_cells);
-        starling::detail::require_between(call, "height", height, 1, max_cells);
+        support::require_between(call, "width", width, 1, max_cells);
+        support::require_between(call, "height", height, 1, max_cells);
         return static_cast<int>(width);
     }
 

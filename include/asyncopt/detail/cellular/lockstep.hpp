@@ -10,9 +10,9 @@
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/parallel.hpp>
 #include <starling/detail/steady_shares.hpp>
 #include <starling/random.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -56,7 +56,7 @@ public:
         : fitness_(std::move(fitness)), coding_(space), rules_(settings, coding_.domain()),
           now_(rules_.domain(), rules_.size()), next_(now_) {
         if constexpr (has_kernel) in_words_ = word_kernel<rules_type>::suits(rules_);
-        tallies_.resize(starling::detail::pieces_in(static_cast<std::size_t>(rules_.size()), block_size()));
+        tallies_.resize(support::pieces_in(static_cast<std::size_t>(rules_.size()), block_size()));
     }
 
     [[nodiscard]] const rules_type& rules() const { return rules_; }
@@ -75,10 +75,9 @@ public:
         const int team = team_.next(std::min(orders.threads, static_cast<int>(tallies_.size())));
         const auto start = std::chrono::steady_clock::now();
         starling::detail::steady_shares shares(tallies_.size(), static_cast<std::size_t>(team));
-        starling::detail::share_pieces(static_cast<std::size_t>(team), 1, team,
-                                       [&](starling::detail::piece_queue& /*unused*/) {
-                                           work(orders, starling::detail::steady_shares::cursor(shares));
-                                       });
+        support::share_pieces(static_cast<std::size_t>(team), 1, team, [&](support::piece_queue& /*unused*/) {
+            work(orders, starling::detail::steady_shares::cursor(shares));
+        });
         team_.record(team, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         std::swap(now_, next_);
         return tallies_;
@@ -110,7 +109,7 @@ private:
         genome child{};
         genome scratch{};
         const std::uint64_t seeds = starling::detail::derive_seed(orders.seed, number);
-        for (starling::detail::piece blocks; queue.take(blocks);) {
+        for (support::piece blocks; queue.take(blocks);) {
             for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
                 const auto first = static_cast<int>(block * block_size());
                 const int last = std::min(rules_.size(), first + static_cast<int>(block_size()));

@@ -18,7 +18,7 @@
 #include <asyncopt/spaces/bit_string.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <starling/detail/simd/gather.hpp>
-#include <starling/detail/simd_loop.hpp>
+#include <starling/detail/simd/loop.hpp>
 #include <starling/random.hpp>
 
 #include <boost/random/poisson_distribution.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/descriptor.hpp>
+#include <starling/support/descriptor.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -81,7 +81,7 @@ private:
         std::error_code absent;
         const std::filesystem::path folder = std::filesystem::temp_directory_path(absent);
         std::string name = folder / "starling-XXXXXX";
-        if (!absent) file_ = starling::detail::descriptor(mkostemp(name.data(), O_CLOEXEC));
+        if (!absent) file_ = support::descriptor(mkostemp(name.data(), O_CLOEXEC));
         if (file_.get() >= 0) unlink(name.c_str());
     }
 
@@ -90,7 +90,7 @@ private:
         return recent_.substr(offset - stored_, std::min<std::uint64_t>(file_block, end - offset));
     }
 
-    starling::detail::descriptor file_;
+    support::descriptor file_;
     std::uint64_t stored_ = 0;
     std::string recent_;
     bool storing_ = true;

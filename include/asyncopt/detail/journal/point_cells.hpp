@@ -4,7 +4,7 @@
 #include <asyncopt/detail/journal/text_cell.hpp>
 #include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <Eigen/Core>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/detail/journal/row.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -83,12 +83,12 @@ public:
     /// Empty unless a torn line was met.
     [[nodiscard]] std::string torn_note() const {
         if (torn_ == 0) return {};
-        return starling::detail::concat(name_, ": the last line, ", torn_, ", was cut short and is dropped");
+        return support::concat(name_, ": the last line, ", torn_, ", was cut short and is dropped");
     }
 
-    template <starling::detail::text_part... Parts>
+    template <support::text_part... Parts>
     [[noreturn]] void fail(const Parts&... message) const {
-        throw file_error(starling::detail::concat(name_, ": ", message...));
+        throw file_error(support::concat(name_, ": ", message...));
     }
 
 private:
@@ -105,7 +105,7 @@ private:
 
     void note_version(std::string_view note) {
         note.remove_prefix(std::min(note.size(), journal_magic.size()));
-        version_ = starling::detail::parse_number<int>(take_cell(note)).value_or(journal_version);
+        version_ = support::parse_number<int>(take_cell(note)).value_or(journal_version);
         if (version_ >= 1 && version_ <= journal_version) return;
         fail("this journal has format version ", version_, ", and this release reads up to ", journal_version,
              "; use a later release");

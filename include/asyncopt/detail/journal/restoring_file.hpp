@@ -1,12 +1,12 @@
 #pragma once
 
 #include <asyncopt/detail/journal/backup_copy.hpp>
-#include <starling/detail/descriptor.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/output_file.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/descriptor.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/output_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <cerrno>
 #include <cstddef>
@@ -35,7 +35,7 @@ public:
         : name_(path.string()), file_(open_file(path, O_RDWR | O_CREAT)) {
         if (file_.get() < 0 || fstat(file_.get(), &identity_) != 0) fail("cannot be used as a journal: ", reason());
         if (!S_ISREG(identity_.st_mode)) fail("this is not a regular file");
-        if (starling::detail::lock_file(file_.get(), name_) == lock_result::busy)
+        if (support::lock_file(file_.get(), name_) == lock_result::busy)
             fail("another run is using this journal; wait for it to end, or name another file");
         path_ = std::filesystem::absolute(path);
         target_ = std::filesystem::weakly_canonical(path_);
@@ -86,8 +86,8 @@ public:
     }
 
 private:
-    using descriptor = starling::detail::descriptor;
-    using lock_result = starling::detail::lock_result;
+    using descriptor = support::descriptor;
+    using lock_result = support::lock_result;
 
     static descriptor open_file(const std::filesystem::path& path, int flags) {
         return descriptor(open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666)); // NOLINT(*-vararg)
@@ -95,9 +95,9 @@ private:
 
     static std::string reason() { return std::generic_category().message(errno); }
 
-    template <starling::detail::text_part... Parts>
+    template <support::text_part... Parts>
     [[noreturn]] void fail(const Parts&... message) const {
-        throw file_error(starling::detail::concat(name_, ": ", message...));
+        throw file_error(support::concat(name_, ": ", message...));
     }
 
     void guard(bool worked) const {
@@ -107,7 +107,7 @@ private:
 
     static std::filesystem::path unused_name(const std::filesystem::path& path, std::string_view suffix) {
         for (int number = 1;; ++number) {
-            std::filesystem::path name = starling::detail::concat(path.string(), suffix, number);
+            std::filesystem::path name = support::concat(path.string(), suffix, number);
             if (!exists(symlink_status(name))) return name;
         }
     }
@@ -125,7 +125,7 @@ private:
         const descriptor other = open_file(path_, O_RDWR);
         struct stat status{};
         if (fstat(other.get(), &status) != 0) return is_earlier_copy(path_);
-        const lock_result lock = starling::detail::lock_file(other.get(), name_);
+        const lock_result lock = support::lock_file(other.get(), name_);
         if (lock == lock_result::unsupported) return is_earlier_copy(path_);
         return lock == lock_result::taken || is_this(status);
     }
@@ -133,11 +133,11 @@ private:
     /// Makes `place` this file. Gives the new name of a file of other content that stood there.
     std::string write_anew(const std::filesystem::path& place) {
         create_directories(place.parent_path());
-        starling::detail::output_file draft(place, /*secret=*/true);
+        support::output_file draft(place, /*secret=*/true);
         descriptor file = open_file(draft.draft(), O_RDWR);
         if (file.get() < 0 || !backup_.copy_to(file.get())) throw file_error(reason());
         fchmod(file.get(), identity_.st_mode & 0777U);
-        starling::detail::lock_file(file.get(), name_);
+        support::lock_file(file.get(), name_);
         draft.flush();
         // Even an empty file is kept until the end, since the program that has emptied it may be about to fill it.
         const bool occupied = exists(place);
@@ -161,8 +161,8 @@ private:
             try {
                 if (exists(symlink_status(path_)) && (is_symlink(path_) || !may_displace())) break;
                 const std::string other = write_anew(path_);
-                return starling::detail::note(name_, event, ", and has been written again with every result",
-                                              other.empty() ? "" : "; what stood in its place is now ", other);
+                return support::note(name_, event, ", and has been written again with every result",
+                                     other.empty() ? "" : "; what stood in its place is now ", other);
             } catch (const std::exception& problem) {
                 obstacle = problem.what();
             }
@@ -170,14 +170,14 @@ private:
         for (const bool beside : {true, false}) {
             try {
                 write_anew(unused_name(beside ? path_ : fs::temp_directory_path() / path_.filename(), ".recovered-"));
-                starling::detail::note(name_, event, " (", obstacle, "); every result is now in ", path_.string());
+                support::note(name_, event, " (", obstacle, "); every result is now in ", path_.string());
                 name_ = path_.string();
                 return;
             } catch (const std::exception& problem) {
                 obstacle = problem.what();
             }
         }
-        throw file_error(starling::detail::concat(name_, event, ", and cannot be written again: ", obstacle));
+        throw file_error(support::concat(name_, event, ", and cannot be written again: ", obstacle));
     }
 
     [[nodiscard]] bool is_this(const struct stat& status) const {

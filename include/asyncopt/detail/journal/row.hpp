@@ -3,9 +3,9 @@
 #include <asyncopt/detail/journal/text_cell.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/detail/simd/crc32c.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <array>
@@ -56,10 +56,10 @@ inline constexpr std::array<std::string_view, 16> entry_names{
 /// The note of an `ask` row, by `purpose`. A check is known by its own column.
 inline constexpr std::array<std::string_view, 6> purpose_notes{"", "", "repeat", "probe", "recovery", "appeal"};
 
-template <starling::detail::number T>
+template <support::number T>
 T read_number_cell(std::string_view cell) {
-    const std::optional<T> number = starling::detail::parse_number<T>(cell);
-    starling::detail::require(number.has_value(), "'", cell.substr(0, 40), "' is not a number");
+    const std::optional<T> number = support::parse_number<T>(cell);
+    support::require(number.has_value(), "'", cell.substr(0, 40), "' is not a number");
     return number.value_or(0);
 }
 
@@ -80,17 +80,17 @@ struct journal_row {
         journal_row row;
         const std::string_view name = take_cell(cells);
         const auto* const known = std::ranges::find(entry_names, name);
-        starling::detail::require(known != entry_names.end(), "'", name.substr(0, 40), "' is no event");
+        support::require(known != entry_names.end(), "'", name.substr(0, 40), "' is no event");
         row.event = static_cast<entry>(known - entry_names.begin());
         if (const auto cell = take_cell(cells); !cell.empty()) row.job = read_number_cell<std::uint64_t>(cell);
         if (const auto cell = take_cell(cells); !cell.empty()) row.checks = read_number_cell<std::uint64_t>(cell);
         if (const auto cell = take_cell(cells); !cell.empty()) row.worker = read_number_cell<worker_id>(cell);
         row.seconds = read_number_cell<double>(take_cell(cells));
         if (const auto cell = take_cell(cells); !cell.empty()) row.value = read_number_cell<double>(cell);
-        starling::detail::require(std::isfinite(row.seconds) && !std::isinf(row.value), "a number is not finite");
-        starling::detail::require(row.event != entry::pool || !std::isnan(row.value), "the pool has no size");
-        starling::detail::require(row.event != entry::excused || (row.value >= 1 && row.value <= 1e15),
-                                  "the excused failures have no number");
+        support::require(std::isfinite(row.seconds) && !std::isinf(row.value), "a number is not finite");
+        support::require(row.event != entry::pool || !std::isnan(row.value), "the pool has no size");
+        support::require(row.event != entry::excused || (row.value >= 1 && row.value <= 1e15),
+                         "the excused failures have no number");
         row.constraints = take_cell(cells);
         row.note = take_cell(cells);
         row.x = cells;
@@ -98,7 +98,7 @@ struct journal_row {
     }
 
     void append_to(std::string& line) const {
-        using starling::detail::to_text;
+        using support::to_text;
         line.append(entry_names.at(static_cast<std::size_t>(event))).append(",");
         line.append(job ? to_text(*job) : "").append(",");
         line.append(checks ? to_text(*checks) : "").append(",");
@@ -115,8 +115,7 @@ struct journal_row {
         if (constraints.empty()) return std::isnan(value) ? failure(text()) : outcome(value);
         const std::string list = read_text_cell(constraints);
         std::vector<double> numbers;
-        for (const std::string_view word : starling::detail::words(list))
-            numbers.push_back(read_number_cell<double>(word));
+        for (const std::string_view word : support::words(list)) numbers.push_back(read_number_cell<double>(word));
         return constrained(value, std::move(numbers));
     }
 
@@ -134,7 +133,7 @@ inline std::string text_cell(std::string_view text) {
 
 inline std::string constraints_cell(std::span<const double> constraints) {
     std::string list;
-    for (const double g : constraints) list.append(list.empty() ? "" : " ").append(starling::detail::to_text(g));
+    for (const double g : constraints) list.append(list.empty() ? "" : " ").append(support::to_text(g));
     return constraints.size() > 1 ? text_cell(list) : list;
 }
 

@@ -3,7 +3,7 @@
 #include <asyncopt/detail/journal/reader.hpp>
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/search_options.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@ namespace starling::asyncopt::detail {
 /// What a resumed run may not change, each as "key: value".
 inline std::array<std::string, 6> problem_notes(std::string_view name, std::string_view space,
                                                 const search_options& options, bool validated) {
-    using starling::detail::concat;
+    using support::concat;
     return {concat("name: ", name),
             concat("space: ", space),
             concat("goal: ", options.maximize ? "maximize" : "minimize"),
@@ -35,15 +35,14 @@ inline void require_same_problem(const journal_reader& reader, std::string_view 
     const std::size_t from = std::max(key + 62, parting) - 60;
     const auto excerpt = [&](std::string_view note) {
         note.remove_prefix(std::min(from, note.size()));
-        return starling::detail::concat(from > key + 2 ? "'..." : "'", note.substr(0, 120),
-                                        note.size() > 120 ? "...'" : "'");
+        return support::concat(from > key + 2 ? "'..." : "'", note.substr(0, 120), note.size() > 120 ? "...'" : "'");
     };
     reader.fail("this is the journal of another problem: its ", wanted.substr(0, key), " is ", excerpt(stored),
                 ", and this run's is ", excerpt(wanted), "; change that back, or name another file");
 }
 
 inline std::string limits_note(const search_options& options) {
-    using starling::detail::concat;
+    using support::concat;
     return concat("max_evaluations=", options.max_evaluations, " stall_evaluations=", options.stall_evaluations,
                   " max_initial_failures=", options.max_initial_failures, " max_in_flight=", options.max_in_flight,
                   options.target ? concat(" target=", *options.target) : "");
@@ -52,7 +51,7 @@ inline std::string limits_note(const search_options& options) {
 /// `options` with the limits of a note.
 inline search_options with_limits(search_options options, std::string_view note) {
     options.target.reset();
-    for (const std::string_view word : starling::detail::words(note)) {
+    for (const std::string_view word : support::words(note)) {
         const std::string_view key = word.substr(0, word.find('='));
         const std::string_view number = word.substr(word.find('=') + 1);
         if (key == "target") options.target = read_number_cell<double>(number);

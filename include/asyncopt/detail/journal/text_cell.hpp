@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <charconv>
 #include <cstddef>
@@ -22,7 +22,7 @@ inline void append_text_cell(std::string& line, std::string_view text) {
         if (c == '\n') {
             line += "\\n";
         } else if (code < 0x20) {
-            line.append(code < 0x10 ? "\\x0" : "\\x").append(starling::detail::to_text(unsigned{code}, 16));
+            line.append(code < 0x10 ? "\\x0" : "\\x").append(support::to_text(unsigned{code}, 16));
         } else {
             line.append(c == '"' || c == '\\' ? 2 : 1, c);
         }

@@ -3,10 +3,10 @@
 #include <asyncopt/detail/journal/reader.hpp>
 #include <asyncopt/detail/journal/restoring_file.hpp>
 #include <asyncopt/detail/journal/row.hpp>
-#include <starling/detail/pause.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/detail/os/pause.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/text.hpp>
 
 #include <chrono>
 #include <concepts>
@@ -41,12 +41,12 @@ public:
             if (failure_.empty()) file_.finish();
             file_.sync();
         } catch (const std::exception& problem) {
-            starling::detail::say(problem.what());
+            support::say(problem.what());
         }
     }
 
     void add_header(std::string_view point_columns) {
-        pending_ = starling::detail::concat(journal_columns, point_columns, ",checksum");
+        pending_ = support::concat(journal_columns, point_columns, ",checksum");
         end_.checksum = chained_checksum(pending_, 0);
         pending_ += '\n';
     }
@@ -73,7 +73,7 @@ public:
             });
         }
         end_.checksum = chained_checksum(std::string_view(pending_).substr(begin), end_.checksum);
-        const std::string digits = starling::detail::to_text(end_.checksum, 16);
+        const std::string digits = support::to_text(end_.checksum, 16);
         pending_.append(",h").append(8 - digits.size(), '0').append(digits).append("\n");
     }
 

@@ -8,9 +8,9 @@
 #include <asyncopt/job.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/mpi/mailbox.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <exception>
 #include <functional>
@@ -29,10 +29,10 @@ public:
 
     crew(MPI_Comm given, int group_size) : ranks_(call, given), group_size_(group_size) {
         ranks_.together([&] {
-            starling::detail::require(group_size >= 1 && (ranks_.size() - 1) % group_size == 0 &&
-                                          (group_size == 1 || ranks_.size() > 1),
-                                      call, ": ", ranks_.size(), " ranks are not one to coordinate and groups of ",
-                                      group_size, "; start a multiple of that, and one more");
+            support::require(group_size >= 1 && (ranks_.size() - 1) % group_size == 0 &&
+                                 (group_size == 1 || ranks_.size() > 1),
+                             call, ": ", ranks_.size(), " ranks are not one to coordinate and groups of ", group_size,
+                             "; start a multiple of that, and one more");
         });
         if (group_size > 1) group_.emplace(call, ranks_.get(), (ranks_.rank() + group_size - 1) / group_size);
     }
@@ -47,13 +47,13 @@ public:
         dispatcher desk(ranks_, group_size_);
         try {
             std::string summary = lead(desk);
-            desk.dismiss(starling::detail::concat("d ", summary));
+            desk.dismiss(support::concat("d ", summary));
             return summary;
         } catch (const rank_error& problem) {
-            desk.dismiss(starling::detail::concat("x ", problem.rank, " ", problem.what()));
+            desk.dismiss(support::concat("x ", problem.rank, " ", problem.what()));
             mpi::raise(problem.what(), problem.rank);
         } catch (...) {
-            desk.dismiss(starling::detail::concat("x 0 ", mpi::describe(std::current_exception())));
+            desk.dismiss(support::concat("x 0 ", mpi::describe(std::current_exception())));
             throw;
         }
     }
@@ -67,9 +67,9 @@ private:
             std::string text;
             const auto act = [&] { text = action(); };
             group_ ? group_->together(act) : act();
-            return starling::detail::concat(kind, " ", text);
+            return support::concat(kind, " ", text);
         } catch (...) {
-            return starling::detail::concat("x ", mpi::describe(std::current_exception()));
+            return support::concat("x ", mpi::describe(std::current_exception()));
         }
     }
 

@@ -5,9 +5,9 @@
 #include <asyncopt/job.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/mpi/mailbox.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -51,7 +51,7 @@ public:
     void drive(text_source& source) {
         source.set_pool_size(living_);
         source.name_workers(
-            [stride = stride_](worker_id worker) { return starling::detail::concat("rank ", 1 + worker * stride); });
+            [stride = stride_](worker_id worker) { return support::concat("rank ", 1 + worker * stride); });
         while (!busy_.empty() || (source.keeps_back() && !source.done() && living_ > 0)) {
             if (const auto letter =
                     post_.wait_for(source.keeps_back() ? std::chrono::milliseconds(10) : std::chrono::hours(1)))
@@ -134,8 +134,8 @@ private:
         if (kind == "x") throw rank_error{letter.from, std::string(text)};
         if (kind == "h" && text != source.space()) {
             throw rank_error{letter.from,
-                             starling::detail::concat("aasyncopt::mpi_executor: its space is '", text.substr(0, 120),
-                                                      "', but rank 0's is '", source.space().substr(0, 120), "'")};
+                             support::concat("aasyncopt::mpi_executor: its space is '", text.substr(0, 120),
+                                             "', but rank 0's is '", source.space().substr(0, 120), "'")};
         }
         if (!had) return;
         if (!text.starts_with("failed")) slowest_ = std::max(slowest_, taken.count());
@@ -147,7 +147,7 @@ private:
     /// A job that two workers have died on may be the cause, and is given up.
     void bury(text_source& source, int rank) {
         std::deque<task> held = forget(rank);
-        starling::detail::note("rank ", rank, " has died; workers left: ", --living_);
+        support::note("rank ", rank, " has died; workers left: ", --living_);
         if (!held.empty() && ++held.front().deaths >= 2 && source.abandon(held.front().job.id)) held.pop_front();
         std::ranges::move(held, std::back_inserter(orphans_));
         source.set_pool_size(living_);
@@ -177,7 +177,7 @@ private:
     bool supply(text_source& source, int rank) {
         std::optional<task> next = next_for(source, worker_of(rank));
         if (!next) return false;
-        post_.send(rank, starling::detail::concat("j ", slowest_, " ", next->job.text));
+        post_.send(rank, support::concat("j ", slowest_, " ", next->job.text));
         workload& own = busy_[rank];
         if (own.tasks.empty()) own.since = clock::now();
         own.tasks.push_back(std::move(*next));

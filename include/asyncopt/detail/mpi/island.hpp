@@ -7,7 +7,7 @@
 #include <asyncopt/job.hpp>
 #include <starling/detail/mpi/communicator.hpp>
 #include <starling/detail/mpi/mailbox.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -31,7 +31,7 @@ public:
     [[nodiscard]] std::stop_source& stop() { return stop_; }
 
     void send(int to, const std::string& point) {
-        if (last_words_[static_cast<std::size_t>(to)].empty()) post_.send(to, starling::detail::concat("m ", point));
+        if (last_words_[static_cast<std::size_t>(to)].empty()) post_.send(to, support::concat("m ", point));
     }
 
     /// All that have arrived, so that no last word waits behind them.

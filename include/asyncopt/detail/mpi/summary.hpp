@@ -6,7 +6,7 @@
 #include <asyncopt/result.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <string>
 #include <string_view>
@@ -24,7 +24,7 @@ void for_each_number(Result& r, const Visit& visit) {
 /// A result as text, without its history.
 template <search_space Space>
 std::string write_summary(const Space& space, const result<typename Space::genome_type>& found) {
-    using starling::detail::concat;
+    using support::concat;
     std::string text = concat(static_cast<int>(found.reason), " ", int{found.confirmed}, " ", int{found.noisy}, " ");
     for_each_number(found, [&](auto number) { text += concat(number, " "); });
     return concat(text, text_cell(found.first_failure), ",",

@@ -4,8 +4,8 @@
 #include <asyncopt/detail/pool/login_deadline.hpp>
 #include <asyncopt/detail/pool/protocol.hpp>
 #include <asyncopt/detail/pool/secrets.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
 
 #include <nats/nats.h>
 
@@ -100,7 +100,7 @@ public:
             note_loss();
             return false;
         }
-        if (lost_.exchange(false)) starling::detail::say("connected to the broker at ", own_.address);
+        if (lost_.exchange(false)) support::say("connected to the broker at ", own_.address);
         return true;
     }
 
@@ -162,7 +162,7 @@ private:
 
     void note_loss() {
         if (!lost_.exchange(true))
-            starling::detail::say("cannot reach the broker at ", own_.address, "; trying again until it is there");
+            support::say("cannot reach the broker at ", own_.address, "; trying again until it is there");
     }
 
     [[noreturn]] void turn_away() const {

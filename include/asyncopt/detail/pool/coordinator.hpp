@@ -10,9 +10,9 @@
 #include <asyncopt/detail/remote/wire.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/pool_status.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -32,7 +32,7 @@ class coordinator {
 public:
     coordinator(const Settings& settings, text_source& source)
         : settings_(&settings), source_(&source), workers_(settings.folder),
-          lock_(settings.folder / "coordinator.lock", starling::detail::file_lock::manner::try_once),
+          lock_(settings.folder / "coordinator.lock", support::file_lock::manner::try_once),
           broker_(folder(settings.folder).credentials_of(credentials::coordinator)), queues_(broker_),
           news_{.sitting = random_hex(8),
                 .lease = settings.lease.count(),
@@ -88,7 +88,7 @@ private:
         }
         reports_ = broker_.subscribe(queues_.inbox());
         for (int tries = 1; !(broker_.up() && queues_.set_up(settings_->lease)); ++tries) {
-            if (tries == 5) starling::detail::say("the broker cannot make its queues; see its log. Trying again");
+            if (tries == 5) support::say("the broker cannot make its queues; see its log. Trying again");
             if (!wait()) return false;
         }
         return true;
@@ -125,8 +125,7 @@ private:
     /// under another's subject.
     std::int64_t* judge(std::string_view sender, std::string_view text) {
         if (text.size() > longest_report) return &dropped_.oversized;
-        attendance::entry* const worker =
-            workers_.find(starling::detail::parse_number<worker_id>(sender).value_or(anonymous));
+        attendance::entry* const worker = workers_.find(support::parse_number<worker_id>(sender).value_or(anonymous));
         if (worker == nullptr) return &dropped_.malformed;
         std::optional<std::string_view> body;
         std::string_view kind;
@@ -136,7 +135,7 @@ private:
         try {
             body = read_report(worker->key, text);
             if (!body && dropped_.forged == 0)
-                starling::detail::note("a report as worker ", sender, " is wrongly signed; its key may be damaged");
+                support::note("a report as worker ", sender, " is wrongly signed; its key may be damaged");
             if (!body) return &dropped_.forged;
             kind = take_word(*body);
             name = take_word(*body);
@@ -166,7 +165,7 @@ private:
         const std::optional<std::uint64_t> id = board_.find(tag);
         if (!id) return &dropped_.repeated;
         if (result == given_up) {
-            starling::detail::note("a job is given up, since ", most_deliveries, " workers have left with it");
+            support::note("a job is given up, since ", most_deliveries, " workers have left with it");
             source_->abandon(*id);
             board_.close(tag, false);
             return nullptr;
@@ -194,7 +193,7 @@ private:
     const Settings* settings_;
     text_source* source_;
     attendance workers_;
-    starling::detail::file_lock lock_;
+    support::file_lock lock_;
     connection broker_;
     streams queues_;
     subscription reports_ = nullptr;

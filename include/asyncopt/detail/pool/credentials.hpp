@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/job.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,19 +19,19 @@ class secret_file {
 public:
     secret_file(const std::filesystem::path& path, std::string_view kind) : name_(path.string()) {
         using std::filesystem::perms;
-        std::string text = starling::detail::read_file(path, std::size_t{64} << 20U);
+        std::string text = support::read_file(path, std::size_t{64} << 20U);
         std::erase(text, '\r');
-        const std::string title = starling::detail::concat("starling ", kind, " ");
+        const std::string title = support::concat("starling ", kind, " ");
         const std::size_t start = text.find(title);
         if (start == std::string::npos) fail("this is no Starling ", kind, " file");
         if ((std::filesystem::status(path).permissions() & (perms::group_all | perms::others_all)) != perms::none)
             fail("other users can read it; run chmod 600 on it");
         const std::size_t end = std::min(text.find("-----BEGIN"), text.size());
-        const auto lines = starling::detail::words(std::string_view(text).substr(start, end - start), "\n");
-        if (lines.empty() || starling::detail::words(lines.front()).back() != "1")
+        const auto lines = support::words(std::string_view(text).substr(start, end - start), "\n");
+        if (lines.empty() || support::words(lines.front()).back() != "1")
             fail("it has a later format than 1; upgrade Starling");
         for (const std::string_view line : lines) {
-            const auto parts = starling::detail::words(line, " \t");
+            const auto parts = support::words(line, " \t");
             if (parts.size() > 1 && parts[0].ends_with(':'))
                 fields_.emplace(parts[0].substr(0, parts[0].size() - 1),
                                 std::string(parts[1].begin(), parts.back().end()));
@@ -52,9 +52,9 @@ public:
         return certificate_;
     }
 
-    template <starling::detail::text_part... Parts>
+    template <support::text_part... Parts>
     [[noreturn]] void fail(const Parts&... why) const {
-        throw file_error(starling::detail::concat(name_, ": ", why...));
+        throw file_error(support::concat(name_, ": ", why...));
     }
 
 private:
@@ -73,20 +73,19 @@ struct credentials {
     std::string key; ///< signs its reports
     std::string certificate;
 
-    [[nodiscard]] std::string user() const { return starling::detail::concat("member", worker); }
-    [[nodiscard]] std::string inbox() const { return starling::detail::concat("_inbox", worker); }
+    [[nodiscard]] std::string user() const { return support::concat("member", worker); }
+    [[nodiscard]] std::string inbox() const { return support::concat("_inbox", worker); }
 
     void save(const std::filesystem::path& path) const {
-        starling::detail::write_file(path,
-                                     starling::detail::concat("starling credentials 1\nbroker: ", address,
-                                                              "\nworker: ", worker, "\npassword: ", password,
-                                                              "\nkey: ", key, "\n", certificate),
-                                     true);
+        support::write_file(path,
+                            support::concat("starling credentials 1\nbroker: ", address, "\nworker: ", worker,
+                                            "\npassword: ", password, "\nkey: ", key, "\n", certificate),
+                            true);
     }
 
     static credentials open(const std::filesystem::path& path) {
         const secret_file file(path, "credentials");
-        const auto worker = starling::detail::parse_number<worker_id>(file["worker"]);
+        const auto worker = support::parse_number<worker_id>(file["worker"]);
         if (!worker) file.fail("its worker is not a number");
         if (file["key"].size() != 64) file.fail("its key is damaged: it must have 64 characters");
         return {file["broker"], *worker, file["password"], file["key"], file.certificate()};

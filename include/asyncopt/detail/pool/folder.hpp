@@ -4,11 +4,11 @@
 #include <asyncopt/detail/pool/protocol.hpp>
 #include <asyncopt/detail/pool/secrets.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/file_lock.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/small_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/file_lock.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/small_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -42,7 +42,7 @@ public:
         for (const auto& [key, value] : file.fields()) {
             if (key != "worker" && key != "revoked") continue;
             std::string_view rest = value;
-            const auto id = starling::detail::parse_number<worker_id>(take_word(rest));
+            const auto id = support::parse_number<worker_id>(take_word(rest));
             if (!id) file.fail("a worker's number is damaged");
             members_[*id] = {std::string(rest), key == "revoked"};
         }
@@ -59,7 +59,7 @@ public:
             throw file_error(concat(path.string(), ": it is no pool's folder, and not empty; name a new one"));
         fs::create_directories(path);
         fs::permissions(path, fs::perms::owner_all);
-        const starling::detail::file_lock lock(path / "members.lock", starling::detail::file_lock::manner::wait);
+        const support::file_lock lock(path / "members.lock", support::file_lock::manner::wait);
         folder made = fresh ? folder(path, make_certificate()) : folder(path);
         if (!listen.empty() && made.address_ == made.listen_) made.address_ = listen;
         if (!listen.empty()) made.listen_ = listen;
@@ -106,12 +106,12 @@ private:
     folder(std::filesystem::path path, const std::pair<std::string, std::string>& keys)
         : path_(std::move(path)), listen_("127.0.0.1:4222"), address_(listen_), secret_(random_hex(32)),
           certificate_(keys.second) {
-        starling::detail::write_file(path_ / "broker.pem", keys.first + keys.second, true);
+        support::write_file(path_ / "broker.pem", keys.first + keys.second, true);
     }
 
     static void check_address(std::string_view flag, std::string_view text) {
         const std::size_t colon = text.rfind(':');
-        const int port = starling::detail::parse_number<int>(text.substr(colon + 1)).value_or(0);
+        const int port = support::parse_number<int>(text.substr(colon + 1)).value_or(0);
         const auto plain = [](unsigned char c) {
             return std::isalnum(c) != 0 ||
                    std::string_view(".-_:[]").find(static_cast<char>(c)) != std::string_view::npos;
@@ -124,18 +124,16 @@ private:
     /// A running broker holds `broker.lock`, so only then is the number in `broker.pid` its own.
     template <std::invocable<folder&> Edit>
     static void change(const std::filesystem::path& path, const Edit& edit) {
-        using starling::detail::file_lock;
+        using support::file_lock;
         static_cast<void>(folder(path));
         const file_lock lock(path / "members.lock", file_lock::manner::wait);
         folder pool(path);
         edit(pool);
         pool.save();
         if (!lock.supported())
-            return starling::detail::note(
-                "if the broker is running, restart it or send it SIGHUP to apply this change");
+            return support::note("if the broker is running, restart it or send it SIGHUP to apply this change");
         if (file_lock(path / "broker.lock", file_lock::manner::try_once).held()) return;
-        const int broker =
-            starling::detail::parse_number<int>(starling::detail::read_file(path / "broker.pid", 100)).value_or(0);
+        const int broker = support::parse_number<int>(support::read_file(path / "broker.pid", 100)).value_or(0);
         if (broker > 0) kill(broker, SIGHUP);
     }
 
@@ -154,15 +152,15 @@ private:
             text += concat(one.revoked ? "revoked: " : "worker: ", id, " ", one.name, "\n");
             if (!one.revoked) users += user_entry(id);
         }
-        starling::detail::write_file(register_path(), text + certificate_, true);
-        starling::detail::write_file(path_ / "broker.conf",
-                                     concat("# Written anew with each change to the pool.\nlisten: \"", listen_,
-                                            "\"\nmax_payload: ", longest_job,
-                                            "\njetstream { store_dir: \".\" }\n"
-                                            "tls { cert_file: \"broker.pem\", key_file: \"broker.pem\", timeout: 10 }\n"
-                                            "authorization { timeout: 10, users: [\n",
-                                            users, "] }\n"),
-                                     true);
+        support::write_file(register_path(), text + certificate_, true);
+        support::write_file(path_ / "broker.conf",
+                            concat("# Written anew with each change to the pool.\nlisten: \"", listen_,
+                                   "\"\nmax_payload: ", longest_job,
+                                   "\njetstream { store_dir: \".\" }\n"
+                                   "tls { cert_file: \"broker.pem\", key_file: \"broker.pem\", timeout: 10 }\n"
+                                   "authorization { timeout: 10, users: [\n",
+                                   users, "] }\n"),
+                            true);
     }
 
     /// A worker may take jobs and report under its own number, and no more. Above all, it cannot make consumers.

@@ -6,8 +6,8 @@
 #include <asyncopt/detail/pool/streams.hpp>
 #include <asyncopt/detail/remote/text_source.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -94,7 +94,7 @@ public:
         }
         unwanted_ = std::move(*queued);
         if (stranded_ > 0 && stranded_before == 0 && workers.present() > 0)
-            starling::detail::note("a check waits for a worker that has not answered it; add one");
+            support::note("a check waits for a worker that has not answered it; add one");
     }
 
     [[nodiscard]] std::int64_t size() const { return std::ssize(open_); }

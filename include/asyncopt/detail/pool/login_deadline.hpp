@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/pause.hpp>
+#include <starling/detail/os/pause.hpp>
 
 #include <openssl/crypto.h>
 #include <openssl/ssl.h>

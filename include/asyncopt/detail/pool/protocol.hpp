@@ -3,8 +3,8 @@
 #include <asyncopt/detail/pool/secrets.hpp>
 #include <asyncopt/detail/remote/wire.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,8 +15,8 @@
 
 namespace starling::asyncopt::detail::pool {
 
-using starling::detail::concat;
-using starling::detail::require;
+using support::concat;
+using support::require;
 
 // docs/asyncopt/pool.md defines these messages. Each reader throws argument_error for other text.
 
@@ -50,7 +50,7 @@ inline std::string write_workers(const std::vector<worker_id>& workers) {
 inline std::vector<worker_id> take_workers(std::string_view& text) {
     require(text.starts_with('-'), "no list of workers");
     std::vector<worker_id> workers;
-    for (const auto number : starling::detail::words(take_word(text).substr(1), ","))
+    for (const auto number : support::words(take_word(text).substr(1), ","))
         workers.push_back(read_number_cell<worker_id>(number));
     return workers;
 }

@@ -3,7 +3,7 @@
 #include <asyncopt/detail/pool/connection.hpp>
 #include <asyncopt/detail/pool/protocol.hpp>
 #include <asyncopt/detail/pool/secrets.hpp>
-#include <starling/detail/pause.hpp>
+#include <starling/detail/os/pause.hpp>
 
 #include <chrono>
 #include <stop_token>

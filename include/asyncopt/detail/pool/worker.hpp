@@ -6,9 +6,9 @@
 #include <asyncopt/detail/pool/pull_consumer.hpp>
 #include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/pause.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/detail/os/pause.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -49,7 +49,7 @@ public:
                 if (const message got = next_message(roll_calls, std::chrono::milliseconds(100))) hear(text_of(got));
                 if (!broker_.up()) continue;
                 if (!latest_ && clock::now() > start + std::chrono::seconds(3) && !std::exchange(said_waiting_, true))
-                    starling::detail::say("waiting for a run to be served");
+                    support::say("waiting for a run to be served");
                 for (int thread = 0; latest_ && std::ssize(hands) < threads_; ++thread)
                     hands.emplace_back([&, thread] { guarded([&] { serve(make(thread)); }); });
                 extend_leases();

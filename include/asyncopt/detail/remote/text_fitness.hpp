@@ -5,7 +5,7 @@
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/say.hpp>
+#include <starling/support/notes.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -59,7 +59,7 @@ text_work text_fitness(Fitness& fitness, const Space& space, const evaluation_li
         if (!result) return std::nullopt;
         if (own->streak == 0 || told == disclosure::whole) return write_outcome(*result);
         if (told == disclosure::summary_and_log && (own->logged++ < 3 || own->streak == 4))
-            starling::detail::say("an evaluation failed: ", result->cause());
+            support::say("an evaluation failed: ", result->cause());
         // A broken worker is quick, and would use up a run's first tries before the others have joined.
         if (own->streak > 10)
             std::this_thread::sleep_for(std::chrono::milliseconds(std::min<std::int64_t>(own->streak, 100)));

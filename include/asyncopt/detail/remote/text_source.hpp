@@ -7,8 +7,8 @@
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
-#include <starling/detail/say.hpp>
 #include <starling/error.hpp>
+#include <starling/support/notes.hpp>
 
 #include <chrono>
 #include <concepts>
@@ -153,7 +153,7 @@ public:
         if constexpr (std::same_as<decltype(told()), receipt>) {
             const receipt answer = told();
             if constexpr (requires { source_->take_notes(); }) {
-                for (const std::string& note : source_->take_notes()) starling::detail::note(note);
+                for (const std::string& note : source_->take_notes()) support::note(note);
             }
             return answer;
         } else {
@@ -229,9 +229,8 @@ private:
         if (!first_) first_.emplace(worker, result.constraints().size());
         noted_constraints_ = first_->first != worker && first_->second != result.constraints().size();
         if (!noted_constraints_) return;
-        starling::detail::note("worker ", worker, " gives ", result.constraints().size(), " constraints, but worker ",
-                               first_->first, " gave ", first_->second,
-                               "; if their models differ, the result is wrong");
+        support::note("worker ", worker, " gives ", result.constraints().size(), " constraints, but worker ",
+                      first_->first, " gave ", first_->second, "; if their models differ, the result is wrong");
     }
 
     Source* source_;

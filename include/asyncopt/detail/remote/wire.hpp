@@ -5,8 +5,8 @@
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,7 +26,7 @@ inline std::string_view take_word(std::string_view& text) {
 }
 
 /// Throws argument_error unless the first word is a number.
-template <starling::detail::number T>
+template <support::number T>
 T take_number(std::string_view& text) {
     return read_number_cell<T>(take_word(text));
 }
@@ -41,9 +41,9 @@ inline std::string printable(std::string text) {
 /// "ID SEED CELL GENERATION POINT", on one line. A job that has hung before begins with "patience N".
 template <search_space Space>
 std::string write_job(const Space& space, const job<typename Space::genome_type>& sent) {
-    return starling::detail::concat(sent.patience > 0 ? starling::detail::concat("patience ", sent.patience, " ") : "",
-                                    sent.id, " ", sent.seed, " ", sent.site.cell, " ", sent.site.generation, " ",
-                                    text_cell(std::string(space.write(sent.x))));
+    return support::concat(sent.patience > 0 ? support::concat("patience ", sent.patience, " ") : "", sent.id, " ",
+                           sent.seed, " ", sent.site.cell, " ", sent.site.generation, " ",
+                           text_cell(std::string(space.write(sent.x))));
 }
 
 template <search_space Space>
@@ -63,7 +63,7 @@ job<typename Space::genome_type> read_job(const Space& space, std::string_view t
 
 /// "value NUMBER CONSTRAINT..." or "failed CAUSE", on one line.
 inline std::string write_outcome(const outcome& result) {
-    using starling::detail::concat;
+    using support::concat;
     if (result.failed()) return concat("failed ", text_cell(result.cause().substr(0, 10'000)));
     std::string text = concat("value ", result.value());
     for (const double g : result.constraints()) text += concat(" ", g);
@@ -74,7 +74,7 @@ inline std::string write_outcome(const outcome& result) {
 inline outcome read_outcome(std::string_view text) {
     const std::string_view kind = take_word(text);
     if (kind == "failed") return failure(printable(read_text_cell(text.substr(0, 40'000))));
-    starling::detail::require(kind == "value", "a result must begin with 'value' or 'failed'");
+    support::require(kind == "value", "a result must begin with 'value' or 'failed'");
     const auto value = take_number<double>(text);
     std::vector<double> constraints;
     while (!text.empty()) constraints.push_back(take_number<double>(text));

@@ -3,8 +3,8 @@
 #include <asyncopt/detail/search/notices.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/progress_line.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/progress_line.hpp>
+#include <starling/support/text.hpp>
 
 #include <atomic>
 #include <charconv>
@@ -25,7 +25,10 @@ class progress_report {
 public:
     /// `seconds` is called from another thread.
     progress_report(const Space& space, std::int64_t budget, std::function<double()> seconds)
-        : space_(&space), budget_(budget), seconds_(std::move(seconds)), line_([this] { return describe(); }) {}
+        : space_(&space), budget_(budget), seconds_(std::move(seconds)), line_([this] {
+              return support::progress_state{describe(), static_cast<std::size_t>(evaluations_.load()),
+                                             static_cast<std::size_t>(budget_)};
+          }) {}
 
     void show_counts(std::int64_t evaluations, std::int64_t failures, bool outage) {
         evaluations_.store(evaluations, std::memory_order_relaxed);
@@ -40,7 +43,7 @@ public:
 
 private:
     [[nodiscard]] std::string describe() {
-        using starling::detail::to_text;
+        using support::to_text;
         std::string line = concat(evaluations_.load(), "/", budget_, " evaluations");
         if (failures_ > 0) line += concat(" (", failures_.load(), " failed)");
         line +=
@@ -59,7 +62,7 @@ private:
     std::atomic<bool> outage_ = false;
     std::mutex mutex_;
     best_type best_;
-    starling::detail::progress_line line_; ///< last, since its thread reads the members above
+    support::progress_line line_; ///< last, since its thread reads the members above
 };
 
 } // namespace starling::asyncopt::detail

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/detail/search/hangs.hpp>
-#include <starling/detail/pause.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/detail/os/pause.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -99,7 +99,7 @@ public:
             }
             if (ending_.signalled || age_ < owner_->limit(patience_, round_)) return;
             ending_ = {true, false, owner_->sentence(age_, round_)};
-            if (owner_->may_say()) starling::detail::note(describe_(), " is told to stop: ", ending_.hang);
+            if (owner_->may_say()) support::note(describe_(), " is told to stop: ", ending_.hang);
             source_.request_stop();
         }
 
@@ -167,10 +167,8 @@ private:
     }
 
     std::string sentence(double age, int round) {
-        using starling::detail::concat;
-        const auto text = [](double seconds) {
-            return starling::detail::to_text(seconds, std::chars_format::general, 3);
-        };
+        using support::concat;
+        const auto text = [](double seconds) { return support::to_text(seconds, std::chars_format::general, 3); };
         const std::string after = concat(" after ", age < 100 ? text(age) : concat(std::llround(age)), " s");
         if (any_success_) return concat(hung_phrase, after, ", over ten times the slowest evaluation so far");
         round_ = std::max(round_, std::min(round + 1, last_round));

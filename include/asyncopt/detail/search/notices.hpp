@@ -6,7 +6,7 @@
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <Eigen/Core>
 
@@ -32,7 +32,7 @@ std::string show_point(const Space& space, const typename Space::genome_type& x,
 }
 
 inline std::string show_point(const box& space, const Eigen::VectorXd& x, bool brief = false) {
-    using starling::detail::to_text;
+    using support::to_text;
     const Eigen::Index shown = std::min<Eigen::Index>(x.size(), brief ? 8 : 20);
     std::string text;
     for (Eigen::Index i = 0; i < shown; ++i) {

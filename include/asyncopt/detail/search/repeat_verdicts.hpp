@@ -5,7 +5,7 @@
 #include <asyncopt/detail/search/repeat_test.hpp>
 #include <asyncopt/detail/search/samples.hpp>
 #include <asyncopt/detail/search/worker_bias.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <concepts>
 #include <cstdint>

@@ -4,7 +4,7 @@
 #include <asyncopt/detail/validation/docket.hpp>
 #include <asyncopt/detail/validation/rules.hpp>
 #include <asyncopt/job.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -39,10 +39,9 @@ public:
 
     /// `absent` of the workers that are shut out so far are not in this pool.
     void set_pool_size(std::int64_t workers, std::int64_t absent) {
-        starling::detail::require(workers == 0 || workers >= rules_.quorum,
-                                  "asyncopt::search: quorum = ", rules_.quorum,
-                                  " needs as many workers, but the pool has ", workers,
-                                  "; add workers or threads, or do without a validator");
+        support::require_setting(workers == 0 || workers >= rules_.quorum, "asyncopt::search", "quorum", rules_.quorum,
+                                 " needs as many workers, but the pool has ", workers,
+                                 "; add workers or threads, or do without a validator");
         pool_size_ = workers;
         absent_ = absent;
     }

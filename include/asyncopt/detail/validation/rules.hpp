@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/outcome.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -27,14 +27,14 @@ struct validation_rules {
 
     /// Throws argument_error for settings that cannot work.
     [[nodiscard]] validation_rules checked(std::string_view call) const {
-        using starling::detail::require_between;
+        using support::require_between;
         require_between(call, "quorum", quorum, 2, 100);
         require_between(call, "tolerance", tolerance, 0, 1);
         require_between(call, "absolute_tolerance", absolute_tolerance, 0, 1e300);
         require_between(call, "pardons", pardons, 0, 1'000'000);
         if (!rate) return *this;
-        starling::detail::require(*rate > 0 && *rate <= 1, call, ": verification_rate = ", *rate,
-                                  " is out of range; use above 0, up to 1, or leave it unset");
+        support::require_setting(*rate > 0 && *rate <= 1, call, "verification_rate", *rate,
+                                 " is out of range; use above 0, up to 1, or leave it unset");
         return *this;
     }
 

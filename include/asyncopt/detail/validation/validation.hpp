@@ -10,8 +10,8 @@
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/stop_reason.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -36,8 +36,8 @@ class validation {
 public:
     validation(Planner& plan, const validation_rules& rules) : referee_(rules), pacer_(rules) {
         const std::int64_t budget = plan.board().options().max_evaluations;
-        starling::detail::require(budget == 0 || budget >= rules.quorum, "asyncopt::search: max_evaluations = ", budget,
-                                  " cannot confirm anything with quorum = ", rules.quorum, "; raise it");
+        support::require_setting(budget == 0 || budget >= rules.quorum, "asyncopt::search", "max_evaluations", budget,
+                                 " cannot confirm anything with quorum = ", rules.quorum, "; raise it");
         start_log(plan);
     }
 

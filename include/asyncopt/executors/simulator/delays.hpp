@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/job.hpp>
-#include <starling/detail/require.hpp>
 #include <starling/random.hpp>
+#include <starling/support/require.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -30,8 +30,8 @@ struct volunteer_like {
     double job_spread = 0.5;  ///< and of a job's time around that
 
     void check() const {
-        starling::detail::require_between("asyncopt::volunteer_like", "worker_spread", worker_spread, 0, 10);
-        starling::detail::require_between("asyncopt::volunteer_like", "job_spread", job_spread, 0, 10);
+        support::require_between("asyncopt::volunteer_like", "worker_spread", worker_spread, 0, 10);
+        support::require_between("asyncopt::volunteer_like", "job_spread", job_spread, 0, 10);
     }
 
     double operator()(worker_id worker, random_stream& random, std::uint64_t seed = 0) const {
@@ -47,7 +47,7 @@ struct sampled_delays {
     std::vector<double> samples{};
 
     void check() const {
-        using starling::detail::require;
+        using support::require;
         require(!samples.empty(), "asyncopt::sampled_delays: samples is empty; give at least one time");
         for (std::size_t i = 0; i < samples.size(); ++i) {
             require(samples[i] >= 0 && std::isfinite(samples[i]), "asyncopt::sampled_delays: samples[", i,

@@ -33,7 +33,7 @@ struct hit_job {
     const std::int64_t* index_of_slot = nullptr;
     const double* bounds = nullptr; ///< if set, how far to look for each query
 
-    void prefetch(std::size_t i) const { detail::prefetch<true>(hits + i * k, std::min<std::size_t>(k, 32)); }
+    void prefetch(std::size_t i) const { support::prefetch<true>(hits + i * k, std::min<std::size_t>(k, 32)); }
 
     void start(collector_type& c, std::size_t i, const scalar* query) const {
         c.start(query, std::min(k, available),

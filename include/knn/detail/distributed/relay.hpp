@@ -8,7 +8,7 @@
 #include <knn/options.hpp>
 #include <starling/detail/mpi/collectives.hpp>
 #include <starling/detail/mpi/exchange.hpp>
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -244,7 +244,8 @@ traffic search_ranks(const shard<Scalar, Dim, Metric>& home, const Eigen::DenseB
     home.ranks.together([&] {
         require_no_skipping(from.call, options.skip_missing);
         require_k(from.call, k, home.firsts.back());
-        require(k == largest_k, from.call, ": k = ", k, ", but another rank has ", largest_k, "; give all the same");
+        support::require_setting(k == largest_k, from.call, "k", k, ", but another rank has ", largest_k,
+                                 "; give all the same");
         if (queries.rows() > 0) require_columns(from.call, queries.cols(), static_cast<Eigen::Index>(home.dimension));
         threads = rank_threads(from.call, options.threads);
         require_valid(from, checked.emplace(from, queries, &home.box).view(), home.engine().metric(), threads);

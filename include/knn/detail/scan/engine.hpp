@@ -6,7 +6,7 @@
 #include <knn/detail/points.hpp>
 #include <knn/detail/scan/product_form.hpp>
 #include <knn/metrics/euclidean.hpp>
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <Eigen/Core>
 

@@ -7,7 +7,7 @@
 #include <knn/detail/tree/build.hpp>
 #include <knn/detail/tree/layout.hpp>
 #include <knn/detail/tree/walk.hpp>
-#include <starling/detail/progress_count.hpp>
+#include <starling/support/progress_count.hpp>
 
 #include <algorithm>
 #include <bit>

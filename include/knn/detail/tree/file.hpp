@@ -5,9 +5,9 @@
 #include <knn/detail/tree/file_settings.hpp>
 #include <knn/detail/tree/layout.hpp>
 #include <knn/detail/tree/well_formed.hpp>
-#include <starling/detail/mapped_file.hpp>
-#include <starling/detail/output_file.hpp>
 #include <starling/detail/simd/crc32c.hpp>
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/output_file.hpp>
 
 #include <algorithm>
 #include <array>

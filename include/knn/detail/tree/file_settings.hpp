@@ -1,8 +1,8 @@
 #pragma once
 
 #include <knn/detail/metric_record.hpp>
-#include <starling/detail/mapped_file.hpp>
 #include <starling/detail/simd/crc32c.hpp>
+#include <starling/support/mapped_file.hpp>
 
 #include <array>
 #include <cstddef>

@@ -3,7 +3,7 @@
 #include <knn/detail/points.hpp>
 #include <knn/splits/cell.hpp>
 #include <knn/splits/largest_range.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 

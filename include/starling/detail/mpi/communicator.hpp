@@ -1,8 +1,8 @@
 #pragma once
 
-#include <starling/detail/require.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 // MPI's C++ bindings have left the standard, and would need another library.
 #ifndef OMPI_SKIP_MPICXX
@@ -40,7 +40,7 @@ inline void check(int code) {
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
-    throw error(concat("MPI failed: ", text.data()));
+    throw error(support::concat("MPI failed: ", text.data()));
 }
 
 /// An exception as text, which `raise` throws again as the same kind.
@@ -48,18 +48,18 @@ inline std::string describe(const std::exception_ptr& thrown) {
     try {
         std::rethrow_exception(thrown);
     } catch (const argument_error& problem) {
-        return concat("a", problem.what());
+        return support::concat("a", problem.what());
     } catch (const file_error& problem) {
-        return concat("f", problem.what());
+        return support::concat("f", problem.what());
     } catch (const std::exception& problem) {
-        return concat("e", problem.what());
+        return support::concat("e", problem.what());
     } catch (...) {
         return "esomething that is not a std::exception was thrown";
     }
 }
 
 [[noreturn]] inline void raise(std::string_view described, int rank) {
-    const std::string message = concat("rank ", rank, ": ", described.substr(1));
+    const std::string message = support::concat("rank ", rank, ": ", described.substr(1));
     if (described.starts_with('a')) throw argument_error(message);
     if (described.starts_with('f')) throw file_error(message);
     throw error(message);
@@ -73,8 +73,8 @@ public:
         : handle_(new MPI_Comm(MPI_COMM_NULL), release) {
         int started = 0;
         MPI_Initialized(&started);
-        require(started != 0, call, ": MPI has not been started; call MPI_Init first");
-        require(given != MPI_COMM_NULL, call, ": the communicator is MPI_COMM_NULL");
+        support::require(started != 0, call, ": MPI has not been started; call MPI_Init first");
+        support::require(given != MPI_COMM_NULL, call, ": the communicator is MPI_COMM_NULL");
         check(color < 0 ? MPI_Comm_dup(given, handle_.get()) : MPI_Comm_split(given, color, 0, handle_.get()));
         check(MPI_Comm_rank(get(), &rank_));
         check(MPI_Comm_size(get(), &size_));

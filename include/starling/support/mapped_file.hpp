@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <boost/interprocess/file_mapping.hpp>
 #include <boost/interprocess/mapped_region.hpp>
@@ -16,7 +16,7 @@
 
 #include <sys/mman.h>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// A whole file, read-only, by memory map or held in memory. Copies share the bytes.
 class mapped_file {
@@ -75,4 +75,4 @@ private:
     void* map_ = nullptr;
 };
 
-} // namespace starling::detail
+} // namespace starling::support

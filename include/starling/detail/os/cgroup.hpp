@@ -1,6 +1,6 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
+#include <starling/support/text.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -32,14 +32,14 @@ inline std::vector<std::string> lines_of(const std::string& file) {
 
 /// No limit is written "max" in version 2, and -1 in version 1.
 inline double limit_from(std::string_view word) {
-    const double number = parse_number<double>(word).value_or(0);
+    const double number = support::parse_number<double>(word).value_or(0);
     return number > 0 ? number : unlimited;
 }
 
 /// A word of the first line of `file` that starts with `key`.
 inline double limit_in(const std::string& file, std::size_t word = 0, std::string_view key = "") {
     for (const std::string& line : lines_of(file)) {
-        if (const auto fields = words(line); line.starts_with(key) && word < fields.size())
+        if (const auto fields = support::words(line); line.starts_with(key) && word < fields.size())
             return limit_from(fields[word]);
     }
     return unlimited;
@@ -73,17 +73,17 @@ inline std::string unescaped(std::string_view field) {
 /// ID PARENT DEVICE ROOT MOUNT-POINT OPTIONS [TAG...] - TYPE SOURCE SUPER-OPTIONS.
 inline void apply_mounted(const std::string& root, std::string_view mount, std::string_view controllers,
                           std::string group, cgroup_limits& limits) {
-    const std::vector<std::string_view> fields = words(mount);
+    const std::vector<std::string_view> fields = support::words(mount);
     if (fields.size() < 10 || fields.end()[-3] != (controllers.empty() ? "cgroup2" : "cgroup")) return;
     if (!controllers.empty() &&
-        concat(",", fields.back(), ",").find(concat(",", controllers, ",")) == std::string::npos)
+        support::concat(",", fields.back(), ",").find(support::concat(",", controllers, ",")) == std::string::npos)
         return;
     const std::string top = fields[3] == "/" ? "" : unescaped(fields[3]);
     if (!(group + "/").starts_with(top + "/")) return;
     group.erase(0, top.size());
     if (group.starts_with("/..")) return; // outside this namespace, so the mount's limits are not ours
     for (;; group.erase(group.rfind('/'))) {
-        apply_group(concat(root, unescaped(fields[4]), group), limits);
+        apply_group(support::concat(root, unescaped(fields[4]), group), limits);
         if (group.empty()) return;
     }
 }

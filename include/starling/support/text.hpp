@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace starling::detail {
+namespace starling::support {
 
 template <class T>
 concept number = std::is_arithmetic_v<T> && !std::same_as<T, char> && !std::same_as<T, bool>;
@@ -77,4 +77,4 @@ inline std::vector<std::string_view> words(std::string_view text, std::string_vi
     return found;
 }
 
-} // namespace starling::detail
+} // namespace starling::support

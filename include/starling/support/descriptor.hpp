@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// Owns a file descriptor.
 class descriptor {
@@ -31,4 +31,4 @@ private:
     int number_;
 };
 
-} // namespace starling::detail
+} // namespace starling::support

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <starling/detail/output_file.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/output_file.hpp>
+#include <starling/support/text.hpp>
 
 #include <cerrno>
 #include <cstdint>
@@ -13,7 +13,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// Throws file_error, also for a file of more than `limit` bytes.
 inline std::string read_file(const std::filesystem::path& path, std::uintmax_t limit) {
@@ -33,4 +33,4 @@ inline void write_file(const std::filesystem::path& path, std::string_view text,
     file.commit();
 }
 
-} // namespace starling::detail
+} // namespace starling::support

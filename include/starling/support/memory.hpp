@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/cgroup.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/detail/os/cgroup.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -17,7 +17,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-namespace starling::detail {
+namespace starling::support {
 
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
@@ -28,7 +28,7 @@ inline double memory_limit() {
     for (const auto kind : {RLIMIT_AS, RLIMIT_DATA}) {
         if (rlimit cap{}; getrlimit(kind, &cap) == 0) memory = std::min(memory, static_cast<double>(cap.rlim_cur));
     }
-    return std::min(memory, own_cgroup_limits().bytes);
+    return std::min(memory, detail::own_cgroup_limits().bytes);
 }
 
 /// Refuses what cannot fit in memory, which the system might otherwise promise and later kill us for.
@@ -120,4 +120,4 @@ private:
     alignas(cache_line) T local_[Local]; // NOLINT(modernize-avoid-c-arrays)
 };
 
-} // namespace starling::detail
+} // namespace starling::support

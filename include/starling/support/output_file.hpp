@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/text.hpp>
 
 #include <atomic>
 #include <cerrno>
@@ -17,7 +17,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// A file that appears whole at `commit`, or not at all: until then it is a draft beside its path, and whatever was
 /// there stays. A device or a pipe is written directly.
@@ -92,4 +92,4 @@ private:
     std::unique_ptr<std::FILE, closer> file_;
 };
 
-} // namespace starling::detail
+} // namespace starling::support

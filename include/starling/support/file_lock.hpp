@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/descriptor.hpp>
-#include <starling/detail/say.hpp>
-#include <starling/detail/text.hpp>
 #include <starling/error.hpp>
+#include <starling/support/descriptor.hpp>
+#include <starling/support/notes.hpp>
+#include <starling/support/text.hpp>
 
 #include <atomic>
 #include <cerrno>
@@ -16,7 +16,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-namespace starling::detail {
+namespace starling::support {
 
 enum class lock_result : std::uint8_t { taken, busy, unsupported };
 
@@ -63,4 +63,4 @@ private:
     lock_result result_ = lock_result::busy;
 };
 
-} // namespace starling::detail
+} // namespace starling::support

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/memory.hpp>
-#include <starling/detail/parallel.hpp>
 #include <starling/detail/simd/pack.hpp>
 #include <starling/matrix.hpp>
+#include <starling/support/memory.hpp>
+#include <starling/support/parallel.hpp>
 
 #include <Eigen/Core>
 
@@ -61,12 +61,12 @@ public:
     }
 
 private:
-    static constexpr Eigen::Index line = cache_line / sizeof(T);
+    static constexpr Eigen::Index line = support::cache_line / sizeof(T);
 
     Eigen::Index rows_ = 0;
     Eigen::Index columns_ = 0;
     Eigen::Index step_ = 0;
-    shared_array<T> values_;
+    support::shared_array<T> values_;
 };
 
 /// The left factor: any matrix in memory.
@@ -158,7 +158,7 @@ void multiply(const std::type_identity_t<strided<T>>& a, const panel<T>& b, cons
         const Eigen::Index terms = depth / (depth / 160 + 1) + 1; // whose strip of b stays in the first-level cache
         for (Eigen::Index first = 0; first < std::max<Eigen::Index>(depth, 1); first += terms) {
             for (Eigen::Index i = 0; i < (adding ? std::min(a.rows, end) : a.rows); i += tile_rows) {
-                prefetch(ahead.data(), std::min(share, ahead.size()));
+                support::prefetch(ahead.data(), std::min(share, ahead.size()));
                 ahead = ahead.subspan(std::min(share, ahead.size()));
                 const Eigen::Index skipped = adding ? std::max<Eigen::Index>(i - j, 0) / width : 0;
                 tiles[static_cast<std::size_t>(wide - skipped - 1)](

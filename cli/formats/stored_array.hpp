@@ -13,17 +13,17 @@
 #include <type_traits>
 #include <vector>
 
-namespace starling::detail {
+namespace starling::cli {
 
 /// How a file spells a number.
-struct number_format {
+struct element_type {
     char kind = 'f'; ///< 'i' signed, 'u' unsigned or 'f' floating
     std::size_t bytes = 8;
     std::endian order = std::endian::native;
 
     template <class T>
         requires std::is_arithmetic_v<T>
-    static constexpr number_format of() {
+    static constexpr element_type of() {
         return {std::floating_point<T> ? 'f' : (std::is_signed_v<T> ? 'i' : 'u'), sizeof(T)};
     }
 
@@ -45,7 +45,7 @@ struct number_reader {
 
 /// Calls `use(read)` with the number_reader for a known format.
 template <std::invocable<number_reader<float, false>> Use>
-void with_reader(const number_format& format, const Use& use) {
+void with_reader(const element_type& format, const Use& use) {
     const auto as = [&]<class T>(char kind, T /*example*/) {
         if (format.kind != kind || format.bytes != sizeof(T)) return;
         if (format.order == std::endian::native) return use(number_reader<T, false>{});
@@ -60,7 +60,7 @@ void with_reader(const number_format& format, const Use& use) {
 /// An array as it lies in a file.
 struct stored_array {
     const char* data = nullptr;
-    number_format format;
+    element_type format;
     std::vector<std::size_t> shape;
     std::vector<std::size_t> steps; ///< bytes from one number to the next along each axis
     std::shared_ptr<const void> owner;
@@ -84,4 +84,4 @@ struct stored_array {
     }
 };
 
-} // namespace starling::detail
+} // namespace starling::cli

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <exception>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// The numbers from `begin` up to `end`, which are the `number`-th such piece of a loop.
 struct piece {
@@ -75,4 +75,4 @@ void for_each_piece(std::size_t size, std::size_t piece_size, int threads, const
     });
 }
 
-} // namespace starling::detail
+} // namespace starling::support

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/cgroup.hpp>
-#include <starling/detail/require.hpp>
+#include <starling/detail/os/cgroup.hpp>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@
 #include <omp.h>
 #endif
 
-namespace starling::detail {
+namespace starling::support {
 
 inline constexpr int max_threads = 4096;
 
@@ -47,8 +47,8 @@ inline int thread_count(std::string_view call, int threads) {
     static const bool in_environment = std::getenv("OMP_NUM_THREADS") != nullptr; // NOLINT(concurrency-mt-unsafe)
     if (const int count = omp_get_max_threads(); in_environment || count != processors) return count;
 #endif
-    static const int usable = threads_within(processors, own_cgroup_limits().cores);
+    static const int usable = threads_within(processors, detail::own_cgroup_limits().cores);
     return usable;
 }
 
-} // namespace starling::detail
+} // namespace starling::support

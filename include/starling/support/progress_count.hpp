@@ -1,7 +1,7 @@
 #pragma once
 
-#include <starling/detail/progress_line.hpp>
-#include <starling/detail/text.hpp>
+#include <starling/support/progress_line.hpp>
+#include <starling/support/text.hpp>
 
 #include <atomic>
 #include <chrono>
@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-namespace starling::detail {
+namespace starling::support {
 
 /// Shows how much of a known amount of work is done, if that is wanted and takes more than a second.
 class progress_count {
@@ -18,7 +18,8 @@ public:
         if (!wanted || total == 0) return;
         const auto describe = [this, activity, total] {
             const std::size_t done = done_.load();
-            return concat(activity, ": ", done, " of ", total, " (", done * 100 / total, "%)");
+            return progress_state{concat(activity, ": ", done, " of ", total, " (", done * 100 / total, "%)"), done,
+                                  total};
         };
         line_.emplace(describe, std::chrono::seconds(1));
     }
@@ -31,4 +32,4 @@ private:
     std::optional<progress_line> line_;
 };
 
-} // namespace starling::detail
+} // namespace starling::support
