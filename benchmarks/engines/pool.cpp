@@ -18,7 +18,7 @@ namespace bench {
 namespace {
 
 namespace asyncopt = starling::asyncopt;
-namespace pool = asyncopt::detail::pool;
+namespace pool = asyncopt::detail::nats;
 
 constexpr int pool_workers = 32;
 constexpr int pool_jobs = 20'000;
@@ -41,7 +41,7 @@ double pool_rate(const std::filesystem::path& folder) {
     return pool_jobs / (found.seconds - found.history.front().seconds);
 }
 
-void work_barely(const pool::credentials& own, const std::stop_token& stop) {
+void work_barely(const nats::credentials& own, const std::stop_token& stop) {
     pool::connection broker(own);
     broker.connect();
     jsSubOptions bound;
@@ -65,7 +65,7 @@ void work_barely(const pool::credentials& own, const std::stop_token& stop) {
 
 /// The same stored jobs and results over TLS, with a queue that is never short, and no search, signature or journal.
 double bare_rate(const std::filesystem::path& folder) {
-    pool::connection broker(pool::folder(folder).credentials_of(pool::credentials::coordinator));
+    pool::connection broker(nats::folder(folder).credentials_of(nats::credentials::coordinator));
     broker.connect();
     const pool::streams queues(broker);
     pool::subscription results = broker.subscribe(queues.inbox());
@@ -74,7 +74,7 @@ double bare_rate(const std::filesystem::path& folder) {
     workers.reserve(pool_workers);
     for (int i = 0; i < pool_workers; ++i)
         workers.emplace_back(
-            [&, i](const std::stop_token& stop) { work_barely(pool::credentials::open(folder / concat(i)), stop); });
+            [&, i](const std::stop_token& stop) { work_barely(nats::credentials::open(folder / concat(i)), stop); });
     std::this_thread::sleep_for(std::chrono::seconds(1));
     return pool_jobs / seconds_of([&] {
                for (int sent = 0, done = 0; done < pool_jobs;) {

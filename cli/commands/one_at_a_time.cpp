@@ -1,6 +1,6 @@
 #include "commands/one_at_a_time.hpp"
 
-#include <asyncopt/detail/alarm_clock.hpp>
+#include <starling/support/alarm_clock.hpp>
 #include <starling/support/text.hpp>
 
 #include <condition_variable>
@@ -12,7 +12,7 @@
 
 namespace starling::cli {
 
-using asyncopt::detail::alarm_clock;
+using support::alarm_clock;
 
 namespace {
 
@@ -20,7 +20,7 @@ struct call_queue {
     std::mutex mutex;
     std::condition_variable_any moved;
     std::list<const asyncopt::context*> calls;
-    alarm_clock alarms;
+    support::alarm_clock alarms;
 };
 
 } // namespace
@@ -35,7 +35,7 @@ any_fitness one_at_a_time(any_fitness fitness, std::optional<std::chrono::durati
             lock.unlock();
             std::stop_source source;
             const std::stop_callback relay(job.stop, [&] { source.request_stop(); });
-            const alarm_clock::alarm alarm(queue->alarms, timeout.value_or(std::chrono::years(100)), source);
+            const support::alarm_clock::alarm alarm(queue->alarms, timeout.value_or(std::chrono::years(100)), source);
             asyncopt::context own = job;
             own.stop = source.get_token();
             result = fitness(x, own);

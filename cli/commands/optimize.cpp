@@ -6,8 +6,8 @@
 #include "formats/report.hpp"
 #include "process/interruption.hpp"
 
+#include <asyncopt/detail/backends/remote/coordinator.hpp>
 #include <asyncopt/detail/one_of_updaters.hpp>
-#include <asyncopt/detail/remote/coordinator.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/updaters.hpp>
 #include <starling/error.hpp>
@@ -18,7 +18,7 @@
 #include <iostream>
 
 template <>
-struct starling::asyncopt::detail::conductor<starling::cli::remote_engine> : remote_conductor {
+struct starling::asyncopt::detail::backend_traits<starling::cli::remote_engine> : remote_conductor {
     static void coordinate(const cli::remote_engine& engine, text_source& source) { engine(source); }
 };
 
@@ -54,7 +54,7 @@ result solve(const Where& where, const box& space, const optimize_request& reque
         return asyncopt::detail::optimize(request.maximize, where, space, updater, asyncopt::no_validator{}, options,
                                           notes);
     auto rules = asyncopt::detail::rules_of(request.validation);
-    rules.kind = static_cast<asyncopt::detail::stance>(kind);
+    rules.kind = static_cast<asyncopt::detail::validator_kind>(kind);
     return asyncopt::detail::optimize(request.maximize, where, space, updater, rules, options, notes);
 }
 

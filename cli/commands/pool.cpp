@@ -17,7 +17,7 @@
 
 namespace starling::cli {
 
-using asyncopt::detail::pool::folder;
+using asyncopt::detail::nats::folder;
 
 exit_status start_broker(const pool_request& request) {
     const auto busy = [&] { return error(request.folder + ": its broker is running already"); };
@@ -71,7 +71,7 @@ remote_engine pool_engine(const serve_request& request, const std::string& name)
     static_cast<void>(folder(request.folder)); // before a journal is begun
     const auto publish = [path = request.folder](const asyncopt::pool_status& status) { save_status(path, status); };
     return [pool = asyncopt::nats_pool{request.folder, name, request.lease, request.deadline, publish}](auto& source) {
-        asyncopt::detail::conductor<asyncopt::nats_pool>::coordinate(pool, source);
+        asyncopt::detail::backend_traits<asyncopt::nats_pool>::coordinate(pool, source);
     };
 }
 

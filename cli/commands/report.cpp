@@ -6,7 +6,7 @@
 #include "formats/report.hpp"
 #include "formats/text.hpp"
 
-#include <asyncopt/detail/remote/wire.hpp>
+#include <asyncopt/detail/backends/remote/wire.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/require.hpp>

@@ -13,7 +13,7 @@ exit_status serve(const serve_request& request) {
     project.deadline = request.deadline.value_or(project.deadline);
     project.create_work = request.create_work;
     const auto engine = [&](asyncopt::detail::text_source& source) {
-        asyncopt::detail::conductor<asyncopt::boinc_project>::coordinate(project, source);
+        asyncopt::detail::backend_traits<asyncopt::boinc_project>::coordinate(project, source);
     };
     return optimize(request.search, engine, name);
 }

@@ -3,7 +3,7 @@
 #include "formats/number.hpp"
 #include "formats/number_format.hpp"
 
-#include <asyncopt/detail/rounding.hpp>
+#include <asyncopt/spaces/rounding.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/text.hpp>
 

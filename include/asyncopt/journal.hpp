@@ -1,6 +1,5 @@
 #pragma once
 
-#include <asyncopt/detail/best_mark.hpp>
 #include <asyncopt/detail/journal/job_durations.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/reader.hpp>
@@ -8,6 +7,7 @@
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/settings.hpp>
 #include <asyncopt/detail/journal/writer.hpp>
+#include <asyncopt/detail/search/best_mark.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/journal_file.hpp>
 #include <asyncopt/outcome.hpp>
@@ -129,7 +129,7 @@ public:
 
 private:
     template <class, class>
-    friend class detail::monitor;
+    friend class detail::run_controller;
 
     using entry = detail::entry;
     static constexpr std::size_t longest_cause = 10'000;

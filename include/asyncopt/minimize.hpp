@@ -1,8 +1,8 @@
 #pragma once
 
-#include <asyncopt/detail/commission.hpp>
-#include <asyncopt/detail/default_updater.hpp>
-#include <asyncopt/detail/monitor.hpp>
+#include <asyncopt/detail/run/default_updater.hpp>
+#include <asyncopt/detail/run/run_controller.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/evaluation.hpp>
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/fitness_error.hpp>
@@ -57,9 +57,9 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
     static_assert(observer_of<Observer, Space>, "asyncopt: an observer must take a `const evaluation<Genome>&`");
     if constexpr (search_space<Space> && asyncopt::validator<Validator> && observer_of<Observer, Space>) {
         const std::string_view call = maximize ? "asyncopt::maximize" : "asyncopt::minimize";
-        const commission<Space, Updater, Validator, Observer> task{call,     maximize,   &space,
-                                                                   &updater, &validator, &observer};
-        result<genome> found = conductor<std::remove_const_t<Fitness>>::conduct(fitness, task, settings);
+        const run_request<Space, Updater, Validator, Observer> task{call,     maximize,   &space,
+                                                                    &updater, &validator, &observer};
+        result<genome> found = backend_traits<std::remove_const_t<Fitness>>::run(fitness, task, settings);
         require_best(call, found);
         return found;
     } else {

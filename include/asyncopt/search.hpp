@@ -1,11 +1,11 @@
 #pragma once
 
 #include <asyncopt/audit.hpp>
-#include <asyncopt/detail/breeder.hpp>
-#include <asyncopt/detail/coding.hpp>
+#include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/job_selection.hpp>
 #include <asyncopt/detail/search/result_intake.hpp>
 #include <asyncopt/detail/search/search_state.hpp>
+#include <asyncopt/detail/search/updater_adapter.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
@@ -34,7 +34,7 @@ namespace detail {
 template <class Search>
 class replayer;
 template <class Journal, class Observer>
-class monitor;
+class run_controller;
 } // namespace detail
 
 /// An optimisation as a state machine: ask for jobs, and tell their results in any order, late, twice or never.
@@ -73,7 +73,7 @@ public:
         : state_(std::move(space), updater, validator, options) {}
 
     /// Queues a point, such as a starting point, ahead of the updater's. The updater adopts its result.
-    void suggest(const genome_type& x) { state_.plan.suggest(x); }
+    void suggest(const genome_type& x) { state_.proposer.suggest(x); }
 
     /// Promises that the workers from 0 to `workers` - 1 will keep asking, and that lost jobs will be abandoned.
     /// No job of theirs then expires, and `try_ask` may keep a check or a repeat for another worker than the one who
@@ -119,7 +119,7 @@ public:
     [[nodiscard]] bool confirmed() const {
         const auto& found = best();
         if (!found || !state_type::reports_best(state_.rule()) || reason() != state_.rule()) return false;
-        return state_.repeats.confirmed(state_.plan) || (noisy() ? found->samples > 1 : validated);
+        return state_.repeats.confirmed(state_.proposer) || (noisy() ? found->samples > 1 : validated);
     }
 
     /// True once a stopping rule has been met, and the best has been repeated. When `try_ask` gives nothing and this is
@@ -131,13 +131,13 @@ public:
     /// For `stop_reason::inconsistent`, the values that contradict each other; for `outage`, the latest failure's
     /// cause.
     [[nodiscard]] std::string explanation() const {
-        return state_.words.contradiction().value_or(state_.outage ? state_.words.latest_cause() : "");
+        return state_.notes.contradiction().value_or(state_.outage ? state_.notes.latest_cause() : "");
     }
 
     /// What a user should hear of since the last call, such as noise that was found or a worker that is broken.
-    std::vector<std::string> take_notes() { return state_.words.take_notes(); }
+    std::vector<std::string> take_notes() { return state_.notes.take_notes(); }
 
-    [[nodiscard]] const Space& space() const { return state_.plan.space(); }
+    [[nodiscard]] const Space& space() const { return state_.proposer.space(); }
     [[nodiscard]] const search_options& options() const { return board().options(); }
 
     /// As declared, or as repeats have shown.
@@ -156,13 +156,13 @@ public:
     [[nodiscard]] std::int64_t in_flight() const { return state_.jobs.size(); }
 
     /// The updater's; 0 if it does not say.
-    [[nodiscard]] std::int64_t population() const { return state_.plan.updater().live().population(); }
+    [[nodiscard]] std::int64_t population() const { return state_.proposer.updater().live().population(); }
 
     /// What a cell of a `cellular` or `panmictic` population holds, validated or not. Nothing if it is dead or empty,
     /// or the updater does not show its members.
     [[nodiscard]] std::optional<solution<genome_type>> member(std::int64_t cell) const {
         support::require_between("asyncopt::search", "cell", cell, 0, population() - 1);
-        return state_.plan.member(static_cast<int>(cell));
+        return state_.proposer.member(static_cast<int>(cell));
     }
 
     /// Tells that came after their job expired.
@@ -195,9 +195,9 @@ public:
 private:
     friend class detail::replayer<search>;
     template <class, class>
-    friend class detail::monitor;
+    friend class detail::run_controller;
 
-    [[nodiscard]] const auto& board() const { return state_.plan.board(); }
+    [[nodiscard]] const auto& board() const { return state_.proposer.board(); }
 
     job_type send(const detail::job_choice& choice, worker_id worker) {
         job_type job = selection::hand_out(state_, choice, worker);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/cellular/lockstep.hpp>
-#include <asyncopt/detail/judging.hpp>
+#include <asyncopt/detail/methods/cellular/lockstep.hpp>
+#include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/fitness_error.hpp>
 #include <asyncopt/result.hpp>
 #include <asyncopt/score.hpp>

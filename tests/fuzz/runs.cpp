@@ -11,10 +11,10 @@
 #include "formats/report.hpp"
 #include "formats/text_template.hpp"
 
-#include <asyncopt/detail/boinc/unit.hpp>
-#include <asyncopt/detail/pool/credentials.hpp>
-#include <asyncopt/detail/pool/protocol.hpp>
-#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/detail/backends/boinc/unit.hpp>
+#include <asyncopt/detail/backends/nats/credentials.hpp>
+#include <asyncopt/detail/backends/nats/protocol.hpp>
+#include <asyncopt/detail/backends/remote/text_source.hpp>
 #include <asyncopt/journal.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/updaters/portfolio.hpp>
@@ -103,7 +103,7 @@ void messages(std::string_view bytes) {
     case 'r':
         expect(pool::read_report("key", pool::write_report("key", text)) == text);
         return expect(!pool::read_report("another key", text));
-    case 'c': return expect(!pool::credentials::open(stored("credentials", text)).certificate.empty());
+    case 'c': return expect(!nats::credentials::open(stored("credentials", text)).certificate.empty());
     case 'u': return expect(!inner::boinc::unit::read(text).write().empty());
     default: tell_results(text);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/any_breeder.hpp>
+#include <asyncopt/detail/methods/islands/any_breeder.hpp>
 #include <asyncopt/updaters/updater.hpp>
 
 #include <cstddef>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <asyncopt/detail/boinc/generator.hpp>
-#include <asyncopt/detail/commission.hpp>
-#include <asyncopt/detail/remote/coordinator.hpp>
-#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/detail/backends/boinc/generator.hpp>
+#include <asyncopt/detail/backends/remote/coordinator.hpp>
+#include <asyncopt/detail/backends/remote/text_source.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/minimize.hpp>
 #include <starling/support/require.hpp>
 
@@ -31,7 +31,7 @@ struct boinc_project {
 };
 
 template <>
-struct detail::conductor<boinc_project> : remote_conductor {
+struct detail::backend_traits<boinc_project> : remote_backend {
     static void coordinate(const boinc_project& settings, text_source& source) {
         constexpr std::string_view call = "asyncopt::boinc_project";
         const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };

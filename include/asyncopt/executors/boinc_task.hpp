@@ -1,11 +1,11 @@
 #pragma once
 
-#include <asyncopt/detail/boinc/local_stderr.hpp>
-#include <asyncopt/detail/boinc/unit.hpp>
+#include <asyncopt/detail/backends/boinc/local_stderr.hpp>
+#include <asyncopt/detail/backends/boinc/unit.hpp>
+#include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/text_cell.hpp>
-#include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>

@@ -23,7 +23,7 @@ concept job_source = requires(Source& source, const typename Source::job_type& j
 namespace detail {
 
 template <class Source>
-void announce_pool(Source& source, std::int64_t workers) {
+void announce_workers(Source& source, std::int64_t workers) {
     if constexpr (requires { source.set_pool_size(workers); }) source.set_pool_size(workers);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <asyncopt/detail/commission.hpp>
-#include <asyncopt/detail/mpi/crew.hpp>
-#include <asyncopt/detail/mpi/summary.hpp>
-#include <asyncopt/detail/remote/text_fitness.hpp>
-#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/detail/backends/mpi/crew.hpp>
+#include <asyncopt/detail/backends/mpi/summary.hpp>
+#include <asyncopt/detail/backends/remote/text_fitness.hpp>
+#include <asyncopt/detail/backends/remote/text_source.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/executors/thread_executor.hpp>
 #include <asyncopt/fitness.hpp>
@@ -64,15 +64,15 @@ struct held_fitness {
 };
 
 template <std::copy_constructible Factory>
-struct conductor<rank_fitness<Factory>> {
-    template <class Commission>
-    static auto conduct(const rank_fitness<Factory>& given, const Commission& task, const options& settings) {
+struct backend_traits<rank_fitness<Factory>> {
+    template <class Request>
+    static auto run(const rank_fitness<Factory>& given, const Request& task, const options& settings) {
         const crew team(given.communicator, given.group_size);
         team.ranks().together([&] { check(task.call, settings); });
         std::optional<held_fitness<decltype(given.factory(MPI_COMM_SELF))>> held;
         const auto fitness_of = [&](MPI_Comm group) -> auto& { return held.emplace(given.factory, group).fitness; };
-        std::optional<result<typename Commission::genome>> found;
-        alarm_clock own_alarms;
+        std::optional<result<typename Request::genome>> found;
+        support::alarm_clock own_alarms;
         // A rank of a group that gave up alone would leave the others waiting for it.
         watchdog guard({}, given.group_size == 1 ? hang_floor(settings.timeout, settings.hang_after) : std::nullopt);
         std::mutex making;
@@ -81,7 +81,7 @@ struct conductor<rank_fitness<Factory>> {
                                 disclosure::whole);
         };
         const auto lead = [&](dispatcher& desk) {
-            found = task.run(settings, [&](auto& source, alarm_clock& alarms) {
+            found = task.run(settings, [&](auto& source, support::alarm_clock& alarms) {
                 if (team.ranks().size() == 1)
                     return run_on_threads(source, fitness_of(MPI_COMM_SELF), settings, 1, alarms);
                 source_as_text as_text(source);

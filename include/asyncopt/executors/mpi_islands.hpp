@@ -1,11 +1,11 @@
 #pragma once
 
-#include <asyncopt/detail/commission.hpp>
-#include <asyncopt/detail/mpi/island.hpp>
-#include <asyncopt/detail/mpi/summary.hpp>
-#include <asyncopt/detail/remote/text_fitness.hpp>
-#include <asyncopt/detail/search/notices.hpp>
-#include <asyncopt/detail/search/samples.hpp>
+#include <asyncopt/detail/backends/mpi/island.hpp>
+#include <asyncopt/detail/backends/mpi/summary.hpp>
+#include <asyncopt/detail/backends/remote/text_fitness.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
+#include <asyncopt/detail/search/repeats/samples.hpp>
+#include <asyncopt/detail/search/search_notes.hpp>
 #include <asyncopt/fitness_error.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/options.hpp>
@@ -109,9 +109,9 @@ result<Genome> merged(const std::vector<std::optional<result<Genome>>>& results,
 }
 
 template <class Fitness>
-struct conductor<island_fitness<Fitness>> {
-    template <class Commission>
-    static auto conduct(const island_fitness<Fitness>& given, const Commission& task, const options& settings) {
+struct backend_traits<island_fitness<Fitness>> {
+    template <class Request>
+    static auto run(const island_fitness<Fitness>& given, const Request& task, const options& settings) {
         const mpi::communicator ranks("asyncopt::on_islands", given.communicator);
         const std::string space = describe(*task.space);
         std::string first = space;
@@ -120,7 +120,7 @@ struct conductor<island_fitness<Fitness>> {
             require(space == first, "asyncopt::on_islands: its space is '", space.substr(0, 120),
                     "', but rank 0's is '", first.substr(0, 120), "'");
         });
-        harbor port(ranks);
+        migration_mailbox port(ranks);
         const std::stop_callback relay(settings.stop, [&] { port.stop().request_stop(); });
         std::vector<improvement> history;
         std::string last_word;
@@ -128,7 +128,7 @@ struct conductor<island_fitness<Fitness>> {
         try {
             const options own = share_of(settings, ranks, port.stop().get_token());
             require_at_least("asyncopt::on_islands", "interval", given.interval, 0);
-            auto found = task.run(own, [&](auto& source, alarm_clock& alarms) {
+            auto found = task.run(own, [&](auto& source, support::alarm_clock& alarms) {
                 island_source island(source, port, given.neighbors(ranks),
                                      given.interval > 0 ? given.interval
                                                         : std::max<std::int64_t>(20, own.max_evaluations / 20));
@@ -171,9 +171,9 @@ struct conductor<island_fitness<Fitness>> {
             ++(again.failed() ? all.excused : all.evaluations);
             return all;
         }
-        notices words(sign);
-        words.name_workers([](worker_id rank) { return concat("rank ", rank); });
-        throw fitness_error(concat(task.call, ": ", words.compare(show_point(*task.space, all.x), claimed, seen),
+        search_notes notes(sign);
+        notes.name_workers([](worker_id rank) { return concat("rank ", rank); });
+        throw fitness_error(concat(task.call, ": ", notes.compare(show_point(*task.space, all.x), claimed, seen),
                                    ". They do not run the same model on the same data"));
     }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <asyncopt/detail/commission.hpp>
-#include <asyncopt/detail/pool/coordinator.hpp>
-#include <asyncopt/detail/remote/coordinator.hpp>
-#include <asyncopt/detail/remote/text_source.hpp>
+#include <asyncopt/detail/backends/nats/coordinator.hpp>
+#include <asyncopt/detail/backends/remote/coordinator.hpp>
+#include <asyncopt/detail/backends/remote/text_source.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/pool_status.hpp>
 #include <starling/support/require.hpp>
@@ -29,11 +29,11 @@ struct nats_pool {
 };
 
 template <>
-struct detail::conductor<nats_pool> : remote_conductor {
+struct detail::backend_traits<nats_pool> : remote_backend {
     static void coordinate(const nats_pool& settings, text_source& source) {
         require_between("asyncopt::nats_pool", "lease", settings.lease.count(), 1, 1e6);
         if (settings.deadline) require_between("asyncopt::nats_pool", "deadline", settings.deadline->count(), 1, 1e9);
-        pool::coordinator(settings, source).run();
+        nats::coordinator(settings, source).run();
     }
 };
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <asyncopt/detail/alarm_clock.hpp>
+#include <asyncopt/detail/backends/nats/credentials.hpp>
+#include <asyncopt/detail/backends/nats/protocol.hpp>
+#include <asyncopt/detail/backends/nats/worker.hpp>
+#include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
-#include <asyncopt/detail/pool/credentials.hpp>
-#include <asyncopt/detail/pool/protocol.hpp>
-#include <asyncopt/detail/pool/worker.hpp>
-#include <asyncopt/detail/remote/text_fitness.hpp>
 #include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/spaces/space.hpp>
+#include <starling/support/alarm_clock.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/threads.hpp>
 
@@ -39,11 +39,11 @@ struct nats_worker {
                                      " s must be above 0");
         support::require_setting(hang_after.count() > 0, "asyncopt::nats_worker", "hang_after", hang_after.count(),
                                  " s must be above 0");
-        detail::pool::worker member(detail::pool::credentials::open(credentials),
-                                    detail::pool::problem::of(name, detail::describe(space)),
+        detail::nats::worker member(detail::nats::credentials::open(credentials),
+                                    detail::nats::problem::of(name, detail::describe(space)),
                                     support::thread_count("asyncopt::nats_worker", threads));
         const std::stop_callback relay(stop, [&] { member.halt().request_stop(); });
-        detail::alarm_clock alarms;
+        support::alarm_clock alarms;
         detail::watchdog guard(member.halt().get_token(), detail::hang_floor(timeout, hang_after));
         std::mutex making;
         return member.run([&](int thread) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/virtual_pool.hpp>
+#include <asyncopt/detail/backends/simulator/event_loop.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/executors/simulator/delays.hpp>
 #include <asyncopt/executors/simulator/liars.hpp>
@@ -32,7 +32,7 @@ struct simulator {
     template <job_source Source, std::invocable<const typename Source::job_type&, worker_id> Work,
               std::invocable<const simulation&> Watch = detail::no_watch>
     simulation run(Source& source, Work&& work, Watch watch = {}) const { // NOLINT(*-missing-std-forward)
-        return detail::virtual_pool(*this, source, work).run(watch);
+        return detail::event_loop(*this, source, work).run(watch);
     }
 };
 

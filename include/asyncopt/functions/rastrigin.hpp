@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/sine.hpp>
+#include <asyncopt/detail/functions/sine.hpp>
 #include <asyncopt/functions/test_function.hpp>
 
 #include <Eigen/Core>

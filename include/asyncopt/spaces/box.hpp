@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/coordinates.hpp>
-#include <asyncopt/detail/rounding.hpp>
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/parameter.hpp>
+#include <asyncopt/spaces/rounding.hpp>
 #include <starling/random.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/text.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/shuffled.hpp>
+#include <asyncopt/detail/methods/common/shuffled.hpp>
 #include <asyncopt/topologies/topology.hpp>
 #include <starling/random.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/cellular/lattice.hpp>
+#include <asyncopt/detail/methods/cellular/lattice.hpp>
 
 #include <cstdint>
 

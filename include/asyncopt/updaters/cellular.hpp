@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/dead_cells.hpp>
-#include <asyncopt/detail/cellular/operators.hpp>
-#include <asyncopt/detail/cellular/state.hpp>
+#include <asyncopt/detail/methods/cellular/operators.hpp>
+#include <asyncopt/detail/methods/cellular/state.hpp>
 #include <asyncopt/replacement.hpp>
 #include <asyncopt/selection/best_on_walk.hpp>
 #include <asyncopt/topologies/topology.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <asyncopt/detail/cma/rates.hpp>
-#include <asyncopt/detail/cma/run.hpp>
-#include <asyncopt/detail/population.hpp>
-#include <asyncopt/detail/restarting.hpp>
+#include <asyncopt/detail/methods/cma/rates.hpp>
+#include <asyncopt/detail/methods/cma/run.hpp>
+#include <asyncopt/detail/methods/common/population.hpp>
+#include <asyncopt/detail/methods/common/restarting.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/operators.hpp>
-#include <asyncopt/detail/population.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/common/population.hpp>
 #include <asyncopt/recombination/recombination.hpp>
 #include <asyncopt/recombination/simplex.hpp>
 #include <asyncopt/score.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/archipelago.hpp>
+#include <asyncopt/detail/methods/islands/state.hpp>
 #include <asyncopt/migration.hpp>
 #include <asyncopt/topologies/ring.hpp>
 #include <asyncopt/topologies/topology.hpp>
@@ -24,7 +24,7 @@ struct islands {
 
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
-        return detail::archipelago<Domain, islands>(*this, domain, plan);
+        return detail::island_state<Domain, islands>(*this, domain, plan);
     }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/cellular/operators.hpp>
+#include <asyncopt/detail/methods/cellular/operators.hpp>
 #include <asyncopt/replacement.hpp>
 #include <asyncopt/selection/local_tournament.hpp>
 #include <asyncopt/topologies/complete.hpp>

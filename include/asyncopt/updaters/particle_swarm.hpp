@@ -1,7 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/operators.hpp>
-#include <asyncopt/detail/population.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/common/population.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <asyncopt/detail/dense.hpp>
-#include <asyncopt/detail/observation.hpp>
-#include <asyncopt/detail/operators.hpp>
-#include <asyncopt/detail/portfolio/axis_scan.hpp>
-#include <asyncopt/detail/portfolio/cma_series.hpp>
-#include <asyncopt/detail/portfolio/descents.hpp>
-#include <asyncopt/detail/portfolio/ledger.hpp>
-#include <asyncopt/detail/portfolio/standing.hpp>
-#include <asyncopt/detail/shade_state.hpp>
+#include <asyncopt/detail/methods/common/dense.hpp>
+#include <asyncopt/detail/methods/common/evaluated_point.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/portfolio/axis_scan.hpp>
+#include <asyncopt/detail/methods/portfolio/cma_series.hpp>
+#include <asyncopt/detail/methods/portfolio/context.hpp>
+#include <asyncopt/detail/methods/portfolio/descents.hpp>
+#include <asyncopt/detail/methods/portfolio/method_allocator.hpp>
+#include <asyncopt/detail/methods/shade/state.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
@@ -42,7 +42,7 @@ public:
         std::variant<descents::memo, cma_series::memo, shade_state::memo, axis_scan::memo> job{};
     };
 
-    explicit portfolio_state(standing start)
+    explicit portfolio_state(portfolio_context start)
         : now_(std::move(start)),
           shade_(now_.domain, shade_population(now_.domain.dimension(), now_.budget / 7), 4, now_.budget),
           scan_(now_.domain.dimension()) {}
@@ -53,7 +53,7 @@ public:
             x = central_sample(now_.domain, std::min(1.0, 0.2 * std::sqrt(++openings_)), random);
             return {};
         }
-        switch (const method by = now_.noisy ? under_noise() : ledger_.deal(now_)) {
+        switch (const method by = now_.noisy ? under_noise() : allocator_.deal(now_)) {
         case method::descent: return {by, descents_.ask(x, random, now_)};
         case method::wide_cma: return {by, wide_.ask(x, random, now_)};
         case method::narrow_cma: return {by, narrow_.ask(x, random, now_)};
@@ -63,13 +63,13 @@ public:
     }
 
     void tell(const vector& x, score result, const memo& job, std::span<const double> constraints = {}) {
-        const observation seen{x, result, {constraints.begin(), constraints.end()}};
+        const evaluated_point seen{x, result, {constraints.begin(), constraints.end()}};
         if (++now_.spent > now_.budget) now_.budget *= 2;
         if (job.by != method::shade) shade_.pass(1);
         if (job.by) {
             const double patience = pass_on(*job.by, seen, job);
             const bool progress = result < now_.best.result && !indistinguishable(result, now_.best.result, 1e-11);
-            ledger_.record(*job.by, progress, patience);
+            allocator_.record(*job.by, progress, patience);
             if (progress && job.by != method::descent && !now_.noisy) descents_.aim_at_best(0.01, false);
         }
         keep_if_best(seen);
@@ -89,7 +89,7 @@ public:
 
     /// A point that is better than all so far is descended from at once, and recentres a first run that has just begun.
     void adopt(const vector& x, score result, std::span<const double> constraints = {}) {
-        const observation seen{x, result, {constraints.begin(), constraints.end()}};
+        const evaluated_point seen{x, result, {constraints.begin(), constraints.end()}};
         shade_.adopt(x, result);
         if (!keep_if_best(seen)) return;
         descents_.aim_at_best(0.1, true);
@@ -111,13 +111,13 @@ private:
     }
 
     /// Tells the method, and gives the number of results that it usually needs for a success.
-    double pass_on(method by, const observation& seen, const memo& job) {
+    double pass_on(method by, const evaluated_point& seen, const memo& job) {
         const auto& [x, result, constraints] = seen;
         const auto d = static_cast<double>(x.size());
         switch (by) {
         case method::descent:
             descents_.tell(seen, std::get<descents::memo>(job.job));
-            return 3 * d + 5 + descents_.crowd();
+            return 3 * d + 5 + descents_.concurrency_estimator();
         case method::shade:
             shade_.tell(x, result, std::get<shade_state::memo>(job.job));
             return 3 * static_cast<double>(shade_.population());
@@ -129,14 +129,14 @@ private:
         }
     }
 
-    bool keep_if_best(const observation& seen) {
+    bool keep_if_best(const evaluated_point& seen) {
         if (seen.result >= now_.best.result) return false;
         now_.best = seen;
         return true;
     }
 
-    standing now_;
-    ledger ledger_;
+    portfolio_context now_;
+    method_allocator allocator_;
     descents descents_;
     cma_series wide_{cma_series::kind::wide};
     cma_series narrow_{cma_series::kind::narrow};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/population.hpp>
-#include <asyncopt/detail/shade_state.hpp>
+#include <asyncopt/detail/methods/common/population.hpp>
+#include <asyncopt/detail/methods/shade/state.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/support/require.hpp>

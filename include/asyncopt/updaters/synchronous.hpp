@@ -1,7 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/breeder.hpp>
-#include <asyncopt/detail/population.hpp>
+#include <asyncopt/detail/methods/common/population.hpp>
+#include <asyncopt/detail/search/updater_adapter.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
@@ -20,7 +20,7 @@ namespace detail {
 
 template <class Domain, updater_on<Domain> Updater>
 class barrier_state {
-    using inner = breeder<Domain, Updater>;
+    using inner = updater_adapter<Domain, Updater>;
     using genome = typename Domain::genome_type;
 
 public:

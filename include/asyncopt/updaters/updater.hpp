@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/coding.hpp>
+#include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/random.hpp>

@@ -16,8 +16,8 @@ struct full_quorum {
 namespace detail {
 
 inline validation_rules rules_of(const full_quorum& v) {
-    return validation_rules{stance::full_quorum, v.quorum, v.tolerance, v.absolute_tolerance, v.pardons}.checked(
-        "asyncopt::full_quorum");
+    return validation_rules{validator_kind::full_quorum, v.quorum, v.tolerance, v.absolute_tolerance, v.pardons}
+        .checked("asyncopt::full_quorum");
 }
 
 } // namespace detail

@@ -20,8 +20,8 @@ struct optimistic {
 namespace detail {
 
 inline validation_rules rules_of(const optimistic& v) {
-    return validation_rules{stance::optimistic,   v.quorum,  v.tolerance,
-                            v.absolute_tolerance, v.pardons, v.verification_rate}
+    return validation_rules{validator_kind::optimistic, v.quorum,  v.tolerance,
+                            v.absolute_tolerance,       v.pardons, v.verification_rate}
         .checked("asyncopt::optimistic");
 }
 

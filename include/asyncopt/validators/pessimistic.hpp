@@ -20,8 +20,8 @@ struct pessimistic {
 namespace detail {
 
 inline validation_rules rules_of(const pessimistic& v) {
-    return validation_rules{stance::pessimistic,  v.quorum,  v.tolerance,
-                            v.absolute_tolerance, v.pardons, v.verification_rate}
+    return validation_rules{validator_kind::pessimistic, v.quorum,  v.tolerance,
+                            v.absolute_tolerance,        v.pardons, v.verification_rate}
         .checked("asyncopt::pessimistic");
 }
 

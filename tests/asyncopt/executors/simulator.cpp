@@ -115,7 +115,7 @@ TEST_CASE("a simulator refuses settings that cannot work, and does not hang") {
 }
 
 TEST_CASE("the agenda gives events in the order of a multimap") {
-    asyncopt::detail::agenda agenda;
+    asyncopt::detail::event_queue agenda;
     std::multimap<double, std::int64_t> oracle;
     starling::random_stream random(1);
     for (std::int64_t step = 0; step < 20'000; ++step) {

@@ -53,7 +53,7 @@ TEST_CASE("under any mix of faults a run ends, and never well on a value that th
         const asyncopt::search_options options{
             .max_evaluations = world.budget, .target = world.target, .seed = seed, .noisy = world.declared};
         auto rules = asyncopt::detail::rules_of(asyncopt::optimistic{});
-        rules.kind = static_cast<asyncopt::detail::stance>(world.validator % 3);
+        rules.kind = static_cast<asyncopt::detail::validator_kind>(world.validator % 3);
         const auto reason =
             world.validator == 0
                 ? check_run(world, asyncopt::search(world.space(), asyncopt::portfolio{}, options))

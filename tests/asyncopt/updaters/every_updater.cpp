@@ -77,7 +77,7 @@ TEMPLATE_LIST_TEST_CASE("an updater's run follows from its seed, and a copy carr
 }
 
 TEMPLATE_LIST_TEST_CASE("an earlier copy of an updater can be told later results", "", all_updaters) {
-    using breeder = asyncopt::detail::breeder<asyncopt::region, TestType>;
+    using breeder = asyncopt::detail::updater_adapter<asyncopt::region, TestType>;
     const asyncopt::detail::coding<box> coding(box(3, -5, 5));
     starling::random_stream random(1);
     breeder live(TestType{}, coding.domain(), {.budget = 2000});

@@ -111,7 +111,7 @@ TEST_CASE("only an optimistic updater hears a claim before its check, and then f
     search.tell(job.id, -5, 0);
     const auto check = check_of(search, job, 1);
     search.ask(5);
-    CHECK(updater.at_last_ask->contains(-5) == (rules.kind == asyncopt::detail::stance::optimistic));
+    CHECK(updater.at_last_ask->contains(-5) == (rules.kind == asyncopt::detail::validator_kind::optimistic));
     search.tell(check.id, 1, 1);
     search.tell(check_of(search, job, 2).id, 1, 2);
     while (search.ask(3).x == job.x) {}

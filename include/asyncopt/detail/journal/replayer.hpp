@@ -118,16 +118,16 @@ public:
 
     /// Makes the counts and the best those of the rows, where adopted results could not.
     void catch_up() {
-        auto& plan = state().plan;
-        plan.board().refund(search_->evaluations() - evaluations_);
+        auto& proposer = state().proposer;
+        proposer.board().refund(search_->evaluations() - evaluations_);
         const std::optional<solution<genome>> best = std::exchange(best_, std::nullopt);
         if (!best) return;
-        const score judged = plan.board().judge(best->value, best->violation);
+        const score judged = proposer.board().judge(best->value, best->violation);
         if (search_->noisy()) {
-            plan.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
-        } else if (plan.board().record() < judged) {
-            plan.board().withdraw();
-            plan.credit(plan.foreign(best->x), judged, {}, {});
+            proposer.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
+        } else if (proposer.board().record() < judged) {
+            proposer.board().withdraw();
+            proposer.credit(proposer.foreign(best->x), judged, {}, {});
         }
     }
 
@@ -189,7 +189,7 @@ private:
             intake::release_failures(state());
             state().review();
         }
-        state().finished = state().plan.board().reason().has_value();
+        state().finished = state().proposer.board().reason().has_value();
     }
 
     void tell(std::uint64_t id, const journal_row& row) {
@@ -211,14 +211,14 @@ private:
     }
 
     void adopt(const open_job& told, const outcome& result, worker_id worker) {
-        intake::adopt(state(), state().plan.foreign(told.job.x), result, worker, told.checks.value_or(told.job.id),
+        intake::adopt(state(), state().proposer.foreign(told.job.x), result, worker, told.checks.value_or(told.job.id),
                       told.checks.has_value());
     }
 
     void find_noisy() {
         if (search_->noisy()) return;
         in_step_ = false;
-        state().plan.find_noisy({}, {});
+        state().proposer.find_noisy({}, {});
         state().restart();
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/search/notices.hpp>
+#include <asyncopt/detail/search/search_notes.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/support/progress_line.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/search/hangs.hpp>
+#include <asyncopt/detail/search/failures/hangs.hpp>
 #include <starling/detail/os/pause.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/text.hpp>
@@ -124,7 +124,7 @@ public:
         : floor_(floor.value_or(std::chrono::seconds(0)).count()), relay_(halt, halter{this}) {}
 
     /// It lasts as long as the watchdog.
-    slot& enlist(std::function<std::string()> describe) {
+    slot& add_slot(std::function<std::string()> describe) {
         const std::scoped_lock lock(mutex_);
         if (floor_ > 0 && !thread_.joinable())
             thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });

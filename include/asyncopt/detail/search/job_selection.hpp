@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/validation/docket.hpp>
+#include <asyncopt/detail/validation/pending_claims.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/error.hpp>
 #include <starling/random.hpp>
@@ -32,7 +32,7 @@ struct job_selection {
 
     /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal.
     static job_choice choose(const State& s, worker_id worker) {
-        if (s.routine() && s.plan.updater().ready()) [[likely]]
+        if (s.routine() && s.proposer.updater().ready()) [[likely]]
             return {};
         return choose_fully(s, worker);
     }
@@ -48,18 +48,18 @@ struct job_selection {
             if (const auto probe = choose_probe(s, worker, met.has_value())) return *probe;
         }
         const bool ending = State::reports_best(met);
-        if (!s.repeats.wanted(s.plan, ending)) [[likely]]
+        if (!s.repeats.wanted(s.proposer, ending)) [[likely]]
             return choose_ordinary(s, worker, met.has_value());
 
-        const bool free = s.repeats.free(s.plan) || (!ending && s.repeats.overdrawn());
-        const bool affordable = free || s.room(ending ? 0 : s.repeats.final_reserve(s.plan));
+        const bool free = s.repeats.free(s.proposer) || (!ending && s.repeats.overdrawn());
+        const bool affordable = free || s.room(ending ? 0 : s.repeats.final_reserve(s.proposer));
         // The last of the budget is not spent on a best that a job in flight may yet replace.
-        const bool last = ending && s.workers.promised() > 0 && !s.room(s.repeats.final_reserve(s.plan));
+        const bool last = ending && s.workers.promised() > 0 && !s.room(s.repeats.final_reserve(s.proposer));
         const bool alone = (s.exclusive || last) && affordable && (ending || s.repeats.inquires());
         const bool due = affordable && !awaits_repeat(s, ending) && suits_repeat(s, worker, ending);
         if (!due && !ending) return choose_ordinary(s, worker, met || alone);
         // A caller who has no budget to keep need not abandon lost jobs, so there the last repeat is never waited for.
-        const bool unwatched = ending && s.workers.promised() == 0 && s.plan.board().options().max_evaluations == 0;
+        const bool unwatched = ending && s.workers.promised() == 0 && s.proposer.board().options().max_evaluations == 0;
         return {purpose::repeat, !(due || unwatched) || (alone && s.billable() > 0), turn(s, ending), std::nullopt,
                 free};
     }
@@ -67,32 +67,33 @@ struct job_selection {
     /// A new point, or a validator's check.
     static job_choice choose_ordinary(const State& s, [[maybe_unused]] worker_id worker, bool wait) {
         // The user's own points go before the repeat of the best.
-        wait = wait || !s.room(s.plan.has_suggestions() ? 0 : s.reserve());
+        wait = wait || !s.room(s.proposer.has_suggestions() ? 0 : s.reserve());
         if constexpr (State::validated) {
-            auto [check, idle] = s.validation.choose(s.plan, worker, s.next_id, s.billable(), s.reserve());
-            if (!check && !s.plan.ready() && s.billable() == 0) check = s.validation.first_waiting();
+            auto [check, idle] = s.validation.choose(s.proposer, worker, s.next_id, s.billable(), s.reserve());
+            if (!check && !s.proposer.ready() && s.billable() == 0) check = s.validation.first_waiting();
             return {.kind = check ? purpose::check : purpose::explore, .wait = wait || idle, .check = check};
         } else {
-            return {.wait = wait || (s.billable() > 0 && !s.plan.ready())};
+            return {.wait = wait || (s.billable() > 0 && !s.proposer.ready())};
         }
     }
 
     /// At a barrier the open jobs are repeated in turn.
     static typename State::job_type hand_out(State& s, const job_choice& choice, worker_id worker) {
         if (choice.kind == purpose::explore) {
-            if (s.banned(worker)) return decoy(s);
-            if (!s.plan.ready() && (s.billable() > 0 || !s.plan.can_propose())) return resend(s);
+            if (s.banned(worker)) return unwanted_job(s);
+            if (!s.proposer.ready() && (s.billable() > 0 || !s.proposer.can_propose())) return resend(s);
         }
         open_job& next = s.jobs.draft();
         next.sent = {.asker = worker};
         next.delay = 0;
         if (choice.kind == purpose::explore) {
-            s.plan.propose(next.point, s.next_id, s.billable());
+            s.proposer.propose(next.point, s.next_id, s.billable());
         } else {
             fill(s, choice, next);
         }
         if constexpr (State::validated) {
-            if (choice.kind <= purpose::check) next.sent = s.validation.send(s.plan, s.next_id, worker, choice.check);
+            if (choice.kind <= purpose::check)
+                next.sent = s.validation.send(s.proposer, s.next_id, worker, choice.check);
         }
         next.purpose = choice.kind;
         next.target = choice.target;
@@ -128,7 +129,7 @@ private:
             return job_choice{purpose::recovery, true, worker, std::nullopt, true};
         if (ending) return std::nullopt;
         const auto suspect = s.failures.due_probe(worker);
-        if (suspect && s.room(s.plan.board().best() ? s.repeats.final_reserve(s.plan) : 0))
+        if (suspect && s.room(s.proposer.board().best() ? s.repeats.final_reserve(s.proposer) : 0))
             return job_choice{purpose::probe, false, *suspect};
         // In a batch, its probe must not fail with another point.
         if (worker != anonymous && s.failures.is_suspect(worker) && s.failures.being_probed(worker))
@@ -158,8 +159,8 @@ private:
     /// As many as leave some worker, but at least `least`. One that has only just gone down may be back in a moment,
     /// and for a quorum any is worth waiting for.
     static std::vector<worker_id> to_avoid(const State& s, std::size_t least) {
-        if (!s.plan.board().best()) return {};
-        std::vector<worker_id> workers = s.repeats.to_avoid(s.plan);
+        if (!s.proposer.board().best()) return {};
+        std::vector<worker_id> workers = s.repeats.to_avoid(s.proposer);
         const bool patient = s.repeats.needs_witness();
         const std::int64_t all = s.able_workers() + (patient ? s.failures.down() : s.failures.newly_down());
         const auto there = [&](worker_id worker) {
@@ -173,7 +174,7 @@ private:
     static bool suits_repeat(const State& s, worker_id worker, bool ending) {
         if (worker == anonymous || s.workers.promised() == 0) return true;
         const bool deciding = ending || s.repeats.inquires() || s.repeats.needs_witness();
-        if (!deciding && s.repeats.lateness(s.plan) > 2 * s.workers.promised()) return true;
+        if (!deciding && s.repeats.lateness(s.proposer) > 2 * s.workers.promised()) return true;
         if (const worker_id wanted = turn(s, ending); s.workers.will_ask(wanted)) return worker == wanted;
         return std::ranges::count(to_avoid(s, 0), worker) == 0;
     }
@@ -184,10 +185,10 @@ private:
             if (choice.kind == purpose::appeal) next.point = s.validation.appellants().send(choice.target);
         }
         if (choice.kind == purpose::repeat)
-            next.point = s.repeats.send(s.plan, s.next_id, State::reports_best(s.rule()));
+            next.point = s.repeats.send(s.proposer, s.next_id, State::reports_best(s.rule()));
         if (choice.kind != purpose::probe && choice.kind != purpose::recovery) return;
         // Several points take turns, since the best may work only for a worker that is wrong.
-        const auto& bests = s.plan.incumbents();
+        const auto& bests = s.proposer.incumbents();
         const auto turn = static_cast<std::size_t>(s.failures.tries(choice.target) + (choice.free ? 1 : 0)) %
                           (s.known_good.size() + 1);
         next.point = turn == 0 && !bests.empty() ? bests.back().point : s.known_good[turn % s.known_good.size()].second;
@@ -204,9 +205,9 @@ private:
     }
 
     /// It is never opened, so the updater does not notice it.
-    static typename State::job_type decoy(State& s) {
-        random_stream random(s.plan.seed_of(s.next_id));
-        return {.id = s.next_id++, .x = s.plan.space().sample(random), .seed = random()};
+    static typename State::job_type unwanted_job(State& s) {
+        random_stream random(s.proposer.seed_of(s.next_id));
+        return {.id = s.next_id++, .x = s.proposer.space().sample(random), .seed = random()};
     }
 };
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <asyncopt/detail/planner.hpp>
-#include <asyncopt/detail/search/hangs.hpp>
-#include <asyncopt/detail/search/notices.hpp>
-#include <asyncopt/detail/search/samples.hpp>
-#include <asyncopt/detail/search/worker_bias.hpp>
+#include <asyncopt/detail/search/failures/hangs.hpp>
+#include <asyncopt/detail/search/point_proposer.hpp>
+#include <asyncopt/detail/search/repeats/samples.hpp>
+#include <asyncopt/detail/search/repeats/worker_bias.hpp>
+#include <asyncopt/detail/search/search_notes.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
@@ -67,15 +67,16 @@ struct result_intake {
     /// been excused later, so the updater is not told of it.
     static void adopt(State& s, proposal point, const outcome& result, worker_id worker, std::uint64_t claim,
                       [[maybe_unused]] bool check) {
-        point.seed = s.plan.seed_of(claim);
-        const score judged = s.plan.board().count(result);
+        point.seed = s.proposer.seed_of(claim);
+        const score judged = s.proposer.board().count(result);
         if (!judged.failed()) {
             note_success(s, point, judged, worker);
             if constexpr (State::validated) {
-                if (!s.banned(worker)) s.validation.hear_foreign(s.plan, claim, check, point, {worker, result, judged});
+                if (!s.banned(worker))
+                    s.validation.add_foreign_vote(s.proposer, claim, check, point, {worker, result, judged});
             } else {
-                s.plan.learn(point, judged, result.constraints());
-                s.plan.credit(point, judged, result.constraints(), {&worker, 1});
+                s.proposer.learn(point, judged, result.constraints());
+                s.proposer.credit(point, judged, result.constraints(), {&worker, 1});
             }
         }
         settle(s);
@@ -125,18 +126,18 @@ private:
 
     /// `take_success` while nothing is amiss. False for a new best.
     static bool take_routine(State& s, const open_job& open, const outcome& result, worker_id worker) {
-        const score judged = s.plan.board().count(result);
+        const score judged = s.proposer.board().count(result);
         s.failures.succeed();
         note_success(s, open.point, judged, worker);
-        s.plan.learn(open.point, judged, result.constraints());
-        if (!(judged < s.plan.board().record())) return true;
-        s.plan.credit(open.point, judged, result.constraints(), {&worker, 1});
+        s.proposer.learn(open.point, judged, result.constraints());
+        if (!(judged < s.proposer.board().record())) return true;
+        s.proposer.credit(open.point, judged, result.constraints(), {&worker, 1});
         return false;
     }
 
     [[gnu::noinline]] static void take_success(State& s, std::uint64_t id, const open_job& open, const outcome& result,
                                                worker_id worker) {
-        const score judged = open.free ? s.plan.board().judge(result) : s.plan.board().count(result);
+        const score judged = open.free ? s.proposer.board().judge(result) : s.proposer.board().count(result);
         const worker_id who = answerer(open, worker);
         if (s.failures.calm()) [[likely]] {
             s.failures.succeed();
@@ -153,7 +154,7 @@ private:
         case purpose::recovery:
             // Where a probe cannot be directed, a long streak beside others' successes has to do.
             if (open.target != who && s.failures.overdue(open.target)) {
-                s.words.note_down(open.target, "it keeps failing while others succeed");
+                s.notes.note_down(open.target, "it keeps failing while others succeed");
                 apply(s, s.failures.set_down(open.target, 0));
             }
             return s.failures.end_probe(open.target, open.target == who);
@@ -169,7 +170,7 @@ private:
     [[gnu::noinline]] static void take_failure(State& s, std::uint64_t id, const open_job& open, const outcome& result,
                                                worker_id worker) {
         const worker_id who = answerer(open, worker);
-        auto& board = s.plan.board();
+        auto& board = s.proposer.board();
         if (open.purpose == purpose::appeal) {
             board.excuse();
             return hear_appeal(s, open, result, worker);
@@ -192,7 +193,7 @@ private:
     /// A repeat on the way may have failed with the rest of its batch, so that worker is probed first.
     static void fail_known_point(State& s, std::uint64_t id, const open_job& open, const std::string& cause,
                                  worker_id who) {
-        s.plan.board().excuse();
+        s.proposer.board().excuse();
         if (open.purpose == purpose::repeat) {
             const bool alone = s.rule() || s.repeats.inquires();
             s.repeats.fail(s.effects(), id, who);
@@ -200,15 +201,15 @@ private:
         } else {
             s.failures.end_probe(open.target, true);
         }
-        s.words.note_down(who, cause);
+        s.notes.note_down(who, cause);
         if (!s.failures.is_down(who)) apply(s, s.failures.note_failed_probe(s.billable()));
         apply(s, s.failures.set_down(who, open.delay));
     }
 
     template <class Ruling>
     static void apply(State& s, const Ruling& made) {
-        s.plan.board().refund(made.refund);
-        if (made.refund > std::ssize(made.excused)) s.plan.forget_failures();
+        s.proposer.board().refund(made.refund);
+        if (made.refund > std::ssize(made.excused)) s.proposer.forget_failures();
         for (const auto& held : made.excused) send_again(s, held.id, held.job);
         for (const auto& held : made.genuine) {
             if (held.job.purpose == purpose::explore && hang_of(held.result) == hang::presumed)
@@ -218,49 +219,49 @@ private:
     }
 
     static void send_again(State& s, std::uint64_t id, const open_job& open) {
-        open.purpose == purpose::explore ? s.plan.retry(open.point) : lose(s, id, open);
+        open.purpose == purpose::explore ? s.proposer.retry(open.point) : lose(s, id, open);
     }
 
     static void lose(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open) {
         if constexpr (State::validated) {
-            s.validation.lose(s.plan, id, open.sent, open.point);
+            s.validation.lose(s.proposer, id, open.sent, open.point);
         } else {
-            s.plan.forget(open.point);
+            s.proposer.forget(open.point);
         }
     }
 
     static void retry_hangs(State& s) {
-        for (proposal& point : s.hangs.take()) s.plan.retry(std::move(point));
+        for (proposal& point : s.hangs.take()) s.proposer.retry(std::move(point));
     }
 
     /// Passes a result that is its point's on to the validator or the updater.
     static void deliver(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open, const outcome& result,
                         score judged, worker_id worker) {
         if constexpr (State::validated) {
-            s.validation.hear(s.plan, id, open.sent, open.point, {worker, result, judged});
+            s.validation.hear(s.proposer, id, open.sent, open.point, {worker, result, judged});
         } else {
             worker = answerer(open, worker);
             if (open.point.from == origin::resampled && !judged.failed())
                 compare_workers(s, open.point, {judged, worker});
-            s.plan.learn(open.point, judged, result.constraints());
-            s.plan.credit(open.point, judged, result.constraints(), {&worker, 1});
+            s.proposer.learn(open.point, judged, result.constraints());
+            s.proposer.credit(open.point, judged, result.constraints(), {&worker, 1});
         }
     }
 
     /// Under noise, every second sample of a point makes a pair with the one before.
     static void compare_workers(State& s, const proposal& point, const sample& taken) {
-        const auto* const contender = s.plan.contest()->find(point.contender);
-        if (contender == nullptr || contender->values.samples() % 2 == 0 || contender->values.in_doubt() ||
+        const auto* const candidate = s.proposer.noisy_best()->find(point.candidate);
+        if (candidate == nullptr || candidate->values.samples() % 2 == 0 || candidate->values.in_doubt() ||
             s.workers.size() < 2)
             return;
-        std::vector<sample> samples = contender->values.recent();
+        std::vector<sample> samples = candidate->values.recent();
         const sample other = samples.back();
         samples.push_back(taken);
         auto apart = worker_effect(samples);
         if (s.bias.add(taken, other) || s.bias.add(other, taken)) apart = {taken, other};
         if (!apart) return;
-        s.words.contradict(
-            s.words.different_models(show_point(s.plan.space(), contender->x), apart->first, apart->second));
+        s.notes.contradict(
+            s.notes.different_models(show_point(s.proposer.space(), candidate->x), apart->first, apart->second));
     }
 
     static void hear_appeal([[maybe_unused]] State& s, [[maybe_unused]] const open_job& open,
@@ -269,20 +270,20 @@ private:
             auto& appellants = s.validation.appellants();
             if (answerer(open, worker) != open.target) return appellants.lose(open.target);
             const auto* const upheld =
-                appellants.hear({open.target, result, s.plan.board().judge(result)}, s.validation.rules());
+                appellants.hear({open.target, result, s.proposer.board().judge(result)}, s.validation.rules());
             if (upheld == nullptr) return;
-            s.words.contradict(
-                concat("the workers form two camps: at ", show_point(s.plan.space(), s.plan.point_of(open.point)),
-                       " a quorum with ", s.words.name(upheld->verdict.worker), " gave ",
-                       s.words.value(upheld->verdict.judged), ", and one with ", s.words.name(upheld->outvoted.worker),
-                       " and ", s.words.name(open.target), " gave ", s.words.value(upheld->outvoted.judged),
-                       ". Find out which runs the right model, and take the others away"));
+            s.notes.contradict(concat(
+                "the workers form two camps: at ", show_point(s.proposer.space(), s.proposer.point_of(open.point)),
+                " a quorum with ", s.notes.name(upheld->verdict.worker), " gave ",
+                s.notes.value(upheld->verdict.judged), ", and one with ", s.notes.name(upheld->outvoted.worker),
+                " and ", s.notes.name(open.target), " gave ", s.notes.value(upheld->outvoted.judged),
+                ". Find out which runs the right model, and take the others away"));
         }
     }
 
     /// Nothing stays held back once the search could not go on without it.
     static void settle(State& s) {
-        bool stuck = s.billable() == 0 && !s.plan.ready();
+        bool stuck = s.billable() == 0 && !s.proposer.ready();
         if constexpr (State::validated) stuck = stuck || (s.billable() == 0 && s.validation.unsettled());
         if (s.hangs.waiting() > 0 && (stuck || !s.room(s.hangs.waiting() + s.reserve()))) retry_hangs(s);
         if (stuck && s.failures.holds_any()) release_failures(s);

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <asyncopt/detail/breeder.hpp>
-#include <asyncopt/detail/coding.hpp>
-#include <asyncopt/detail/job_table.hpp>
-#include <asyncopt/detail/planner.hpp>
-#include <asyncopt/detail/search/failure_attribution.hpp>
-#include <asyncopt/detail/search/hang_retries.hpp>
-#include <asyncopt/detail/search/notices.hpp>
-#include <asyncopt/detail/search/replication.hpp>
-#include <asyncopt/detail/search/worker_bias.hpp>
+#include <asyncopt/detail/search/coded_space.hpp>
+#include <asyncopt/detail/search/failures/failure_attribution.hpp>
+#include <asyncopt/detail/search/failures/hang_retries.hpp>
+#include <asyncopt/detail/search/job_table.hpp>
+#include <asyncopt/detail/search/point_proposer.hpp>
+#include <asyncopt/detail/search/repeats/replication.hpp>
+#include <asyncopt/detail/search/repeats/worker_bias.hpp>
+#include <asyncopt/detail/search/search_notes.hpp>
+#include <asyncopt/detail/search/updater_adapter.hpp>
 #include <asyncopt/detail/search/worker_census.hpp>
-#include <asyncopt/detail/validation/rewinder.hpp>
+#include <asyncopt/detail/validation/rollback_updater.hpp>
 #include <asyncopt/detail/validation/validation.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
@@ -37,9 +37,9 @@ struct search_state {
     static constexpr bool validated = !std::same_as<Validator, no_validator>;
     using domain_type = typename coding<Space>::domain_type;
     using usable = std::conditional_t<updater_on<Updater, domain_type>, Updater, stand_in_updater>;
-    using planner_type =
-        planner<Space, std::conditional_t<validated, rewinder<domain_type, usable>, breeder<domain_type, usable>>>;
-    using proposal = typename planner_type::proposal;
+    using proposer_type = point_proposer<Space, std::conditional_t<validated, rollback_updater<domain_type, usable>,
+                                                                   updater_adapter<domain_type, usable>>>;
+    using proposal = typename proposer_type::proposal;
     using genome = typename Space::genome_type;
     using job_type = job<genome>;
 
@@ -47,7 +47,7 @@ struct search_state {
 
     struct open_job {
         proposal point;
-        errand sent{};
+        job_assignment sent{};
         asyncopt::purpose purpose = purpose::explore;
         bool free = false;            ///< outside the budget
         worker_id target = anonymous; ///< whom it is meant for
@@ -61,15 +61,15 @@ struct search_state {
         worker_id worker = anonymous;
     };
 
-    planner_type plan;
-    job_table<open_job> jobs{open_job{plan.blank()}};
-    std::conditional_t<validated, detail::validation<planner_type>, std::monostate> validation;
-    replication<planner_type> repeats{plan.board().options().max_evaluations, quorum()};
+    proposer_type proposer;
+    job_table<open_job> jobs{open_job{proposer.blank()}};
+    std::conditional_t<validated, detail::validation<proposer_type>, std::monostate> validation;
+    replication<proposer_type> repeats{proposer.board().options().max_evaluations, quorum()};
     failure_attribution<failed_job> failures{};
     hang_retries<proposal> hangs{};
     worker_census workers{};
     worker_bias bias{};
-    notices words{plan.board().sign()};
+    search_notes notes{proposer.board().sign()};
     std::vector<known_point> known_good{}; ///< the first successes of three workers
     genome spare{};                        ///< a finished job's point, whose memory the next job takes
     std::uint64_t next_id = 0;
@@ -77,7 +77,7 @@ struct search_state {
     std::uint64_t expired_below = 0;
     std::int64_t late = 0;
     std::int64_t free_jobs = 0;
-    double max_outage = plan.board().options().max_outage;
+    double max_outage = proposer.board().options().max_outage;
     std::int64_t routine_results = 0; ///< below this many evaluations no rule is met, and no repeat is due
     std::int64_t routine_jobs = 0;    ///< below this many with the jobs in flight, the budget has room
     bool outage = false;
@@ -86,12 +86,12 @@ struct search_state {
     bool impatient = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
 
     search_state(Space space, const Updater& updater, const Validator& validator, const search_options& options)
-        : plan(std::move(space), updater, options), validation(start(validator)) {}
+        : proposer(std::move(space), updater, options), validation(start(validator)) {}
 
     /// Whether the next job is a new point, and a success that is no new best needs no `review`. This is only a short
     /// cut, for a fitness that costs less than all the other questions.
     [[nodiscard]] bool routine() const {
-        const std::int64_t evaluations = plan.board().evaluations();
+        const std::int64_t evaluations = proposer.board().evaluations();
         return !validated && evaluations < routine_results && evaluations + jobs.size() < routine_jobs;
     }
 
@@ -99,16 +99,16 @@ struct search_state {
     [[nodiscard]] std::int64_t billable() const { return jobs.size() - free_jobs; }
 
     /// Whether the budget has room for one more job, and `reserve` after it.
-    [[nodiscard]] bool room(std::int64_t reserve) const { return plan.board().affords(billable() + 1 + reserve); }
+    [[nodiscard]] bool room(std::int64_t reserve) const { return proposer.board().affords(billable() + 1 + reserve); }
 
     /// The end of the budget, which is kept for repeats.
     [[nodiscard]] std::int64_t reserve() const {
-        if (billable() > 0) return repeats.reserve(plan);
-        return plan.board().best() ? repeats.final_reserve(plan) : 0;
+        if (billable() > 0) return repeats.reserve(proposer);
+        return proposer.board().best() ? repeats.final_reserve(proposer) : 0;
     }
 
-    typename replication<planner_type>::effects effects() {
-        return {&plan, &words, [this] { restart(); }, !validated && workers.size() <= 1};
+    typename replication<proposer_type>::effects effects() {
+        return {&proposer, &notes, [this] { restart(); }, !validated && workers.size() <= 1};
     }
 
     [[nodiscard]] bool banned([[maybe_unused]] worker_id worker) const {
@@ -127,8 +127,8 @@ struct search_state {
 
     /// The stopping rule that is met, whether or not the best has been repeated.
     [[nodiscard]] std::optional<stop_reason> rule() const {
-        if constexpr (validated) return validation.reason(plan, repeats.final_reserve(plan));
-        return plan.board().reason();
+        if constexpr (validated) return validation.reason(proposer, repeats.final_reserve(proposer));
+        return proposer.board().reason();
     }
 
     /// Whether a rule ends the run with its best, which therefore is to be repeated.
@@ -139,7 +139,7 @@ struct search_state {
     [[nodiscard]] std::optional<stop_reason> reason() const {
         if (routine()) [[likely]]
             return std::nullopt;
-        if (words.contradiction()) [[unlikely]]
+        if (notes.contradiction()) [[unlikely]]
             return stop_reason::inconsistent;
         if (outage) [[unlikely]]
             return stop_reason::outage;
@@ -149,7 +149,7 @@ struct search_state {
 
     /// The point is copied into `storage`.
     [[nodiscard]] job_type make_job(std::uint64_t id, const open_job& open, genome storage = {}) const {
-        storage = plan.point_of(open.point);
+        storage = proposer.point_of(open.point);
         return {id,           std::move(storage), open.point.seed,    open.point.site,
                 open.purpose, open.delay,         open.point.patience};
     }
@@ -157,23 +157,23 @@ struct search_state {
     /// Applies the stopping rules.
     void review() {
         routine_results = 0;
-        auto& board = plan.board();
+        auto& board = proposer.board();
         bool unsettled = false;
         if constexpr (validated) {
             validation.set_down(failures.down());
             unsettled = validation.unsettled();
-            if (validation.audit().wrong > 0) repeats.be_wary();
+            if (validation.audit().wrong > 0) repeats.require_three_repeats();
         }
         if (!board.affords(1)) repeats.run_out(effects());
         if (board.noisy()) [[unlikely]] {
-            if (const auto change = plan.take_change())
-                words.contradict(words.changed_model(show_point(plan.space(), change->x), change->values.before,
+            if (const auto change = proposer.take_change())
+                notes.contradict(notes.changed_model(show_point(proposer.space(), change->x), change->values.before,
                                                      change->values.after));
         }
         const bool quiet = billable() == 0;
-        board.review({unsettled, quiet && plan.exhausted() && !failures.holds_any(),
-                      board.best() && !plan.has_suggestions() ? repeats.final_reserve(plan) : 0});
-        if (!validated && !board.best() && reports_best(board.reason())) words.contradict(repeats.withdrawn());
+        board.review({unsettled, quiet && proposer.exhausted() && !failures.holds_any(),
+                      board.best() && !proposer.has_suggestions() ? repeats.final_reserve(proposer) : 0});
+        if (!validated && !board.best() && reports_best(board.reason())) notes.contradict(repeats.withdrawn());
         outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
                             (impatient || (quiet && !repeats.awaited(false))));
         plan_routine();
@@ -181,15 +181,15 @@ struct search_state {
 
     /// Starts the updater afresh. The results of the jobs that are out will be adopted.
     void restart() {
-        plan.restart();
+        proposer.restart();
         for (const std::uint64_t id : jobs.ids()) jobs.find(id)->point.detach();
         failures.for_each_held([](failed_job& held) { held.job.point.detach(); });
         hangs.detach();
-        if constexpr (validated) validation.restart(plan);
+        if constexpr (validated) validation.restart(proposer);
     }
 
     void set_limits(const search_options& limits) {
-        plan.set_limits(limits);
+        proposer.set_limits(limits);
         repeats.plan(limits.max_evaluations);
         max_outage = limits.max_outage;
         review();
@@ -198,11 +198,11 @@ struct search_state {
 
     /// A resumed run may have other workers and a mended model. If nothing has ever worked, it begins anew.
     void start_sitting(bool forgive) {
-        auto& board = plan.board();
-        finished = reports_best(rule()) && !words.contradiction() && (finished || reason() == rule());
+        auto& board = proposer.board();
+        finished = reports_best(rule()) && !notes.contradiction() && (finished || reason() == rule());
         if (forgive && board.reason() == stop_reason::failures) {
-            for (const failed_job& held : failures.discard()) plan.forget(held.job.point);
-            plan.forget_failures();
+            for (const failed_job& held : failures.discard()) proposer.forget(held.job.point);
+            proposer.forget_failures();
             board.refund(board.failures());
         }
         if constexpr (validated) {
@@ -211,8 +211,8 @@ struct search_state {
         }
         workers.start_sitting();
         failures.start_sitting();
-        words.start_sitting();
-        repeats.start_sitting(plan);
+        notes.start_sitting();
+        repeats.start_sitting(proposer);
         bias = {};
         outage = impatient = false;
         review();
@@ -221,7 +221,7 @@ struct search_state {
 private:
     auto start([[maybe_unused]] const Validator& validator) {
         if constexpr (validated) {
-            return detail::validation<planner_type>(plan, rules_of(validator));
+            return detail::validation<proposer_type>(proposer, rules_of(validator));
         } else {
             return std::monostate{};
         }
@@ -233,23 +233,24 @@ private:
     }
 
     void plan_routine() {
-        const auto& board = plan.board();
+        const auto& board = proposer.board();
         const search_options& limits = board.options();
         const bool eventful =
-            board.reason() || words.contradiction() || outage || !failures.calm() || hangs.waiting() > 0;
-        if (validated || eventful || !board.best() || board.noisy() || plan.caches()) return;
+            board.reason() || notes.contradiction() || outage || !failures.calm() || hangs.waiting() > 0;
+        if (validated || eventful || !board.best() || board.noisy() || proposer.caches()) return;
         constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
-        routine_results = std::min(repeats.idle_until(plan), board.stalls_at().value_or(never)) - 1;
-        routine_jobs = limits.max_evaluations > 0 ? limits.max_evaluations - repeats.reserve(plan) - 1 : never;
+        routine_results = std::min(repeats.idle_until(proposer), board.stalls_at().value_or(never)) - 1;
+        routine_jobs = limits.max_evaluations > 0 ? limits.max_evaluations - repeats.reserve(proposer) - 1 : never;
     }
 
     /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, or a repeat.
     [[nodiscard]] bool outstanding(stop_reason met) const {
         if (met == stop_reason::failures) return billable() > 0 && !impatient;
         if constexpr (validated) {
-            if (validation.appellants().any() && workers.promised() > 0 && plan.board().affords(1)) return true;
+            if (validation.appellants().any() && workers.promised() > 0 && proposer.board().affords(1)) return true;
         }
-        return reports_best(met) && repeats.wanted(plan, true) && (plan.board().affords(1) || repeats.free(plan));
+        return reports_best(met) && repeats.wanted(proposer, true) &&
+               (proposer.board().affords(1) || repeats.free(proposer));
     }
 };
 

@@ -69,7 +69,7 @@ public:
     }
 
     /// The worst vote that is no failure; null if there is none.
-    [[nodiscard]] const vote* most_modest() const {
+    [[nodiscard]] const vote* worst_claimed() const {
         const vote* worst = nullptr;
         for (const vote& cast : votes_) {
             if (!cast.judged.failed() && (worst == nullptr || worst->judged < cast.judged)) worst = &cast;
@@ -77,7 +77,7 @@ public:
         return worst;
     }
 
-    [[nodiscard]] score boldest() const {
+    [[nodiscard]] score best_claimed() const {
         score best;
         for (const vote& cast : votes_) best = std::min(best, cast.judged);
         return best;

@@ -13,11 +13,11 @@
 
 namespace starling::asyncopt::detail {
 
-enum class stance : std::uint8_t { full_quorum, pessimistic, optimistic };
+enum class validator_kind : std::uint8_t { full_quorum, pessimistic, optimistic };
 
 /// Any validator's settings.
 struct validation_rules {
-    stance kind = stance::optimistic;
+    validator_kind kind = validator_kind::optimistic;
     int quorum = 2;
     double tolerance = 0;
     double absolute_tolerance = 0;

@@ -3,9 +3,9 @@
 #include <asyncopt/audit.hpp>
 #include <asyncopt/detail/validation/appeals.hpp>
 #include <asyncopt/detail/validation/ballot.hpp>
-#include <asyncopt/detail/validation/docket.hpp>
-#include <asyncopt/detail/validation/pacer.hpp>
-#include <asyncopt/detail/validation/referee.hpp>
+#include <asyncopt/detail/validation/check_scheduler.hpp>
+#include <asyncopt/detail/validation/pending_claims.hpp>
+#include <asyncopt/detail/validation/quorum_resolver.hpp>
 #include <asyncopt/detail/validation/rules.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
@@ -22,46 +22,46 @@
 namespace starling::asyncopt::detail {
 
 /// What a validator notes on each job.
-struct errand {
+struct job_assignment {
     std::optional<claim_id> checks{};
     worker_id asker = anonymous;
     std::int64_t ticket = 0;
 };
 
 /// A validator's state, as a search sees it: the pacer hands out checks, and the referee takes in results.
-template <std::copy_constructible Planner>
+template <std::copy_constructible Proposer>
 class validation {
-    using proposal = typename Planner::proposal;
+    using proposal = typename Proposer::proposal;
 
 public:
-    validation(Planner& plan, const validation_rules& rules) : referee_(rules), pacer_(rules) {
-        const std::int64_t budget = plan.board().options().max_evaluations;
+    validation(Proposer& proposer, const validation_rules& rules) : resolver_(rules), scheduler_(rules) {
+        const std::int64_t budget = proposer.board().options().max_evaluations;
         support::require_setting(budget == 0 || budget >= rules.quorum, "asyncopt::search", "max_evaluations", budget,
                                  " cannot confirm anything with quorum = ", rules.quorum, "; raise it");
-        start_log(plan);
+        start_log(proposer);
     }
 
     /// The updater has been started afresh.
-    void restart(Planner& plan) {
-        start_log(plan);
-        referee_.restart(plan);
+    void restart(Proposer& proposer) {
+        start_log(proposer);
+        resolver_.restart(proposer);
     }
 
-    bool take_misled() { return referee_.take_misled(); }
+    bool take_misled() { return resolver_.take_misled(); }
 
-    [[nodiscard]] const validation_rules& rules() const { return referee_.rules(); }
-    [[nodiscard]] const appeals<proposal>& appellants() const { return referee_.appellants(); }
-    [[nodiscard]] appeals<proposal>& appellants() { return referee_.appellants(); }
-    [[nodiscard]] std::int64_t shut_out() const { return referee_.workers().shut_out(); }
+    [[nodiscard]] const validation_rules& rules() const { return resolver_.rules(); }
+    [[nodiscard]] const appeals<proposal>& appellants() const { return resolver_.appellants(); }
+    [[nodiscard]] appeals<proposal>& appellants() { return resolver_.appellants(); }
+    [[nodiscard]] std::int64_t shut_out() const { return resolver_.workers().shut_out(); }
 
     /// Workers that are down are not waited for, as long as a quorum is left.
     void set_down(std::int64_t workers) {
-        down_ = pacer_.voters(shut_out() + workers).value_or(0) >= rules().quorum ? workers : 0;
+        down_ = scheduler_.voters(shut_out() + workers).value_or(0) >= rules().quorum ? workers : 0;
     }
 
-    [[nodiscard]] asyncopt::audit audit() const { return referee_.audit(); }
-    [[nodiscard]] worker_record record(worker_id worker) const { return referee_.workers().record(worker); }
-    [[nodiscard]] const proposal& point(claim_id id) const { return referee_.point(id); }
+    [[nodiscard]] asyncopt::audit audit() const { return resolver_.audit(); }
+    [[nodiscard]] worker_record record(worker_id worker) const { return resolver_.workers().record(worker); }
+    [[nodiscard]] const proposal& point(claim_id id) const { return resolver_.point(id); }
     [[nodiscard]] std::optional<claim_id> first_waiting() const { return claims().first_waiting(); }
 
     [[nodiscard]] bool has_voted(claim_id id, worker_id worker) const {
@@ -81,135 +81,136 @@ public:
     [[nodiscard]] bool unsettled() const { return claims().leaders() > 0; }
 
     void set_pool_size(std::int64_t workers) {
-        pacer_.set_pool_size(workers, referee_.workers().shut_out_beyond(workers));
+        scheduler_.set_pool_size(workers, resolver_.workers().shut_out_beyond(workers));
     }
 
     /// A resumed run may have other workers, so its search for a quorum begins anew.
     void start_sitting() {
-        drought_ = {.since = audit()};
+        unconfirmed_ = {.since = audit()};
         appellants().close_all();
     }
 
     /// It changes nothing, so that a `try_ask` which gives no job needs no place in a journal. `kept` is
     /// the end of the budget, which is not the validator's.
-    [[nodiscard]] pacer::choice choose(const Planner& plan, worker_id worker, std::uint64_t job, std::int64_t in_flight,
-                                       std::int64_t kept) const {
-        const auto& board = plan.board();
+    [[nodiscard]] check_scheduler::choice choose(const Proposer& proposer, worker_id worker, std::uint64_t job,
+                                                 std::int64_t in_flight, std::int64_t kept) const {
+        const auto& board = proposer.board();
         const auto leader = claims().first_leader();
-        return pacer_.choose(claims(), worker,
-                             {.budget = board.options().max_evaluations,
-                              .evaluations = board.evaluations() + kept,
-                              .in_flight = in_flight,
-                              .population = plan.updater().live().population(),
-                              .shut_out = shut_out() + down_,
-                              .ready = plan.ready(),
-                              .on_target = leader && board.meets_target(claims()[*leader].boldest()),
-                              .chance = random_stream(~plan.seed_of(job)).uniform()});
+        return scheduler_.choose(claims(), worker,
+                                 {.budget = board.options().max_evaluations,
+                                  .evaluations = board.evaluations() + kept,
+                                  .in_flight = in_flight,
+                                  .population = proposer.updater().live().population(),
+                                  .shut_out = shut_out() + down_,
+                                  .ready = proposer.ready(),
+                                  .on_target = leader && board.meets_target(claims()[*leader].best_claimed()),
+                                  .chance = random_stream(~proposer.seed_of(job)).uniform()});
     }
 
     /// Notes a job that is going out.
-    errand send(Planner& plan, std::uint64_t job, worker_id worker, std::optional<claim_id> checks) {
-        referee_.workers().meet(worker);
-        docket& open = referee_.claims();
+    job_assignment send(Proposer& proposer, std::uint64_t job, worker_id worker, std::optional<claim_id> checks) {
+        resolver_.workers().meet(worker);
+        pending_claims& open = resolver_.claims();
         if (checks) open.send_check(*checks, job, worker);
         // A dispute that no present worker can end must not block those behind it.
         if (const auto first = open.first_waiting(); first && open[*first].disputed()) open.postpone(*first);
-        if (job > pacer_.patience()) open.end_checks_before(job - pacer_.patience());
-        tidy(plan);
-        return {checks, worker, pacer_.ticket()};
+        if (job > scheduler_.patience()) open.end_checks_before(job - scheduler_.patience());
+        tidy(proposer);
+        return {checks, worker, scheduler_.ticket()};
     }
 
     /// Whether a result must leave its job open, since the worker is checking itself in another's place.
-    [[nodiscard]] bool intrudes(const errand& sent, worker_id worker) const {
+    [[nodiscard]] bool intrudes(const job_assignment& sent, worker_id worker) const {
         return sent.checks && stolen(sent, worker) && has_voted(*sent.checks, worker);
     }
 
-    void hear(Planner& plan, std::uint64_t job, const errand& sent, const proposal& point, const vote& cast) {
+    void hear(Proposer& proposer, std::uint64_t job, const job_assignment& sent, const proposal& point,
+              const vote& cast) {
         if (sent.checks) {
-            referee_.claims().end_check(*sent.checks, job);
-            referee_.count_check();
-            referee_.hear_again(plan, *sent.checks, cast);
+            resolver_.claims().end_check(*sent.checks, job);
+            resolver_.count_check();
+            resolver_.add_vote(proposer, *sent.checks, cast);
         } else {
-            referee_.hear_first(plan, job, point, cast, stolen(sent, cast.worker));
+            resolver_.add_first_vote(proposer, job, point, cast, stolen(sent, cast.worker));
         }
-        pacer_.count_result(sent.ticket, referee_.disputes());
-        tidy(plan);
+        scheduler_.count_result(sent.ticket, resolver_.disputes());
+        tidy(proposer);
         const asyncopt::audit now = audit();
-        drought_.nameless = cast.worker == anonymous ? drought_.nameless + 1 : 0;
-        drought_.results = unsettled() ? drought_.results + 1 : 0;
-        if (now.confirmed > drought_.since.confirmed) drought_ = {.since = now};
+        unconfirmed_.nameless = cast.worker == anonymous ? unconfirmed_.nameless + 1 : 0;
+        unconfirmed_.results = unsettled() ? unconfirmed_.results + 1 : 0;
+        if (now.confirmed > unconfirmed_.since.confirmed) unconfirmed_ = {.since = now};
     }
 
     /// A result from a job that this search never sent, as a vote on claim `id`.
-    void hear_foreign(Planner& plan, claim_id id, bool check, const proposal& point, const vote& cast) {
-        if (check) referee_.count_check();
+    void add_foreign_vote(Proposer& proposer, claim_id id, bool check, const proposal& point, const vote& cast) {
+        if (check) resolver_.count_check();
         if (claims().holds(id)) {
-            referee_.hear_again(plan, id, cast);
+            resolver_.add_vote(proposer, id, cast);
         } else {
-            referee_.hear_first(plan, id, point, cast, false);
+            resolver_.add_first_vote(proposer, id, point, cast, false);
         }
-        tidy(plan);
+        tidy(proposer);
     }
 
-    void lose(Planner& plan, std::uint64_t job, const errand& sent, const proposal& point) {
+    void lose(Proposer& proposer, std::uint64_t job, const job_assignment& sent, const proposal& point) {
         if (sent.checks) {
-            referee_.claims().end_check(*sent.checks, job);
+            resolver_.claims().end_check(*sent.checks, job);
         } else {
-            plan.forget(point);
+            proposer.forget(point);
         }
     }
 
     /// Why the search is done, given what its scoreboard says.
-    [[nodiscard]] std::optional<stop_reason> reason(const Planner& plan, std::int64_t kept) const {
-        const auto& board = plan.board();
+    [[nodiscard]] std::optional<stop_reason> reason(const Proposer& proposer, std::int64_t kept) const {
+        const auto& board = proposer.board();
         if (const auto ended = board.reason())
             return board.best() || ended == stop_reason::failures ? ended : stop_reason::no_quorum;
         if (hopeless()) return stop_reason::no_quorum;
-        const bool spent = !board.affords(pacer_.reserve(board.options().max_evaluations) + kept + 1);
+        const bool spent = !board.affords(scheduler_.reserve(board.options().max_evaluations) + kept + 1);
         return spent && board.best() && !unsettled() ? std::optional(stop_reason::budget) : std::nullopt;
     }
 
 private:
     /// What has happened since a point was last confirmed.
-    struct drought {
+    struct since_confirmation {
         asyncopt::audit since{};
         std::int64_t results = 0;  ///< in a row, during which a would-be best was waiting
         std::int64_t nameless = 0; ///< results in a row that named no worker
     };
 
-    [[nodiscard]] const docket& claims() const { return referee_.claims(); }
+    [[nodiscard]] const pending_claims& claims() const { return resolver_.claims(); }
 
-    void start_log(Planner& plan) const {
-        if (rules().kind == stance::optimistic) plan.updater().start_log(plan.blank().code);
+    void start_log(Proposer& proposer) const {
+        if (rules().kind == validator_kind::optimistic) proposer.updater().start_log(proposer.blank().code);
     }
 
-    static bool stolen(const errand& sent, worker_id worker) {
+    static bool stolen(const job_assignment& sent, worker_id worker) {
         return sent.asker != anonymous && worker != anonymous && sent.asker != worker;
     }
 
-    void tidy(Planner& plan) {
-        const auto voters = pacer_.voters(shut_out() + down_);
-        referee_.tidy(plan, pacer_.horizon(plan.updater().live().population()),
-                      voters.value_or(std::numeric_limits<std::int64_t>::max()));
+    void tidy(Proposer& proposer) {
+        const auto voters = scheduler_.voters(shut_out() + down_);
+        resolver_.tidy(proposer, scheduler_.claim_lifetime(proposer.updater().live().population()),
+                       voters.value_or(std::numeric_limits<std::int64_t>::max()));
     }
 
     /// Too few workers are left or have ever come, or their results never agree.
     [[nodiscard]] bool hopeless() const {
-        const roster& workers = referee_.workers();
-        const int quorum = referee_.rules().quorum;
-        if (const auto voters = pacer_.voters(workers.shut_out())) {
+        const worker_reputation& workers = resolver_.workers();
+        const int quorum = resolver_.rules().quorum;
+        if (const auto voters = scheduler_.voters(workers.shut_out())) {
             if (*voters < quorum) return true;
-        } else if (drought_.results >= 1000 && workers.known() - workers.shut_out() < quorum) {
+        } else if (unconfirmed_.results >= 1000 && workers.known() - workers.shut_out() < quorum) {
             return true;
         }
         const asyncopt::audit now = audit();
-        return drought_.nameless >= 1000 || static_cast<double>(drought_.results) >= pacer_.endurance() ||
-               now.undecided - drought_.since.undecided >= (now.confirmed == 0 ? 20 : 100);
+        return unconfirmed_.nameless >= 1000 || static_cast<double>(unconfirmed_.results) >= scheduler_.endurance() ||
+               now.undecided - unconfirmed_.since.undecided >= (now.confirmed == 0 ? 20 : 100);
     }
 
-    referee<Planner> referee_;
-    pacer pacer_;
-    drought drought_;
+    quorum_resolver<Proposer> resolver_;
+    check_scheduler scheduler_;
+    since_confirmation unconfirmed_;
     std::int64_t down_ = 0;
 };
 

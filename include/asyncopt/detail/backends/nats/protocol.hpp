@@ -1,0 +1,131 @@
+#pragma once
+
+#include <asyncopt/detail/backends/nats/secrets.hpp>
+#include <asyncopt/detail/backends/remote/wire.hpp>
+#include <asyncopt/job.hpp>
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace starling::asyncopt::detail::nats {
+
+using support::concat;
+using support::require;
+
+// docs/asyncopt/pool.md defines these messages. Each reader throws argument_error for other text.
+
+inline constexpr int protocol_version = 1;
+inline constexpr std::size_t longest_job = std::size_t{8} << 20U;
+inline constexpr std::size_t longest_report = std::size_t{64} << 10U;
+inline constexpr int most_slots = 4096;
+
+/// A job that this many workers have left with may be what ends them. The next one reports it as `given_up`.
+inline constexpr std::uint64_t most_deliveries = 3;
+inline constexpr std::string_view given_up = "lost";
+
+inline constexpr const char* job_stream = "JOBS";
+inline constexpr const char* job_consumer = "workers";
+inline constexpr std::string_view pull_prefix = "$JS.API.CONSUMER.MSG.NEXT.";
+inline constexpr std::string_view job_subjects = "starling.job.";
+inline constexpr const char* report_stream = "REPORTS";
+inline constexpr std::string_view report_subjects = "starling.report.";
+inline constexpr const char* news_subject = "starling.news";
+
+inline std::string digest(std::string_view text) {
+    return signature("starling", text).substr(0, 32);
+}
+
+inline std::string write_workers(const std::vector<worker_id>& workers) {
+    std::string list = "-";
+    for (const worker_id worker : workers) list += concat(",", worker);
+    return list;
+}
+
+inline std::vector<worker_id> take_workers(std::string_view& text) {
+    require(text.starts_with('-'), "no list of workers");
+    std::vector<worker_id> workers;
+    for (const auto number : support::words(take_word(text).substr(1), ","))
+        workers.push_back(read_number_cell<worker_id>(number));
+    return workers;
+}
+
+/// What the coordinator and its workers must agree on.
+struct problem {
+    std::string digest;
+    std::string excerpt; ///< for people
+
+    static problem of(std::string_view name, std::string_view space) {
+        return {nats::digest(concat(name.size(), " ", name, space)),
+                concat("'", name.substr(0, 200), "' on ", space.substr(0, 400), space.size() > 400 ? "..." : "")};
+    }
+};
+
+/// The coordinator's roll call.
+struct news {
+    int version = protocol_version;
+    bool finished = false;
+    std::string sitting{};    ///< random, for each coordinator
+    std::uint64_t number = 0; ///< counts its roll calls
+    double lease = 0;         ///< seconds
+    std::vector<worker_id> shut_out{};
+    nats::problem problem{};
+
+    [[nodiscard]] std::string write() const {
+        return concat("starling ", version, finished ? " finished " : " running ", sitting, " ", number, " ", lease,
+                      " ", write_workers(shut_out), " ", problem.digest, " ", problem.excerpt);
+    }
+
+    /// Of another version, only that is read.
+    static news read(std::string_view text) {
+        require(take_word(text) == "starling", "no news");
+        news got{take_number<int>(text)};
+        if (got.version != protocol_version) return got;
+        got.finished = take_word(text) == "finished";
+        got.sitting = take_word(text);
+        got.number = take_number<std::uint64_t>(text);
+        got.lease = take_number<double>(text);
+        got.shut_out = take_workers(text);
+        got.problem.digest = take_word(text);
+        got.problem.excerpt = printable(std::string(text));
+        return got;
+    }
+};
+
+struct order {
+    std::string_view problem;
+    std::vector<worker_id> barred;
+    std::string_view job;
+
+    /// It names the job in subjects and reports, and binds a result to the problem and the point.
+    [[nodiscard]] std::string tag() const { return digest(concat(problem, " ", job)); }
+
+    [[nodiscard]] std::string write() const {
+        return concat("starling ", protocol_version, " ", problem, " ", write_workers(barred), " ", job);
+    }
+
+    static order read(std::string_view text) {
+        require(take_word(text) == "starling" && take_number<int>(text) == protocol_version, "no job");
+        const std::string_view problem = take_word(text);
+        return {problem, take_workers(text), text};
+    }
+};
+
+/// `body` is "result TAG RESULT" or "here SITTING NUMBER SLOTS".
+inline std::string write_report(std::string_view key, std::string_view body) {
+    return concat("starling ", protocol_version, " ", signature(key, body), " ", body);
+}
+
+/// The body; empty if its signature is not this key's.
+inline std::optional<std::string_view> read_report(std::string_view key, std::string_view text) {
+    require(take_word(text) == "starling" && take_number<int>(text) == protocol_version, "no report");
+    const std::string_view claimed = take_word(text);
+    return same_secret(claimed, signature(key, text)) ? std::optional(text) : std::nullopt;
+}
+
+} // namespace starling::asyncopt::detail::nats

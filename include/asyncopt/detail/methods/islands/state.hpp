@@ -1,0 +1,178 @@
+#pragma once
+
+#include <asyncopt/detail/methods/islands/any_breeder.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/site.hpp>
+#include <asyncopt/topologies/topology.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/random.hpp>
+#include <starling/support/require.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// The state of `islands`. Islands are served in turn, and each migrates by its own count of results.
+template <class Domain, class Settings>
+class island_state {
+    using genome = typename Domain::genome_type;
+    using inner = any_breeder<Domain, decltype(as_tuple(std::declval<Settings>().updater))>;
+    static constexpr std::string_view call = "asyncopt::islands";
+
+public:
+    struct memo {
+        asyncopt::site site{};
+        double chance = 0;
+        typename inner::memo own{};
+    };
+
+    island_state(Settings settings, const Domain& domain, run_plan plan) : settings_(std::move(settings)) {
+        const int count = settings_.topology.size();
+        support::require_between(call, "topology.size()", count, 1, 100'000);
+        check_own_topology(call, settings_.topology);
+        plan.budget = (plan.budget + count - 1) / count;
+        share_ = plan.budget;
+        const auto updaters = as_tuple(settings_.updater);
+        support::require(std::cmp_less_equal(std::tuple_size_v<decltype(updaters)>, count), call, ": there are ",
+                         std::tuple_size_v<decltype(updaters)>, " updaters for ", count, " islands; add islands");
+        islands_.reserve(static_cast<std::size_t>(count));
+        while (std::ssize(islands_) < count) {
+            islands_.push_back({inner(updaters, islands_.size(), domain, plan)});
+            schedule(islands_.back());
+            population_ += population_of(islands_.back());
+        }
+    }
+
+    [[nodiscard]] bool ready() const { return std::ranges::any_of(islands_, is_ready); }
+    [[nodiscard]] std::int64_t population() const { return population_; }
+    [[nodiscard]] static asyncopt::site site(const memo& job) { return job.site; }
+
+    memo ask(genome& x, random_stream& random) {
+        do {
+            turn_ = (turn_ + 1) % settings_.topology.size();
+        } while (!is_ready(at(turn_)));
+        return {{turn_, at(turn_).migrations}, random.uniform(), at(turn_).state.ask(x, random)};
+    }
+
+    [[nodiscard]] bool would_use(const genome& x, score result, const memo& job) const {
+        return at(job.site.cell).state.would_use(x, result, job.own);
+    }
+
+    void tell(const genome& x, score result, const memo& job, std::span<const double> constraints = {}) {
+        island& home = at(job.site.cell);
+        if (!result.failed() && would_use(x, result, job))
+            nominate(home, settings_.choice(result, job.chance), x, result, constraints);
+        home.state.tell(x, result, job.own, constraints);
+        if (result < record_) std::tie(record_, leader_) = std::pair(result, job.site.cell);
+        if (--home.due == 0) migrate(job.site.cell);
+    }
+
+    void forget(const memo& job) { at(job.site.cell).state.forget(job.own); }
+
+    /// Newcomers go to one island after another.
+    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
+        host_ = (host_ + 1) % settings_.topology.size();
+        at(host_).state.adopt(x, result, constraints);
+    }
+
+    [[nodiscard]] std::optional<genome> estimate() const { return at(leader_).state.estimate(); }
+
+    /// Members are numbered island after island.
+    [[nodiscard]] score member(std::int64_t index, genome& x) const {
+        for (const island& one : islands_) {
+            if (index < population_of(one)) return one.state.member(static_cast<int>(index), x);
+            index -= population_of(one);
+        }
+        return {};
+    }
+
+private:
+    struct migrant {
+        genome x;
+        score result;
+        std::vector<double> constraints;
+    };
+
+    struct island {
+        inner state;
+        std::multimap<score, migrant> leaving{}; ///< by priority
+        std::int64_t migrations = 0;
+        std::int64_t due = 0; ///< results until the next
+        std::int64_t seats = 0;
+    };
+
+    island& at(int number) { return islands_[static_cast<std::size_t>(number)]; }
+    [[nodiscard]] const island& at(int number) const { return islands_[static_cast<std::size_t>(number)]; }
+
+    static bool is_ready(const island& one) { return one.state.ready(); }
+
+    static std::int64_t population_of(const island& one) { return one.state.population(); }
+
+    template <class Schedule>
+    static std::int64_t planned(std::string_view name, const Schedule& policy, const island& one) {
+        std::int64_t number = 0;
+        if constexpr (std::integral<Schedule>) {
+            number = static_cast<std::int64_t>(policy);
+        } else {
+            number = static_cast<std::int64_t>(policy(one.migrations));
+        }
+        support::require_at_least(call, name, number, 0);
+        return number;
+    }
+
+    void schedule(island& one) const {
+        one.seats = planned("migrants", settings_.migrants, one);
+        one.due = planned("interval", settings_.interval, one);
+        if (one.due > 0) return;
+        one.due = std::max<std::int64_t>(500, 10 * population_of(one));
+        if (share_ > 0) one.due = std::min(one.due, 1 + share_ / 10);
+    }
+
+    static void nominate(island& home, score priority, const genome& x, score result,
+                         std::span<const double> constraints) {
+        if (std::ssize(home.leaving) == home.seats) {
+            if (home.seats == 0 || home.leaving.rbegin()->first <= priority) return;
+            home.leaving.erase(std::prev(home.leaving.end()));
+        }
+        home.leaving.emplace(priority, migrant{x, result, {constraints.begin(), constraints.end()}});
+    }
+
+    void migrate(int from) {
+        island& home = at(from);
+        std::set<int> visited{from};
+        for (int k = 0; k < settings_.topology.degree(from); ++k) {
+            const int to = settings_.topology.neighbor(from, k);
+            if (!visited.insert(to).second) continue;
+            for (const auto& entry : home.leaving) {
+                const migrant& sent = entry.second;
+                at(to).state.adopt(sent.x, sent.result, sent.constraints);
+            }
+        }
+        home.leaving.clear();
+        ++home.migrations;
+        schedule(home);
+    }
+
+    Settings settings_;
+    std::vector<island> islands_;
+    std::int64_t population_ = 0;
+    std::int64_t share_ = 0; ///< each island's, of the budget
+    score record_;
+    int leader_ = 0;
+    int turn_ = -1;
+    int host_ = -1;
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <asyncopt/detail/methods/common/dense.hpp>
+#include <asyncopt/detail/methods/common/evaluated_point.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/descent/run.hpp>
+#include <asyncopt/detail/methods/portfolio/context.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <optional>
+
+namespace starling::asyncopt::detail {
+
+/// Basin hopping: descents that start a short way from the best point, to find the minima next to it.
+///
+/// The way grows when a descent falls back to where it came from, and shrinks when it does not, so that it settles at
+/// about the size of a basin. Lengths are in widths of the region.
+class hops {
+public:
+    void leap(vector& x, random_stream& random, const portfolio_context& now) const {
+        const vector way = normal_vector(x.size(), random);
+        x = now.best.x + length_ / way.norm() * way.cwiseProduct(now.domain.width());
+        now.domain.clamp(x);
+    }
+
+    [[nodiscard]] descent_run begin(const evaluated_point& landing, const portfolio_context& now) {
+        from_ = now.best;
+        return {now.domain, landing, length_ / 4};
+    }
+
+    [[nodiscard]] bool under_way() const { return from_.has_value(); }
+
+    /// Most hops fail, so each gets far less patience than another descent.
+    [[nodiscard]] bool has_failed(const descent_run& run, const portfolio_context& now) const {
+        return fell_back(run, now) || run.hopeless(now.best.result, 3, 0.5);
+    }
+
+    void end(const descent_run& run, const portfolio_context& now) {
+        adapt(fell_back(run, now));
+        from_.reset();
+    }
+
+    void adapt(bool too_short) { length_ = std::clamp(too_short ? 1.2 * length_ : length_ / 1.1, 1e-4, 1.0); }
+
+private:
+    /// The same value means a plateau, or integers that the leap did not move.
+    [[nodiscard]] bool fell_back(const descent_run& run, const portfolio_context& now) const {
+        if (!from_ || run.best() < from_->result) return false;
+        return run.best() == from_->result ||
+               (run.centre() - from_->x).cwiseQuotient(now.domain.width()).norm() < length_ / 4;
+    }
+
+    double length_ = 0.1;
+    std::optional<evaluated_point> from_;
+};
+
+} // namespace starling::asyncopt::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <asyncopt/score.hpp>
+#include <asyncopt/site.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/random.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <variant>
+
+namespace starling::asyncopt::detail {
+
+/// Fails to compile with one sentence on what an updater lacks.
+template <class Updater, class Domain>
+consteval bool explain_updater() {
+    using genome = typename Domain::genome_type;
+    constexpr bool starts = requires { typename state_of<Updater, Domain>; };
+    static_assert(starts, "asyncopt: the updater has no `start(domain, run_plan) const` for this space");
+    if constexpr (starts) {
+        using state = state_of<Updater, Domain>;
+        static_assert(std::copy_constructible<state>, "asyncopt: the updater's state must be copyable");
+        static_assert(asks<state, genome>, "asyncopt: the updater's state has no `ask(genome&, random_stream&)`");
+        static_assert(!asks<state, genome> || tells_without_memo<state, genome> || tells_with_memo<state, genome>,
+                      "asyncopt: the updater's state has no `tell(genome, score)`, or `tell(genome, score, memo)` for "
+                      "the copyable memo that its `ask` returns");
+    }
+    return true;
+}
+
+/// Takes the place of an updater that `explain_updater` has refused, so that no further error follows.
+struct stand_in_updater {
+    template <class Updater>
+    stand_in_updater(const Updater& /*refused*/) {} // NOLINT(*-explicit-*)
+    static stand_in_updater start(const auto& /*domain*/, const run_plan& plan) { return plan; }
+    static void ask(auto& /*x*/, random_stream& /*random*/) {}
+    static void tell(const auto& /*x*/, score /*result*/) {}
+};
+
+/// Which of the optional calls can be made with these types. `Mutable` is the state for calls that may change it.
+template <class State, class Genome, class Memo, class Mutable = State>
+consteval auto optional_calls() {
+    constexpr bool ready = requires(State s) { s.ready(); };
+    constexpr bool estimate = requires(State s) { s.estimate(); };
+    constexpr bool population = requires(State s) { s.population(); };
+    constexpr bool would_use = requires(State s, Genome x) { s.would_use(x, score{}); };
+    constexpr bool would_use_memo = requires(State s, Genome x, Memo memo) { s.would_use(x, score{}, memo); };
+    constexpr bool adopt = requires(Mutable s, Genome x) { s.adopt(x, score{}); };
+    constexpr bool forget = requires(Mutable s, Memo memo) { s.forget(memo); };
+    constexpr bool retract = requires(Mutable s, Genome x) { s.retract(x, score{}); };
+    return std::array{ready, estimate, population, would_use, would_use_memo, adopt, forget, retract};
+}
+
+/// An updater's state with every optional call filled in.
+template <class Domain, updater_on<Domain> Updater>
+class updater_adapter {
+    using state = state_of<Updater, Domain>;
+    using genome = typename Domain::genome_type;
+    static constexpr bool has_memo = tells_with_memo<state, genome>;
+
+public:
+    using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
+
+    static constexpr bool retracts = requires(state& s, const genome& x) { s.retract(x, score{}); };
+
+    // An optional call that is nearly right would otherwise be passed over in silence.
+    static_assert(optional_calls<state&, genome&, memo&>() ==
+                      optional_calls<const state&, const genome&, const memo&, state&>(),
+                  "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
+                  "optional calls must take genomes and memos by value or const reference");
+
+    updater_adapter(const Updater& updater, const Domain& domain, const run_plan& plan)
+        : state_(updater.start(domain, plan)) {}
+
+    [[nodiscard]] bool ready() const {
+        if constexpr (requires { state_.ready(); }) return state_.ready();
+        return true;
+    }
+
+    memo ask(genome& x, random_stream& random) {
+        if constexpr (has_memo) {
+            return state_.ask(x, random);
+        } else {
+            state_.ask(x, random);
+            return {};
+        }
+    }
+
+    /// Only the portfolio takes the constraints one by one.
+    void tell(const genome& x, score result, const memo& note, std::span<const double> constraints = {}) {
+        if constexpr (requires { state_.tell(x, result, note, constraints); }) {
+            state_.tell(x, result, note, constraints);
+        } else if constexpr (has_memo) {
+            state_.tell(x, result, note);
+        } else {
+            state_.tell(x, result);
+        }
+    }
+
+    [[nodiscard]] bool would_use(const genome& x, score result, const memo& note) const {
+        if constexpr (requires { state_.would_use(x, result, note); }) return state_.would_use(x, result, note);
+        if constexpr (requires { state_.would_use(x, result); }) return state_.would_use(x, result);
+        return true;
+    }
+
+    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
+        if constexpr (requires { state_.adopt(x, result, constraints); }) {
+            state_.adopt(x, result, constraints);
+        } else if constexpr (requires { state_.adopt(x, result); }) {
+            state_.adopt(x, result);
+        } else if constexpr (!has_memo) {
+            state_.tell(x, result);
+        }
+    }
+
+    void retract(const genome& x, score result) {
+        if constexpr (retracts) state_.retract(x, result);
+    }
+
+    void forget(const memo& note) {
+        if constexpr (requires { state_.forget(note); }) {
+            state_.forget(note);
+        } else if constexpr (requires { state_.forget(); }) {
+            state_.forget();
+        }
+    }
+
+    [[nodiscard]] std::optional<genome> estimate() const {
+        if constexpr (requires { state_.estimate(); }) return state_.estimate();
+        return std::nullopt;
+    }
+
+    /// 0 if the state does not say.
+    [[nodiscard]] std::int64_t population() const {
+        if constexpr (requires { state_.population(); }) return state_.population();
+        return 0;
+    }
+
+    [[nodiscard]] asyncopt::site site([[maybe_unused]] const memo& note) const {
+        if constexpr (requires { state_.site(note); }) return state_.site(note);
+        return {};
+    }
+
+    /// A failure if the state does not show its members.
+    [[nodiscard]] score member([[maybe_unused]] int index, [[maybe_unused]] genome& x) const {
+        if constexpr (requires { state_.member(index, x); }) return state_.member(index, x);
+        return {};
+    }
+
+    [[nodiscard]] const updater_adapter& live() const { return *this; }
+
+private:
+    state state_;
+};
+
+} // namespace starling::asyncopt::detail

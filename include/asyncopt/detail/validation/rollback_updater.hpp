@@ -1,0 +1,161 @@
+#pragma once
+
+#include <asyncopt/detail/search/updater_adapter.hpp>
+#include <asyncopt/score.hpp>
+#include <asyncopt/updaters/updater.hpp>
+#include <starling/random.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+/// A breeder whose recent results can be corrected or taken back.
+///
+/// It logs every call, in chapters that each begin with a copy of the state. After a correction the log is played
+/// again from the chapter that holds it. Asks are played too, with the random numbers that they had, since updaters
+/// start their runs there; their points are dropped, so the offspring of a false claim stay, on their own values.
+template <class Domain, updater_on<Domain> Updater>
+class rollback_updater {
+    using inner = updater_adapter<Domain, Updater>;
+    using genome = typename Domain::genome_type;
+
+public:
+    using memo = typename inner::memo;
+
+    rollback_updater(const Updater& updater, const Domain& domain, const run_plan& plan)
+        : live_(std::in_place, updater, domain, plan) {}
+
+    /// Starts the log, unless the updater can retract by itself. `blank` is a genome to ask into.
+    void start_log(genome blank) {
+        scratch_ = std::move(blank);
+        if constexpr (!inner::retracts) segments_.push_back({live(), 0, {}});
+    }
+
+    [[nodiscard]] const inner& live() const { return *live_; } // NOLINT(bugprone-unchecked-optional-access)
+    [[nodiscard]] bool ready() const { return live().ready(); }
+    [[nodiscard]] auto estimate() const { return live().estimate(); }
+
+    /// The place in the log that the next call takes.
+    [[nodiscard]] std::uint64_t position() const { return position_; }
+
+    memo ask(genome& x, random_stream& random) {
+        if (logs()) log({.kind = call::ask, .random = random});
+        return state().ask(x, random);
+    }
+
+    void tell(const genome& x, score result, const memo& note, std::span<const double> constraints = {}) {
+        if (logs()) log({call::tell, false, x, note, result, {constraints.begin(), constraints.end()}});
+        state().tell(x, result, note, constraints);
+    }
+
+    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
+        if (logs()) log({call::adopt, false, x, {}, result, {constraints.begin(), constraints.end()}});
+        state().adopt(x, result, constraints);
+    }
+
+    void forget(const memo& note) {
+        if (logs()) log({.kind = call::tell, .withdrawn = true, .note = note});
+        state().forget(note);
+    }
+
+    void retract(const genome& x, score result) { state().retract(x, result); }
+
+    /// Changes the result at `place`, or takes it back if there is none. It takes effect in `catch_up`.
+    void amend(std::uint64_t place, std::optional<score> result, std::span<const double> constraints) {
+        log_segment& holder = *segment_at(place);
+        event& told = holder.events[static_cast<std::size_t>(place - holder.first)];
+        told.withdrawn = !result;
+        told.result = result.value_or(score{});
+        told.constraints.assign(constraints.begin(), constraints.end());
+        stale_from_ = std::min(stale_from_.value_or(place), place);
+    }
+
+    /// Applies the amendments, and drops what is before `oldest`, the first place that may still be amended.
+    /// `span` is about the number of calls that the log has to hold.
+    ///
+    /// A flood of lies must not make the search quadratic, so each call pays for playing eight, and when those savings
+    /// run out, amendments wait for one another.
+    void catch_up(std::uint64_t oldest, std::int64_t span) {
+        if (!logs()) return;
+        debt_ = std::max<std::int64_t>(0, debt_ - 8 * std::exchange(logged_, 0));
+        if (stale_from_ && debt_ <= 8 * span) play_from(segment_at(*stale_from_));
+        oldest = std::min(oldest, stale_from_.value_or(oldest));
+        while (segments_.size() > 1 && segments_[1].first <= oldest) segments_.pop_front();
+        if (std::ssize(segments_.back().events) >= span / 16) segments_.push_back({live(), position_, {}});
+    }
+
+private:
+    enum class call : std::uint8_t { ask, tell, adopt };
+
+    struct event {
+        call kind = call::ask;
+        bool withdrawn = false;
+        genome x{};
+        memo note{};
+        score result{};
+        std::vector<double> constraints{};
+        random_stream random{0};
+    };
+
+    struct log_segment {
+        std::optional<inner> opening; ///< optional, since a state need not be assignable
+        std::uint64_t first = 0;
+        std::vector<event> events;
+    };
+
+    using segment_iterator = typename std::deque<log_segment>::iterator;
+
+    inner& state() { return *live_; } // NOLINT(bugprone-unchecked-optional-access)
+    [[nodiscard]] bool logs() const { return !segments_.empty(); }
+
+    void log(event made) {
+        segments_.back().events.push_back(std::move(made));
+        ++position_;
+        ++logged_;
+    }
+
+    segment_iterator segment_at(std::uint64_t place) {
+        return std::prev(std::ranges::upper_bound(segments_, place, {}, &log_segment::first));
+    }
+
+    void play_from(const segment_iterator& first) {
+        live_.emplace(first->opening.value()); // NOLINT(bugprone-unchecked-optional-access)
+        for (auto next = first; next != segments_.end(); ++next) {
+            if (next != first) next->opening.emplace(live());
+            for (const event& made : next->events) play(made);
+            debt_ += std::ssize(next->events);
+        }
+        stale_from_.reset();
+    }
+
+    void play(const event& made) {
+        if (made.kind == call::ask) {
+            random_stream random = made.random;
+            if (ready()) state().ask(scratch_, random);
+        } else if (made.withdrawn) {
+            if (made.kind == call::tell) state().forget(made.note);
+        } else if (made.kind == call::tell) {
+            state().tell(made.x, made.result, made.note, made.constraints);
+        } else {
+            state().adopt(made.x, made.result, made.constraints);
+        }
+    }
+
+    std::optional<inner> live_; ///< never empty
+    std::deque<log_segment> segments_;
+    genome scratch_{};
+    std::optional<std::uint64_t> stale_from_;
+    std::uint64_t position_ = 0;
+    std::int64_t logged_ = 0; ///< since the last `catch_up`
+    std::int64_t debt_ = 0;   ///< calls played again and not yet paid for
+};
+
+} // namespace starling::asyncopt::detail
