@@ -8,8 +8,12 @@ starling_add_program(tests
   asyncopt/fitness.cpp
   asyncopt/functions/functions.cpp
   asyncopt/minimize.cpp
+  asyncopt/observation.cpp
+  asyncopt/runtime.cpp
   asyncopt/search.cpp
+  asyncopt/steering.cpp
   asyncopt/spaces/box.cpp
+  asyncopt/spaces/coding.cpp
   asyncopt/updaters/classic.cpp
   asyncopt/updaters/every_updater.cpp
   asyncopt/updaters/numerics.cpp
@@ -18,6 +22,7 @@ starling_add_program(tests
   asyncopt/journal.cpp
   asyncopt/journal_kill.cpp
   asyncopt/validators/pools.cpp
+  asyncopt/validators/retraction.cpp
   asyncopt/validators/rules.cpp
   asyncopt/trust/faults.cpp
   asyncopt/trust/outages.cpp

@@ -21,7 +21,7 @@ using asyncopt::functions::rastrigin;
 void parse_journal(const std::filesystem::path& path, const asyncopt::box& space) {
     asyncopt::detail::journal_reader reader(path);
     while (const auto row = reader.next()) {
-        if (row->x.front() != ',' && !asyncopt::detail::read_point(space, row->x).allFinite())
+        if (row->x.front() != ',' && !asyncopt::detail::point_cells(space).read(row->x).allFinite())
             throw std::runtime_error("the journal holds a point that is not finite");
     }
 }

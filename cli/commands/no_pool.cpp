@@ -29,7 +29,7 @@ exit_status work(const work_request& /*request*/) {
     lack_pool();
 }
 
-remote_engine pool_engine(const serve_request& /*request*/, const std::string& /*name*/) {
+exit_status serve_pool(const serve_request& /*request*/, const std::string& /*name*/) {
     lack_pool();
 }
 

@@ -6,10 +6,6 @@
 #include "formats/report.hpp"
 #include "process/interruption.hpp"
 
-#include <asyncopt/detail/backends/remote/coordinator.hpp>
-#include <asyncopt/detail/one_of_updaters.hpp>
-#include <asyncopt/minimize.hpp>
-#include <asyncopt/updaters.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/require.hpp>
@@ -17,21 +13,10 @@
 #include <filesystem>
 #include <iostream>
 
-template <>
-struct starling::asyncopt::detail::backend_traits<starling::cli::remote_engine> : remote_conductor {
-    static void coordinate(const cli::remote_engine& engine, text_source& source) { engine(source); }
-};
-
 namespace starling::cli {
 namespace {
 
 using asyncopt::box;
-using result = asyncopt::result<Eigen::VectorXd>;
-
-/// In the order of `updater_names`.
-using any_updater = asyncopt::detail::one_of_updaters<asyncopt::portfolio, asyncopt::cma_es, asyncopt::shade,
-                                                      asyncopt::l_shade, asyncopt::differential_evolution,
-                                                      asyncopt::particle_swarm, asyncopt::genetic_search<>>;
 
 /// Shows the first few failures as they happen.
 struct failure_notes {
@@ -44,22 +29,12 @@ struct failure_notes {
     }
 };
 
-template <class Where>
-result solve(const Where& where, const box& space, const optimize_request& request, const asyncopt::options& options) {
-    const any_updater updater{choose(updater_names(), "--updater", request.updater)};
-    failure_notes notes;
-    const std::size_t kind =
-        choose({"full-quorum", "pessimistic", "optimistic", "none"}, "--validator", request.validator);
-    if (request.validator == "none")
-        return asyncopt::detail::optimize(request.maximize, where, space, updater, asyncopt::no_validator{}, options,
-                                          notes);
-    auto rules = asyncopt::detail::rules_of(request.validation);
-    rules.kind = static_cast<asyncopt::detail::validator_kind>(kind);
-    return asyncopt::detail::optimize(request.maximize, where, space, updater, rules, options, notes);
-}
+} // namespace
 
-template <class Where>
-exit_status run_search(const Where& where, const box& space, const optimize_request& request, const std::string& name) {
+exit_status run_search(const search_call& search, const box& space, const optimize_request& request,
+                       const std::string& name) {
+    choose(asyncopt::any_updater::kinds(), "--updater", request.updater.kind);
+    choose(asyncopt::any_validator::kinds(), "--validator", request.validator.kind);
     asyncopt::options options = request.options;
     for (const std::string& start : request.starts) options.starts.emplace_back(read_point(start, space));
     options.progress = !request.quiet;
@@ -67,7 +42,7 @@ exit_status run_search(const Where& where, const box& space, const optimize_requ
 
     const interruption signals;
     options.stop = signals.token();
-    const result found = solve(where, space, request, options);
+    const search_result found = search(space, options, failure_notes{});
     if (found.samples > 0)
         std::cout << (request.json ? json_report(found, space) : text_report(found, space)) << std::flush;
     const bool outage = found.reason == asyncopt::stop_reason::outage;
@@ -87,12 +62,6 @@ exit_status run_search(const Where& where, const box& space, const optimize_requ
     return exit_status::done;
 }
 
-} // namespace
-
-std::vector<std::string> updater_names() {
-    return {"portfolio", "cma-es", "shade", "l-shade", "differential-evolution", "particle-swarm", "genetic-search"};
-}
-
 exit_status optimize(const optimize_request& request) {
     const box space = space_of(request.problem);
     const problem_request& problem = request.problem;
@@ -105,18 +74,15 @@ exit_status optimize(const optimize_request& request) {
     local.options.threads = threads_of(problem);
     local.options.timeout = problem.timeout;
     local.options.hang_after = problem.hang_after;
-    if (!problem.threads && problem.function.empty() && request.validator != "none") {
+    if (!problem.threads && problem.function.empty() && request.validator.kind != "none") {
         // A quorum needs that many workers, but nobody has said that the program can run beside itself.
-        local.options.threads = request.validation.quorum;
+        local.options.threads = request.validator.quorum;
         fitness = one_at_a_time(std::move(fitness), problem.timeout);
         if (problem.timeout && problem.timeout->count() > 0)
             local.options.timeout = *problem.timeout * (local.options.threads + 1);
     }
-    return run_search(fitness, space, local, request.name.empty() ? name_of(problem) : request.name);
-}
-
-exit_status optimize(const optimize_request& request, const remote_engine& engine, const std::string& name) {
-    return run_search(engine, space_of(request.problem), request, name);
+    return run_search(search_with(fitness, local), space, local,
+                      request.name.empty() ? name_of(problem) : request.name);
 }
 
 } // namespace starling::cli

@@ -4,15 +4,11 @@
 #include "exit_status.hpp"
 
 #include <asyncopt/options.hpp>
-#include <asyncopt/validators/optimistic.hpp>
+#include <asyncopt/runtime.hpp>
 
 #include <functional>
 #include <string>
 #include <vector>
-
-namespace starling::asyncopt::detail {
-class text_source;
-} // namespace starling::asyncopt::detail
 
 namespace starling::cli {
 
@@ -20,9 +16,8 @@ namespace starling::cli {
 struct optimize_request {
     problem_request problem;
     std::string name;
-    std::string updater = "portfolio";
-    std::string validator = "none";
-    asyncopt::optimistic validation;
+    asyncopt::any_updater updater;
+    asyncopt::any_validator validator;
     std::vector<std::string> starts;
     std::string journal;
     asyncopt::options options;
@@ -31,15 +26,27 @@ struct optimize_request {
     bool quiet = false;
 };
 
-/// Has other machines evaluate a search's jobs.
-using remote_engine = std::function<void(asyncopt::detail::text_source&)>;
+using search_result = asyncopt::result<Eigen::VectorXd>;
+using search_observer = std::function<void(const asyncopt::evaluation<Eigen::VectorXd>&)>;
 
-std::vector<std::string> updater_names();
+/// Calls `minimize` or `maximize` with a fitness, or with what stands for one.
+using search_call =
+    std::function<search_result(const asyncopt::box&, const asyncopt::options&, const search_observer&)>;
+
+/// Both must outlive the call.
+template <class Fitness>
+search_call search_with(const Fitness& fitness, const optimize_request& request) {
+    return [&](const asyncopt::box& space, const asyncopt::options& options, const search_observer& observer) {
+        return request.maximize ? maximize(fitness, space, request.updater, request.validator, options, observer)
+                                : minimize(fitness, space, request.updater, request.validator, options, observer);
+    };
+}
+
+/// Makes the call, and prints its result. `name` stands for the fitness in the journal.
+exit_status run_search(const search_call& search, const asyncopt::box& space, const optimize_request& request,
+                       const std::string& name);
 
 /// Runs on this machine's threads.
 exit_status optimize(const optimize_request& request);
-
-/// `name` stands for the fitness in the journal.
-exit_status optimize(const optimize_request& request, const remote_engine& engine, const std::string& name);
 
 } // namespace starling::cli

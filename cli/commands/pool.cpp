@@ -17,13 +17,13 @@
 
 namespace starling::cli {
 
-using asyncopt::detail::nats::folder;
+using asyncopt::pool_folder;
 
 exit_status start_broker(const pool_request& request) {
     const auto busy = [&] { return error(request.folder + ": its broker is running already"); };
     const auto lock_path = std::filesystem::path(request.folder) / "broker.lock";
     if (exists(lock_path) && !support::file_lock(lock_path, support::file_lock::manner::try_once).held()) throw busy();
-    folder::prepare(request.folder, request.listen, request.address);
+    pool_folder{request.folder}.prepare(request.listen, request.address);
     std::filesystem::current_path(request.folder);
     umask(0077);
     static_cast<void>(std::signal(SIGHUP, SIG_IGN)); // until the broker takes it as a call to read its settings again
@@ -41,13 +41,13 @@ exit_status start_broker(const pool_request& request) {
 
 exit_status enroll(const pool_request& request) {
     const std::string out = request.out.empty() ? request.worker + ".credentials" : request.out;
-    folder::enroll(request.folder, request.worker, out);
+    pool_folder{request.folder}.enroll(request.worker, out);
     support::say("wrote ", out, "; give it to that worker alone");
     return exit_status::done;
 }
 
 exit_status revoke(const pool_request& request) {
-    folder::revoke(request.folder, request.worker);
+    pool_folder{request.folder}.revoke(request.worker);
     return exit_status::done;
 }
 
@@ -67,12 +67,11 @@ exit_status work(const work_request& request) {
     return exit_status::done;
 }
 
-remote_engine pool_engine(const serve_request& request, const std::string& name) {
-    static_cast<void>(folder(request.folder)); // before a journal is begun
+exit_status serve_pool(const serve_request& request, const std::string& name) {
+    pool_folder{request.folder}.check(); // before a journal is begun
     const auto publish = [path = request.folder](const asyncopt::pool_status& status) { save_status(path, status); };
-    return [pool = asyncopt::nats_pool{request.folder, name, request.lease, request.deadline, publish}](auto& source) {
-        asyncopt::detail::backend_traits<asyncopt::nats_pool>::coordinate(pool, source);
-    };
+    const asyncopt::nats_pool pool{request.folder, name, request.lease, request.deadline, publish};
+    return run_search(search_with(pool, request.search), space_of(request.search.problem), request.search, name);
 }
 
 } // namespace starling::cli

@@ -32,6 +32,6 @@ exit_status start_broker(const pool_request& request);
 exit_status enroll(const pool_request& request);
 exit_status revoke(const pool_request& request);
 exit_status work(const work_request& request);
-remote_engine pool_engine(const serve_request& request, const std::string& name);
+exit_status serve_pool(const serve_request& request, const std::string& name);
 
 } // namespace starling::cli

@@ -59,8 +59,8 @@ asyncopt::box space_of(const problem_request& request) {
 void require_stated_rounding(const problem_request& request, const asyncopt::box& space) {
     for (Eigen::Index i = 0; const std::string& spec : request.parameters) {
         const asyncopt::parameter& p = space[i++];
-        support::require(asyncopt::detail::is_rounded(read_parameter(spec)) == asyncopt::detail::is_rounded(p),
-                         "a format rounds ", p.name, ", which the pool must know; write --param ", spec, ":.",
+        support::require(asyncopt::is_rounded(read_parameter(spec)) == asyncopt::is_rounded(p), "a format rounds ",
+                         p.name, ", which the pool must know; write --param ", spec, ":.",
                          p.decimals.value_or(p.significant_digits.value_or(0)), p.decimals ? "f" : "g",
                          " here and for 'starling serve'");
     }

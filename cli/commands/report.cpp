@@ -1,12 +1,11 @@
 #include "commands/report.hpp"
 
 #include "formats/convergence.hpp"
-#include "formats/journal_summary.hpp"
 #include "formats/outputs.hpp"
 #include "formats/report.hpp"
 #include "formats/text.hpp"
+#include <asyncopt/journal_summary.hpp>
 
-#include <asyncopt/detail/backends/remote/wire.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/require.hpp>
@@ -19,11 +18,10 @@ exit_status report(const report_request& request) {
     check_outputs({request.svg}, {request.journal});
     support::require(request.svg.empty() || extension_of(request.svg) == ".svg", request.svg,
                      ": --svg needs a name that ends in .svg");
-    const journal_summary summary = summarise_journal(request.journal);
+    const asyncopt::journal_summary summary = asyncopt::summarize_journal(request.journal);
     if (!summary.note.empty()) support::note(summary.note);
     if (!summary.contradiction.empty())
-        support::note("the best cannot be trusted, since the run ended in an error: ",
-                      asyncopt::detail::printable(summary.contradiction));
+        support::note("the best cannot be trusted, since the run ended in an error: ", summary.contradiction);
     if (!request.svg.empty()) {
         outputs files(false);
         files.open(request.svg).write(convergence_svg(summary.history, summary.evaluations));

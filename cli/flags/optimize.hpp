@@ -64,20 +64,21 @@ inline void add_search(CLI::App& app, optimize_request& request) {
     add_number<double>(app, "--max-outage", options.max_outage,
                        "Stop after waiting this many seconds for a model that is down (the run's time, 60 to 3600)");
     app.option_defaults()->group("How to search");
-    app.add_option("--updater", request.updater, "The method: " + boost::join(updater_names(), ", ") + " (portfolio)")
+    app.add_option("--updater", request.updater.kind,
+                   "The method: " + boost::join(asyncopt::any_updater::kinds(), ", ") + " (portfolio)")
         ->type_name("NAME");
     app.add_option("--start", request.starts, "A point to try first: NAME=VALUE,... or VALUE,...; may be repeated")
         ->type_name("POINT")
         ->allow_extra_args(false);
     add_number<std::uint64_t>(app, "--seed", options.seed, "With one thread it fixes the whole run (0)");
     app.option_defaults()->group("Workers that may be wrong");
-    auto* const validator = app.add_option("--validator", request.validator,
+    auto* const validator = app.add_option("--validator", request.validator.kind,
                                            "What to check: none, optimistic, pessimistic or full-quorum (none)")
                                 ->type_name("NAME");
-    add_number<int>(app, "--quorum", request.validation.quorum, "Workers that must agree (2)")->needs(validator);
-    add_number<double>(app, "--tolerance", request.validation.tolerance, "How far they may differ, as a share (1e-10)")
+    add_number<int>(app, "--quorum", request.validator.quorum, "Workers that must agree (2)")->needs(validator);
+    add_number<double>(app, "--tolerance", request.validator.tolerance, "How far they may differ, as a share (1e-10)")
         ->needs(validator);
-    add_number<double>(app, "--absolute-tolerance", request.validation.absolute_tolerance, "And beyond that (0)")
+    add_number<double>(app, "--absolute-tolerance", request.validator.absolute_tolerance, "And beyond that (0)")
         ->needs(validator);
     app.option_defaults()->group("Output");
     add_file(app, "--journal", request.journal, "Record the run in this CSV file, and go on from what it holds");

@@ -13,11 +13,11 @@
 
 namespace starling::cli {
 
+using asyncopt::decimal_exponent;
+using asyncopt::is_rounded;
 using asyncopt::parameter;
-using asyncopt::detail::decimal_exponent;
-using asyncopt::detail::is_rounded;
-using asyncopt::detail::round_digits;
-using asyncopt::detail::value_range;
+using asyncopt::round_digits;
+using asyncopt::value_range;
 
 std::optional<number_format> number_format::read(std::string_view text) {
     if (text.empty() || std::string_view("feEgGd").find(text.back()) == std::string_view::npos) return std::nullopt;

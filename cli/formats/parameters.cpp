@@ -55,7 +55,7 @@ asyncopt::parameter read_parameter(std::string_view spec) {
     auto parameter = asyncopt::parameter::real(sides[0], lower, read_number<double>(what, fields[1]));
     for (std::size_t i = 2; i < fields.size(); ++i) {
         if (const auto format = number_format::read(fields[i])) {
-            require(!asyncopt::detail::is_rounded(parameter), what, ": it has two formats; leave one out");
+            require(!asyncopt::is_rounded(parameter), what, ": it has two formats; leave one out");
             parameter = format->applied_to(parameter);
             continue;
         }
@@ -63,7 +63,7 @@ asyncopt::parameter read_parameter(std::string_view spec) {
                 "' is not log, int or a format such as .3f");
         (fields[i] == "log" ? parameter.log_scale : parameter.whole) = true;
     }
-    require(!parameter.whole || !asyncopt::detail::is_rounded(parameter), what, ": give int or a format, not both");
+    require(!parameter.whole || !asyncopt::is_rounded(parameter), what, ": give int or a format, not both");
     return parameter;
 }
 
@@ -87,7 +87,7 @@ Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space) {
         x[i] = given.contains(i) ? given[i] : space[i].lower;
         require(x[i] >= space[i].lower && x[i] <= space[i].upper, what, ": ", x[i], " is outside its bounds, ",
                 space[i].lower, " to ", space[i].upper);
-        x[i] = asyncopt::detail::round_within(space[i], x[i]);
+        x[i] = asyncopt::round_within(space[i], x[i]);
     }
     return x;
 }

@@ -44,7 +44,7 @@ std::string one_line(std::string_view text) {
     return text.size() > 200 && line.size() == 200 ? concat(line, "...") : line;
 }
 
-bool is_box(const journal_summary& summary) {
+bool is_box(const asyncopt::journal_summary& summary) {
     return summary.problem.contains("space") && summary.problem.at("space").starts_with("box ");
 }
 
@@ -106,7 +106,7 @@ std::string json_report(const asyncopt::result<Eigen::VectorXd>& result, const a
     return report.dump() + "\n";
 }
 
-std::string text_report(const journal_summary& summary) {
+std::string text_report(const asyncopt::journal_summary& summary) {
     report_rows rows;
     for (const auto& [key, label] : {std::pair{"name", "problem"}, std::pair{"goal", "goal"}}) {
         const auto found = summary.problem.find(key);
@@ -134,7 +134,7 @@ std::string text_report(const journal_summary& summary) {
     return aligned(rows);
 }
 
-std::string json_report(const journal_summary& summary) {
+std::string json_report(const asyncopt::journal_summary& summary) {
     using json = nlohmann::ordered_json;
     json report{{"x", nullptr},
                 {"value", nullptr},

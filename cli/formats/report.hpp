@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/journal_summary.hpp"
+#include <asyncopt/journal_summary.hpp>
 
 #include <asyncopt/result.hpp>
 #include <asyncopt/spaces/box.hpp>
@@ -17,7 +17,7 @@ std::string text_report(const asyncopt::result<Eigen::VectorXd>& result, const a
 /// The same as one line of JSON.
 std::string json_report(const asyncopt::result<Eigen::VectorXd>& result, const asyncopt::box& space);
 
-std::string text_report(const journal_summary& summary);
-std::string json_report(const journal_summary& summary);
+std::string text_report(const asyncopt::journal_summary& summary);
+std::string json_report(const asyncopt::journal_summary& summary);
 
 } // namespace starling::cli

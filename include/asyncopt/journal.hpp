@@ -69,7 +69,7 @@ public:
 
     /// Does nothing for a point that was suggested before the run was resumed.
     void suggest(const genome_type& x) {
-        if (writer_ && inside_.was_suggested(cells_of(x))) return;
+        if (writer_ && replayer_.was_suggested(cells_of(x))) return;
         live().suggest(x);
         if (!writer_) return;
         add({.event = entry::suggest, .x = cells_});
@@ -99,12 +99,12 @@ public:
 
     receipt tell(std::uint64_t id, const outcome& result, worker_id worker = anonymous) {
         if (!writer_) return live().tell(id, result, worker);
-        auto open = inside_.find(id);
-        const std::int64_t counted = inside_.counted();
-        const receipt answer = open ? live().tell(id, result, worker) : inside_.tell_late(id, result, worker, open);
+        auto open = replayer_.find(id);
+        const std::int64_t counted = replayer_.counted();
+        const receipt answer = open ? live().tell(id, result, worker) : replayer_.tell_late(id, result, worker, open);
         const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
         const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
-        const entry accepted = inside_.counted() > counted ? entry::tell : entry::extra;
+        const entry accepted = replayer_.counted() > counted ? entry::tell : entry::extra;
         add({.event = answer == receipt::accepted ? accepted : entry::ignored,
              .job = id,
              .checks = open ? open->checks : std::nullopt,
@@ -128,7 +128,7 @@ public:
     }
 
 private:
-    template <class, class>
+    template <class>
     friend class detail::run_controller;
 
     using entry = detail::entry;
@@ -137,14 +137,14 @@ private:
     /// `history`, unless null, gets the recorded improvements.
     journal(const journal_file& file, const Space& space, const Updater& updater, const Validator& validator,
             const search_options& options, std::vector<improvement>* history)
-        : search_(std::in_place, space, updater, validator, options), inside_(live()) {
+        : search_(std::in_place, space, updater, validator, options), replayer_(live()) {
         if (file.path.empty()) return;
         const auto problem =
             detail::problem_notes(file.name, detail::describe(space), options, !std::same_as<Validator, no_validator>);
         std::string limits = detail::limits_note(options);
         detail::journal_writer& writer = writer_.emplace(file.path);
-        no_point_ = detail::no_point(space);
-        writer.add_header(detail::point_columns(space));
+        no_point_ = replayer_.cells().blank();
+        writer.add_header(replayer_.cells().header());
         add_format();
         for (const std::string& note : problem) add_note(entry::problem, note);
         add_note(entry::limits, limits);
@@ -185,7 +185,7 @@ private:
         detail::job_durations durations;
         while (const auto row = reader.next()) {
             reader.at_line([&] {
-                inside_.play(*row, reader.version());
+                replayer_.play(*row, reader.version());
                 durations.add(*row);
                 if (row->event == entry::limits) limits = row->text();
                 if (row->event != entry::best) return;
@@ -196,24 +196,24 @@ private:
             });
             earlier_seconds_ = row->seconds;
         }
-        inside_.catch_up();
+        replayer_.catch_up();
         slowest_ = durations.longest();
-        recorded_refunds_ = inside_.recorded_refunds();
+        recorded_refunds_ = replayer_.recorded_refunds();
         recorded_noise_ = search().noisy();
         if (!reader.torn_note().empty()) notes_.push_back(reader.torn_note());
-        if (inside_.adopted() == 0) return;
-        notes_.push_back(support::concat(file.path.string(),
-                                         ": it was written with another updater, validator, release or processor, so ",
-                                         inside_.adopted(), " results were adopted instead of replayed; none is lost"));
+        if (replayer_.adopted() == 0) return;
+        notes_.push_back(support::concat(
+            file.path.string(), ": it was written with another updater, validator, release or processor, so ",
+            replayer_.adopted(), " results were adopted instead of replayed; none is lost"));
     }
 
     void start_sitting(const search_options& options, const std::string& recorded_limits) {
-        const std::vector<std::uint64_t> ids = inside_.start_sitting(detail::journal_version);
+        const std::vector<std::uint64_t> ids = replayer_.start_sitting(detail::journal_version);
         unfinished_.assign(ids.begin(), ids.end());
         add({.event = entry::start});
         const std::string limits = detail::limits_note(options);
         if (limits != recorded_limits) {
-            inside_.set_limits(options);
+            replayer_.set_limits(options);
             add_note(entry::limits, limits);
         }
         add_changes();
@@ -222,10 +222,10 @@ private:
     /// A job that was in flight when the run stopped.
     std::optional<job_type> repeat(worker_id worker) {
         while (!unfinished_.empty() && !search().record_of(worker).shut_out) {
-            auto open = inside_.find(unfinished_.front());
+            auto open = replayer_.find(unfinished_.front());
             unfinished_.pop_front();
             if (!open) continue;
-            if (inside_.can_repeat(*open, worker)) {
+            if (replayer_.can_repeat(*open, worker)) {
                 record(entry::again, open->job, worker);
                 return std::move(open->job);
             }
@@ -235,14 +235,14 @@ private:
     }
 
     const std::string& cells_of(const genome_type& x) {
-        detail::write_point(inside_.space(), x, cells_);
+        replayer_.cells().write(x, cells_);
         return cells_;
     }
 
     void record(entry event, const job_type& job, worker_id worker) {
         add({.event = event,
              .job = job.id,
-             .checks = inside_.checks(job.id),
+             .checks = replayer_.checks(job.id),
              .worker = worker,
              .note = detail::purpose_notes.at(static_cast<std::size_t>(job.purpose)),
              .x = cells_of(job.x)});
@@ -261,7 +261,8 @@ private:
 
     /// What a reader could not tell from the results without replaying them.
     void add_changes() {
-        if (const auto refunds = inside_.refunded() - std::exchange(recorded_refunds_, inside_.refunded()); refunds > 0)
+        if (const auto refunds = replayer_.refunded() - std::exchange(recorded_refunds_, replayer_.refunded());
+            refunds > 0)
             add({.event = entry::excused, .value = static_cast<double>(refunds)});
         if (std::exchange(recorded_noise_, search().noisy()) != search().noisy()) add({.event = entry::noise});
         if (search().reason() == stop_reason::inconsistent && !std::exchange(recorded_contradiction_, true))
@@ -276,7 +277,7 @@ private:
     }
 
     std::optional<search_type> search_; ///< never empty
-    detail::replayer<search_type> inside_;
+    detail::replayer<search_type> replayer_;
     std::optional<detail::journal_writer> writer_;
     std::deque<std::uint64_t> unfinished_;
     std::vector<std::string> notes_;

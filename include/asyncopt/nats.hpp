@@ -4,3 +4,4 @@
 
 #include <asyncopt/executors/nats_pool.hpp>
 #include <asyncopt/executors/nats_worker.hpp>
+#include <asyncopt/executors/pool_folder.hpp>

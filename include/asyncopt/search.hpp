@@ -33,7 +33,7 @@ namespace starling::asyncopt {
 namespace detail {
 template <class Search>
 class replayer;
-template <class Journal, class Observer>
+template <class Request>
 class run_controller;
 } // namespace detail
 
@@ -50,7 +50,7 @@ class search {
     using selection = detail::job_selection<state_type>;
     using intake = detail::result_intake<state_type>;
     static constexpr bool validated = state_type::validated;
-    static_assert(detail::explain_updater<Updater, typename detail::coding<Space>::domain_type>());
+    static_assert(detail::explain_updater<Updater, detail::domain_of<Space>>());
 
 public:
     using space_type = Space;
@@ -194,7 +194,7 @@ public:
 
 private:
     friend class detail::replayer<search>;
-    template <class, class>
+    template <class>
     friend class detail::run_controller;
 
     [[nodiscard]] const auto& board() const { return state_.proposer.board(); }

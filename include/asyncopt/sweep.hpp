@@ -42,8 +42,8 @@ public:
     sweep(Fitness fitness, const Space& space, const Cellular& cells, sweep_options options = {})
         : grid_(std::move(fitness), space, cells), options_(std::move(options)) {
         support::require_at_least(call, "max_evaluations", options_.max_evaluations, 0);
-        support::require(!std::isnan(options_.target.value_or(0)), call,
-                         ": target = nan can never be met; give a number or leave it unset");
+        support::require_setting(!std::isnan(options_.target.value_or(0)), call, "target", "nan",
+                                 " can never be met; give a number or leave it unset");
         support::require_at_least(call, "max_initial_failures", options_.max_initial_failures, 0);
         if (options_.max_initial_failures == 0)
             options_.max_initial_failures = std::max<std::int64_t>(1000, 10 * std::int64_t{grid_.rules().living()});

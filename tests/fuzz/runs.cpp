@@ -4,12 +4,12 @@
 
 #include "formats/command_words.hpp"
 #include "formats/convergence.hpp"
-#include "formats/journal_summary.hpp"
 #include "formats/number_format.hpp"
 #include "formats/parameters.hpp"
 #include "formats/program_output.hpp"
 #include "formats/report.hpp"
 #include "formats/text_template.hpp"
+#include <asyncopt/journal_summary.hpp>
 
 #include <asyncopt/detail/backends/boinc/unit.hpp>
 #include <asyncopt/detail/backends/nats/credentials.hpp>
@@ -79,7 +79,7 @@ void tell_results(std::string_view text) {
 
 void journal(std::string_view bytes) {
     const std::filesystem::path path = stored("run.csv", with_checksums(bytes));
-    const cli::journal_summary summary = cli::summarise_journal(path);
+    const starling::asyncopt::journal_summary summary = starling::asyncopt::summarize_journal(path);
     expect(!cli::text_report(summary).empty() && !cli::json_report(summary).empty());
     cli::convergence_text(summary.history, summary.evaluations);
     cli::convergence_svg(summary.history, summary.evaluations);

@@ -14,7 +14,7 @@ file(REMOVE_RECURSE ${WORK})
 set(prefix ${WORK}/usr)
 if(WAY STREQUAL fetch_content)
   # A repository of the files as they are now, committed or not.
-  file(COPY ${SOURCE}/CMakeLists.txt ${SOURCE}/cmake ${SOURCE}/include DESTINATION ${WORK}/repository)
+  file(COPY ${SOURCE}/CMakeLists.txt ${SOURCE}/cmake ${SOURCE}/include ${SOURCE}/src DESTINATION ${WORK}/repository)
   set(git git -C ${WORK}/repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false)
   run(${git} init --quiet --initial-branch main)
   run(${git} add --all)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/backends/boinc/generator.hpp>
-#include <asyncopt/detail/backends/remote/coordinator.hpp>
+#include <asyncopt/detail/backends/remote/remote_backend.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
 #include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/minimize.hpp>

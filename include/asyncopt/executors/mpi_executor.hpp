@@ -4,6 +4,7 @@
 #include <asyncopt/detail/backends/mpi/summary.hpp>
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
+#include <asyncopt/detail/run/backend_traits.hpp>
 #include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/executors/job_source.hpp>
 #include <asyncopt/executors/thread_executor.hpp>
@@ -66,9 +67,9 @@ struct held_fitness {
 template <std::copy_constructible Factory>
 struct backend_traits<rank_fitness<Factory>> {
     template <class Request>
-    static auto run(const rank_fitness<Factory>& given, const Request& task, const options& settings) {
+    static auto run(const rank_fitness<Factory>& given, const Request& request, const options& settings) {
         const crew team(given.communicator, given.group_size);
-        team.ranks().together([&] { check(task.call, settings); });
+        team.ranks().together([&] { check(request.call, settings); });
         std::optional<held_fitness<decltype(given.factory(MPI_COMM_SELF))>> held;
         const auto fitness_of = [&](MPI_Comm group) -> auto& { return held.emplace(given.factory, group).fitness; };
         std::optional<result<typename Request::genome>> found;
@@ -77,20 +78,23 @@ struct backend_traits<rank_fitness<Factory>> {
         watchdog guard({}, given.group_size == 1 ? hang_floor(settings.timeout, settings.hang_after) : std::nullopt);
         std::mutex making;
         const auto make = [&](worker_id worker, MPI_Comm group) {
-            return text_fitness(fitness_of(group), *task.space, {&guard, settings.timeout, &own_alarms}, worker, making,
-                                disclosure::whole);
+            return text_fitness(fitness_of(group), *request.space, {&guard, settings.timeout, &own_alarms}, worker,
+                                making, disclosure::whole);
         };
         const auto lead = [&](dispatcher& desk) {
-            found = task.run(settings, [&](auto& source, support::alarm_clock& alarms) {
-                if (team.ranks().size() == 1)
-                    return run_on_threads(source, fitness_of(MPI_COMM_SELF), settings, 1, alarms);
-                source_as_text as_text(source);
+            run_controller<Request> controller(request, settings);
+            if (team.ranks().size() == 1) {
+                evaluate_on_threads(controller, controller,
+                                    factory_of<typename Request::genome>(fitness_of(MPI_COMM_SELF)), 1);
+            } else {
+                source_as_text as_text(controller);
                 desk.drive(as_text);
-            });
-            return write_summary(*task.space, *found);
+            }
+            found = controller.finish();
+            return write_summary(*request.space, *found);
         };
-        const std::string summary = team.run(lead, describe(*task.space), make, &guard);
-        return found ? std::move(*found) : read_summary(*task.space, summary);
+        const std::string summary = team.run(lead, describe(*request.space), make, &guard);
+        return found ? std::move(*found) : read_summary(*request.space, summary);
     }
 };
 

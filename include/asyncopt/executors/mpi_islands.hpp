@@ -3,6 +3,7 @@
 #include <asyncopt/detail/backends/mpi/island.hpp>
 #include <asyncopt/detail/backends/mpi/summary.hpp>
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
+#include <asyncopt/detail/run/backend_traits.hpp>
 #include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/detail/search/search_notes.hpp>
@@ -111,9 +112,9 @@ result<Genome> merged(const std::vector<std::optional<result<Genome>>>& results,
 template <class Fitness>
 struct backend_traits<island_fitness<Fitness>> {
     template <class Request>
-    static auto run(const island_fitness<Fitness>& given, const Request& task, const options& settings) {
+    static auto run(const island_fitness<Fitness>& given, const Request& request, const options& settings) {
         const mpi::communicator ranks("asyncopt::on_islands", given.communicator);
-        const std::string space = describe(*task.space);
+        const std::string space = describe(*request.space);
         std::string first = space;
         ranks.broadcast(first, 0);
         ranks.together([&] {
@@ -128,23 +129,24 @@ struct backend_traits<island_fitness<Fitness>> {
         try {
             const options own = share_of(settings, ranks, port.stop().get_token());
             require_at_least("asyncopt::on_islands", "interval", given.interval, 0);
-            auto found = task.run(own, [&](auto& source, support::alarm_clock& alarms) {
-                island_source island(source, port, given.neighbors(ranks),
-                                     given.interval > 0 ? given.interval
-                                                        : std::max<std::int64_t>(20, own.max_evaluations / 20));
-                run_on_threads(island, *given.fitness, own, own.threads, alarms);
-                if (!source.search().best() || source.search().noisy()) return;
+            run_controller<Request> source(request, own);
+            island_source island(source, port, given.neighbors(ranks),
+                                 given.interval > 0 ? given.interval
+                                                    : std::max<std::int64_t>(20, own.max_evaluations / 20));
+            evaluate_on_threads(island, source, factory_of<typename Request::genome>(*given.fitness), own.threads);
+            if (source.search().best() && !source.search().noisy()) {
                 const auto [job, tolerance] = source.best_as_job();
-                repeat = concat(tolerance, " ", write_job(*task.space, job));
-            });
+                repeat = concat(tolerance, " ", write_job(*request.space, job));
+            }
+            auto found = source.finish();
             const bool ends_all = found.reason == stop_reason::target || found.reason == stop_reason::requested;
-            last_word = concat(ends_all ? "s " : "d ", write_summary(*task.space, found));
+            last_word = concat(ends_all ? "s " : "d ", write_summary(*request.space, found));
             history = std::move(found.history);
         } catch (...) {
             last_word = concat("x ", mpi::describe(std::current_exception()));
         }
-        const auto results = read_results(*task.space, port.close(last_word));
-        const double sign = task.maximize ? -1 : 1;
+        const auto results = read_results(*request.space, port.close(last_word));
+        const double sign = request.maximize ? -1 : 1;
         const std::vector<int> order = ranking(results, sign);
         auto all = merged(results, order.empty() ? ranks.rank() : order.front());
         all.history = std::move(history);
@@ -161,7 +163,8 @@ struct backend_traits<island_fitness<Fitness>> {
         ranks.together([&] {
             std::mutex making;
             if (ranks.rank() == order[1])
-                answer = text_fitness(*given.fitness, *task.space, {}, 0, making, disclosure::whole)(job).value_or("");
+                answer =
+                    text_fitness(*given.fitness, *request.space, {}, 0, making, disclosure::whole)(job).value_or("");
         });
         ranks.broadcast(answer, order[1]);
         const outcome again = read_outcome(answer);
@@ -173,7 +176,7 @@ struct backend_traits<island_fitness<Fitness>> {
         }
         search_notes notes(sign);
         notes.name_workers([](worker_id rank) { return concat("rank ", rank); });
-        throw fitness_error(concat(task.call, ": ", notes.compare(show_point(*task.space, all.x), claimed, seen),
+        throw fitness_error(concat(request.call, ": ", notes.compare(show_point(*request.space, all.x), claimed, seen),
                                    ". They do not run the same model on the same data"));
     }
 

@@ -93,7 +93,7 @@ public:
         for (Eigen::Index i = 0; i < dimension(); ++i) {
             const parameter& p = (*this)[i];
             check_bounds(p, label(i));
-            if (detail::is_rounded(p)) check_rounding(p, label(i));
+            if (is_rounded(p)) check_rounding(p, label(i));
             support::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
                              p.name, "'; rename one");
         }
@@ -121,7 +121,7 @@ public:
                              " is outside its bounds, ", p.lower, " to ", p.upper);
             support::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
                              " is not a whole number");
-            if (x[i] != detail::round_digits(p, x[i])) {
+            if (x[i] != round_digits(p, x[i])) {
                 support::refuse("asyncopt::box: x", label(i), " = ", x[i], " has more than ", detail::rounding_text(p));
             }
         }
@@ -142,6 +142,18 @@ public:
         check(x);
         std::string text;
         for (const double entry : x) text += support::concat(text.empty() ? "" : " ", entry);
+        return text;
+    }
+
+    /// The parameters, as `--param` gives them.
+    [[nodiscard]] std::string describe() const {
+        std::string text = "box";
+        for (const parameter& p : parameters_) {
+            text += support::concat(" ", p.name, p.name.empty() ? "" : "=", p.lower, ":", p.upper,
+                                    p.log_scale ? ":log" : "", p.whole ? ":int" : "");
+            if (p.decimals) text += support::concat(":.", *p.decimals, "f");
+            if (p.significant_digits) text += support::concat(":.", *p.significant_digits, "g");
+        }
         return text;
     }
 
@@ -194,7 +206,7 @@ private:
         support::require_between("asyncopt::box", "decimals" + label, p.decimals.value_or(0), 0, detail::most_digits);
         support::require_between("asyncopt::box", "significant_digits" + label, p.significant_digits.value_or(1), 1,
                                  detail::most_digits);
-        const auto [lowest, highest] = detail::value_range(p);
+        const auto [lowest, highest] = value_range(p);
         support::require(p.lower <= lowest && lowest <= highest && highest <= p.upper, "asyncopt::box: parameter",
                          label, " has no value with ", detail::rounding_text(p), " from ", p.lower, " to ", p.upper,
                          "; allow more digits");

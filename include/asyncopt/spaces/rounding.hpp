@@ -10,10 +10,9 @@
 #include <utility>
 
 // The values of a parameter that has `decimals` or `significant_digits`: the doubles that its text reads back as.
-namespace starling::asyncopt::detail {
+namespace starling::asyncopt {
 
-inline constexpr int most_digits = 40;
-
+/// Whether it has `decimals` or `significant_digits`.
 inline bool is_rounded(const parameter& p) {
     return p.decimals || p.significant_digits;
 }
@@ -24,10 +23,16 @@ inline int decimal_exponent(double value) {
     return support::parse_number<int>(std::string_view(text).substr(text.find('e') + 1)).value_or(0);
 }
 
+namespace detail {
+
+inline constexpr int most_digits = 40;
+
 /// The distance between a rounded parameter's values near `value`.
 inline double spacing(const parameter& p, double value) {
     return std::pow(10.0, p.decimals ? -*p.decimals : decimal_exponent(value) + 1 - p.significant_digits.value_or(0));
 }
+
+} // namespace detail
 
 /// As printf rounds, whatever the bounds. Scaling by a power of ten would add an error of its own.
 inline double round_digits(const parameter& p, double value) {
@@ -39,6 +44,8 @@ inline double round_digits(const parameter& p, double value) {
     return support::parse_number<double>(text).value_or(value) + 0.0; // + 0.0 turns -0 into 0
 }
 
+namespace detail {
+
 /// The first rounded value from `bound` on, upwards for a `direction` of 1 and downwards for -1.
 inline double round_inward(const parameter& p, double bound, double direction) {
     const double nearest = round_digits(p, bound);
@@ -49,17 +56,21 @@ inline double round_inward(const parameter& p, double bound, double direction) {
     return value;
 }
 
+} // namespace detail
+
 /// The lowest and the highest value. The first is above the second if the bounds hold no rounded value.
 inline std::pair<double, double> value_range(const parameter& p) {
-    return {round_inward(p, p.lower, 1), round_inward(p, p.upper, -1)};
+    return {detail::round_inward(p, p.lower, 1), detail::round_inward(p, p.upper, -1)};
 }
 
 /// The nearest rounded value within the bounds, for a `value` that is within them.
 inline double round_within(const parameter& p, double value) {
     value = round_digits(p, value);
-    if (value < p.lower) return round_inward(p, p.lower, 1);
-    return value > p.upper ? round_inward(p, p.upper, -1) : value;
+    if (value < p.lower) return detail::round_inward(p, p.lower, 1);
+    return value > p.upper ? detail::round_inward(p, p.upper, -1) : value;
 }
+
+namespace detail {
 
 /// Such as "3 decimals".
 inline std::string rounding_text(const parameter& p) {
@@ -67,4 +78,6 @@ inline std::string rounding_text(const parameter& p) {
     return support::concat(count, p.decimals ? " decimal" : " significant digit", count == 1 ? "" : "s");
 }
 
-} // namespace starling::asyncopt::detail
+} // namespace detail
+
+} // namespace starling::asyncopt

@@ -30,9 +30,9 @@ struct l_shade {
     [[nodiscard]] auto start(const region& domain, const run_plan& plan) const {
         constexpr std::string_view call = "asyncopt::l_shade";
         support::require_at_least(call, "budget", budget, 0);
-        const std::int64_t horizon = detail::planned_budget(budget, plan, 10'000 * domain.dimension());
-        const std::int64_t size = population != 0 ? population : detail::shade_population(domain.dimension(), horizon);
-        return detail::shade_state(domain, detail::checked_population(call, size, 4, domain), 4, horizon);
+        const std::int64_t planned = detail::planned_budget(budget, plan, 10'000 * domain.dimension());
+        const std::int64_t size = population != 0 ? population : detail::shade_population(domain.dimension(), planned);
+        return detail::shade_state(domain, detail::checked_population(call, size, 4, domain), 4, planned);
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include <asyncopt/detail/methods/common/population.hpp>
 #include <asyncopt/detail/search/updater_adapter.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
@@ -20,7 +21,7 @@ namespace detail {
 
 template <class Domain, updater_on<Domain> Updater>
 class barrier_state {
-    using inner = updater_adapter<Domain, Updater>;
+    using inner = adapter_for<Domain, Updater>;
     using genome = typename Domain::genome_type;
 
 public:
@@ -38,7 +39,7 @@ public:
     [[nodiscard]] bool ready() const { return asked_ < end_ && inner_.ready(); }
     memo ask(genome& x, random_stream& random) { return {asked_++, inner_.ask(x, random)}; }
 
-    void tell(const genome& x, score result, const memo& job) {
+    void tell(const genome& x, const observation& result, const memo& job) {
         held_.push_back({x, result, job});
         close_one();
     }
@@ -54,14 +55,25 @@ public:
 
     [[nodiscard]] asyncopt::site site(const memo& job) const { return inner_.site(job.inner_memo); }
     [[nodiscard]] score member(int index, genome& x) const { return inner_.member(index, x); }
-    void adopt(const genome& x, score result) { inner_.adopt(x, result); }
+    void adopt(const genome& x, const observation& result) { inner_.adopt(x, result); }
+
+    [[nodiscard]] bool retracts() const { return inner_.retracts(); }
+
+    /// A result that still waits at the barrier is never told.
+    void retract(const genome& x, const observation& result, const memo* job) {
+        if (job == nullptr) return inner_.retract(x, result, nullptr);
+        if (std::erase_if(held_, [&](const held_result& held) { return held.job.serial == job->serial; }) > 0)
+            return inner_.forget(job->inner_memo);
+        inner_.retract(x, result, &job->inner_memo);
+    }
+
     [[nodiscard]] auto estimate() const { return inner_.estimate(); }
     [[nodiscard]] std::int64_t population() const { return fixed_size_ > 0 ? fixed_size_ : inner_.population(); }
 
 private:
     struct held_result {
         genome x;
-        score result;
+        observation result;
         memo job;
     };
 
@@ -96,7 +108,8 @@ struct synchronous {
         requires detail::updater_on<Updater, Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
         support::require_between("asyncopt::synchronous", "generation", generation, 0, detail::max_population);
-        return detail::barrier_state<Domain, Updater>({updater, domain, plan}, generation);
+        return detail::barrier_state<Domain, Updater>(detail::adapter_for<Domain, Updater>(updater.start(domain, plan)),
+                                                      generation);
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/search/coded_space.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/random.hpp>
@@ -53,8 +54,9 @@ concept updater_on = std::copy_constructible<state_of<Updater, Domain>> &&
 } // namespace detail
 
 /// Settings whose `start(domain, plan)` gives a copyable state with `ask(x, random)` and `tell(x, score[, memo])`.
-/// The domain is a `region` for a box, and otherwise the space itself. docs/asyncopt/extending.md has the table.
+/// `tell` may take an `observation` in the place of the score. The domain is that of the space's `coding`: a `region`
+/// for a box, and by default the space itself. docs/asyncopt/extending.md has the table.
 template <class Updater, class Space>
-concept updater_for = search_space<Space> && detail::updater_on<Updater, typename detail::coding<Space>::domain_type>;
+concept updater_for = search_space<Space> && detail::updater_on<Updater, detail::domain_of<Space>>;
 
 } // namespace starling::asyncopt

@@ -77,4 +77,12 @@ inline std::vector<std::string_view> words(std::string_view text, std::string_vi
     return found;
 }
 
+/// Text from a file or another machine, made safe for a terminal.
+inline std::string printable(std::string text) {
+    for (char& c : text) {
+        if ((static_cast<unsigned char>(c) < 0x20 && c != '\n' && c != '\t') || c == 0x7f) c = '?';
+    }
+    return text;
+}
+
 } // namespace starling::support

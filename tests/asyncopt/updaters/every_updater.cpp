@@ -77,10 +77,10 @@ TEMPLATE_LIST_TEST_CASE("an updater's run follows from its seed, and a copy carr
 }
 
 TEMPLATE_LIST_TEST_CASE("an earlier copy of an updater can be told later results", "", all_updaters) {
-    using breeder = asyncopt::detail::updater_adapter<asyncopt::region, TestType>;
-    const asyncopt::detail::coding<box> coding(box(3, -5, 5));
+    using breeder = asyncopt::detail::adapter_for<asyncopt::region, TestType>;
+    const asyncopt::detail::coded_space<box> coding(box(3, -5, 5));
     starling::random_stream random(1);
-    breeder live(TestType{}, coding.domain(), {.budget = 2000});
+    breeder live(TestType{}.start(coding.domain(), {.budget = 2000}));
     breeder restored = live;
     double lowest = 1e9;
     const auto step = [&](breeder& updater) {

@@ -36,6 +36,7 @@ class replayer {
     using intake = typename Search::intake;
 
 public:
+    /// `search` keeps its address, though it may be made anew there.
     explicit replayer(Search& search) : search_(&search) {}
 
     struct open_job {
@@ -43,7 +44,7 @@ public:
         std::optional<std::uint64_t> checks;
     };
 
-    [[nodiscard]] const auto& space() const { return search_->space(); }
+    [[nodiscard]] const auto& cells() const { return cells_; }
 
     /// The results that have been counted, those that were excused later included.
     [[nodiscard]] std::int64_t counted() const { return search_->evaluations() + refunded(); }
@@ -79,7 +80,7 @@ public:
     receipt tell_late(std::uint64_t id, const outcome& result, worker_id worker, std::optional<open_job>& told) {
         if (!strays_.contains(id) || state().banned(worker)) return search_->tell(id, result, worker);
         const stray sent = std::move(strays_.extract(id).mapped());
-        told = {{.id = id, .x = read_point(space(), sent.cells)}, sent.checks};
+        told = {{.id = id, .x = cells_.read(sent.cells)}, sent.checks};
         adopt(*told, result, worker);
         return receipt::accepted;
     }
@@ -88,7 +89,7 @@ public:
     [[nodiscard]] std::int64_t adopted() const { return adopted_; }
 
     /// Whether an earlier sitting has been given this point.
-    [[nodiscard]] bool was_suggested(const std::string& cells) const { return suggested_.contains(cells); }
+    [[nodiscard]] bool was_suggested(const std::string& point) const { return suggested_.contains(point); }
 
     /// A search that wrote version 1 made no repeats or probes, and held no failure back.
     void play(const journal_row& row, int version) {
@@ -127,13 +128,13 @@ public:
             proposer.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
         } else if (proposer.board().record() < judged) {
             proposer.board().withdraw();
-            proposer.credit(proposer.foreign(best->x), judged, {}, {});
+            proposer.credit(proposer.foreign(best->x), judged, {});
         }
     }
 
     /// Gives the jobs that are in flight, which from now on belong to no worker.
     std::vector<std::uint64_t> start_sitting(int version) {
-        for (const std::string& cells : std::exchange(unanswered_, {})) search_->suggest(read_point(space(), cells));
+        for (const std::string& point : std::exchange(unanswered_, {})) search_->suggest(cells_.read(point));
         catch_up();
         state().next_id = std::max(state().next_id, next_id_);
         // Without a pool's promise, nobody has said which of the open jobs are lost.
@@ -172,7 +173,7 @@ private:
             const auto job = version > 1
                                  ? search_->ask(row.worker)
                                  : search_->send(selection::choose_ordinary(state(), row.worker, false), row.worker);
-            in_step_ = job.id == id && checks(id) == row.checks && is_point(space(), job.x, row.x) &&
+            in_step_ = job.id == id && checks(id) == row.checks && cells_.match(job.x, row.x) &&
                        row.note == purpose_notes.at(static_cast<std::size_t>(job.purpose));
             if (!in_step_ && job.id >= first_new) search_->abandon(job.id);
         }
@@ -201,7 +202,7 @@ private:
         }
         adopted_ += in_step_ ? 0 : 1;
         unanswered_.erase(std::string(row.x));
-        adopt({{.id = id, .x = read_point(space(), row.x)}, row.checks}, result, row.worker);
+        adopt({{.id = id, .x = cells_.read(row.x)}, row.checks}, result, row.worker);
     }
 
     /// It was outside the budget, so there is nothing to adopt.
@@ -227,22 +228,23 @@ private:
         if (!find(id) || state().banned(row.worker)) search_->tell(id, row.result(), row.worker);
     }
 
-    void suggest(std::string_view cells) {
-        suggested_.emplace(cells);
+    void suggest(std::string_view point) {
+        suggested_.emplace(point);
         if (in_step_) {
-            search_->suggest(read_point(space(), cells));
+            search_->suggest(cells_.read(point));
         } else {
-            unanswered_.emplace(cells);
+            unanswered_.emplace(point);
         }
     }
 
     /// Adopted results can neither rebuild a noisy search's means nor show that a value was withdrawn.
     void note_best(const journal_row& row) {
         if (in_step_ || (row.samples() == 1 && (Search::validated || search_->noisy()))) return;
-        best_ = {read_point(space(), row.x), row.value, row.result().violation(), row.samples()};
+        best_ = {cells_.read(row.x), row.value, row.result().violation(), row.samples()};
     }
 
     Search* search_;
+    point_cells<typename Search::space_type> cells_{search_->space()};
     std::set<std::string> suggested_;
     std::set<std::string> unanswered_; ///< suggested out of step, and not yet told
     std::map<std::uint64_t, stray> strays_;

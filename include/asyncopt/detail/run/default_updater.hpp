@@ -16,7 +16,8 @@ namespace starling::asyncopt::detail {
 
 /// A grid that the budget gives about four generations per bit.
 struct grid_for_budget {
-    static auto start(const bits& space, const run_plan& plan) {
+    template <std::same_as<bits> Bits>
+    static auto start(const Bits& space, const run_plan& plan) {
         const double cells = static_cast<double>(plan.budget) / (4.0 * space.size());
         const std::int64_t side = std::llround(std::sqrt(std::clamp(cells, 4.0, 16'384.0)));
         return cellular<>{.topology = x_net(side, side), .lazy = !plan.noisy}.start(space, plan);
@@ -24,6 +25,6 @@ struct grid_for_budget {
 };
 
 template <class Space>
-using default_updater = std::conditional_t<std::same_as<Space, bits>, grid_for_budget, portfolio>;
+using default_updater = std::conditional_t<std::same_as<domain_of<Space>, bits>, grid_for_budget, portfolio>;
 
 } // namespace starling::asyncopt::detail

@@ -2,12 +2,14 @@
 
 #include <asyncopt/detail/run/evaluator.hpp>
 #include <asyncopt/detail/run/progress_report.hpp>
+#include <asyncopt/detail/run/run_request.hpp>
 #include <asyncopt/detail/run/watchdog.hpp>
 #include <asyncopt/detail/search/best_mark.hpp>
 #include <asyncopt/detail/search/search_notes.hpp>
 #include <asyncopt/evaluation.hpp>
 #include <asyncopt/fitness_error.hpp>
 #include <asyncopt/job.hpp>
+#include <asyncopt/journal.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/result.hpp>
@@ -23,6 +25,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -34,35 +37,45 @@
 
 namespace starling::asyncopt::detail {
 
-struct no_observer {};
-
-/// A search as a job source, with all that needs a clock or the outside world: the journal, the time limit, the stop
-/// token, the watchdog, the observer, the history, the notes and the progress line.
-template <class Journal, class Observer>
+/// A request's search as a job source, with all that needs a clock or the outside world: the journal, the time limit,
+/// the stop token, the watchdog, the observer, the history, the notes and the progress line. A back end makes one,
+/// drives it until it is done, and calls `finish`.
+template <class Request>
 class run_controller {
-    using genome = typename Journal::genome_type;
-    static constexpr bool observed = !std::same_as<Observer, no_observer>;
+    using journal_type =
+        journal<typename Request::space_type, typename Request::updater_type, typename Request::validator_type>;
 
 public:
-    using job_type = typename Journal::job_type;
+    using genome = typename Request::genome;
+    using job_type = typename journal_type::job_type;
     using result_type = std::optional<outcome>; ///< empty if the evaluation was called off
 
-    template <search_space Space, class Updater, validator Validator>
-    run_controller(const Space& space, const Updater& updater, const Validator& validator, const search_options& limits,
-                   const options& settings, Observer& observer, support::alarm_clock& alarms)
-        : journal_(settings.journal, space, updater, validator, limits, settings.history ? &history_ : nullptr),
-          settings_(&settings), observer_(&observer), relay_(settings.stop, halter{halt_}),
+    /// Starts or resumes the search. Both arguments must outlive it.
+    run_controller(const Request& request, const options& settings)
+        : journal_(settings.journal, *request.space, *request.updater, *request.validator, limits_of(request, settings),
+                   settings.history ? &history_ : nullptr),
+          request_(&request), settings_(&settings), forward_stop_(settings.stop, stop_forwarder{halt_}),
           guard_(halt_.get_token(), hang_floor(settings.timeout, settings.hang_after)) {
-        using support::say;
         for (const std::string& note : journal_.notes()) support::note(note);
         state().exclusive = true;
         if (search_->best()) guard_.note_success(journal_.slowest_);
-        if (settings.max_time) deadline_.emplace(alarms, *settings.max_time, halt_);
+        if (settings.max_time) deadline_.emplace(alarms_, *settings.max_time, halt_);
+        if constexpr (std::same_as<genome, Eigen::VectorXd>) {
+            for (const coordinates& start : settings.starts) suggest(start.vector());
+        } else {
+            require(settings.starts.empty(), request.call,
+                    ": starts holds vectors, which this space does not search; use search::suggest");
+        }
         if (!settings.progress) return;
-        if (resumed_ > 0) say("resumed after ", resumed_, " evaluations");
+        if (resumed_ > 0) support::say("resumed after ", resumed_, " evaluations");
         progress_.emplace(search_->space(), settings.max_evaluations, [this] { return seconds(); });
         publish(true);
     }
+
+    [[nodiscard]] const options& settings() const { return *settings_; }
+
+    /// For the evaluators of this process.
+    [[nodiscard]] evaluation_limits limits() { return {&guard_, settings_->timeout, &alarms_}; }
 
     void suggest(const genome& x) { journal_.suggest(x); }
     [[nodiscard]] const auto& space() const { return search_->space(); }
@@ -70,7 +83,6 @@ public:
     void set_pool_size(std::int64_t workers) { journal_.set_pool_size(workers); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return journal_.shut_out(worker); }
 
-    [[nodiscard]] watchdog& guard() { return guard_; }
     void name_workers(search_notes::namer names) { state().notes.name_workers(std::move(names)); }
 
     [[nodiscard]] std::vector<worker_id> broken() const { return search_->state_.failures.known_down(); }
@@ -105,7 +117,7 @@ public:
 
     std::optional<job_type> try_ask(worker_id worker) {
         std::optional<job_type> job = journal_.try_ask(worker);
-        if (observed && job) out_.emplace(job->id, job->x);
+        if (request_->observer && job) out_.emplace(job->id, job->x);
         return job;
     }
 
@@ -123,9 +135,9 @@ public:
             return receipt::accepted;
         }
         const auto& best = search_->best();
-        const bool watched = observed || settings_->history || progress_;
+        const bool watched = request_->observer || settings_->history || progress_;
         const auto before = watched ? mark_of(best) : std::nullopt;
-        const std::int64_t counted = journal_.inside_.counted();
+        const std::int64_t counted = journal_.replayer_.counted();
         if (told->failed()) state().max_outage = max_outage();
         const receipt answer = journal_.tell(id, *told, worker);
         const bool improved = watched && best && mark_of(best) != before;
@@ -134,13 +146,10 @@ public:
             history_.push_back({std::max(least, search_->evaluations()), seconds(), best->value, best->violation});
         }
         if (progress_) publish(mark_of(best) != before);
-        if constexpr (observed) {
-            static_assert(
-                std::is_void_v<std::invoke_result_t<Observer&, const evaluation<genome>&>>,
-                "asyncopt: an observer returns nothing; to end the run, signal the stop token of its options");
+        if (request_->observer) {
             const auto asked = answer == receipt::accepted ? out_.extract(id) : typename decltype(out_)::node_type{};
-            if (asked && journal_.inside_.counted() > counted)
-                (*observer_)(
+            if (asked && journal_.replayer_.counted() > counted)
+                request_->observer(
                     evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
         }
         react();
@@ -148,7 +157,8 @@ public:
     }
 
     /// Throws fitness_error if results contradict each other, or nothing has worked since the run was resumed.
-    result<genome> finish(std::string_view call) {
+    result<genome> finish() {
+        const std::string_view call = request_->call;
         progress_.reset();
         result<genome> r{search_->best().value_or(solution<genome>{})};
         r.evaluations = search_->evaluations();
@@ -175,10 +185,22 @@ public:
     }
 
 private:
-    struct halter {
+    struct stop_forwarder {
         std::stop_source source;
         void operator()() { source.request_stop(); }
     };
+
+    static search_options limits_of(const Request& request, const options& settings) {
+        check(request.call, settings);
+        return {.max_evaluations = settings.max_evaluations,
+                .target = settings.target,
+                .seed = settings.seed,
+                .stall_evaluations = settings.stall_evaluations,
+                .max_initial_failures = settings.max_initial_failures,
+                .noisy = settings.noisy,
+                .maximize = request.maximize,
+                .max_in_flight = std::numeric_limits<std::int64_t>::max()}; // none is lost unseen
+    }
 
     auto& state() { return journal_.live().state_; }
 
@@ -215,21 +237,22 @@ private:
     }
 
     std::vector<improvement> history_;
-    Journal journal_;
-    const typename Journal::search_type* search_ = &journal_.search();
+    journal_type journal_;
+    const typename journal_type::search_type* search_ = &journal_.search();
     std::int64_t resumed_ = search_->evaluations();
     double earlier_seconds_ = journal_.seconds();
+    const Request* request_;
     const options* settings_;
-    Observer* observer_;
+    support::alarm_clock alarms_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::stop_source halt_;
-    std::stop_callback<halter> relay_;
+    std::stop_callback<stop_forwarder> forward_stop_;
     watchdog guard_;
     std::optional<support::alarm_clock::alarm> deadline_;
     std::map<std::uint64_t, genome> out_; ///< the points of the jobs in flight, for the observer
     bool ending_ = state().rule().has_value();
     /// Last, since its thread reads the members above.
-    std::optional<progress_report<typename Journal::search_type::space_type>> progress_;
+    std::optional<progress_report<typename journal_type::search_type::space_type>> progress_;
 };
 
 } // namespace starling::asyncopt::detail

@@ -98,7 +98,7 @@ public:
                 age_ += seconds;
             }
             if (ending_.signalled || age_ < owner_->limit(patience_, round_)) return;
-            ending_ = {true, false, owner_->sentence(age_, round_)};
+            ending_ = {true, false, owner_->hang_cause(age_, round_)};
             if (owner_->may_say()) support::note(describe_(), " is told to stop: ", ending_.hang);
             source_.request_stop();
         }
@@ -121,7 +121,7 @@ public:
 
     /// Once `halt` is signalled, no evaluation is wanted. Without a `floor`, none is taken to hang.
     watchdog(const std::stop_token& halt, std::optional<std::chrono::duration<double>> floor)
-        : floor_(floor.value_or(std::chrono::seconds(0)).count()), relay_(halt, halter{this}) {}
+        : floor_(floor.value_or(std::chrono::seconds(0)).count()), forward_stop_(halt, stop_forwarder{this}) {}
 
     /// It lasts as long as the watchdog.
     slot& add_slot(std::function<std::string()> describe) {
@@ -148,7 +148,7 @@ public:
 private:
     static constexpr int last_round = 4;
 
-    struct halter {
+    struct stop_forwarder {
         watchdog* owner;
         void operator()() const { owner->call_off(std::numeric_limits<std::uint64_t>::max()); }
     };
@@ -166,7 +166,7 @@ private:
         return std::ldexp(floor_, std::max(2 * patience, round < 3 ? round : 4 * round - 6));
     }
 
-    std::string sentence(double age, int round) {
+    std::string hang_cause(double age, int round) {
         using support::concat;
         const auto text = [](double seconds) { return support::to_text(seconds, std::chars_format::general, 3); };
         const std::string after = concat(" after ", age < 100 ? text(age) : concat(std::llround(age)), " s");
@@ -186,7 +186,7 @@ private:
     int said_ = 0;
     std::mutex mutex_;
     std::deque<slot> slots_;
-    std::stop_callback<halter> relay_;
+    std::stop_callback<stop_forwarder> forward_stop_;
     std::jthread thread_;
 };
 

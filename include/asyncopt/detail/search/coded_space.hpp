@@ -1,112 +1,147 @@
 #pragma once
 
-#include <asyncopt/spaces/box.hpp>
+#include <asyncopt/spaces/bits_coding.hpp>
+#include <asyncopt/spaces/box_coding.hpp>
+#include <asyncopt/spaces/coding.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/spaces/space.hpp>
-
-#include <Eigen/Core>
+#include <starling/support/require.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace starling::asyncopt::detail {
 
-/// Translates between the user's genomes and the codes that an updater breeds. For most spaces they are the same.
-template <search_space Space>
-class coding {
-public:
-    using domain_type = Space;
-    using genome_type = typename Space::genome_type;
+template <class Space>
+concept has_own_domain = requires(const coding<Space>& rules) { rules.domain(); };
 
-    explicit coding(Space space) : space_(std::move(space)) {}
+template <class Space>
+struct domain_trait {
+    using type = Space;
+};
+
+template <has_own_domain Space>
+struct domain_trait<Space> {
+    using type = std::remove_cvref_t<decltype(std::declval<const coding<Space>&>().domain())>;
+};
+
+/// What updaters search for a space.
+template <class Space>
+using domain_of = typename domain_trait<Space>::type;
+
+/// A space and its `coding`, with every optional member filled in. A *genome* is a point of the space, as the fitness
+/// gets it; a *code* is a point of the domain, as the updater proposes it.
+template <search_space Space>
+class coded_space {
+public:
+    using genome = typename Space::genome_type;
+    using code_type = typename domain_of<Space>::genome_type;
+
+    explicit coded_space(Space space) : space_(std::move(space)), coding_(start(space_)), domain_(make_domain()) {}
 
     [[nodiscard]] const Space& space() const { return space_; }
-    [[nodiscard]] const Space& domain() const { return space_; }
-    [[nodiscard]] genome_type blank() const { return {}; }
-    [[nodiscard]] genome_type rounded(const genome_type& x) const { return x; }
-    [[nodiscard]] genome_type encode(const genome_type& x) const {
-        if constexpr (requires { space_.check(x); }) space_.check(x);
-        return x;
+
+    [[nodiscard]] const domain_of<Space>& domain() const {
+        if constexpr (has_own_domain<Space>) {
+            return domain_;
+        } else {
+            return space_;
+        }
     }
-    void decode(const genome_type& /*code*/, genome_type& /*x*/) const {}
+
+    /// A code for an updater to write into.
+    [[nodiscard]] code_type blank() const {
+        if constexpr (in_region) return domain().lower;
+        return {};
+    }
 
     /// Whether a code is its own genome, so that `decode` leaves `x` alone.
-    [[nodiscard]] bool verbatim() const { return true; }
-
-private:
-    Space space_;
-};
-
-/// A box is searched as a region.
-template <>
-class coding<box> {
-public:
-    using domain_type = region;
-
-    explicit coding(box space) : box_(std::move(space)), fixed_(box_.dimension()) {
-        for (Eigen::Index i = 0; i < box_.dimension(); ++i) {
-            const auto [first, last] = axis_ends(box_[i]);
-            const bool moves = value_count(box_[i]) > 1 && first < last;
-            if (moves) free_.push_back(i);
-            plain_ = plain_ && moves && !box_[i].log_scale && !box_[i].whole && !is_rounded(box_[i]);
-            fixed_[i] = value_range(box_[i]).first;
-        }
-        // A box with nothing to vary gets one coordinate that is never read, so that no updater meets an empty region.
-        const auto size = std::max<Eigen::Index>(1, std::ssize(free_));
-        region_ = {Eigen::VectorXd::Zero(size), Eigen::VectorXd::Ones(size), Eigen::VectorXd::Zero(size)};
-        for (Eigen::Index j = 0; const Eigen::Index i : free_) {
-            const parameter& p = box_[i];
-            std::tie(region_.lower[j], region_.upper[j]) = axis_ends(p);
-            if (p.whole) region_.step[j] = p.log_scale ? std::log1p(1 / std::sqrt(p.lower * p.upper)) : 1;
-            ++j;
-        }
+    [[nodiscard]] bool verbatim() const {
+        if constexpr (requires { coding_.verbatim(); }) return coding_.verbatim();
+        return !has_own_domain<Space>;
     }
 
-    [[nodiscard]] bool verbatim() const { return plain_; }
-    [[nodiscard]] const box& space() const { return box_; }
-    [[nodiscard]] const region& domain() const { return region_; }
-    [[nodiscard]] Eigen::VectorXd blank() const { return region_.lower; }
-
-    /// `x` with no more digits than its parameters take. What is outside the box stays, for `encode` to refuse.
-    [[nodiscard]] Eigen::VectorXd rounded(Eigen::VectorXd x) const {
-        for (Eigen::Index i = 0; i < std::min(x.size(), box_.dimension()); ++i) {
-            if (x[i] >= box_[i].lower && x[i] <= box_[i].upper) x[i] = round_within(box_[i], x[i]);
-        }
+    /// The one of the two that holds the genome after `decode`.
+    template <class Code, class Genome>
+    [[nodiscard]] Genome& genome_of([[maybe_unused]] Code& code, Genome& x) const {
+        if constexpr (std::same_as<Code, Genome>) return verbatim() ? code : x;
         return x;
     }
 
-    /// Throws argument_error for a point outside the box.
-    [[nodiscard]] Eigen::VectorXd encode(const Eigen::VectorXd& x) const {
-        box_.check(x);
-        Eigen::VectorXd code = blank();
-        for (Eigen::Index j = 0; const Eigen::Index i : free_) code[j++] = to_axis(box_[i], x[i]);
-        return code;
+    [[nodiscard]] genome nearest(const genome& x) const {
+        if constexpr (requires { coding_.nearest(x); }) return coding_.nearest(x);
+        return x;
     }
 
-    /// Clamps `code` first, so that whatever an updater proposes, the point lies in the box. A rounded coordinate
-    /// is moved to its value, or a model that is fitted to the results would take the rounding for noise.
-    void decode(Eigen::VectorXd& code, Eigen::VectorXd& x) const {
-        require(code.size() == region_.dimension(), "asyncopt::search: the updater proposed ", code.size(),
-                " coordinates for a region of ", region_.dimension());
-        region_.clamp(code);
-        if (plain_) return;
-        x = fixed_;
-        for (Eigen::Index j = 0; const Eigen::Index i : free_) {
-            x[i] = from_axis(box_[i], code[j]);
-            if (is_rounded(box_[i])) code[j] = to_axis(box_[i], x[i]);
-            ++j;
+    /// Throws what the space's `check` throws.
+    [[nodiscard]] code_type encode(const genome& x) const {
+        if constexpr (requires { space_.check(x); }) space_.check(x);
+        if constexpr (has_own_domain<Space>) {
+            return coding_.encode(x);
+        } else {
+            return x;
+        }
+    }
+
+    /// A code is clamped to its region first, so that whatever an updater proposes, the genome lies in the space.
+    void decode([[maybe_unused]] code_type& code, [[maybe_unused]] genome& x) const {
+        if constexpr (in_region) {
+            support::require(code.size() == domain().dimension(), "asyncopt::search: the updater proposed ",
+                             code.size(), " coordinates for a region of ", domain().dimension());
+            domain().clamp(code);
+        }
+        if constexpr (has_own_domain<Space>) {
+            if (!verbatim()) coding_.decode(code, x);
         }
     }
 
 private:
-    box box_;
-    region region_;
-    Eigen::VectorXd fixed_;
-    std::vector<Eigen::Index> free_;
-    bool plain_ = true;
+    static constexpr bool in_region = std::same_as<domain_of<Space>, region>;
+    struct no_domain {};
+
+    static coding<Space> start([[maybe_unused]] const Space& space) {
+        if constexpr (std::constructible_from<coding<Space>, const Space&>) {
+            return coding<Space>(space);
+        } else {
+            return {};
+        }
+    }
+
+    [[nodiscard]] auto make_domain() const {
+        if constexpr (has_own_domain<Space>) {
+            return coding_.domain();
+        } else {
+            return no_domain{};
+        }
+    }
+
+    Space space_;
+    coding<Space> coding_;
+    std::conditional_t<has_own_domain<Space>, domain_of<Space>, no_domain> domain_;
 };
+
+/// The text by which a journal or a worker knows one space from another.
+template <search_space Space>
+std::string describe(const Space& space) {
+    if constexpr (requires { space.describe(); }) return std::string(space.describe());
+    return "custom";
+}
+
+/// A point for people. `brief` is for a line that must not wrap.
+template <search_space Space>
+std::string show_point(const Space& space, const typename Space::genome_type& x, bool brief = false) {
+    if constexpr (requires { coding<Space>::show(space, x, brief); }) {
+        return coding<Space>::show(space, x, brief);
+    } else {
+        std::string text(space.write(x));
+        const std::size_t most = brief ? 64 : 400;
+        std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+        return text.size() > most ? text.substr(0, most) + "..." : text;
+    }
+}
 
 } // namespace starling::asyncopt::detail

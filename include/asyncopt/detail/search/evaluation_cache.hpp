@@ -1,6 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/search/enumeration.hpp>
+#include <asyncopt/detail/search/coded_space.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/space.hpp>
 
@@ -14,14 +15,32 @@
 
 namespace starling::asyncopt::detail {
 
-/// The scores of recent points of a discrete space, where updaters often propose the same point again.
+/// The results of recent points of a discrete space, where updaters often propose the same point again.
 ///
 /// If the budget could cover the whole space, the cache is *complete*: it keeps every point, those in flight too, and
 /// so knows when none is left.
 template <search_space Space>
 class evaluation_cache {
     using genome = typename Space::genome_type;
-    using points = enumeration<Space>;
+
+    /// What the space's coding says of its points, if it counts them.
+    struct points {
+        static constexpr bool counted = requires(const Space& space) { coding<Space>::count(space, 0); };
+
+        static std::optional<discrete_size> size([[maybe_unused]] const Space& space,
+                                                 [[maybe_unused]] std::int64_t budget) {
+            if constexpr (counted) return coding<Space>::count(space, budget);
+            return std::nullopt;
+        }
+        static std::vector<double> key([[maybe_unused]] const genome& x) {
+            if constexpr (counted) return coding<Space>::key(x);
+            return {};
+        }
+        static genome nth([[maybe_unused]] const Space& space, [[maybe_unused]] double n) {
+            if constexpr (counted) return coding<Space>::nth(space, n);
+            return {};
+        }
+    };
 
 public:
     /// Empty where points seldom repeat.
@@ -44,10 +63,12 @@ public:
         return found != entries_.end() && found->second.taken;
     }
 
-    /// Empty while a point that is taken has no result, or none that can be trusted.
-    [[nodiscard]] std::optional<score> find(const genome& x) const {
+    /// Null while a point that is taken has no result, or none that can be trusted.
+    [[nodiscard]] const observation* find(const genome& x) const {
         const auto found = entries_.find(points::key(x));
-        return found != entries_.end() && found->second.taken ? found->second.result : std::nullopt;
+        if (found == entries_.end() || !found->second.taken) return nullptr;
+        const std::optional<observation>& known = found->second.result;
+        return known ? &*known : nullptr;
     }
 
     /// The next point in order that is not taken; none unless the cache is complete.
@@ -66,11 +87,12 @@ public:
     /// No result will come.
     void release(const genome& x) {
         const auto found = entries_.find(points::key(x));
-        if (found != entries_.end() && found->second.result.value_or(score{}).failed()) set_taken(found->second, false);
+        if (found != entries_.end() && found->second.result.value_or(observation{}).failed())
+            set_taken(found->second, false);
     }
 
     /// A failure may not happen again, so it takes two to settle a point; and eight, once one has not.
-    void keep(const genome& x, score result) {
+    void keep(const genome& x, const observation& result) {
         if (complete_ == 0 && entries_.size() >= capacity_) clear();
         if (complete_ == 0 && result.failed()) return;
         entry& own = entries_[points::key(x)];
@@ -103,7 +125,7 @@ public:
 
 private:
     struct entry {
-        std::optional<score> result{};
+        std::optional<observation> result{};
         bool taken = false;
         int failures = 0;
     };

@@ -7,6 +7,7 @@
 #include <asyncopt/detail/search/scoreboard.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/site.hpp>
@@ -30,16 +31,17 @@ namespace starling::asyncopt::detail {
 enum class origin : std::uint8_t { bred, suggested, resampled };
 
 /// The part of a search that knows nothing of open jobs: it proposes points and takes in their scores.
-/// `Adapter` is a `updater_adapter`, or a `rollback_updater` under a validator.
+/// `Adapter` is an `updater_adapter`, or a `rollback_updater` under a validator.
 template <search_space Space, std::copy_constructible Adapter>
 class point_proposer {
-    using domain_type = typename coding<Space>::domain_type;
+    using domain_type = domain_of<Space>;
 
 public:
     using genome = typename Space::genome_type;
+    using code_type = typename domain_type::genome_type;
 
     struct proposal {
-        genome code{};
+        code_type code{};
         genome x{}; ///< read it through `point_of`
         typename Adapter::memo memo{};
         origin from = origin::bred;
@@ -58,15 +60,16 @@ public:
     /// The evaluation behind a best.
     struct incumbent {
         proposal point;
-        score judged;
+        observation judged;
         std::vector<worker_id> workers; ///< one, or a quorum
-        std::vector<double> constraints;
     };
 
     template <class Updater>
     point_proposer(Space space, const Updater& updater, const search_options& options)
         : board_(options), coding_(std::move(space)),
-          start_([updater](const domain_type& domain, const run_plan& plan) { return Adapter(updater, domain, plan); }),
+          start_([updater](const domain_type& domain, const run_plan& plan) {
+              return Adapter(updater.start(domain, plan));
+          }),
           updater_(start_(coding_.domain(), {.budget = options.max_evaluations, .noisy = options.noisy})),
           random_(options.seed), job_seeds_(random_()) {
         if (options.noisy) noisy_.emplace(options.max_evaluations);
@@ -80,7 +83,7 @@ public:
     [[nodiscard]] const Space& space() const { return coding_.space(); }
 
     [[nodiscard]] proposal blank() const { return {.code = coding_.blank()}; }
-    [[nodiscard]] const genome& point_of(const proposal& p) const { return coding_.verbatim() ? p.code : p.x; }
+    [[nodiscard]] const genome& point_of(const proposal& p) const { return coding_.genome_of(p.code, p.x); }
     [[nodiscard]] std::uint64_t seed_of(std::uint64_t job) const {
         return starling::detail::derive_seed(job_seeds_, job);
     }
@@ -107,7 +110,7 @@ public:
         return {.code = coding_.encode(x), .x = x, .from = origin::suggested};
     }
 
-    void suggest(const genome& x) { suggested_.push_back(foreign(coding_.rounded(x))); }
+    void suggest(const genome& x) { suggested_.push_back(foreign(coding_.nearest(x))); }
     [[nodiscard]] bool has_suggestions() const { return !suggested_.empty(); }
 
     /// Puts a point whose evaluation has said nothing about it ahead of all others. It keeps its seed.
@@ -151,9 +154,9 @@ public:
     }
 
     /// Tells the updater.
-    void learn(const proposal& told, score judged, std::span<const double> constraints) {
-        if (told.from == origin::bred) updater().tell(told.code, judged, told.memo, constraints);
-        if (told.from == origin::suggested) updater().adopt(told.code, judged, constraints);
+    void learn(const proposal& told, const observation& seen) {
+        if (told.from == origin::bred) updater().tell(told.code, seen, told.memo);
+        if (told.from == origin::suggested) updater().adopt(told.code, seen);
     }
 
     /// Tells the updater that no result will come.
@@ -163,8 +166,8 @@ public:
     }
 
     /// Keeps a point of a discrete space from being evaluated again.
-    void remember(const proposal& told, score judged) {
-        if (cache_) cache_->keep(point_of(told), judged);
+    void remember(const proposal& told, const observation& seen) {
+        if (cache_) cache_->keep(point_of(told), seen);
     }
 
     void forget_failures() {
@@ -176,15 +179,13 @@ public:
     }
 
     /// Lets a result that is beyond doubt become the best. `workers` have given it.
-    void credit(const proposal& told, score judged, std::span<const double> constraints,
-                std::span<const worker_id> workers) {
+    void credit(const proposal& told, const observation& judged, std::span<const worker_id> workers) {
         remember(told, judged);
         if (noisy_) {
             if (told.from == origin::resampled) {
                 noisy_->tell(told.candidate, {judged,
                                               workers.empty() ? anonymous : workers.front(),
                                               told.seed,
-                                              {constraints.begin(), constraints.end()},
                                               {workers.begin(), workers.end()}});
             } else {
                 noisy_->offer(point_of(told), judged, told.from == origin::suggested);
@@ -193,13 +194,12 @@ public:
         }
         if (!board_.offer(point_of(told), judged)) return;
         if (incumbents_.size() == 4) incumbents_.pop_front();
-        incumbents_.push_back(
-            {told, judged, {workers.begin(), workers.end()}, {constraints.begin(), constraints.end()}});
+        incumbents_.push_back({told, judged, {workers.begin(), workers.end()}});
         best_number_ += noisy_ ? 0U : 1U;
     }
 
     /// The best stays, with another score.
-    void revise_best(score judged) {
+    void revise_best(const observation& judged) {
         incumbent& best = incumbents_.back();
         if (std::exchange(best.judged, judged) == judged) return;
         board_.withdraw();
@@ -252,8 +252,8 @@ private:
         for (int attempt = 0; attempt < 100; ++attempt) {
             if (!memory.taken(point_of(next))) return;
             if (next.from == origin::bred) {
-                const std::optional<score> known = memory.find(point_of(next));
-                known ? updater().tell(next.code, *known, next.memo) : updater().forget(next.memo);
+                const observation* const known = memory.find(point_of(next));
+                known != nullptr ? updater().tell(next.code, *known, next.memo) : updater().forget(next.memo);
             }
             if (attempt < 30 && updater().ready()) {
                 breed(next);
@@ -266,20 +266,20 @@ private:
 
     bool resample(noisy_incumbent<genome>& noisy_best, proposal& next, std::int64_t job) {
         const auto* const candidate = noisy_best.next(job, [&] {
-            std::optional<genome> x = updater().estimate();
-            if (!x) return x;
-            coding_.decode(next.code = *x, next.x);
+            const std::optional<code_type> code = updater().estimate();
+            if (!code) return std::optional<genome>();
+            coding_.decode(next.code = *code, next.x);
             return std::optional(point_of(next));
         });
         if (candidate == nullptr) return false;
-        (coding_.verbatim() ? next.code : next.x) = candidate->x;
+        coding_.genome_of(next.code, next.x) = candidate->x;
         next.from = origin::resampled;
         next.candidate = candidate->tag;
         next.site = {};
         return true;
     }
 
-    /// Under noise the best is the duel's champion, and a single value only until there is one.
+    /// Under noise the best is the champion of `noisy_incumbent`, and a single value only until there is one.
     bool show_champion(const noisy_incumbent<genome>& noisy_best) {
         const auto& champion = noisy_best.champion();
         if (!champion) return false;
@@ -288,7 +288,7 @@ private:
     }
 
     scoreboard<genome> board_;
-    coding<Space> coding_;
+    coded_space<Space> coding_;
     std::function<Adapter(const domain_type&, const run_plan&)> start_;
     std::optional<Adapter> updater_; ///< never empty; a state need not be assignable
     std::deque<proposal> suggested_;

@@ -68,15 +68,14 @@ struct result_intake {
     static void adopt(State& s, proposal point, const outcome& result, worker_id worker, std::uint64_t claim,
                       [[maybe_unused]] bool check) {
         point.seed = s.proposer.seed_of(claim);
-        const score judged = s.proposer.board().count(result);
+        const observation judged = s.proposer.board().count(result);
         if (!judged.failed()) {
             note_success(s, point, judged, worker);
             if constexpr (State::validated) {
-                if (!s.banned(worker))
-                    s.validation.add_foreign_vote(s.proposer, claim, check, point, {worker, result, judged});
+                if (!s.banned(worker)) s.validation.add_foreign_vote(s.proposer, claim, check, point, {worker, judged});
             } else {
-                s.proposer.learn(point, judged, result.constraints());
-                s.proposer.credit(point, judged, result.constraints(), {&worker, 1});
+                s.proposer.learn(point, judged);
+                s.proposer.credit(point, judged, {&worker, 1});
             }
         }
         settle(s);
@@ -126,18 +125,18 @@ private:
 
     /// `take_success` while nothing is amiss. False for a new best.
     static bool take_routine(State& s, const open_job& open, const outcome& result, worker_id worker) {
-        const score judged = s.proposer.board().count(result);
+        const observation judged = s.proposer.board().count(result);
         s.failures.succeed();
         note_success(s, open.point, judged, worker);
-        s.proposer.learn(open.point, judged, result.constraints());
+        s.proposer.learn(open.point, judged);
         if (!(judged < s.proposer.board().record())) return true;
-        s.proposer.credit(open.point, judged, result.constraints(), {&worker, 1});
+        s.proposer.credit(open.point, judged, {&worker, 1});
         return false;
     }
 
     [[gnu::noinline]] static void take_success(State& s, std::uint64_t id, const open_job& open, const outcome& result,
                                                worker_id worker) {
-        const score judged = open.free ? s.proposer.board().judge(result) : s.proposer.board().count(result);
+        const observation judged = open.free ? s.proposer.board().judge(result) : s.proposer.board().count(result);
         const worker_id who = answerer(open, worker);
         if (s.failures.calm()) [[likely]] {
             s.failures.succeed();
@@ -146,10 +145,7 @@ private:
             apply(s, s.failures.succeed(who, 64 + 4 * s.jobs.size()));
         }
         switch (open.purpose) {
-        case purpose::repeat:
-            return s.repeats.hear(
-                s.effects(), id,
-                {judged, who, open.point.seed, {result.constraints().begin(), result.constraints().end()}});
+        case purpose::repeat: return s.repeats.hear(s.effects(), id, {judged, who, open.point.seed});
         case purpose::probe:
         case purpose::recovery:
             // Where a probe cannot be directed, a long streak beside others' successes has to do.
@@ -163,7 +159,7 @@ private:
             note_success(s, open.point, judged, who);
             if (open.point.patience > 0 && open.purpose == purpose::explore) s.hangs.note_slow(open.point.patience);
             if (s.hangs.waiting() > 0) retry_hangs(s);
-            deliver(s, id, open, result, judged, worker);
+            deliver(s, id, open, judged, worker);
         }
     }
 
@@ -214,7 +210,7 @@ private:
         for (const auto& held : made.genuine) {
             if (held.job.purpose == purpose::explore && hang_of(held.result) == hang::presumed)
                 s.hangs.note_failure(held.job.point);
-            deliver(s, held.id, held.job, held.result, {}, held.worker);
+            deliver(s, held.id, held.job, {}, held.worker);
         }
     }
 
@@ -235,16 +231,16 @@ private:
     }
 
     /// Passes a result that is its point's on to the validator or the updater.
-    static void deliver(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open, const outcome& result,
-                        score judged, worker_id worker) {
+    static void deliver(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open, const observation& judged,
+                        worker_id worker) {
         if constexpr (State::validated) {
-            s.validation.hear(s.proposer, id, open.sent, open.point, {worker, result, judged});
+            s.validation.hear(s.proposer, id, open.sent, open.point, {worker, judged});
         } else {
             worker = answerer(open, worker);
             if (open.point.from == origin::resampled && !judged.failed())
                 compare_workers(s, open.point, {judged, worker});
-            s.proposer.learn(open.point, judged, result.constraints());
-            s.proposer.credit(open.point, judged, result.constraints(), {&worker, 1});
+            s.proposer.learn(open.point, judged);
+            s.proposer.credit(open.point, judged, {&worker, 1});
         }
     }
 
@@ -270,7 +266,7 @@ private:
             auto& appellants = s.validation.appellants();
             if (answerer(open, worker) != open.target) return appellants.lose(open.target);
             const auto* const upheld =
-                appellants.hear({open.target, result, s.proposer.board().judge(result)}, s.validation.rules());
+                appellants.hear({open.target, s.proposer.board().judge(result)}, s.validation.rules());
             if (upheld == nullptr) return;
             s.notes.contradict(concat(
                 "the workers form two camps: at ", show_point(s.proposer.space(), s.proposer.point_of(open.point)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/search/scoring.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
@@ -35,8 +36,8 @@ public:
         require_at_least(call, "stall_evaluations", options.stall_evaluations, 0);
         require_at_least(call, "max_initial_failures", options.max_initial_failures, 0);
         require_at_least(call, "max_in_flight", options.max_in_flight, 1);
-        support::require(!std::isnan(options.target.value_or(0)), call,
-                         ": target = nan can never be met; give a number or leave it unset");
+        support::require_setting(!std::isnan(options.target.value_or(0)), call, "target", "nan",
+                                 " can never be met; give a number or leave it unset");
         require_at_least(call, "max_outage", options.max_outage, 0);
         reason_.reset();
         options_ = options;
@@ -49,14 +50,15 @@ public:
     [[nodiscard]] double sign() const { return sign_; }
     [[nodiscard]] score judge(double value, double violation) const { return detail::judge(value, violation, sign_); }
 
-    [[nodiscard]] score judge(const outcome& result) const {
-        return result.failed() ? score{} : judge(result.value(), result.violation());
+    [[nodiscard]] observation judge(const outcome& result) const {
+        if (result.failed()) return {};
+        return {judge(result.value(), result.violation()), result.constraints()};
     }
 
-    /// Counts a result and gives its score. `review` follows, after any `offer` or `replace`.
-    score count(const outcome& result) {
+    /// Counts a result and gives its observation. `review` follows, after any `offer` or `replace`.
+    observation count(const outcome& result) {
         ++evaluations_;
-        if (!result.failed()) return judge(result.value(), result.violation());
+        if (!result.failed()) return {judge(result.value(), result.violation()), result.constraints()};
         if (failures_++ == 0) first_failure_ = result.cause();
         return {};
     }

@@ -1,17 +1,16 @@
 #pragma once
 
+#include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/score.hpp>
-#include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <starling/support/text.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -22,28 +21,6 @@
 
 namespace starling::asyncopt::detail {
 
-/// A point for people. `brief` is for a line that must not wrap.
-template <search_space Space>
-std::string show_point(const Space& space, const typename Space::genome_type& x, bool brief = false) {
-    std::string text(space.write(x));
-    const std::size_t most = brief ? 64 : 400;
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-    return text.size() > most ? text.substr(0, most) + "..." : text;
-}
-
-inline std::string show_point(const box& space, const Eigen::VectorXd& x, bool brief = false) {
-    using support::to_text;
-    const Eigen::Index shown = std::min<Eigen::Index>(x.size(), brief ? 8 : 20);
-    std::string text;
-    for (Eigen::Index i = 0; i < shown; ++i) {
-        text += concat(i > 0 ? ", " : "", space[i].name, space[i].name.empty() ? "" : "=",
-                       space[i].whole ? to_text(x[i], std::chars_format::fixed)
-                       : brief        ? to_text(x[i], std::chars_format::general, 6)
-                                      : to_text(x[i]));
-    }
-    return concat("[", text, shown < x.size() ? ", ...]" : "]");
-}
-
 /// What a search has to tell its user, in notes.
 class search_notes {
 public:
@@ -51,7 +28,7 @@ public:
 
     explicit search_notes(double sign) : sign_(sign) {}
 
-    /// An engine's own words for its workers, such as "rank 3".
+    /// A back end's own words for its workers, such as "rank 3".
     void name_workers(namer names) { names_ = std::move(names); }
 
     [[nodiscard]] std::string name(worker_id worker) const {

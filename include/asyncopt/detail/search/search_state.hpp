@@ -35,10 +35,12 @@ namespace starling::asyncopt::detail {
 template <search_space Space, class Updater, validator Validator>
 struct search_state {
     static constexpr bool validated = !std::same_as<Validator, no_validator>;
-    using domain_type = typename coding<Space>::domain_type;
+    using domain_type = domain_of<Space>;
     using usable = std::conditional_t<updater_on<Updater, domain_type>, Updater, stand_in_updater>;
-    using proposer_type = point_proposer<Space, std::conditional_t<validated, rollback_updater<domain_type, usable>,
-                                                                   updater_adapter<domain_type, usable>>>;
+    using proposer_type =
+        point_proposer<Space,
+                       std::conditional_t<validated, rollback_updater<domain_type, state_of<usable, domain_type>>,
+                                          adapter_for<domain_type, usable>>>;
     using proposal = typename proposer_type::proposal;
     using genome = typename Space::genome_type;
     using job_type = job<genome>;
@@ -86,7 +88,7 @@ struct search_state {
     bool impatient = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
 
     search_state(Space space, const Updater& updater, const Validator& validator, const search_options& options)
-        : proposer(std::move(space), updater, options), validation(start(validator)) {}
+        : proposer(std::move(space), usable(updater), options), validation(start(validator)) {}
 
     /// Whether the next job is a new point, and a success that is no new best needs no `review`. This is only a short
     /// cut, for a fitness that costs less than all the other questions.

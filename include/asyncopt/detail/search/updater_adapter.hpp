@@ -1,9 +1,11 @@
 #pragma once
 
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
+#include <utility>
 
 #include <array>
 #include <cstdint>
@@ -33,9 +35,10 @@ consteval bool explain_updater() {
 
 /// Takes the place of an updater that `explain_updater` has refused, so that no further error follows.
 struct stand_in_updater {
+    stand_in_updater() = default;
     template <class Updater>
-    stand_in_updater(const Updater& /*refused*/) {} // NOLINT(*-explicit-*)
-    static stand_in_updater start(const auto& /*domain*/, const run_plan& plan) { return plan; }
+    explicit stand_in_updater(const Updater& /*refused*/) {}
+    static stand_in_updater start(const auto& /*domain*/, const run_plan& /*plan*/) { return {}; }
     static void ask(auto& /*x*/, random_stream& /*random*/) {}
     static void tell(const auto& /*x*/, score /*result*/) {}
 };
@@ -55,16 +58,15 @@ consteval auto optional_calls() {
 }
 
 /// An updater's state with every optional call filled in.
-template <class Domain, updater_on<Domain> Updater>
+template <class Domain, std::copy_constructible State>
 class updater_adapter {
-    using state = state_of<Updater, Domain>;
+    using state = State;
     using genome = typename Domain::genome_type;
+    using numbers = std::span<const double>;
     static constexpr bool has_memo = tells_with_memo<state, genome>;
 
 public:
     using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
-
-    static constexpr bool retracts = requires(state& s, const genome& x) { s.retract(x, score{}); };
 
     // An optional call that is nearly right would otherwise be passed over in silence.
     static_assert(optional_calls<state&, genome&, memo&>() ==
@@ -72,8 +74,7 @@ public:
                   "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
                   "optional calls must take genomes and memos by value or const reference");
 
-    updater_adapter(const Updater& updater, const Domain& domain, const run_plan& plan)
-        : state_(updater.start(domain, plan)) {}
+    explicit updater_adapter(State started) : state_(std::move(started)) {}
 
     [[nodiscard]] bool ready() const {
         if constexpr (requires { state_.ready(); }) return state_.ready();
@@ -89,12 +90,16 @@ public:
         }
     }
 
-    /// Only the portfolio takes the constraints one by one.
-    void tell(const genome& x, score result, const memo& note, std::span<const double> constraints = {}) {
-        if constexpr (requires { state_.tell(x, result, note, constraints); }) {
-            state_.tell(x, result, note, constraints);
+    /// A state gets the whole observation if it names that type, and otherwise the score. The braces tell which: they
+    /// make no score, and nothing is deduced from them.
+    void tell(const genome& x, const observation& seen, [[maybe_unused]] const memo& note) {
+        [[maybe_unused]] score result = seen.rank();
+        if constexpr (has_memo && requires { state_.tell(x, {result, numbers{}}, note); }) {
+            state_.tell(x, seen, note);
         } else if constexpr (has_memo) {
             state_.tell(x, result, note);
+        } else if constexpr (requires { state_.tell(x, {result, numbers{}}); }) {
+            state_.tell(x, seen);
         } else {
             state_.tell(x, result);
         }
@@ -106,18 +111,33 @@ public:
         return true;
     }
 
-    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
-        if constexpr (requires { state_.adopt(x, result, constraints); }) {
-            state_.adopt(x, result, constraints);
+    void adopt(const genome& x, const observation& seen) {
+        [[maybe_unused]] score result = seen.rank();
+        if constexpr (requires { state_.adopt(x, {result, numbers{}}); }) {
+            state_.adopt(x, seen);
         } else if constexpr (requires { state_.adopt(x, result); }) {
             state_.adopt(x, result);
         } else if constexpr (!has_memo) {
-            state_.tell(x, result);
+            tell(x, seen, {});
         }
     }
 
-    void retract(const genome& x, score result) {
-        if constexpr (retracts) state_.retract(x, result);
+    /// Whether it can undo a result by itself. A state that holds others, such as `islands`, says so at run time.
+    [[nodiscard]] bool retracts() const {
+        if constexpr (holds_others) return state_.retracts();
+        return requires(state& own, const genome& x) { own.retract(x, score{}); };
+    }
+
+    /// `note` is the job's memo, or null for a result that was adopted.
+    void retract(const genome& x, const observation& seen, [[maybe_unused]] const memo* note) {
+        [[maybe_unused]] score result = seen.rank();
+        if constexpr (holds_others) {
+            state_.retract(x, seen, note);
+        } else if constexpr (requires { state_.retract(x, {result, numbers{}}); }) {
+            state_.retract(x, seen);
+        } else if constexpr (requires { state_.retract(x, result); }) {
+            state_.retract(x, result);
+        }
     }
 
     void forget(const memo& note) {
@@ -153,7 +173,15 @@ public:
     [[nodiscard]] const updater_adapter& live() const { return *this; }
 
 private:
+    static constexpr bool holds_others = requires(state& own, const genome& x, const memo* note) {
+        own.retracts();
+        own.retract(x, observation{}, note);
+    };
+
     state state_;
 };
+
+template <class Domain, updater_on<Domain> Updater>
+using adapter_for = updater_adapter<Domain, state_of<Updater, Domain>>;
 
 } // namespace starling::asyncopt::detail

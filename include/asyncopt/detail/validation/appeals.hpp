@@ -71,7 +71,7 @@ public:
         own.numbers.pop_back();
         own.out = false;
         if (own.numbers.empty()) open_.erase(cast.worker);
-        if (!rules.agree(cast.said, tried.outvoted.said)) return nullptr;
+        if (!rules.agree(cast.judged, tried.outvoted.judged)) return nullptr;
         tried.supporters.push_back(cast.worker);
         return std::ssize(tried.supporters) >= rules.quorum ? &tried : nullptr;
     }

@@ -2,7 +2,7 @@
 
 #include <asyncopt/detail/validation/rules.hpp>
 #include <asyncopt/job.hpp>
-#include <asyncopt/outcome.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 
 #include <algorithm>
@@ -16,8 +16,7 @@ namespace starling::asyncopt::detail {
 
 struct vote {
     worker_id worker = anonymous;
-    outcome said;
-    score judged;
+    observation judged;
     bool answerable = true; ///< false for a failure that may be bad luck
 };
 
@@ -56,7 +55,7 @@ public:
 
     /// Whether a vote is on the side of the largest group, which there is.
     [[nodiscard]] bool sides_with_most(const vote& cast, const validation_rules& rules) const {
-        return rules.agree(cast.said, votes_[pivot_].said);
+        return rules.agree(cast.judged, votes_[pivot_].judged);
     }
 
     /// The worst vote of that group, so that nothing is gained by lying within the tolerance.
@@ -79,7 +78,7 @@ public:
 
     [[nodiscard]] score best_claimed() const {
         score best;
-        for (const vote& cast : votes_) best = std::min(best, cast.judged);
+        for (const vote& cast : votes_) best = std::min(best, cast.judged.rank());
         return best;
     }
 
@@ -90,11 +89,11 @@ private:
         for (std::size_t i = 0; i < votes_.size(); ++i) {
             const vote& cast = votes_[i];
             const bool both_failed = cast.judged.failed() && votes_.front().judged.failed();
-            disputed_ = disputed_ || !(both_failed || rules.agree(cast.said, votes_.front().said));
+            disputed_ = disputed_ || !(both_failed || rules.agree(cast.judged, votes_.front().judged));
             if (cast.worker == anonymous) continue;
             failures_ += cast.judged.failed() ? 1 : 0;
             const auto group = std::ranges::count_if(votes_, [&](const vote& other) {
-                return other.worker != anonymous && rules.agree(cast.said, other.said);
+                return other.worker != anonymous && rules.agree(cast.judged, other.judged);
             });
             if (group > support_) std::tie(support_, pivot_) = std::pair(static_cast<int>(group), i);
         }

@@ -28,7 +28,7 @@
 
 namespace starling::asyncopt::detail {
 
-/// Decides what to believe. It stands between the results and a planner, which its calls are given.
+/// Decides what to believe. It stands between the results and a `point_proposer`, which its calls are given.
 template <std::copy_constructible Proposer>
 class quorum_resolver {
     using proposal = typename Proposer::proposal;
@@ -44,7 +44,7 @@ public:
     [[nodiscard]] worker_reputation& workers() { return reputation_; }
     [[nodiscard]] const appeals<proposal>& appellants() const { return appeals_; }
     [[nodiscard]] appeals<proposal>& appellants() { return appeals_; }
-    [[nodiscard]] const proposal& point(claim_id id) const { return subjects_.at(id).point; }
+    [[nodiscard]] const proposal& point(claim_id id) const { return open_.at(id).point; }
 
     /// Results that differed from an earlier one for their point.
     [[nodiscard]] std::int64_t disputes() const { return disputes_; }
@@ -62,16 +62,16 @@ public:
         weigh(cast, stolen);
         const bool certain = rules_.kind == validator_kind::full_quorum || stolen || point.from == origin::resampled;
         if (!certain && !matters(proposer, point, cast.judged)) {
-            proposer.learn(point, cast.judged, cast.said.constraints());
+            proposer.learn(point, cast.judged);
             proposer.remember(point, cast.judged);
             return;
         }
         // One false best misleads every job until its check returns, and 1 lie in 100 jobs on 100 workers keeps one
-        // there all the time. So once there has been a dispute, a leap forward waits for its check.
+        // there all the time. So once there has been a dispute, a large gain waits for its check.
         const bool wary = rules_.kind == validator_kind::optimistic && !rules_.rate && disputes_ > 0;
         const bool doubted =
             certain || reputation_.on_probation(cast.worker) || (wary && top_scores_.is_large_gain(cast.judged));
-        subject& own = subjects_.emplace(id, subject{point}).first->second;
+        open_claim& own = open_.emplace(id, open_claim{point}).first->second;
         arrivals_.push_back({id, proposer.board().evaluations(), proposer.updater().position()});
         if (rules_.kind == validator_kind::optimistic && !doubted) believe(proposer, own, &cast);
         claims_.add(id, std::move(cast));
@@ -122,7 +122,7 @@ public:
 
     /// The updater has been started afresh, and knows none of the claims.
     void restart(const Proposer& proposer) {
-        for (auto& [id, own] : subjects_) {
+        for (auto& [id, own] : open_) {
             own.point.detach();
             own.place.reset();
             own.held.reset();
@@ -140,9 +140,9 @@ private:
         std::vector<vote> votes; ///< its quorum
     };
 
-    struct subject {
+    struct open_claim {
         proposal point;
-        std::optional<std::uint64_t> place{}; ///< in the rewinder's log, once the updater has been told
+        std::optional<std::uint64_t> place{}; ///< in the `rollback_updater`'s log, once the updater has been told
         std::optional<vote> held{};           ///< what the updater believes
         std::optional<vote> former{};         ///< its verdict, if it is being confirmed anew
     };
@@ -157,7 +157,7 @@ private:
         reputation_.count_result(cast.worker);
         cast.answerable = !cast.judged.failed() || stolen;
         if (sizes_.settled() || cast.judged.failed()) return;
-        rules_.sizes = sizes_.add(cast.said);
+        rules_.sizes = sizes_.add(cast.judged);
         claims_.set_rules(rules_);
     }
 
@@ -166,28 +166,30 @@ private:
                                     proposer.updater().live().would_use(point.code, judged, point.memo));
     }
 
-    /// A result that the updater holds is still in use if one that is a hair better would replace it.
+    /// A result that the updater holds is still in use if one that is better by one unit in the last place would
+    /// replace it.
     [[nodiscard]] bool overtaken(const Proposer& proposer, claim_id id) const {
         if (claims_.urgent(id)) return false;
         score judged = claims_[id].best_claimed();
-        const subject& own = subjects_.at(id);
+        const open_claim& own = open_.at(id);
         if (own.held) judged.value = std::nextafter(judged.value, std::numeric_limits<double>::lowest());
         return !matters(proposer, own.point, judged);
     }
 
     /// Has the updater hold `cast` for this point, or nothing if it is null.
-    void believe(Proposer& proposer, subject& own, const vote* cast) {
-        if (own.held ? cast != nullptr && rules_.agree(own.held->said, cast->said) : cast == nullptr) return;
-        const auto constraints = cast != nullptr ? cast->said.constraints() : std::span<const double>{};
+    void believe(Proposer& proposer, open_claim& own, const vote* cast) {
+        if (own.held ? cast != nullptr && rules_.agree(own.held->judged, cast->judged) : cast == nullptr) return;
+
         auto& updater = proposer.updater();
-        if (own.place && !updater.live().retracts) {
-            updater.amend(*own.place, cast != nullptr ? std::optional(cast->judged) : std::nullopt, constraints);
+        if (own.place && !updater.live().retracts()) {
+            updater.amend(*own.place, cast != nullptr ? &cast->judged : nullptr);
         } else {
-            if (own.held) updater.retract(own.point.code, own.held->judged);
+            const auto* const job = own.point.from == origin::bred ? &own.point.memo : nullptr;
+            if (own.held) updater.retract(own.point.code, own.held->judged, job);
             // A job is told at most once, so a correction comes as a point that was not asked for.
             if (own.place) own.point.detach();
             own.place = updater.position();
-            if (cast != nullptr) proposer.learn(own.point, cast->judged, constraints);
+            if (cast != nullptr) proposer.learn(own.point, cast->judged);
         }
         if (own.held) top_scores_.remove(own.held->judged);
         if (cast != nullptr) top_scores_.add(cast->judged);
@@ -195,29 +197,29 @@ private:
     }
 
     /// The updater is left with no result for this point, and expects none.
-    void withdraw(Proposer& proposer, subject& own) {
+    void withdraw(Proposer& proposer, open_claim& own) {
         if (!own.place) proposer.forget(own.point);
         believe(proposer, own, nullptr);
     }
 
     ballot close(claim_id id) {
-        subjects_.erase(id);
+        open_.erase(id);
         return claims_.close(id);
     }
 
     void give_up(Proposer& proposer, claim_id id) {
-        withdraw(proposer, subjects_.at(id));
+        withdraw(proposer, open_.at(id));
         audit_.undecided += close(id).disputed() ? 1 : 0;
     }
 
     void let_stand(Proposer& proposer, claim_id id) {
-        believe(proposer, subjects_.at(id), claims_[id].worst_claimed());
+        believe(proposer, open_.at(id), claims_[id].worst_claimed());
         close(id);
     }
 
     /// No claim that could be false and the best stays with the updater once it is too old to be taken back.
     void age_out(Proposer& proposer, claim_id id) {
-        subject& own = subjects_.at(id);
+        open_claim& own = open_.at(id);
         if (id == claims_.first_leader() && !claims_[id].disputed()) {
             withdraw(proposer, own);
             own.point.detach();
@@ -230,17 +232,17 @@ private:
         }
     }
 
-    /// After a change of votes that leaves no quorum. Until one is reached, the most modest vote stands in.
+    /// After a change of votes that leaves no quorum. Until one is reached, the worst vote stands in.
     void reconsider(Proposer& proposer, claim_id id) {
         const ballot& votes = claims_[id];
-        subject& own = subjects_.at(id);
+        open_claim& own = open_.at(id);
         const bool fails = votes.failures() >= rules_.quorum;
         const bool endless = votes.voters() > 4 * std::int64_t{rules_.quorum} || votes.failures() > 2 * rules_.quorum;
         const bool baseless =
             votes.worst_claimed() == nullptr && (fails || (votes.votes().empty() && own.point.from == origin::bred));
         if (fails && votes.worst_claimed() == nullptr && !own.place) {
-            proposer.learn(own.point, {}, {});
-            proposer.credit(own.point, {}, {}, {});
+            proposer.learn(own.point, {});
+            proposer.credit(own.point, {}, {});
             close(id);
         } else if (endless || baseless) {
             give_up(proposer, id);
@@ -249,26 +251,27 @@ private:
         }
     }
 
-    /// Nobody is blamed yet, but too good is how lies look: the bolder side's other results wait for their checks.
+    /// Nobody is blamed yet. But false results are usually better than true ones, so the latest other results of the
+    /// worker with the better claim wait for their checks.
     void dispute(Proposer& proposer, claim_id id) {
         ++disputes_;
         const ballot& votes = claims_[id];
-        const worker_id bolder = std::ranges::min(votes.votes(), {}, &vote::judged).worker;
-        if (bolder == anonymous || votes.failures() > 0) return;
-        reputation_.suspect(bolder);
-        for (int latest = 3; const claim_id other : claims_.claims_of(bolder)) {
+        const worker_id claimant = std::ranges::min(votes.votes(), {}, &vote::judged).worker;
+        if (claimant == anonymous || votes.failures() > 0) return;
+        reputation_.suspect(claimant);
+        for (int latest = 3; const claim_id other : claims_.claims_of(claimant)) {
             if (other == id || claims_[other].votes().size() > 1) continue;
             if (latest-- == 0) break;
-            believe(proposer, subjects_.at(other), nullptr);
+            believe(proposer, open_.at(other), nullptr);
             claims_.make_urgent(other);
         }
     }
 
     void settle(Proposer& proposer, claim_id id) {
-        subject& own = subjects_.at(id);
+        open_claim& own = open_.at(id);
         const vote verdict = claims_[id].verdict(rules_);
         believe(proposer, own, &verdict);
-        misled_ = misled_ || (own.former && !rules_.agree(own.former->said, verdict.said));
+        misled_ = misled_ || (own.former && !rules_.agree(own.former->judged, verdict.judged));
         settled_claim settled{id, std::move(own.point), {}};
         const ballot votes = close(id);
         std::vector<worker_id> right;
@@ -282,7 +285,7 @@ private:
             if (!agrees && !cast.judged.failed()) appeals_.record(settled.point, cast, verdict);
         }
         const std::uint64_t before = proposer.best_number();
-        proposer.credit(settled.point, verdict.judged, verdict.said.constraints(), right);
+        proposer.credit(settled.point, verdict.judged, right);
         if (proposer.best_number() != before) best_ = std::move(settled);
         claims_.set_record(proposer.board().record());
         ++audit_.confirmed;
@@ -312,7 +315,7 @@ private:
         proposer.board().withdraw();
         claims_.set_record(proposer.board().record());
         doubted.point.detach();
-        subjects_.emplace(doubted.id, subject{.point = std::move(doubted.point), .former = doubted.votes.front()});
+        open_.emplace(doubted.id, open_claim{.point = std::move(doubted.point), .former = doubted.votes.front()});
         std::erase_if(arrivals_, [&](const arrival& one) { return one.id == doubted.id; });
         arrivals_.push_back({doubted.id, proposer.board().evaluations(), proposer.updater().position()});
         for (vote& cast : doubted.votes) claims_.add(doubted.id, std::move(cast));
@@ -327,7 +330,7 @@ private:
     appeals<proposal> appeals_;
     std::optional<settled_claim> best_;
     bool misled_ = false;
-    std::unordered_map<claim_id, subject> subjects_;
+    std::unordered_map<claim_id, open_claim> open_;
     std::deque<arrival> arrivals_;
     asyncopt::audit audit_;
     std::int64_t disputes_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/search/updater_adapter.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
@@ -11,32 +12,31 @@
 #include <deque>
 #include <iterator>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 namespace starling::asyncopt::detail {
 
-/// A breeder whose recent results can be corrected or taken back.
+/// An `updater_adapter` whose recent results can be corrected or taken back, by checkpoint and replay.
 ///
-/// It logs every call, in chapters that each begin with a copy of the state. After a correction the log is played
-/// again from the chapter that holds it. Asks are played too, with the random numbers that they had, since updaters
-/// start their runs there; their points are dropped, so the offspring of a false claim stay, on their own values.
-template <class Domain, updater_on<Domain> Updater>
+/// It logs every call, in segments that each begin with a copy of the state. After a correction the log is replayed
+/// from the segment that holds it. Asks are replayed too, with the random numbers that they had, since updaters start
+/// their runs there. Their points are dropped: points bred from a retracted result are kept as they were sent, since
+/// their own values are true.
+template <class Domain, std::copy_constructible State>
 class rollback_updater {
-    using inner = updater_adapter<Domain, Updater>;
+    using inner = updater_adapter<Domain, State>;
     using genome = typename Domain::genome_type;
 
 public:
     using memo = typename inner::memo;
 
-    rollback_updater(const Updater& updater, const Domain& domain, const run_plan& plan)
-        : live_(std::in_place, updater, domain, plan) {}
+    explicit rollback_updater(State started) : live_(std::in_place, std::move(started)) {}
 
     /// Starts the log, unless the updater can retract by itself. `blank` is a genome to ask into.
     void start_log(genome blank) {
         scratch_ = std::move(blank);
-        if constexpr (!inner::retracts) segments_.push_back({live(), 0, {}});
+        if (!live().retracts()) segments_.push_back({live(), 0, {}});
     }
 
     [[nodiscard]] const inner& live() const { return *live_; } // NOLINT(bugprone-unchecked-optional-access)
@@ -51,14 +51,14 @@ public:
         return state().ask(x, random);
     }
 
-    void tell(const genome& x, score result, const memo& note, std::span<const double> constraints = {}) {
-        if (logs()) log({call::tell, false, x, note, result, {constraints.begin(), constraints.end()}});
-        state().tell(x, result, note, constraints);
+    void tell(const genome& x, const observation& result, const memo& note) {
+        if (logs()) log({call::tell, false, x, note, result});
+        state().tell(x, result, note);
     }
 
-    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
-        if (logs()) log({call::adopt, false, x, {}, result, {constraints.begin(), constraints.end()}});
-        state().adopt(x, result, constraints);
+    void adopt(const genome& x, const observation& result) {
+        if (logs()) log({call::adopt, false, x, {}, result});
+        state().adopt(x, result);
     }
 
     void forget(const memo& note) {
@@ -66,23 +66,22 @@ public:
         state().forget(note);
     }
 
-    void retract(const genome& x, score result) { state().retract(x, result); }
+    void retract(const genome& x, const observation& result, const memo* note) { state().retract(x, result, note); }
 
-    /// Changes the result at `place`, or takes it back if there is none. It takes effect in `catch_up`.
-    void amend(std::uint64_t place, std::optional<score> result, std::span<const double> constraints) {
+    /// Changes the result at `place`, or takes it back if it is null. It takes effect in `catch_up`.
+    void amend(std::uint64_t place, const observation* result) {
         log_segment& holder = *segment_at(place);
         event& told = holder.events[static_cast<std::size_t>(place - holder.first)];
-        told.withdrawn = !result;
-        told.result = result.value_or(score{});
-        told.constraints.assign(constraints.begin(), constraints.end());
+        told.withdrawn = result == nullptr;
+        told.result = result != nullptr ? *result : observation{};
         stale_from_ = std::min(stale_from_.value_or(place), place);
     }
 
     /// Applies the amendments, and drops what is before `oldest`, the first place that may still be amended.
     /// `span` is about the number of calls that the log has to hold.
     ///
-    /// A flood of lies must not make the search quadratic, so each call pays for playing eight, and when those savings
-    /// run out, amendments wait for one another.
+    /// A flood of lies must not make the search quadratic, so replay is rate-limited by a token bucket: each call
+    /// earns the replay of eight. While it is empty, amendments are gathered.
     void catch_up(std::uint64_t oldest, std::int64_t span) {
         if (!logs()) return;
         debt_ = std::max<std::int64_t>(0, debt_ - 8 * std::exchange(logged_, 0));
@@ -100,13 +99,12 @@ private:
         bool withdrawn = false;
         genome x{};
         memo note{};
-        score result{};
-        std::vector<double> constraints{};
+        observation result{};
         random_stream random{0};
     };
 
     struct log_segment {
-        std::optional<inner> opening; ///< optional, since a state need not be assignable
+        std::optional<inner> checkpoint; ///< optional, since a state need not be assignable
         std::uint64_t first = 0;
         std::vector<event> events;
     };
@@ -127,9 +125,9 @@ private:
     }
 
     void play_from(const segment_iterator& first) {
-        live_.emplace(first->opening.value()); // NOLINT(bugprone-unchecked-optional-access)
+        live_.emplace(first->checkpoint.value()); // NOLINT(bugprone-unchecked-optional-access)
         for (auto next = first; next != segments_.end(); ++next) {
-            if (next != first) next->opening.emplace(live());
+            if (next != first) next->checkpoint.emplace(live());
             for (const event& made : next->events) play(made);
             debt_ += std::ssize(next->events);
         }
@@ -143,9 +141,9 @@ private:
         } else if (made.withdrawn) {
             if (made.kind == call::tell) state().forget(made.note);
         } else if (made.kind == call::tell) {
-            state().tell(made.x, made.result, made.note, made.constraints);
+            state().tell(made.x, made.result, made.note);
         } else {
-            state().adopt(made.x, made.result, made.constraints);
+            state().adopt(made.x, made.result);
         }
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <asyncopt/outcome.hpp>
+#include <asyncopt/detail/search/scoring.hpp>
+#include <asyncopt/observation.hpp>
 #include <starling/support/require.hpp>
 
 #include <algorithm>
@@ -39,12 +40,12 @@ struct validation_rules {
     }
 
     /// Whether both succeeded, with the same value and constraints.
-    [[nodiscard]] bool agree(const outcome& a, const outcome& b) const {
-        if (a.failed() || b.failed() || a.constraints().size() != b.constraints().size()) return false;
-        for (std::size_t i = 0; i < a.constraints().size(); ++i) {
-            if (!close(a.constraints()[i], b.constraints()[i], i + 1)) return false;
+    [[nodiscard]] bool agree(const observation& a, const observation& b) const {
+        if (a.failed() || b.failed() || a.constraints.size() != b.constraints.size()) return false;
+        for (std::size_t i = 0; i < a.constraints.size(); ++i) {
+            if (!close(a.constraints[i], b.constraints[i], i + 1)) return false;
         }
-        return close(a.value(), b.value(), 0);
+        return close(value_of(a, 1), value_of(b, 1), 0);
     }
 
     /// A number near 0 counts as a thousandth of its typical size. The cap keeps liars from widening that at will.

@@ -9,7 +9,7 @@
 
 namespace starling::asyncopt::detail {
 
-/// The best scores that the updater believes, which show how large a step forward is to be expected.
+/// The best scores that the updater believes, which show how large a gain is to be expected.
 class top_scores {
 public:
     void add(score believed) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <asyncopt/outcome.hpp>
+#include <asyncopt/detail/search/scoring.hpp>
+#include <asyncopt/observation.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -16,10 +17,10 @@ public:
     [[nodiscard]] bool settled() const { return results_ == 9; }
 
     /// Gives the sizes so far, the value's first.
-    std::vector<double> add(const outcome& result) {
+    std::vector<double> add(const observation& result) {
         ++results_;
-        keep(0, result.value());
-        for (std::size_t i = 0; const double g : result.constraints()) keep(++i, g);
+        keep(0, value_of(result, 1));
+        for (std::size_t i = 0; const double g : result.constraints) keep(++i, g);
         std::vector<double> sizes;
         sizes.reserve(seen_.size());
         for (const std::vector<double>& numbers : seen_)

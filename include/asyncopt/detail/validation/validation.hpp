@@ -28,7 +28,8 @@ struct job_assignment {
     std::int64_t ticket = 0;
 };
 
-/// A validator's state, as a search sees it: the pacer hands out checks, and the referee takes in results.
+/// A validator's state, as a search sees it: `check_scheduler` hands out checks, and `quorum_resolver` takes in
+/// their results.
 template <std::copy_constructible Proposer>
 class validation {
     using proposal = typename Proposer::proposal;

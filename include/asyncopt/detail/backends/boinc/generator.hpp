@@ -127,7 +127,7 @@ private:
             support::require(output.problem == problem_, "it is for another problem");
             return std::move(output.lines);
         } catch (const error& why) {
-            support::note("dropped ", file.filename().string(), ": ", printable(why.what()));
+            support::note("dropped ", file.filename().string(), ": ", support::printable(why.what()));
             return {};
         }
     }

@@ -89,9 +89,6 @@ public:
     island_source(Controller& home, migration_mailbox& port, std::set<int> neighbors, std::int64_t interval)
         : home_(&home), port_(&port), neighbors_(std::move(neighbors)), interval_(interval) {}
 
-    [[nodiscard]] const std::stop_source& halt() const { return home_->halt(); }
-    [[nodiscard]] watchdog& guard() { return home_->guard(); }
-    [[nodiscard]] const auto& space() const { return home_->space(); }
     void abandon(std::uint64_t id) { home_->abandon(id); }
     [[nodiscard]] bool done() const { return home_->done(); }
     [[nodiscard]] bool shut_out(worker_id worker) const { return home_->shut_out(worker); }

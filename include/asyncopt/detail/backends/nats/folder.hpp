@@ -73,7 +73,8 @@ public:
     /// A worker's number is never used again.
     static void enroll(const std::filesystem::path& path, const std::string& name, const std::filesystem::path& out) {
         require(!name.empty() && name.size() <= 100 && name.find_first_of(" \t\r\n") == std::string::npos &&
-                    printable(name) == name && !name.starts_with('-') && name.find("-----") == std::string::npos,
+                    support::printable(name) == name && !name.starts_with('-') &&
+                    name.find("-----") == std::string::npos,
                 "a worker's name must be one word of up to 100 characters, and not begin with a dash");
         change(path, [&](folder& pool) {
             require(pool.find(name) == nullptr, "'", name,

@@ -92,7 +92,7 @@ struct news {
         got.lease = take_number<double>(text);
         got.shut_out = take_workers(text);
         got.problem.digest = take_word(text);
-        got.problem.excerpt = printable(std::string(text));
+        got.problem.excerpt = support::printable(std::string(text));
         return got;
     }
 };

@@ -45,15 +45,16 @@ text_work text_fitness(Fitness& fitness, const Space& space, const evaluation_li
                        std::mutex& making, disclosure told = disclosure::summary) {
     using genome = typename Space::genome_type;
     struct state {
-        decltype(fitness_for(fitness, worker, making)) mine; // NOLINT(*-ref-data-members)
         evaluator<genome> evaluate;
         std::int64_t streak = 0; ///< of failures
         int logged = 0;
     };
-    const std::shared_ptr<state> own(new state{fitness_for(fitness, worker, making), {limits, space, worker}});
+    std::unique_lock lock(making);
+    const std::shared_ptr<state> own(new state{{factory_of<genome>(fitness)(worker, 0), limits, space, worker}});
+    lock.unlock();
     return [own, &space, told](std::string_view text) -> std::optional<std::string> {
-        typename evaluator<genome>::results finished;
-        own->evaluate(own->mine, {read_job(space, text)}, finished);
+        job_results finished;
+        own->evaluate({read_job(space, text)}, finished);
         const std::optional<outcome>& result = finished.front();
         own->streak = result && result->failed() ? own->streak + 1 : 0;
         if (!result) return std::nullopt;

@@ -31,7 +31,7 @@ struct text_job {
     int patience = 0;
 };
 
-/// How a search stands.
+/// The counts of a search.
 struct search_status {
     std::int64_t evaluations = 0;
     std::int64_t in_flight = 0;

@@ -31,13 +31,6 @@ T take_number(std::string_view& text) {
     return read_number_cell<T>(take_word(text));
 }
 
-/// Another machine's text, made safe for a terminal.
-inline std::string printable(std::string text) {
-    const auto is_control = [](unsigned char c) { return (c < 0x20 && c != '\n' && c != '\t') || c == 0x7f; };
-    std::ranges::replace_if(text, is_control, '?');
-    return text;
-}
-
 /// "ID SEED CELL GENERATION POINT", on one line. A job that has hung before begins with "patience N".
 template <search_space Space>
 std::string write_job(const Space& space, const job<typename Space::genome_type>& sent) {
@@ -73,7 +66,7 @@ inline std::string write_outcome(const outcome& result) {
 /// Throws argument_error for other text.
 inline outcome read_outcome(std::string_view text) {
     const std::string_view kind = take_word(text);
-    if (kind == "failed") return failure(printable(read_text_cell(text.substr(0, 40'000))));
+    if (kind == "failed") return failure(support::printable(read_text_cell(text.substr(0, 40'000))));
     support::require(kind == "value", "a result must begin with 'value' or 'failed'");
     const auto value = take_number<double>(text);
     std::vector<double> constraints;

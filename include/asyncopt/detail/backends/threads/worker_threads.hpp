@@ -51,7 +51,8 @@ public:
 
     /// Until the source is done, takes up to `most` jobs and has `work` append one result for each.
     template <std::invocable<const jobs&, results&> Work>
-    void serve(worker_id worker, std::size_t most, const Work& work) {
+    void serve(worker_id worker, std::size_t most,
+               Work&& work) { // NOLINT(*-missing-std-forward): it is called many times
         jobs taken;
         results finished;
         while (exchange(worker, most, taken, finished)) work(taken, finished);
@@ -76,14 +77,21 @@ private:
     bool exchange(worker_id worker, std::size_t most, jobs& taken, results& finished) {
         std::unique_lock lock(mutex_, std::defer_lock);
         if (shared_) acquire(lock);
-        for (std::size_t i = 0; i < taken.size() && !error_; ++i)
-            source_->tell(taken[i].id, std::move(finished[i]), worker);
-        finished.clear();
-        do {
-            hand_in(taken);
-            if (!take(lock, worker, most, taken)) return false;
-        } while (is_delayed(taken) && !wait_out_delay(lock, taken));
-        return true;
+        try {
+            // After another worker's exception the source is still sound, and no finished work is to be lost.
+            for (std::size_t i = 0; i < taken.size() && !source_threw_; ++i)
+                source_->tell(taken[i].id, std::move(finished[i]), worker);
+            finished.clear();
+            do {
+                hand_in(taken);
+                if (!take(lock, worker, most, taken)) return false;
+            } while (is_delayed(taken) && !wait_out_delay(lock, taken));
+            return true;
+        } catch (...) {
+            source_threw_ = true;
+            if (!error_) error_ = std::current_exception();
+            throw;
+        }
     }
 
     static bool is_delayed(const jobs& taken) { return taken.size() == 1 && delay_of(taken.front()) > 0; }
@@ -182,6 +190,7 @@ private:
     int serving_ = 0;
     int waiting_ = 0;
     bool shared_ = true;
+    bool source_threw_ = false;
 };
 
 } // namespace starling::asyncopt::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/methods/cellular/tally.hpp>
-#include <asyncopt/detail/run/evaluator.hpp>
+#include <asyncopt/detail/run/thread_fitness.hpp>
 #include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/fitness.hpp>
@@ -17,20 +17,11 @@
 
 namespace starling::asyncopt::detail {
 
-template <class Fitness, class Genome>
-decltype(auto) call_fitness(Fitness& fitness, const Genome& x, [[maybe_unused]] const context& job) {
-    static_assert(fitness_of<Fitness, Genome>,
-                  "asyncopt: the fitness cannot be called with a point of this space, or a point and a context");
-    if constexpr (takes_context<Fitness, Genome>) {
-        return fitness(x, job);
-    } else {
-        return fitness(x);
-    }
-}
-
 /// `score` for a fitness that may have constraints, and otherwise `double`.
 template <class Fitness, class Genome>
 struct rank_for {
+    static_assert(fitness_of<Fitness, Genome>,
+                  "asyncopt: the fitness cannot be called with a point of this space, or a point and a context");
     using returned = std::remove_cvref_t<decltype(call_fitness(std::declval<Fitness&>(), Genome{}, context{}))>;
     static_assert(std::same_as<returned, outcome> || std::convertible_to<returned, double>,
                   "asyncopt: a fitness must return a number or an outcome");
@@ -44,7 +35,7 @@ class examiner {
 
 public:
     /// `first` is the context of cell 0, and its seed is the generation's.
-    examiner(Fitness& fitness, const coding<Space>& space, double sign, const context& first)
+    examiner(Fitness& fitness, const coded_space<Space>& space, double sign, const context& first)
         : fitness_(&fitness), coding_(&space), sign_(sign), first_id_(first.job_id), seed_(first.seed), job_(first) {}
 
     [[nodiscard]] double sign() const { return sign_; }
@@ -87,7 +78,7 @@ private:
     }
 
     Fitness* fitness_;
-    const coding<Space>* coding_;
+    const coded_space<Space>* coding_;
     double sign_;
     std::uint64_t first_id_;
     std::uint64_t seed_;

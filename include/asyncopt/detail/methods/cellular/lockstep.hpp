@@ -45,7 +45,7 @@ struct marching_orders {
 template <class Fitness, search_space Space, class Settings>
 class lockstep {
     using genome = typename Space::genome_type;
-    using domain = typename coding<Space>::domain_type;
+    using domain = domain_of<Space>;
     using rules_type = cellular_rules<domain, Settings>;
     using rank_type = typename rank_for<Fitness, genome>::type;
     using cells_type = generation<domain, rank_type>;
@@ -145,7 +145,7 @@ private:
     }
 
     Fitness fitness_;
-    coding<Space> coding_;
+    coded_space<Space> coding_;
     rules_type rules_;
     cells_type now_;
     cells_type next_;

@@ -165,7 +165,8 @@ private:
                     for (; i < count; ++i) value_[i] = sign * value_of(examine, size & 63, child_[i], first + i);
                 }
             } catch (...) {
-                if (sum.first_failure.empty()) sum.first_failure = cause_of_exception();
+                std::string cause = cause_of_exception();
+                if (sum.first_failure.empty()) sum.first_failure = std::move(cause);
                 value_[i] = failed;
             }
         }

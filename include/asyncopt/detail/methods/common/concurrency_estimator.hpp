@@ -9,7 +9,7 @@ namespace starling::asyncopt::detail {
 /// Counting open jobs instead would count the lost ones for ever.
 class concurrency_estimator {
 public:
-    /// The ticket of a new job.
+    /// The serial number of a new job.
     std::int64_t enter() { return asked_++; }
 
     void leave(std::int64_t ticket) {

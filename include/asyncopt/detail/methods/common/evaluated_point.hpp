@@ -1,17 +1,14 @@
 #pragma once
 
 #include <asyncopt/detail/methods/common/dense.hpp>
-#include <asyncopt/score.hpp>
-
-#include <vector>
+#include <asyncopt/observation.hpp>
 
 namespace starling::asyncopt::detail {
 
-/// A point with all that its evaluation said.
+/// A point of a region, and what it gave.
 struct evaluated_point {
     vector x{};
-    score result{};
-    std::vector<double> constraints{}; ///< each g, if the fitness gave them
+    observation result{};
 };
 
 } // namespace starling::asyncopt::detail

@@ -42,7 +42,7 @@ public:
     descent_run(const region& domain, const evaluated_point& centre, double radius)
         : anchor_(centre.x), moving_(movable(domain, radius)), on_value_(centre.result.feasible()),
           model_({part(domain.lower), part(domain.upper), part(domain.step)}, part(anchor_), level(centre.result),
-                 on_value_ && modellable(centre) ? centre.constraints : std::vector<double>{}),
+                 on_value_ && modellable(centre) ? centre.result.constraints : std::vector<double>{}),
           best_(centre.result), radius_(radius), finished_(moving_.empty()) {}
 
     memo ask(vector& x, random_stream& random) {
@@ -61,12 +61,13 @@ public:
         const bool constrained = model_.constraint_count() > 0;
         const bool allowed = !result.failed() && result.feasible() == on_value_;
         const bool usable =
-            constrained ? modellable(seen) && seen.constraints.size() == model_.constraint_count() : allowed;
+            constrained ? modellable(seen) && seen.result.constraints.size() == model_.constraint_count() : allowed;
         const bool improves = usable && allowed && level(result) < model_.value();
         if (constrained && job.promise > 0) caution_ = std::clamp(caution_ * (allowed ? 0.5 : 3), 1e-3, 0.3);
         if (job.ticket >= opening()) judge(job, usable, improves, allowed ? job.from - level(result) : 0);
         if (usable)
-            model_.add(part(seen.x), level(result), constrained ? seen.constraints : std::vector<double>{}, allowed);
+            model_.add(part(seen.x), level(result), constrained ? seen.result.constraints : std::vector<double>{},
+                       allowed);
         news_ += usable ? 1 : 0;
         idle_ = improves ? 0 : idle_ + 1;
         best_ = std::min(best_, result);
@@ -107,8 +108,8 @@ private:
 
     static bool modellable(const evaluated_point& seen) {
         const auto usable = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
-        return usable(seen.result.value) && seen.constraints.size() <= 100 &&
-               std::ranges::all_of(seen.constraints, usable);
+        return usable(seen.result.value) && seen.result.constraints.size() <= 100 &&
+               std::ranges::all_of(seen.result.constraints, usable);
     }
 
     [[nodiscard]] vector part(const vector& x) const {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <asyncopt/detail/methods/islands/any_breeder.hpp>
+#include <asyncopt/detail/methods/islands/island_updaters.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/topologies/topology.hpp>
@@ -16,7 +17,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -28,7 +28,8 @@ namespace starling::asyncopt::detail {
 template <class Domain, class Settings>
 class island_state {
     using genome = typename Domain::genome_type;
-    using inner = any_breeder<Domain, decltype(as_tuple(std::declval<Settings>().updater))>;
+    using updaters = island_updaters<Domain, decltype(Settings::updater)>;
+    using inner = typename updaters::adapter;
     static constexpr std::string_view call = "asyncopt::islands";
 
 public:
@@ -44,14 +45,15 @@ public:
         check_own_topology(call, settings_.topology);
         plan.budget = (plan.budget + count - 1) / count;
         share_ = plan.budget;
-        const auto updaters = as_tuple(settings_.updater);
-        support::require(std::cmp_less_equal(std::tuple_size_v<decltype(updaters)>, count), call, ": there are ",
-                         std::tuple_size_v<decltype(updaters)>, " updaters for ", count, " islands; add islands");
+
+        support::require(std::cmp_less_equal(updaters::kinds, count), call, ": there are ", updaters::kinds,
+                         " updaters for ", count, " islands; add islands");
         islands_.reserve(static_cast<std::size_t>(count));
         while (std::ssize(islands_) < count) {
-            islands_.push_back({inner(updaters, islands_.size(), domain, plan)});
+            islands_.push_back({updaters::start(settings_.updater, islands_.size(), domain, plan)});
             schedule(islands_.back());
             population_ += population_of(islands_.back());
+            retracts_ = retracts_ && islands_.back().state.retracts();
         }
     }
 
@@ -70,21 +72,42 @@ public:
         return at(job.site.cell).state.would_use(x, result, job.own);
     }
 
-    void tell(const genome& x, score result, const memo& job, std::span<const double> constraints = {}) {
+    void tell(const genome& x, const observation& result, const memo& job) {
         island& home = at(job.site.cell);
         if (!result.failed() && would_use(x, result, job))
-            nominate(home, settings_.choice(result, job.chance), x, result, constraints);
-        home.state.tell(x, result, job.own, constraints);
-        if (result < record_) std::tie(record_, leader_) = std::pair(result, job.site.cell);
+            nominate(home, settings_.choice(result.rank(), job.chance), x, result);
+        home.state.tell(x, result, job.own);
+        if (result < record_) std::tie(record_, leader_) = std::pair(result.rank(), job.site.cell);
         if (--home.due == 0) migrate(job.site.cell);
     }
 
     void forget(const memo& job) { at(job.site.cell).state.forget(job.own); }
 
-    /// Newcomers go to one island after another.
-    void adopt(const genome& x, score result, std::span<const double> constraints = {}) {
+    /// Adopted points go to one island after another.
+    void adopt(const genome& x, const observation& result) {
         host_ = (host_ + 1) % settings_.topology.size();
-        at(host_).state.adopt(x, result, constraints);
+        give(host_, {x, result});
+    }
+
+    [[nodiscard]] bool retracts() const { return retracts_; }
+
+    /// Every island that has had the result undoes it, and it migrates no further.
+    void retract(const genome& x, const observation& result, const memo* job) {
+        if (job != nullptr) {
+            island& home = at(job->site.cell);
+            home.state.retract(x, result, &job->own);
+            std::erase_if(home.leaving, [&](const auto& entry) { return entry.second.is(x, result); });
+        }
+        for (auto [next, end] = adoptions_.equal_range(result.rank()); next != end;) {
+            const auto& [host, guest] = next->second;
+            if (!guest.is(x, result)) {
+                ++next;
+                continue;
+            }
+            at(host).state.retract(x, result, nullptr);
+            next = adoptions_.erase(next);
+        }
+        if (result == record_) record_ = {};
     }
 
     [[nodiscard]] std::optional<genome> estimate() const { return at(leader_).state.estimate(); }
@@ -101,8 +124,13 @@ public:
 private:
     struct migrant {
         genome x;
-        score result;
-        std::vector<double> constraints;
+        observation result;
+
+        /// Genomes that cannot be compared are known by their score.
+        [[nodiscard]] bool is([[maybe_unused]] const genome& other, score judged) const {
+            if constexpr (std::equality_comparable<genome>) return result == judged && x == other;
+            return result == judged;
+        }
     };
 
     struct island {
@@ -110,7 +138,7 @@ private:
         std::multimap<score, migrant> leaving{}; ///< by priority
         std::int64_t migrations = 0;
         std::int64_t due = 0; ///< results until the next
-        std::int64_t seats = 0;
+        std::int64_t migrants = 0;
     };
 
     island& at(int number) { return islands_[static_cast<std::size_t>(number)]; }
@@ -133,20 +161,24 @@ private:
     }
 
     void schedule(island& one) const {
-        one.seats = planned("migrants", settings_.migrants, one);
+        one.migrants = planned("migrants", settings_.migrants, one);
         one.due = planned("interval", settings_.interval, one);
         if (one.due > 0) return;
         one.due = std::max<std::int64_t>(500, 10 * population_of(one));
         if (share_ > 0) one.due = std::min(one.due, 1 + share_ / 10);
     }
 
-    static void nominate(island& home, score priority, const genome& x, score result,
-                         std::span<const double> constraints) {
-        if (std::ssize(home.leaving) == home.seats) {
-            if (home.seats == 0 || home.leaving.rbegin()->first <= priority) return;
+    static void nominate(island& home, score priority, const genome& x, const observation& result) {
+        if (std::ssize(home.leaving) == home.migrants) {
+            if (home.migrants == 0 || home.leaving.rbegin()->first <= priority) return;
             home.leaving.erase(std::prev(home.leaving.end()));
         }
-        home.leaving.emplace(priority, migrant{x, result, {constraints.begin(), constraints.end()}});
+        home.leaving.emplace(priority, migrant{x, result});
+    }
+
+    void give(int host, const migrant& guest) {
+        at(host).state.adopt(guest.x, guest.result);
+        if (retracts_) adoptions_.emplace(guest.result.rank(), std::pair(host, guest));
     }
 
     void migrate(int from) {
@@ -155,10 +187,7 @@ private:
         for (int k = 0; k < settings_.topology.degree(from); ++k) {
             const int to = settings_.topology.neighbor(from, k);
             if (!visited.insert(to).second) continue;
-            for (const auto& entry : home.leaving) {
-                const migrant& sent = entry.second;
-                at(to).state.adopt(sent.x, sent.result, sent.constraints);
-            }
+            for (const auto& [priority, sent] : home.leaving) give(to, sent);
         }
         home.leaving.clear();
         ++home.migrations;
@@ -173,6 +202,8 @@ private:
     int leader_ = 0;
     int turn_ = -1;
     int host_ = -1;
+    bool retracts_ = true;                                    ///< every island's updater does
+    std::multimap<score, std::pair<int, migrant>> adoptions_; ///< kept only then: which island has adopted what
 };
 
 } // namespace starling::asyncopt::detail

@@ -3,6 +3,7 @@
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/portfolio/axis_profile.hpp>
 #include <asyncopt/detail/methods/portfolio/context.hpp>
+#include <asyncopt/detail/methods/portfolio/member.hpp>
 #include <asyncopt/score.hpp>
 #include <starling/random.hpp>
 
@@ -19,20 +20,32 @@
 
 namespace starling::asyncopt::detail {
 
-/// Changes one coordinate of the best point at a time, which finds the global minimum of a function whose parameters
-/// hardly interact, and moves integers and crosses plateaus on any other.
+/// Coordinate search: changes one coordinate of the best point at a time, which finds the global minimum of a function
+/// whose parameters hardly interact, and moves integers and crosses plateaus on any other.
 ///
 /// Most moves sweep a coordinate's whole range along a golden-ratio sequence, which leaves no gaps; the rest are steps
 /// of every size, and visits to the dips that the sweep has found. Moves that helped a point which has since been
 /// overtaken are tried again, together, on the new best.
-class axis_scan {
+class axis_scan : public member_defaults {
 public:
     struct memo {
         std::optional<Eigen::Index> axis{}; ///< empty for moves tried again
         score from{};
     };
 
-    explicit axis_scan(Eigen::Index dimension) : profiles_(static_cast<std::size_t>(dimension)) {}
+    static constexpr allocation_terms terms{.early_weight = 0.08,
+                                            .late_weight = 0.08,
+                                            .base_half_life = 200,
+                                            .success_bonus = 1.5,
+                                            .bonus_half_life = 1000};
+
+    explicit axis_scan(const portfolio_context& now) : profiles_(static_cast<std::size_t>(now.domain.dimension())) {}
+
+    static double results_per_success(const portfolio_context& now) {
+        return 10 * static_cast<double>(now.domain.dimension());
+    }
+
+    static bool would_use(const vector& /*x*/, score result, const memo& job) { return result < job.from; }
 
     memo ask(vector& x, random_stream& random, const portfolio_context& now) {
         x = now.best.x;
@@ -55,11 +68,11 @@ public:
             const bool down = x[i] + step > upper || (x[i] - step >= lower && random.chance(0.5));
             x[i] += down ? -step : step;
         }
-        return {i, now.best.result};
+        return {i, now.best.result.rank()};
     }
 
-    /// `now` does not include this result yet.
-    void tell(const vector& x, score result, const memo& job, const portfolio_context& now) {
+    void tell(const evaluated_point& seen, const memo& job, const portfolio_context& now) {
+        const auto& [x, result] = seen;
         if (!job.axis) return;
         if (result.feasible() && job.from.feasible()) {
             const auto capacity = std::clamp<std::size_t>(1'000'000 / profiles_.size(), 8, 512);

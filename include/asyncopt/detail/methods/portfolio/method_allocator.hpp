@@ -1,94 +1,78 @@
 #pragma once
 
 #include <asyncopt/detail/methods/portfolio/context.hpp>
-#include <asyncopt/detail/methods/portfolio/descents.hpp>
+#include <asyncopt/detail/methods/portfolio/member.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 
 namespace starling::asyncopt::detail {
 
-enum class method : std::uint8_t { descent, wide_cma, narrow_cma, shade, scan };
-
-/// Decides which method gets the next job.
+/// Decides which member gets the next job: bandit credit assignment, with deficit round-robin in the place of chance.
 ///
-/// Each has a standing claim, which keeps it going while it finds nothing, and a far larger bonus for lowering the best
-/// value, which fades with each of its results that does not. Jobs are dealt in proportion, without chance.
+/// In d dimensions, with f(n, h) = 1 / (1 + (n / (h d))²), a member's weight is base + bonus:
+///
+///     base  = lerp(late, early, f(all results, 300)) / (1 + results since its success / (base_half_life d))
+///             x suitability, and x 1.5 if it found the best point
+///     bonus = success_bonus x credit x f(results since its credit was last below 0.1, bonus_half_life)
+///
+/// Its credit is 1 after it has lowered the best value, and falls by a share 1 / results_per_success with each of its
+/// results that does not.
+template <std::size_t Members>
 class method_allocator {
 public:
-    method_allocator() { account(method::descent).heat = 1; } // it is quickest on most problems, so it opens
-
-    method deal(const portfolio_context& now) {
-        std::array<double, count> claims{};
-        double total = 0;
-        for (std::size_t i = 0; i < count; ++i) total += claims[i] = claim(static_cast<method>(i), now);
-        std::size_t chosen = 0;
-        for (std::size_t i = 0; i < count; ++i) {
-            accounts_[i].owed += claims[i] / total;
-            if (claims[i] > 0 && (claims[chosen] == 0 || accounts_[i].owed > accounts_[chosen].owed)) chosen = i;
-        }
-        accounts_[chosen].owed -= 1;
-        return static_cast<method>(chosen);
+    explicit method_allocator(const std::array<allocation_terms, Members>& terms) : terms_(terms) {
+        accounts_.front().credit = 1;
     }
 
-    /// `patience` is the number of results that the method usually needs for its next success.
-    void record(method by, bool progress, double patience) {
-        entry& own = account(by);
-        own.heat = progress ? 1 : std::max(1e-9, own.heat * (1 - 1 / patience));
-        own.streak = own.heat > 0.1 ? own.streak + 1 : 0;
-        own.drought = progress ? 0 : own.drought + 1;
-        if (progress) leader_ = by;
+    std::size_t next(const std::array<double, Members>& suitability, const portfolio_context& now) {
+        std::array<double, Members> weights{};
+        double total = 0;
+        for (std::size_t i = 0; i < Members; ++i) total += weights[i] = weight(i, suitability[i], now);
+        std::size_t chosen = 0;
+        for (std::size_t i = 0; i < Members; ++i) {
+            accounts_[i].deficit += weights[i] / total;
+            if (weights[i] > 0 && (weights[chosen] == 0 || accounts_[i].deficit > accounts_[chosen].deficit))
+                chosen = i;
+        }
+        accounts_[chosen].deficit -= 1;
+        return chosen;
+    }
+
+    void record(std::size_t member, bool progress, double results_per_success) {
+        account& own = accounts_[member];
+        own.credit = progress ? 1 : std::max(1e-9, own.credit * (1 - 1 / results_per_success));
+        own.credited_for = own.credit > 0.1 ? own.credited_for + 1 : 0;
+        own.since_success = progress ? 0 : own.since_success + 1;
+        if (progress) finder_of_best_ = member;
     }
 
 private:
-    static constexpr std::size_t count = 5;
-
-    struct entry {
-        double heat = 0;    ///< 1 just after a success
-        double streak = 0;  ///< results since it was last cold
-        double drought = 0; ///< results since its last success
-        double owed = 0;
+    struct account {
+        double credit = 0;
+        double credited_for = 0; ///< results
+        double since_success = 0;
+        double deficit = 0; ///< the jobs that it is owed
     };
 
-    entry& account(method of) { return accounts_[static_cast<std::size_t>(of)]; }
-
-    /// Spans of results are per dimension.
-    struct terms {
-        double early;   ///< the standing claim at the start
-        double late;    ///< and after some hundreds of results
-        double bonus;   ///< the claim added by a success
-        double stamina; ///< the streak that halves the bonus: it may be a crawl that another method would cut short
-        double hope;    ///< the drought that halves the standing claim
-    };
-
-    static constexpr double endless = 1e9;
-
-    /// In the order of `method`. SHADE and wide CMA-ES pay off only at the end of long runs, so no drought counts.
-    static constexpr std::array<terms, count> table{{{0.18, 0.36, 25, 200, 1000},
-                                                     {0.35, 0.35, 3, 1000, endless},
-                                                     {0.04, 0.04, 3, 1000, 1000},
-                                                     {0.07, 0.35, 2, 1000, endless},
-                                                     {0.08, 0.08, 1.5, 1000, 200}}};
-
-    [[nodiscard]] double claim(method of, const portfolio_context& now) const {
+    [[nodiscard]] double weight(std::size_t member, double suitability, const portfolio_context& now) const {
+        if (suitability == 0) return 0;
         const auto d = static_cast<double>(now.domain.dimension());
-        if (of == method::descent && now.domain.dimension() > descents::max_dimension) return 0;
-        if (of == method::shade && static_cast<double>(now.budget) < 300 * d) return 0;
-        const terms& its = table[static_cast<std::size_t>(of)];
-        const entry& own = accounts_[static_cast<std::size_t>(of)];
+        const allocation_terms& terms = terms_[member];
+        const account& own = accounts_[member];
         const auto fading = [&](double results, double half) { return 1 / (1 + std::pow(results / (half * d), 2)); };
-        double base = std::lerp(its.late, its.early, fading(static_cast<double>(now.spent), 300));
-        base /= 1 + own.drought / (its.hope * d);
-        if (of == method::descent) base *= 10 / d; // repeated descents find less in more dimensions, and cost more
-        if (of == leader_) base *= 1.5;
-        return base + its.bonus * own.heat * fading(own.streak, its.stamina);
+        double base = std::lerp(terms.late_weight, terms.early_weight, fading(static_cast<double>(now.spent), 300));
+        base /= 1 + own.since_success / (terms.base_half_life * d);
+        base *= suitability;
+        if (member == finder_of_best_) base *= 1.5;
+        return base + terms.success_bonus * own.credit * fading(own.credited_for, terms.bonus_half_life);
     }
 
-    std::array<entry, count> accounts_{};
-    method leader_ = method::descent; ///< who found the best point
+    std::array<allocation_terms, Members> terms_;
+    std::array<account, Members> accounts_{};
+    std::size_t finder_of_best_ = 0;
 };
 
 } // namespace starling::asyncopt::detail

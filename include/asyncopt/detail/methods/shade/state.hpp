@@ -87,19 +87,19 @@ public:
         std::array<Eigen::Index, 3> picks{rank};
         pick_distinct(picks, 1, size(), random);
         const auto holder = members_[ranked(rank)];
-        const auto leader = members_[ranked(random.below(std::max<Eigen::Index>(2, size() * 11 / 100)))];
+        const auto pbest = members_[ranked(random.below(std::max<Eigen::Index>(2, size() * 11 / 100)))];
         const auto plus = members_[ranked(picks[1])];
         const auto old = static_cast<std::size_t>(random.below(size() + std::ssize(archive_)));
         const double* const minus = old < archive_.size() ? archive_[old].data() : members_[ranked(picks[2])].data();
         const auto mutant = [&](Eigen::Index i) {
-            return holder[i] + used.weight * (leader[i] - holder[i] + plus[i] - minus[i]);
+            return holder[i] + used.weight * (pbest[i] - holder[i] + plus[i] - minus[i]);
         };
         binomial_crossover(x, mutant, holder, used.rate, region_, random);
         return {ranked(rank), used};
     }
 
     void tell(const Eigen::VectorXd& x, score result, const memo& job) {
-        const Eigen::Index slot = rival(job.slot);
+        const Eigen::Index slot = slot_or_worst(job.slot);
         if (!members_.full()) {
             if (!result.failed()) members_.admit(slot, x, result);
             if (members_.full()) end_generation();
@@ -107,14 +107,14 @@ public:
         }
         if (result < members_.score_of(slot)) {
             history_.credit(job.used, gain(members_.score_of(slot), result));
-            retire(slot);
+            archive(slot);
         }
         if (members_.admits(slot, result)) members_.admit(slot, x, result);
         if (++told_ >= size()) end_generation();
     }
 
     [[nodiscard]] bool would_use(score result, const memo& job) const {
-        return members_.admits(rival(job.slot), result);
+        return members_.admits(slot_or_worst(job.slot), result);
     }
 
     void adopt(const Eigen::VectorXd& x, score result) {
@@ -133,17 +133,17 @@ public:
 private:
     [[nodiscard]] Eigen::Index ranked(Eigen::Index rank) const { return ranking_[static_cast<std::size_t>(rank)]; }
 
-    [[nodiscard]] Eigen::Index rival(Eigen::Index slot) const {
+    [[nodiscard]] Eigen::Index slot_or_worst(Eigen::Index slot) const {
         return slot < members_.capacity() && alive_[static_cast<std::size_t>(slot)] ? slot : ranking_.back();
     }
 
     [[nodiscard]] std::size_t archive_capacity() const { return 2 * ranking_.size(); }
 
-    void retire(Eigen::Index slot) {
+    void archive(Eigen::Index slot) {
         if (archive_.size() < archive_capacity()) {
             archive_.emplace_back(members_[slot]);
         } else {
-            archive_[retired_++ % archive_.size()] = members_[slot];
+            archive_[archived_++ % archive_.size()] = members_[slot];
         }
     }
 
@@ -169,7 +169,7 @@ private:
     Eigen::Index goal_;
     Eigen::Index next_ = 0;
     Eigen::Index told_ = 0;
-    std::size_t retired_ = 0;
+    std::size_t archived_ = 0;
     bool collapsed_ = false;
 };
 
@@ -196,11 +196,11 @@ public:
 
     void tell(const Eigen::VectorXd& x, score result, const memo& job) {
         if (job.run == runs_) run_.tell(x, result, job.job);
-        pass(1);
+        advance(1);
     }
 
     /// Moves along the schedule by evaluations made here or elsewhere.
-    void pass(std::int64_t evaluations) {
+    void advance(std::int64_t evaluations) {
         spent_ += evaluations;
         const bool overrun = spent_ > budget_;
         if (overrun) budget_ = 2 * spent_;

@@ -96,8 +96,8 @@ public:
         on.restart();
         auto point = ended.point;
         point.detach();
-        proposer.learn(point, truth.judged, truth.constraints);
-        proposer.credit(point, truth.judged, truth.constraints, {&truth.worker, 1});
+        proposer.learn(point, truth.judged);
+        proposer.credit(point, truth.judged, {&truth.worker, 1});
     }
 
     /// The budget has ended within an inquiry. It is taken for noise if there is no other worker to blame, or there has
@@ -155,7 +155,7 @@ private:
             proposer.suggest(proposer.point_of(proposer.incumbents().back().point));
         proposer.find_noisy(proposer.point_of(ended.point), ended.test.samples());
         on.restart();
-        proposer.learn(proposer.foreign(proposer.point_of(ended.point)), proposer.board().record(), {});
+        proposer.learn(proposer.foreign(proposer.point_of(ended.point)), proposer.board().record());
     }
 
     bool validated_;

@@ -230,8 +230,8 @@ private:
         const std::uint64_t number = proposer.best_number();
         if (!board.noisy()) {
             const auto& best = proposer.incumbents().back();
-            const sample recorded{best.judged, best.workers.empty() ? anonymous : best.workers.front(), best.point.seed,
-                                  best.constraints};
+            const sample recorded{best.judged, best.workers.empty() ? anonymous : best.workers.front(),
+                                  best.point.seed};
             return {{best.point, {recorded, limit_.at(best.judged), quorum_}, number, earlier_best_ == number},
                     job,
                     ending};
@@ -273,7 +273,7 @@ private:
                     sample taken) { // NOLINT(performance-unnecessary-value-param): it may be the round's
         const round ended = close_round(proposer);
         if (ended.point.from == origin::resampled) {
-            proposer.credit(ended.point, taken.judged, taken.constraints, {&taken.worker, 1});
+            proposer.credit(ended.point, taken.judged, {&taken.worker, 1});
         } else if (const auto& best = proposer.board().best(); best && best->samples == 1) {
             proposer.find_noisy(proposer.point_of(ended.point), {&taken, 1});
         }

@@ -88,14 +88,14 @@ public:
         const double deviation = result.value - mean_.value;
         mean_ = {mean_.value + deviation / n, mean_.violation + (result.violation - mean_.violation) / n};
         squares_ += deviation * (result.value - mean_.value);
-        if (samples_ == 1) constraints_.resize(taken.constraints.size());
+        if (samples_ == 1) constraints_.resize(taken.judged.constraints.size());
         all_have_values_ =
-            all_have_values_ && result.value != no_value && taken.constraints.size() == constraints_.size();
+            all_have_values_ && result.value != no_value && taken.judged.constraints.size() == constraints_.size();
         for (std::size_t i = 0; all_have_values_ && i < constraints_.size(); ++i) {
             moments& g = constraints_[i];
-            const double step = taken.constraints[i] - g.mean;
+            const double step = taken.judged.constraints[i] - g.mean;
             g.mean += step / n;
-            g.squares += step * (taken.constraints[i] - g.mean);
+            g.squares += step * (taken.judged.constraints[i] - g.mean);
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
+#include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 
 #include <algorithm>
@@ -15,10 +16,10 @@ namespace starling::asyncopt::detail {
 
 /// One evaluation of a point that is evaluated many times.
 struct sample {
-    score judged{};
+    observation judged{};
     worker_id worker = anonymous;
     std::uint64_t seed = 0;
-    std::vector<double> constraints{};
+
     std::vector<worker_id> quorum{}; ///< all that have given it
 };
 
@@ -31,9 +32,9 @@ inline double difference(score a, score b) {
 /// The same, with any constraint that differs by more than 1e-3 max(1, |g|), though it may hold in both.
 inline double difference(const sample& a, const sample& b) {
     double most = difference(a.judged, b.judged);
-    for (std::size_t i = 0; i < std::min(a.constraints.size(), b.constraints.size()); ++i) {
-        const double gap = std::abs(a.constraints[i] - b.constraints[i]);
-        if (gap > 1e-3 * std::max(1.0, std::abs(a.constraints[i]))) most = std::max(most, gap);
+    for (std::size_t i = 0; i < std::min(a.judged.constraints.size(), b.judged.constraints.size()); ++i) {
+        const double gap = std::abs(a.judged.constraints[i] - b.judged.constraints[i]);
+        if (gap > 1e-3 * std::max(1.0, std::abs(a.judged.constraints[i]))) most = std::max(most, gap);
     }
     return most;
 }

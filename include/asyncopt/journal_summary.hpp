@@ -1,14 +1,16 @@
 #pragma once
 
 #include <asyncopt/result.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace starling::cli {
+namespace starling::asyncopt {
 
 /// What a journal's rows say, without replaying them.
 struct journal_summary {
@@ -25,14 +27,19 @@ struct journal_summary {
     std::int64_t workers = 0;
     std::int64_t sittings = 0;
     double seconds = 0;
-    std::vector<asyncopt::improvement> history;            ///< the last is the best
+    std::vector<improvement> history;                      ///< the last is the best
     std::int64_t samples = 0;                              ///< that its value is the mean of
     std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values
-    std::string contradiction;                             ///< with which the last sitting ended
+    std::string contradiction;                             ///< with which the last sitting ended; safe to print
     std::string note;                                      ///< of a torn line
 };
 
 /// Throws file_error for a damaged journal. It may be one that a run is writing.
-journal_summary summarise_journal(const std::string& path);
+template <starling::detail::lazy = void>
+journal_summary summarize_journal(const std::filesystem::path& path);
 
-} // namespace starling::cli
+} // namespace starling::asyncopt
+
+#ifndef STARLING_COMPILED
+#include <asyncopt/detail/journal/summarizer.hpp>
+#endif

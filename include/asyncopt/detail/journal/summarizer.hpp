@@ -1,21 +1,21 @@
-#include "formats/journal_summary.hpp"
+#pragma once
 
 #include <asyncopt/detail/journal/reader.hpp>
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/settings.hpp>
+#include <asyncopt/journal_summary.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <unordered_set>
 
-namespace starling::cli {
-namespace {
+namespace starling::asyncopt {
 
-using asyncopt::detail::entry;
-using asyncopt::detail::journal_row;
+namespace detail {
 
-class journal_tally {
+/// Adds up a journal's rows.
+class journal_summarizer {
 public:
     void add(const journal_row& row) {
         sum_.seconds = row.seconds;
@@ -36,23 +36,22 @@ public:
             sum_.samples = row.samples();
             best_cells_ = row.x;
             break;
-        case entry::contradiction: sum_.contradiction = row.text(); break;
+        case entry::contradiction: sum_.contradiction = support::printable(row.text()); break;
         case entry::start:
             ++sum_.sittings;
             sum_.contradiction.clear();
             break;
-        case entry::limits: sum_.budget = asyncopt::detail::with_limits({}, row.text()).max_evaluations; break;
+        case entry::limits: sum_.budget = with_limits({}, row.text()).max_evaluations; break;
         case entry::problem: return note_problem(row.text());
         default: break;
         }
     }
 
     journal_summary finish(std::string_view columns) {
-        using asyncopt::detail::read_text_cell;
-        using asyncopt::detail::take_cell;
+
         for (std::string_view cells = best_cells_; !sum_.history.empty() && !columns.empty();) {
-            const std::string column = read_text_cell(take_cell(columns));
-            sum_.best.emplace_back(column.substr(column.starts_with("x_") ? 2 : 0), read_text_cell(take_cell(cells)));
+            const std::string name = read_text_cell(take_cell(columns));
+            sum_.best.emplace_back(name.substr(name.starts_with("x_") ? 2 : 0), read_text_cell(take_cell(cells)));
         }
         sum_.in_flight = std::ssize(open_);
         sum_.workers = std::ssize(workers_);
@@ -64,7 +63,7 @@ private:
         open_.erase(row.job.value_or(0));
         ++sum_.evaluations;
         sum_.checks += row.checks ? 1 : 0;
-        if (row.worker != asyncopt::anonymous) workers_.insert(row.worker);
+        if (row.worker != anonymous) workers_.insert(row.worker);
         if (row.result().failed() && sum_.failures++ == 0) sum_.first_failure = row.text();
     }
 
@@ -84,19 +83,20 @@ private:
 
     journal_summary sum_;
     std::unordered_set<std::uint64_t> open_;
-    std::unordered_set<asyncopt::worker_id> workers_;
+    std::unordered_set<worker_id> workers_;
     std::string best_cells_;
 };
 
-} // namespace
+} // namespace detail
 
-journal_summary summarise_journal(const std::string& path) {
-    asyncopt::detail::journal_reader reader(path);
-    journal_tally tally;
-    while (const auto row = reader.next()) reader.at_line([&] { tally.add(*row); });
-    journal_summary summary = tally.finish(reader.point_columns());
+template <starling::detail::lazy>
+journal_summary summarize_journal(const std::filesystem::path& path) {
+    detail::journal_reader reader(path);
+    detail::journal_summarizer rows;
+    while (const auto row = reader.next()) reader.at_line([&] { rows.add(*row); });
+    journal_summary summary = rows.finish(reader.point_columns());
     summary.note = reader.torn_note();
     return summary;
 }
 
-} // namespace starling::cli
+} // namespace starling::asyncopt

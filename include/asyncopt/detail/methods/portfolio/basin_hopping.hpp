@@ -12,21 +12,21 @@
 
 namespace starling::asyncopt::detail {
 
-/// Basin hopping: descents that start a short way from the best point, to find the minima next to it.
+/// Basin hopping: descents that start a short distance from the best point, to find the minima next to it.
 ///
-/// The way grows when a descent falls back to where it came from, and shrinks when it does not, so that it settles at
-/// about the size of a basin. Lengths are in widths of the region.
-class hops {
+/// The distance grows by 1.2 when a descent falls back to where it came from, and shrinks by 1.1 when it does not, so
+/// that it settles at about the size of a basin. Lengths are in widths of the region.
+class basin_hopping {
 public:
-    void leap(vector& x, random_stream& random, const portfolio_context& now) const {
-        const vector way = normal_vector(x.size(), random);
-        x = now.best.x + length_ / way.norm() * way.cwiseProduct(now.domain.width());
+    void perturb(vector& x, random_stream& random, const portfolio_context& now) const {
+        const vector direction = normal_vector(x.size(), random);
+        x = now.best.x + length_ / direction.norm() * direction.cwiseProduct(now.domain.width());
         now.domain.clamp(x);
     }
 
-    [[nodiscard]] descent_run begin(const evaluated_point& landing, const portfolio_context& now) {
+    [[nodiscard]] descent_run begin(const evaluated_point& start, const portfolio_context& now) {
         from_ = now.best;
-        return {now.domain, landing, length_ / 4};
+        return {now.domain, start, length_ / 4};
     }
 
     [[nodiscard]] bool under_way() const { return from_.has_value(); }
@@ -44,7 +44,7 @@ public:
     void adapt(bool too_short) { length_ = std::clamp(too_short ? 1.2 * length_ : length_ / 1.1, 1e-4, 1.0); }
 
 private:
-    /// The same value means a plateau, or integers that the leap did not move.
+    /// The same value means a plateau, or integers that the hop did not move.
     [[nodiscard]] bool fell_back(const descent_run& run, const portfolio_context& now) const {
         if (!from_ || run.best() < from_->result) return false;
         return run.best() == from_->result ||

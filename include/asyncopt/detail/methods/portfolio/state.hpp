@@ -1,0 +1,114 @@
+#pragma once
+
+#include <asyncopt/detail/methods/common/evaluated_point.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/portfolio/context.hpp>
+#include <asyncopt/detail/methods/portfolio/member.hpp>
+#include <asyncopt/detail/methods/portfolio/members.hpp>
+#include <asyncopt/detail/methods/portfolio/method_allocator.hpp>
+#include <asyncopt/detail/search/any_state.hpp>
+#include <asyncopt/observation.hpp>
+#include <starling/detail/compiled.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <variant>
+
+namespace starling::asyncopt::detail {
+
+template <class Members>
+class portfolio_state;
+
+/// Runs its members side by side. They share only the `portfolio_context`.
+template <portfolio_member... Members>
+class portfolio_state<std::tuple<Members...>> {
+    static constexpr std::size_t count = sizeof...(Members);
+
+public:
+    /// Its index is the member's. The last stands for the samples that are drawn until one succeeds.
+    using memo = std::variant<typename Members::memo..., std::monostate>;
+
+    explicit portfolio_state(portfolio_context start) : now_(std::move(start)), members_(Members(now_)...) {}
+
+    memo ask(vector& x, random_stream& random) {
+        memo job(std::in_place_index<count>);
+        if (now_.best.result.failed()) {
+            // Near the centre, a first point is on average nearest to the optimum.
+            x = central_sample(now_.domain, std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
+            return job;
+        }
+        const std::size_t chosen = next_member();
+        for_each(members_, [&](auto& member, auto i) {
+            if (i == chosen) job.template emplace<i>(member.ask(x, random, now_));
+        });
+        return job;
+    }
+
+    void tell(const vector& x, const observation& result, const memo& job) {
+        evaluated_point seen{x, result};
+        if (++now_.spent > now_.budget) now_.budget *= 2;
+        const bool better = result < now_.best.result;
+        const bool progress = job.index() < count && better && !indistinguishable(result, now_.best.result, 1e-11);
+        for_each(members_, [&](auto& member, auto i) {
+            if (i != job.index()) return member.observe(progress, now_);
+            member.tell(seen, std::get<i>(job), now_);
+            allocator_.record(i, progress, member.results_per_success(now_));
+        });
+        if (better) now_.best = std::move(seen);
+    }
+
+    [[nodiscard]] bool would_use(const vector& x, score result, const memo& job) const {
+        bool used = result < now_.best.result;
+        for_each(members_, [&](const auto& member, auto i) {
+            if (i == job.index()) used = used || member.would_use(x, result, std::get<i>(job));
+        });
+        return used;
+    }
+
+    void adopt(const vector& x, const observation& result) {
+        evaluated_point seen{x, result};
+        for_each(members_, [&](auto& member, auto /*i*/) { member.adopt(seen, now_); });
+        if (result < now_.best.result) now_.best = std::move(seen);
+    }
+
+    [[nodiscard]] std::optional<vector> estimate() const {
+        std::optional<vector> first;
+        for_each(members_, [&](const auto& member, auto /*i*/) {
+            if (!first) first = member.estimate();
+        });
+        return first;
+    }
+
+private:
+    /// Calls `use(member, i)`, where `i` is a constant.
+    template <class Tuple, class Use>
+    static void for_each(Tuple& members, const Use& use) {
+        [&]<std::size_t... I>(std::index_sequence<I...> /*all*/) {
+            (use(std::get<I>(members), std::integral_constant<std::size_t, I>{}), ...);
+        }(std::make_index_sequence<count>{});
+    }
+
+    std::size_t next_member() {
+        if (!now_.noisy) return allocator_.next({std::get<Members>(members_).suitability(now_)...}, now_);
+        const std::array willing{std::get<Members>(members_).runs_under_noise(now_)...};
+        return static_cast<std::size_t>(std::ranges::find(willing, true) - willing.begin());
+    }
+
+    portfolio_context now_;
+    std::tuple<Members...> members_;
+    method_allocator<count> allocator_{{Members::terms...}};
+    double first_samples_ = 0;
+};
+
+template <starling::detail::lazy>
+any_state<region> start_portfolio(const region& domain, std::int64_t budget, bool noisy) {
+    return any_state<region>(std::in_place, portfolio_state<portfolio_members>({domain, budget, noisy}));
+}
+
+} // namespace starling::asyncopt::detail

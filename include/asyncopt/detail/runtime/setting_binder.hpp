@@ -1,0 +1,85 @@
+#pragma once
+
+#include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace starling::asyncopt::detail {
+
+inline std::string with_dashes(std::string name) {
+    std::ranges::replace(name, '_', '-');
+    return name;
+}
+
+inline std::string comma_list(const std::vector<std::string>& names) {
+    std::string list;
+    for (const std::string& name : names) list.append(list.empty() ? "" : ", ").append(name);
+    return list;
+}
+
+/// Writes settings that were given by name into a policy's fields, and records the value of each field.
+class setting_binder {
+public:
+    using values = std::map<std::string, std::variant<double, std::string>>;
+
+    setting_binder(std::string_view call, values given) : call_(call), given_(std::move(given)) {}
+
+    template <support::number T>
+    void operator()(const std::string& name, T& field) {
+        if (const auto given = given_.extract(name)) {
+            const double* const number = std::get_if<double>(&given.mapped());
+            if (number == nullptr) support::refuse_setting(call_, name, shown(given.mapped()), " is not a number");
+            constexpr double most = std::same_as<T, int> ? 2e9 : 9e18;
+            support::require_setting(std::floating_point<T> ||
+                                         (*number == std::round(*number) && std::abs(*number) <= most),
+                                     call_, name, *number, " is not a whole number, or is far too large");
+            field = static_cast<T>(*number);
+        }
+        all_[name] = static_cast<double>(field);
+    }
+
+    /// `choices` are the names of the enumeration's values, in order.
+    template <class Enumeration>
+    void operator()(const std::string& name, Enumeration& field, const std::vector<std::string>& choices) {
+        if (const auto given = given_.extract(name)) {
+            const std::string* const text = std::get_if<std::string>(&given.mapped());
+            const auto found = text != nullptr ? std::ranges::find(choices, with_dashes(*text)) : choices.end();
+            support::require_setting(found != choices.end(), call_, name, shown(given.mapped()), " is not one of ",
+                                     comma_list(choices));
+            field = static_cast<Enumeration>(found - choices.begin());
+        }
+        all_[name] = choices[static_cast<std::size_t>(field)];
+    }
+
+    /// Every field's value. Throws argument_error for a setting that no field has taken.
+    [[nodiscard]] const values& finish(std::string_view kind) const {
+        if (given_.empty()) return all_;
+        std::vector<std::string> names;
+        names.reserve(all_.size());
+        for (const auto& [name, value] : all_) names.push_back(name);
+        support::refuse_setting(call_, given_.begin()->first, shown(given_.begin()->second), " is no setting of ", kind,
+                                ", which has ", comma_list(names));
+    }
+
+private:
+    static std::string shown(const values::mapped_type& value) {
+        const double* const number = std::get_if<double>(&value);
+        return number != nullptr ? support::to_text(*number) : support::concat("'", std::get<std::string>(value), "'");
+    }
+
+    std::string_view call_;
+    values given_;
+    values all_;
+};
+
+} // namespace starling::asyncopt::detail
