@@ -50,10 +50,12 @@ starling_add_program(tests
   cli/tables_clouds.cpp
   cli/tables_columns.cpp
   cli/tables_inputs.cpp
+  knn/any_index.cpp
   knn/bad_input.cpp
   knn/indexes.cpp
   knn/missing_rows.cpp
   knn/prediction.cpp
+  knn/stopping.cpp
   knn/tree_file.cpp
   cli/flags.cpp
   cli/geotiff.cpp
@@ -105,6 +107,12 @@ foreach(name IN ITEMS asyncopt points)
     -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${name}.cpp
     -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 endforeach()
+if(TARGET starling::mpi)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE with_mpi)
+  add_test(NAME compile_errors.distributed COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};${with_mpi}"
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/distributed.cpp
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
+endif()
 if(TARGET starling::mpi AND TARGET starling::nats AND TARGET starling::boinc)
   list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
   add_test(NAME docs COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py "${compile}" ${mpi_folders}

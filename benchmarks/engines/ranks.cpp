@@ -86,16 +86,16 @@ void traffic(const mpi::communicator& world) {
         const mpi::communicator ranks("traffic", world.get(), world.rank() < count ? 0 : 1);
         if (world.rank() < count) {
             const auto seed = static_cast<std::uint64_t>(ranks.rank());
-            const knn::detail::shard<float, 3, knn::euclidean> tree(ranks.get(), clusters(cloud_size / count, 2 * seed),
-                                                                    {}, {});
+            const knn::detail::rank_state<float, 3, knn::euclidean> tree(
+                ranks.get(), clusters(cloud_size / count, 2 * seed), {}, {});
             knn::neighbors<float> found;
             const auto sent = knn::detail::search_ranks(tree, clusters(1'000'000 / count, 2 * seed + 1), 5, {}, found);
             const auto each = [&](std::size_t own) {
                 return mpi::reduced(ranks, static_cast<double>(own), MPI_SUM) / 1e6;
             };
-            const double most = mpi::reduced(ranks, static_cast<double>(tree.engine().store().size), MPI_MAX);
+            const double most = mpi::reduced(ranks, static_cast<double>(tree.searcher().store().size), MPI_MAX);
             const std::vector row{concat(count, " ranks"), fixed(most * count / cloud_size, 4),
-                                  fixed(each(sent.bytes), 1), fixed(each(sent.visits), 4)};
+                                  fixed(each(sent.bytes), 1), fixed(each(sent.forwards), 4)};
             if (ranks.rank() == 0) print_row(row);
         }
         sleep_until_all_arrive(world);

@@ -137,18 +137,18 @@ void phases(const std::filesystem::path& results) {
     chart drawn(results / "phases.csv", "points", "milliseconds");
     print_row({"ms", "check", "top levels", "subtrees", "sort queries", "search k=5"});
     for (const cloud<float>& c : {uniform_cloud<float>(), clustered_cloud<float>(), correlated_cloud<float>()}) {
-        const auto checked = [&] {
-            return inner::checked_points<float, Eigen::Dynamic, euclidean>("", c.points, {}, 1);
-        };
-        const auto view = checked().view();
-        const inner::split_rule<float, largest_range, sampled_median> rule{};
+        const tree_options one_thread{.threads = 1};
+        const auto input = inner::points_input<float, Eigen::Dynamic>("", c.points);
+        const auto checked = [&] { return inner::checked_points("", input.view(), euclidean{}, one_thread); };
+        const inner::call_context context("", 1, one_thread.stop);
+        const inner::split_policies<float> rule{};
         const kd_tree<float> tree(c.points);
         const auto search = [&](Index k) {
             return best_seconds_of([&] { static_cast<void>(tree.nearest(c.queries, k, {.threads = 1})); });
         };
         const double check = best_seconds_of(checked);
-        const double top =
-            best_seconds_of([&] { inner::sort_by_region(view, inner::regions<float>(view, 144, rule), 1); });
+        const double top = best_seconds_of(
+            [&] { inner::sort_by_region(input.view(), inner::top_levels<float>(input.view(), 144, rule), context); });
         const double build = best_seconds_of([&] { kd_tree<float>(c.points, {.threads = 1}); });
         const double sorting = search(0); // all the work of a search that needs no neighbours
         const std::array<std::pair<std::string_view, double>, 5> parts{{{"check", check},

@@ -10,7 +10,7 @@
 #include "formats/tables/table.hpp"
 #include "formats/text.hpp"
 
-#include <knn/detail/tree/file.hpp>
+#include <knn/runtime/saved_tree.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/threads.hpp>
 
@@ -137,9 +137,9 @@ void from_table(const knn_request& request, const table& points) {
 exit_status find_neighbors(const knn_request& request) {
     check_usage(request);
     const support::mapped_file file = open_input(request.points);
-    if (!file.bytes().starts_with(knn::detail::tree_magic) && extension_of(request.points) != ".tree") {
+    if (!knn::is_saved_tree(file) && extension_of(request.points) != ".tree") {
         from_table(request, table_in(request, file));
-    } else if (knn::detail::read_tree_header(file).scalar_bytes == sizeof(float)) {
+    } else if (knn::describe_saved_tree(file).scalar == knn::scalar_kind::float32) {
         from_tree<float>(request, file);
     } else {
         from_tree<double>(request, file);

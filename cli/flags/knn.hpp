@@ -3,9 +3,18 @@
 #include "commands/knn.hpp"
 #include "flags/kinds.hpp"
 
+#include <knn/runtime/kinds.hpp>
+
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace starling::cli {
+
+template <knn::named_kind Kind>
+std::vector<std::string> choices_of_knn() {
+    return {knn::kind_names<Kind>::names.begin(), knn::kind_names<Kind>::names.end()};
+}
 
 inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
@@ -26,8 +35,9 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const k = add_number<std::int64_t>(app, "-k,--neighbors", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
     auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
-    add_choice(app, "--metric", request.metric, {"euclidean", "manhattan", "chebyshev"},
-               "How to measure (a saved tree's, else euclidean)");
+    std::vector<std::string> metrics = choices_of_knn<knn::metric_kind>();
+    std::erase(metrics, knn::name_of(knn::metric_kind::periodic_box)); // which has a flag of its own
+    add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
     add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
         ->type_name("X,...")
         ->excludes(standardize, standardize_by);
@@ -37,7 +47,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     classify->type_name("COLUMN")->excludes(count);
     app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
     app.add_flag("--confusion", request.confusion, "Print the confusion matrix after the accuracy")->needs(classify);
-    add_choice(app, "--weights", request.weights, {"uniform", "distance"}, "How much each counts (uniform)");
+    add_choice(app, "--weights", request.weights, choices_of_knn<knn::weighting>(), "How much each counts (uniform)");
 
     app.option_defaults()->group("Output, as .npy or .csv");
     add_file(app, "--indices", request.indices, "The neighbours' rows, from 0, with a row for each query")

@@ -3,6 +3,7 @@
 #include "exit_status.hpp"
 #include "formats/number.hpp"
 #include "mpi/shared_npy.hpp"
+#include "mpi/world.hpp"
 
 #include <knn/distributed/kd_tree.hpp>
 #include <starling/support/notes.hpp>
@@ -24,7 +25,6 @@
 namespace starling::cli {
 namespace {
 
-using detail::mpi::communicator;
 using support::require;
 using flag_values = std::map<std::string, std::string>;
 
@@ -77,11 +77,12 @@ void check_files(const flag_values& given) {
 }
 
 template <real Scalar>
-void search(const communicator& ranks, const flag_values& given, const std::map<std::string, npy_share>& inputs,
+void search(const flag_values& given, const std::map<std::string, npy_share>& inputs,
             std::map<std::string, shared_npy>& outputs) {
     const auto k = read_number<std::int64_t>("-k", given.at("k"));
     const int threads = read_number<int>("--threads", given.at("threads"));
-    const knn::distributed_kd_tree<Scalar> tree(ranks.get(), inputs.at("points").read<Scalar>(), {.threads = threads});
+    const knn::distributed_kd_tree<Scalar> tree(MPI_COMM_WORLD, inputs.at("points").read<Scalar>(),
+                                                {.threads = threads});
     const auto found = tree.nearest(inputs.at("queries").read<Scalar>(), k, {.threads = threads, .progress = true});
     const auto write = [&](const std::string& flag, const auto& own, std::optional<std::size_t> columns) {
         if (outputs.contains(flag))
@@ -93,17 +94,17 @@ void search(const communicator& ranks, const flag_values& given, const std::map<
         write("out", tree.classify(found, inputs.at("labels").read<std::int64_t>()), std::nullopt);
 }
 
-void run(const communicator& ranks, int argc, char** argv) {
+void run(int argc, char** argv) {
     const flag_values given = read_flags(argc, argv);
     if (given.empty()) {
-        if (ranks.rank() == 0) std::cout << usage;
+        if (world::rank() == 0) std::cout << usage;
         return;
     }
     std::map<std::string, npy_share> inputs;
-    ranks.together([&] {
+    world::run_on_all([&] {
         check_files(given);
         for (const char* flag : {"points", "queries", "labels"}) {
-            if (given.contains(flag)) inputs.try_emplace(flag, ranks, given.at(flag));
+            if (given.contains(flag)) inputs.try_emplace(flag, given.at(flag));
         }
         require(!inputs.contains("labels") || inputs.at("labels").format().kind != 'f',
                 "--labels must hold whole numbers");
@@ -112,13 +113,13 @@ void run(const communicator& ranks, int argc, char** argv) {
     });
     std::map<std::string, shared_npy> outputs;
     for (const char* flag : {"indices", "distances", "out"}) {
-        if (given.contains(flag)) outputs.try_emplace(flag, ranks, given.at(flag));
+        if (given.contains(flag)) outputs.try_emplace(flag, given.at(flag));
     }
     const auto is_single = [&](const char* flag) {
         return inputs.at(flag).format().kind == 'f' && inputs.at(flag).format().bytes <= 4;
     };
-    is_single("points") && is_single("queries") ? search<float>(ranks, given, inputs, outputs)
-                                                : search<double>(ranks, given, inputs, outputs);
+    is_single("points") && is_single("queries") ? search<float>(given, inputs, outputs)
+                                                : search<double>(given, inputs, outputs);
     for (auto& [flag, file] : outputs) file.commit();
 }
 
@@ -129,12 +130,11 @@ int main(int argc, char** argv) {
     using starling::cli::exit_status;
     int level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
-    const starling::detail::mpi::communicator ranks("starling-knn-mpi", MPI_COMM_WORLD);
     exit_status status = exit_status::done;
     try {
-        starling::cli::run(ranks, argc, argv);
+        starling::cli::run(argc, argv);
     } catch (const starling::error& problem) { // every rank has it
-        if (ranks.rank() == 0) support::say(problem.what());
+        if (starling::cli::world::rank() == 0) starling::support::say(problem.what());
         const bool misuse = dynamic_cast<const starling::argument_error*>(&problem) != nullptr;
         status = misuse ? exit_status::wrong_usage : exit_status::failed;
     }

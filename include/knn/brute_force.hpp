@@ -1,7 +1,9 @@
 #pragma once
 
-#include <knn/detail/scan/engine.hpp>
-#include <knn/detail/searchable.hpp>
+#include <knn/detail/query/checked_metric.hpp>
+#include <knn/detail/query/checked_points.hpp>
+#include <knn/detail/scan/scan_searcher.hpp>
+#include <knn/index_queries.hpp>
 #include <knn/metrics.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
@@ -9,36 +11,40 @@
 
 #include <Eigen/Core>
 
-#include <concepts>
+#include <memory>
 #include <string_view>
 
 namespace starling::knn {
 
 /// Gives the same answers as a kd_tree by looking at every point, which is quicker where the points spread through many
-/// dimensions. It keeps a copy of them. Its queries are those of detail::searchable.
-template <real Scalar, int Dim = Eigen::Dynamic, metric Metric = euclidean>
-class brute_force : public detail::searchable<detail::scan_engine<Scalar, Dim, Metric>> {
-    using base = detail::searchable<detail::scan_engine<Scalar, Dim, Metric>>;
+/// dimensions. It keeps a copy of them. Its template arguments are a kd_tree's, and its queries those of index_queries.
+template <real Scalar, int Dim = Eigen::Dynamic, class Metric = euclidean>
+class brute_force : public index_queries<detail::scan_searcher<Scalar, Dim, detail::compiled_metric<Metric>>> {
+    using searcher_type = detail::scan_searcher<Scalar, Dim, detail::compiled_metric<Metric>>;
     static constexpr std::string_view call = "knn::brute_force";
 
 public:
     /// Each row of `points` is a point.
     template <class Derived>
     explicit brute_force(const Eigen::DenseBase<Derived>& points, const index_options& options = {})
-        : brute_force(points, Metric{}, options) {}
+        : brute_force(points, detail::default_metric<Metric>(), options) {}
 
-    template <class Derived, std::same_as<Metric> Same>
-    brute_force(const Eigen::DenseBase<Derived>& points, const Same& metric, const index_options& options = {})
-        : base(detail::scan_engine(detail::checked_points<Scalar, Dim, Metric>(call, points, metric, options.threads,
-                                                                               options.skip_missing))) {}
+    /// The same with a metric, whose type is `Metric`.
+    template <class Derived, policy_argument Given>
+    brute_force(const Eigen::DenseBase<Derived>& points, const Given& metric, const index_options& options = {})
+        : index_queries<searcher_type>(std::make_shared<const searcher_type>(
+              detail::checked_points(call, detail::points_input<Scalar, Dim>(call, points).view(),
+                                     detail::checked_metric<Metric>(metric), options))) {}
 };
 
+/// Deduces the number type and the dimension from the points.
 template <class Derived>
 brute_force(const Eigen::DenseBase<Derived>&, const index_options& = {})
-    -> brute_force<detail::scalar_for<Derived>, Derived::ColsAtCompileTime>;
+    -> brute_force<scalar_for<Derived>, Derived::ColsAtCompileTime>;
 
-template <class Derived, metric Metric>
+/// Deduces the metric too.
+template <class Derived, policy_argument Metric>
 brute_force(const Eigen::DenseBase<Derived>&, const Metric&, const index_options& = {})
-    -> brute_force<detail::scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+    -> brute_force<scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
 
 } // namespace starling::knn

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <knn/detail/weights.hpp>
+#include <knn/detail/query/weights.hpp>
 #include <knn/neighbors.hpp>
+#include <knn/options.hpp>
 #include <knn/weighting.hpp>
+#include <starling/support/stop.hpp>
 
 #include <Eigen/Core>
 
@@ -17,10 +19,10 @@ namespace starling::knn {
 
 /// For each query, the label that weighs most among its neighbours; in a tie, the lowest. `labels` is a vector of whole
 /// numbers, one for each point of the index. A query without neighbours gets the `fallback`, or else is an error.
-template <detail::search_result Result, class Derived>
+template <search_result Result, class Derived>
 [[nodiscard]] Eigen::VectorX<typename Derived::Scalar>
 classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting weights = weighting::uniform,
-         std::optional<typename Derived::Scalar> fallback = {}) {
+         std::optional<typename Derived::Scalar> fallback = {}, const prediction_options& options = {}) {
     using label = typename Derived::Scalar;
     static_assert(std::integral<label>, "knn: labels must be whole numbers; cast them, or use regress");
     support::require(labels.rows() == 1 || labels.cols() == 1, "knn::classify: the labels are ", labels.rows(), " by ",
@@ -29,10 +31,11 @@ classify(const Result& found, const Eigen::DenseBase<Derived>& labels, weighting
     Eigen::VectorX<label> winners(detail::queries_in(found));
     std::vector<std::pair<label, double>> votes;
     for (Eigen::Index i = 0; i < winners.size(); ++i) {
+        support::throw_if_stopped("knn::classify", options.stop);
         votes.clear();
         winners[i] = fallback.value_or(0);
-        detail::weigh("knn::classify", found, i, known.size(), weights, fallback.has_value(),
-                      [&](Eigen::Index row, double weight) { votes.emplace_back(known[row], weight); });
+        detail::for_each_weight("knn::classify", found, i, known.size(), weights, fallback.has_value(),
+                                [&](Eigen::Index row, double weight) { votes.emplace_back(known[row], weight); });
         std::ranges::sort(votes);
         double most = -1;
         double sum = 0;

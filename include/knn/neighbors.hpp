@@ -4,6 +4,8 @@
 
 #include <Eigen/Core>
 
+#include <concepts>
+
 namespace starling::knn {
 
 // An index is a row of the points that were searched. Neighbours come nearest first, and in a tie the lower index does.
@@ -11,20 +13,22 @@ namespace starling::knn {
 /// With an infinite distance, the index of each of the k neighbours of a query that has no data.
 inline constexpr Eigen::Index no_neighbor = -1;
 
+/// One neighbour of one query.
 template <real Scalar>
 struct neighbor {
-    Eigen::Index index = 0;
-    Scalar distance = 0;
+    Eigen::Index index = 0; ///< its row among the points
+    Scalar distance = 0;    ///< never squared
 
+    /// Equal in index and distance.
     bool operator==(const neighbor&) const = default;
 };
 
 /// Equally many neighbours for each query, which has a row in both matrices.
 template <real Scalar>
 struct neighbors {
-    row_matrix<Eigen::Index> indices;
-    row_matrix<Scalar> distances;
-    Eigen::Index searched = 0; ///< how many points they were chosen from; 0 if that is not known
+    row_matrix<Eigen::Index> indices; ///< the neighbours' rows among the points, nearest first
+    row_matrix<Scalar> distances;     ///< never squared
+    Eigen::Index searched = 0;        ///< how many points they were chosen from; 0 if that is not known
 
     /// The number of queries.
     [[nodiscard]] Eigen::Index size() const { return indices.rows(); }
@@ -33,21 +37,32 @@ struct neighbors {
 /// Any number of neighbours for each query. Those of query i lie from `offsets[i]` up to `offsets[i + 1]`.
 template <real Scalar>
 struct neighbor_lists {
+    /// Where each list starts, and where the last one ends.
     Eigen::VectorX<Eigen::Index> offsets = Eigen::VectorX<Eigen::Index>::Zero(1);
-    Eigen::VectorX<Eigen::Index> indices;
-    Eigen::VectorX<Scalar> distances;
-    Eigen::Index searched = 0; ///< how many points they were chosen from; 0 if that is not known
+    Eigen::VectorX<Eigen::Index> indices; ///< the neighbours' rows among the points, nearest first in each list
+    Eigen::VectorX<Scalar> distances;     ///< never squared
+    Eigen::Index searched = 0;            ///< how many points they were chosen from; 0 if that is not known
 
     /// The number of queries.
     [[nodiscard]] Eigen::Index size() const { return offsets.size() - 1; }
 
+    /// The number of neighbours of query i.
     [[nodiscard]] Eigen::Index count(Eigen::Index i) const { return offsets[i + 1] - offsets[i]; }
+
+    /// A view of their indices.
     [[nodiscard]] auto indices_of(Eigen::Index i) const& { return indices.segment(offsets[i], count(i)); }
+
+    /// A view of their distances.
     [[nodiscard]] auto distances_of(Eigen::Index i) const& { return distances.segment(offsets[i], count(i)); }
 
     // These would view a result that is about to vanish.
     void indices_of(Eigen::Index) const&& = delete;
     void distances_of(Eigen::Index) const&& = delete;
 };
+
+/// A `neighbors` or a `neighbor_lists`, which `classify` and `regress` predict from.
+template <class Result>
+concept search_result = std::derived_from<Result, neighbors<typename decltype(Result::distances)::Scalar>> ||
+                        std::derived_from<Result, neighbor_lists<typename decltype(Result::distances)::Scalar>>;
 
 } // namespace starling::knn

@@ -81,6 +81,8 @@ TEST_CASE("starling knn classifies and regresses, and scores where it can") {
     const auto regressed = run_knn("p.csv --columns x,y -k 2 --regress mass --queries bare.csv");
     CHECK(regressed.out == "mass\n3\n1.5\n");
     CHECK(!has(regressed.err, "error"));
+    CHECK(run_knn("p.csv --columns x,y -k 2 --regress mass --queries q.csv --weights distance")
+              .out.starts_with("mass\n3\n1.1827"));
     const auto numbered = run_knn("p.csv --columns x,y -k 1 --classify mass --queries q.csv --out m.npy");
     CHECK(support::npy_values<std::int64_t>(numbered.folder.read("m.npy"), "<i8", "2,") ==
           std::vector<std::int64_t>{2, 1});

@@ -5,6 +5,7 @@
 #include <asyncopt/asyncopt.hpp>
 #include <graphml/graphml.hpp>
 #include <knn/knn.hpp>
+#include <knn/runtime.hpp>
 
 #include <array>
 #include <iostream>

@@ -43,6 +43,8 @@ TEST_CASE("no points and no queries give empty answers") {
     const knn::auto_index<double> empty(none);
     CHECK(empty.size() == 0);
     CHECK(empty.within(some, 5).offsets == Eigen::Vector3<Eigen::Index>::Zero());
+    CHECK(empty.count_within(some, 5) == Eigen::Vector2<Eigen::Index>::Zero());
+    CHECK(knn::brute_force<double>(none).count_within(some, 5) == Eigen::Vector2<Eigen::Index>::Zero());
     CHECK(has(error_of([&] { return empty.nearest(some, 1); }), "k = 1, but there are only 0 points"));
     CHECK(knn::kd_tree<double>(some).nearest(none, 2).indices.rows() == 0);
 }

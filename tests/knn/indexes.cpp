@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <optional>
+#include <set>
 #include <thread>
 
 namespace {
@@ -42,6 +43,7 @@ TEST_CASE("a tree that is built in regions agrees with the plain loop, and is th
         tree.save(folder.path / "1");
         knn::kd_tree<float, 3>(points, {.threads = 3}).save(folder.path / "3");
         CHECK((folder.read("1") == folder.read("3")));
+        CHECK(folder.read("1").size() > tree.bytes());
         const oracle::table queries = points.topRows(5000);
         CHECK(same(tree.nearest(queries, 6, {.threads = 1}), tree.nearest(queries, 6, {.threads = 3})));
     }
@@ -132,4 +134,37 @@ TEST_CASE("a split policy that peels off one point at a time gives a sound tree"
     const auto lowest = [](const knn::cell<double>& c, Eigen::Index axis) { return c.lower[axis] - 1; };
     const knn::kd_tree<double> tree(points, knn::euclidean{}, knn::largest_range{}, lowest, {.bucket_size = 4});
     CHECK_NOTHROW(oracle::check_queries(tree, knn::euclidean{}, points, points.topRows(5), 9));
+
+    // Opening refuses a tree that is deeper than the format allows.
+    const support::scratch_folder folder;
+    tree.save(folder.path / "t");
+    CHECK_NOTHROW(knn::kd_tree<double>::open(folder.path / "t"));
+}
+
+TEST_CASE("each split policy chooses what its name says") {
+    // Axis 0 has the largest range, through one outlier, and axis 1 the largest variance.
+    Eigen::MatrixXd points(32, 2);
+    for (int i = 0; i < 32; ++i) points.row(i) << (i == 5 ? 100 : 0), i * i / 16.0 + 4;
+    const Eigen::VectorXd lower = points.colwise().minCoeff();
+    const Eigen::VectorXd upper = points.colwise().maxCoeff();
+    const knn::cell<double> c{{points.data(), 32, 2, Eigen::OuterStride<>(32)}, {lower.data(), 2}, {upper.data(), 2}};
+    CHECK(knn::largest_range{}(c) == 0);
+    CHECK(knn::largest_variance{}(c) == 1);
+    CHECK(knn::cell_midpoint{}(c, 1) == 4 + 961.0 / 32);
+    CHECK(knn::cell_mean{}(c, 1) == 4 + 10'416.0 / 512);
+    CHECK(std::abs((points.col(1).array() <= knn::sampled_median{}(c, 1)).count() - 16) <= 2);
+}
+
+TEST_CASE("a tree follows its split policies and its bucket size") {
+    const Eigen::VectorXd points = Eigen::VectorXd::LinSpaced(16, 0, 15);
+    std::multiset<Eigen::Index> sizes;
+    const auto after_third = [&](const knn::cell<double>& c, Eigen::Index axis) {
+        sizes.insert(c.points.rows());
+        return c.lower[axis] + 2;
+    };
+    const knn::kd_tree<double> tree(points, knn::euclidean{}, knn::largest_range{}, after_third, {.bucket_size = 7});
+    CHECK(sizes == std::multiset<Eigen::Index>{10, 13, 16});
+    const auto no_axis = [](const knn::cell<double>& /*c*/) { return 1; };
+    CHECK(has(error_of([&] { knn::kd_tree<double>(points, knn::euclidean{}, no_axis, {}, {.bucket_size = 7}); }),
+              "axis = 1 is out of range"));
 }

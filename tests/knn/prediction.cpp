@@ -9,6 +9,7 @@ TEST_CASE("votes and means go by the weights") {
     CHECK(knn::classify(three, labels) == Eigen::Vector3i(-2, -2, -2));
     CHECK(knn::classify(three, labels, knn::weighting::distance) == Eigen::Vector3i(7, -2, -2));
     CHECK(knn::classify(tree.nearest(queries, 2), labels)[0] == -2); // a tie goes to the lowest label
+    CHECK(knn::classify(three, Eigen::Vector4i(-7, 2, 2, 9)) == Eigen::Vector3i(2, 2, 2)); // and nothing else does
 
     const Eigen::Vector4d values(12, 24, 48, 0);
     CHECK(knn::regress(three, values) == Eigen::Vector3d::Constant(28));

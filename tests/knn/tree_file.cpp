@@ -1,12 +1,11 @@
 #include <tests/knn/oracle.hpp>
 #include <tests/support/test.hpp>
 
+#include <starling/sink.hpp>
+
 #include <boost/crc.hpp>
 
 #include <cstring>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace {
 
@@ -47,18 +46,13 @@ struct stretched_metric : knn::euclidean {
     double stretch = 1;
 };
 
-/// What opening a tree writes to standard error.
+/// The notes that opening a tree gives.
 template <class Metric, class... Given>
 std::string notes_on_opening(const std::filesystem::path& path, const Given&... metric) {
-    const support::scratch_folder folder;
-    const int before = dup(STDERR_FILENO);
-    const int log = creat((folder.path / "log").c_str(), 0600);
-    dup2(log, STDERR_FILENO);
+    std::string notes;
+    const starling::scoped_sink listening([&](const starling::message& line) { notes += line.text; });
     CHECK_NOTHROW(knn::kd_tree<double, Eigen::Dynamic, Metric>::open(path, metric...));
-    dup2(before, STDERR_FILENO);
-    close(log);
-    close(before);
-    return folder.read("log");
+    return notes;
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <stop_token>
 #include <string>
 
 namespace {
@@ -42,6 +43,18 @@ Matrix own_rows(const Matrix& all, holders who = holders::all) {
     return all.middleRows(first_of(support::rank()), first_of(support::rank() + 1) - first_of(support::rank()));
 }
 
+/// Requests a stop when a search has computed some exact distances.
+struct interrupting_metric : knn::euclidean {
+    std::stop_source* source;
+    int* countdown;
+
+    template <class T>
+    [[nodiscard]] T distance(const T& total) const {
+        if (--*countdown == 0) source->request_stop();
+        return knn::euclidean::distance(total);
+    }
+};
+
 } // namespace
 
 TEST_CASE("the distributed tree gives the single tree's answers, from equal shares") {
@@ -71,6 +84,7 @@ TEST_CASE("neighbours are found around the back of a periodic box, in a dimensio
         const Eigen::ArrayXXd gaps = (points.rowwise() - queries.row(i)).array().abs();
         const Eigen::ArrayXd distances = gaps.min(1 - gaps).matrix().rowwise().norm();
         CHECK((distances <= found.distances(i, 39) * (1 + 1e-12)).count() == 40);
+        CHECK(distances(found.indices.row(i)).isApprox(found.distances.row(i).transpose().array()));
     }
 }
 
@@ -104,4 +118,23 @@ TEST_CASE("bad input on one rank is an error on all, and the tree goes on workin
     CHECK(has(refusal(good, 1000), "k = 1000, but there are only"));
     if (support::ranks() > 1) CHECK(has(refusal(good, support::is_last() ? 2 : 1), "another rank has 2"));
     CHECK(tree.nearest(good, 1).distances.isZero());
+}
+
+TEST_CASE("a stop on one rank ends the call on all, and the tree goes on working") {
+    const Eigen::MatrixXf points = own_rows(make_cloud(cloud::clusters, 3000, 1));
+    const auto stopped = [](const auto& call) { return error_of<starling::stopped_error>(call); };
+    const std::string last = "rank " + std::to_string(support::ranks() - 1) + ": knn::";
+    std::stop_source source;
+    int countdown = support::is_last() ? 200 : 0;
+    const knn::distributed_kd_tree<float, 3, interrupting_metric> tree(MPI_COMM_WORLD, points,
+                                                                       interrupting_metric{{}, &source, &countdown});
+    const std::stop_token stop = source.get_token();
+    CHECK(has(stopped([&] { return tree.nearest(points, 5, {.stop = stop}); }), last + "nearest: stopped"));
+    if (support::is_last()) CHECK(countdown > -20);
+    CHECK(
+        has(stopped([&] { shared_tree(MPI_COMM_WORLD, points, {.stop = stop}); }), last + "distributed_kd_tree: stop"));
+
+    const auto found = tree.nearest(points, 5);
+    CHECK(found.indices == shared_tree(MPI_COMM_WORLD, points).nearest(points, 5).indices);
+    CHECK(has(stopped([&] { return tree.regress(found, points, knn::weighting::uniform, {stop}); }), last + "regress"));
 }

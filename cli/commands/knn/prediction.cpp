@@ -8,6 +8,7 @@
 
 #include <knn/classify.hpp>
 #include <knn/regress.hpp>
+#include <knn/runtime/kinds.hpp>
 #include <starling/support/notes.hpp>
 
 #include <algorithm>
@@ -72,7 +73,7 @@ void prediction::read_truth(const table& asked, std::size_t column) {
 
 template <real Scalar>
 std::string prediction::write(const answer<Scalar>& found, std::size_t without_data, outputs& out) const {
-    const auto weights = request_->weights == "distance" ? knn::weighting::distance : knn::weighting::uniform;
+    const auto weights = knn::kind_named<knn::weighting>(request_->weights);
     const auto from = [&](const auto& neighbors) {
         const auto queries = static_cast<std::size_t>(neighbors.size());
         if (request_->regress) {

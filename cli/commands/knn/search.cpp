@@ -3,13 +3,10 @@
 #include "commands/knn/coordinates.hpp"
 #include "formats/number.hpp"
 
-#include <knn/auto_index.hpp>
-#include <knn/kd_tree.hpp>
+#include <knn/runtime.hpp>
 #include <starling/support/progress_line.hpp>
 
 #include <algorithm>
-#include <chrono>
-#include <concepts>
 #include <limits>
 
 namespace starling::cli {
@@ -33,9 +30,9 @@ knn::neighbor_lists<Scalar> without_selves(knn::neighbor_lists<Scalar> found, In
     return found;
 }
 
-template <real Scalar, knn::detail::engine Engine>
-knn::neighbors<Scalar> nearest_others(const knn::detail::searchable<Engine>& index, Index k,
-                                      const search_input<Scalar>& input, const knn::query_options& options) {
+template <real Scalar>
+knn::neighbors<Scalar> nearest_others(const knn::typed_index<Scalar>& index, Index k, const search_input<Scalar>& input,
+                                      const knn::query_options& options) {
     knn::neighbors<Scalar> found = index.nearest_others(k, options);
     if (!input.points || input.left_out.empty()) return found;
     const auto axes = Eigen::seqN(0, index.dimension());
@@ -45,9 +42,9 @@ knn::neighbors<Scalar> nearest_others(const knn::detail::searchable<Engine>& ind
     return found;
 }
 
-template <real Scalar, knn::detail::engine Engine>
-answer<Scalar> ask(const knn::detail::searchable<Engine>& index, const knn_request& request,
-                   const search_input<Scalar>& input) {
+template <real Scalar>
+answer<Scalar> answer_from(const knn::typed_index<Scalar>& index, const knn_request& request,
+                           const search_input<Scalar>& input) {
     const knn::query_options options{.threads = request.threads, .progress = !request.quiet, .skip_missing = true};
     const Index k = std::min(request.k.value_or(index.size()), index.size());
     const auto for_queries = [&](const auto& queries) -> answer<Scalar> {
@@ -66,68 +63,66 @@ answer<Scalar> ask(const knn::detail::searchable<Engine>& index, const knn_reque
     return without_selves(index.nearest_within(*input.points, k + 1, *request.radius, options), k);
 }
 
-template <std::invocable Build>
-auto with_progress(const knn_request& request, const Build& build) {
-    std::optional<support::progress_line> line;
-    if (!request.quiet) line.emplace("preparing the index");
-    return build();
-}
-
 template <real Scalar>
 row_matrix<Scalar> with_rows_blanked(row_matrix<Scalar> points, const std::vector<Index>& rows) {
     for (const Index row : rows) points(row, 0) = std::numeric_limits<Scalar>::quiet_NaN();
     return points;
 }
 
-template <real Scalar, knn::metric Metric>
-answer<Scalar> search_by(const Metric& metric, const knn_request& request, const search_input<Scalar>& input) {
-    using tree_type = knn::kd_tree<Scalar, Eigen::Dynamic, Metric>;
-    using index_type = knn::auto_index<Scalar, Eigen::Dynamic, Metric>;
-    if (input.points && request.save_tree.empty()) {
-        const auto build = [&] {
-            const knn::index_options options{.threads = request.threads, .skip_missing = true};
-            if (input.left_out.empty()) return index_type(*input.points, metric, options);
-            return index_type(with_rows_blanked(*input.points, input.left_out), metric, options);
-        };
-        return ask(with_progress(request, build), request, input);
+/// None if no flag names one.
+std::optional<knn::metric_settings> metric_in(const knn_request& request) {
+    if (!request.periodic.empty()) {
+        knn::metric_settings box{knn::metric_kind::periodic_box};
+        for (const std::string& size : request.periodic)
+            box.parameters.push_back(read_number<double>("--periodic", size));
+        return box;
     }
-    const tree_type tree = with_progress(request, [&] {
-        if (input.tree) return tree_type::open(*input.tree, metric);
-        const bool has_gaps = rows_without_data(*input.points) > 0; // if not, the saved tree refuses NaN in C++
-        return tree_type(*input.points, metric, {.threads = request.threads, .skip_missing = has_gaps});
-    });
-    if (input.tree)
-        note_rows_without_data(request.points, static_cast<std::size_t>(tree.missing()),
-                               static_cast<std::size_t>(tree.size()));
-    answer<Scalar> found = ask(tree, request, input);
-    if (!request.save_tree.empty()) tree.save(request.save_tree);
-    return found;
+    if (request.metric.empty()) return std::nullopt;
+    return knn::metric_settings{knn::kind_named<knn::metric_kind>(request.metric)};
 }
 
-knn::periodic_box box_in(const std::vector<std::string>& flag) {
-    std::vector<double> sizes;
-    sizes.reserve(flag.size());
-    for (const std::string& size : flag) sizes.push_back(read_number<double>("--periodic", size));
-    return knn::periodic_box(sizes);
+knn::any_index opened_index(const knn_request& request, const support::mapped_file& file) {
+    if (const auto metric = metric_in(request)) return knn::any_index::open(file, *metric);
+    const knn::saved_tree_info saved = knn::describe_saved_tree(file);
+    support::require(saved.metric.has_value(), request.points, ": the tree was saved with the metric ",
+                     shown(saved.metric_name),
+                     ", which this program does not have; choose one with --metric or --periodic");
+    return knn::any_index::open(file);
+}
+
+template <real Scalar>
+knn::any_index built_index(const knn_request& request, const row_matrix<Scalar>& points,
+                           const std::vector<Index>& left_out) {
+    // A tree that is saved from points without gaps refuses queries with gaps when it is opened from C++.
+    const bool saves = !request.save_tree.empty();
+    const knn::index_settings settings{.kind = saves ? knn::index_kind::tree : knn::index_kind::automatic,
+                                       .metric = metric_in(request).value_or(knn::metric_settings{}),
+                                       .threads = request.threads,
+                                       .skip_missing = !saves || rows_without_data(points) > 0};
+    if (left_out.empty()) return knn::any_index(points, settings);
+    return knn::any_index(with_rows_blanked(points, left_out), settings);
+}
+
+template <real Scalar>
+knn::any_index index_for(const knn_request& request, const search_input<Scalar>& input) {
+    std::optional<support::progress_line> line;
+    if (!request.quiet) line.emplace("preparing the index");
+    if (input.points) return built_index(request, *input.points, input.left_out);
+    return opened_index(request, *input.tree); // NOLINT(bugprone-unchecked-optional-access): one of the two is there
 }
 
 } // namespace
 
 template <real Scalar>
 answer<Scalar> search(const knn_request& request, const search_input<Scalar>& input) {
-    if (!request.periodic.empty()) return search_by(box_in(request.periodic), request, input);
-    std::string metric = request.metric;
-    if (metric.empty() && input.tree) {
-        const auto saved = knn::detail::read_tree_settings(*input.tree).metric;
-        if (saved.name == "periodic_box")
-            return search_by(knn::detail::restored<knn::periodic_box>(*input.tree, saved), request, input);
-        metric = saved.name;
+    const knn::any_index index = index_for(request, input);
+    if (input.tree) {
+        note_rows_without_data(request.points, static_cast<std::size_t>(index.missing()),
+                               static_cast<std::size_t>(index.size()));
     }
-    if (metric == "manhattan") return search_by(knn::manhattan{}, request, input);
-    if (metric == "chebyshev") return search_by(knn::chebyshev{}, request, input);
-    support::require(metric.empty() || metric == "euclidean", request.points, ": the tree was saved with the metric ",
-                     shown(metric), ", which this program does not have; choose one with --metric or --periodic");
-    return search_by(knn::euclidean{}, request, input);
+    answer<Scalar> found = answer_from(index.as<Scalar>(), request, input);
+    if (!request.save_tree.empty()) index.save(request.save_tree);
+    return found;
 }
 
 template answer<float> search(const knn_request&, const search_input<float>&);

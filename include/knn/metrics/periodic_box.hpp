@@ -25,12 +25,17 @@ public:
         }
     }
 
+    /// The same from a list.
     periodic_box(std::initializer_list<double> sizes) : periodic_box(std::vector(sizes)) {}
+
+    /// One size for all axes.
     explicit periodic_box(double size) : periodic_box(std::vector{size}) {}
 
+    /// The sizes as they were given.
     [[nodiscard]] const std::vector<double>& sizes() const { return sizes_; }
 
-    template <detail::numbers T>
+    /// total + min(|a - b|, size - |a - b|)^2.
+    template <number_pack T>
     [[nodiscard]] T add(const T& total, const T& a, const T& b, Eigen::Index axis) const {
         const T low = min(a, b);
         const T high = max(a, b);
@@ -39,11 +44,13 @@ public:
         return total + gap * gap;
     }
 
-    template <detail::numbers T>
+    /// The square root of the total.
+    template <number_pack T>
     [[nodiscard]] T distance(const T& total) const {
         return sqrt(total);
     }
 
+    /// The square of the distance.
     [[nodiscard]] double total(double distance) const { return distance * distance; }
 
 private:

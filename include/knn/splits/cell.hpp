@@ -8,12 +8,12 @@
 
 namespace starling::knn {
 
-/// The points of a cell that is about to be split, or a sample of them, one in each row. They are not all the same.
+/// The points of a cell that is about to be split, or a sample of them. They are not all the same.
 template <real Scalar>
 struct cell {
-    Eigen::Map<const Eigen::MatrixX<Scalar>, Eigen::Unaligned, Eigen::OuterStride<>> points;
+    Eigen::Map<const Eigen::MatrixX<Scalar>, Eigen::Unaligned, Eigen::OuterStride<>> points; ///< one in each row
     Eigen::Map<const Eigen::VectorX<Scalar>> lower; ///< the smallest coordinate on each axis
-    Eigen::Map<const Eigen::VectorX<Scalar>> upper;
+    Eigen::Map<const Eigen::VectorX<Scalar>> upper; ///< the largest
 };
 
 /// Chooses the axis to split. It is called from several threads at once. If the cell is flat along its choice, the

@@ -8,6 +8,7 @@ namespace starling::knn {
 
 /// Splits at the mean of the points.
 struct cell_mean {
+    /// The coordinate at which to split `axis`.
     template <real Scalar>
     Scalar operator()(const cell<Scalar>& c, Eigen::Index axis) const {
         const Scalar share = 1 / static_cast<Scalar>(c.points.rows());

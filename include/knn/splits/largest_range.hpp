@@ -8,6 +8,7 @@ namespace starling::knn {
 
 /// Splits the axis along which the cell is widest.
 struct largest_range {
+    /// The axis to split.
     template <real Scalar>
     Eigen::Index operator()(const cell<Scalar>& c) const {
         Eigen::Index widest = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <knn/detail/sample.hpp>
+#include <knn/detail/tree/sample.hpp>
 #include <knn/splits/cell.hpp>
 
 #include <Eigen/Core>
@@ -12,6 +12,7 @@ namespace starling::knn {
 
 /// Splits the axis along which a sample of 64 points varies most. A few outliers sway it less than they do the range.
 struct largest_variance {
+    /// The axis to split.
     template <real Scalar>
     Eigen::Index operator()(const cell<Scalar>& c) const {
         const auto size = static_cast<std::size_t>(c.points.rows());

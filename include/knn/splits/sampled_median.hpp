@@ -1,6 +1,6 @@
 #pragma once
 
-#include <knn/detail/sample.hpp>
+#include <knn/detail/tree/sample.hpp>
 #include <knn/splits/cell.hpp>
 #include <starling/detail/simd/pack.hpp>
 
@@ -15,6 +15,7 @@ namespace starling::knn {
 
 /// Splits at the median of 32 points, or of 128 in a large cell, which gives nearly equal counts.
 struct sampled_median {
+    /// The coordinate at which to split `axis`.
     template <real Scalar>
     Scalar operator()(const cell<Scalar>& c, Eigen::Index axis) const {
         const auto size = static_cast<std::size_t>(c.points.rows());

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <knn/detail/points.hpp>
+#include <knn/detail/query/call_context.hpp>
+#include <knn/detail/query/point_store.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +11,7 @@
 
 namespace starling::knn::detail {
 
-/// Squared Euclidean distances as a matrix product. With c the mean of the points and v = q - c,
+/// Squared Euclidean distances as a matrix product. With c the mean of every 16th point and v = q - c,
 ///
 ///     |x - q|^2 = |x - c|^2 - 2 x.v + (2 c.v + |v|^2)
 ///
@@ -23,17 +24,23 @@ public:
     struct conversion {
         double factor = 1;
         double shift = 0;
-        bool trusted = true; ///< no score overflows
+        bool finite = true; ///< no score overflows
 
         Scalar operator()(Scalar limit) const { return rounded<Scalar>(double{limit} * factor + shift); }
     };
 
     product_form() = default;
 
-    product_form(const point_store<Scalar>& store, const std::vector<double>& mean, int threads)
-        : centre_(mean.size()), norms_(store.rows.size()) {
+    product_form(const point_store<Scalar>& store, const call_context& context)
+        : centre_(store.dimension), norms_(store.rows.size()) {
+        std::vector<double> mean(store.dimension);
+        const auto blocks = static_cast<double>(pieces_in(store.size, lanes));
+        for (std::size_t slot = 0; slot < store.size; slot += lanes) {
+            for (std::size_t axis = 0; axis < store.dimension; ++axis)
+                mean[axis] += double{store.coordinates[slot * store.dimension + axis * lanes]} / blocks;
+        }
         std::ranges::transform(mean, centre_.begin(), rounded<Scalar>);
-        for_each_piece(store.rows.size(), 4096, threads, [&](piece p) {
+        context.for_each_piece(store.rows.size(), 4096, [&](piece p) {
             for (std::size_t slot = p.begin; slot < p.end; slot += lanes) {
                 pack<Scalar> norms(0);
                 for (std::size_t axis = 0; axis < store.dimension; ++axis) {

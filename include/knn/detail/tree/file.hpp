@@ -1,10 +1,12 @@
 #pragma once
 
-#include <knn/detail/input.hpp>
-#include <knn/detail/points.hpp>
+#include <knn/detail/query/checked_metric.hpp>
+#include <knn/detail/query/point_store.hpp>
+#include <knn/detail/query/validation.hpp>
 #include <knn/detail/tree/file_settings.hpp>
 #include <knn/detail/tree/layout.hpp>
 #include <knn/detail/tree/well_formed.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/detail/simd/crc32c.hpp>
 #include <starling/support/mapped_file.hpp>
 #include <starling/support/output_file.hpp>
@@ -58,7 +60,8 @@ void save_tree(const tree_layout<Scalar>& tree, const metric_record& metric, con
                   "knn: tree files are little-endian");
     const std::array sections{std::as_bytes(tree.store.coordinates.span()), std::as_bytes(tree.store.rows.span()),
                               std::as_bytes(tree.boxes.span()), std::as_bytes(tree.nodes.span())};
-    const std::string settings = encoded({tree.store.size + tree.store.missing, tree.store.skip_missing, metric});
+    const std::string settings =
+        encoded_settings({tree.store.size + tree.store.missing, tree.store.skip_missing, metric});
     tree_header header{.version = tree_version,
                        .scalar_bytes = sizeof(Scalar),
                        .size = tree.store.size,
@@ -79,7 +82,8 @@ void save_tree(const tree_layout<Scalar>& tree, const metric_record& metric, con
 }
 
 /// The header of a file whose length agrees with it.
-inline tree_header read_tree_header(const mapped_file& file) {
+template <lazy = void>
+tree_header read_tree_header(const mapped_file& file) {
     const std::string_view bytes = file.bytes();
     tree_header header;
     file.require(bytes.starts_with(tree_magic.substr(0, bytes.size())), "this is not a tree that Starling saved");
@@ -99,7 +103,8 @@ inline tree_header read_tree_header(const mapped_file& file) {
     return header;
 }
 
-inline tree_settings read_tree_settings(const mapped_file& file) {
+template <lazy = void>
+tree_settings read_tree_settings(const mapped_file& file) {
     const tree_header header = read_tree_header(file);
     if (header.version == 1) return {header.size, false, {}};
     tree_settings settings = decoded_settings(file, file.bytes().substr(file.bytes().size() - header.settings_bytes));
@@ -136,5 +141,20 @@ tree_layout<Scalar> open_tree(const mapped_file& file) {
     tree.find_bounds();
     return tree;
 }
+
+/// `metric` adapted to the points of an opened tree, which must lie in its periodic box if it has one.
+template <real Scalar, metric Metric>
+Metric metric_for_saved_tree(const mapped_file& file, const tree_layout<Scalar>& tree, const Metric& metric) {
+    Metric adapted = adapted_metric<Scalar>(file.name(), metric, tree.store.dimension);
+    require_inside(file.name(), tree.store.box, periods_of(adapted));
+    return adapted;
+}
+
+#ifdef STARLING_COMPILED
+extern template void save_tree(const tree_layout<float>&, const metric_record&, const std::filesystem::path&);
+extern template void save_tree(const tree_layout<double>&, const metric_record&, const std::filesystem::path&);
+extern template tree_layout<float> open_tree(const mapped_file&);
+extern template tree_layout<double> open_tree(const mapped_file&);
+#endif
 
 } // namespace starling::knn::detail

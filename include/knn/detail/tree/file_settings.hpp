@@ -1,6 +1,7 @@
 #pragma once
 
-#include <knn/detail/metric_record.hpp>
+#include <knn/detail/tree/metric_record.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/detail/simd/crc32c.hpp>
 #include <starling/support/mapped_file.hpp>
 
@@ -31,7 +32,8 @@ struct settings_head {
 
 static_assert(sizeof(settings_head) == 48);
 
-inline std::string encoded(const tree_settings& settings) {
+template <lazy = void>
+std::string encoded_settings(const tree_settings& settings) {
     settings_head head{settings.rows, settings.skip_missing ? 1U : 0U,
                        static_cast<std::uint32_t>(settings.metric.parameters.size())};
     settings.metric.name.copy(head.metric.data(), head.metric.size());
@@ -43,7 +45,8 @@ inline std::string encoded(const tree_settings& settings) {
     return bytes;
 }
 
-inline tree_settings decoded_settings(const mapped_file& file, std::string_view bytes) {
+template <lazy = void>
+tree_settings decoded_settings(const mapped_file& file, std::string_view bytes) {
     settings_head head;
     std::uint32_t checksum = 0;
     file.require(bytes.size() >= sizeof head + sizeof checksum, "the file is corrupt: its settings are too short");

@@ -1,8 +1,11 @@
 #pragma once
 
-#include <knn/detail/points.hpp>
+#include <knn/detail/query/checked_metric.hpp>
+#include <knn/detail/query/function_ref.hpp>
+#include <knn/detail/query/points.hpp>
 #include <knn/splits/cell.hpp>
 #include <knn/splits/largest_range.hpp>
+#include <knn/splits/sampled_median.hpp>
 #include <starling/support/require.hpp>
 
 #include <Eigen/Core>
@@ -10,7 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <type_traits>
+#include <utility>
 
 namespace starling::knn::detail {
 
@@ -25,11 +28,16 @@ bool is_one_point(const cell<Scalar>& c) {
     return std::equal(c.lower.data(), c.lower.data() + c.lower.size(), c.upper.data());
 }
 
-/// Two policies together. Whatever they choose, both sides get points.
-template <real Scalar, split_axis<Scalar> Axis, split_value<Scalar> Value>
-struct split_rule {
-    Axis choose_axis;
-    Value choose_value;
+/// Chooses the plane that splits a cell. The call is indirect, so a tree's construction is compiled once for all
+/// policies.
+template <real Scalar>
+using split_rule = function_ref<plane<Scalar>(const cell<Scalar>&)>;
+
+/// Two policies as a split_rule. Whatever they choose, both sides get points.
+template <real Scalar, split_axis<Scalar> Axis = largest_range, split_value<Scalar> Value = sampled_median>
+struct split_policies {
+    Axis choose_axis = {};
+    Value choose_value = {};
 
     plane<Scalar> operator()(const cell<Scalar>& c) const {
         auto axis = static_cast<Eigen::Index>(choose_axis(c));
@@ -41,7 +49,26 @@ struct split_rule {
     }
 };
 
-template <class Rule, class Scalar>
-concept splitting = std::is_invocable_r_v<plane<Scalar>, const Rule&, const cell<Scalar>&>;
+template <real Scalar, class Axis, class Value>
+void refuse_splits() {
+    if constexpr (!split_axis<Axis, Scalar>) {
+        static_assert(always_false<Axis>, "knn: the first split policy must take (const cell&) and return an axis");
+    } else {
+        static_assert(always_false<Value>,
+                      "knn: the second split policy must take (const cell&, Index axis) and return a real number");
+    }
+}
+
+/// The policies to build with. Wrong ones give one compiler error, and are replaced by the defaults. After a wrong
+/// metric, the error is not `Reported`, since the arguments may all be out of place.
+template <real Scalar, bool Reported = true, class Axis, class Value>
+auto checked_splits([[maybe_unused]] Axis axis, [[maybe_unused]] Value value) {
+    if constexpr (split_axis<Axis, Scalar> && split_value<Value, Scalar>) {
+        return split_policies<Scalar, Axis, Value>{std::move(axis), std::move(value)};
+    } else {
+        if constexpr (Reported) refuse_splits<Scalar, Axis, Value>();
+        return split_policies<Scalar>{};
+    }
+}
 
 } // namespace starling::knn::detail

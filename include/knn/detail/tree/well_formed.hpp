@@ -1,6 +1,6 @@
 #pragma once
 
-#include <knn/detail/points.hpp>
+#include <knn/detail/query/point_store.hpp>
 #include <knn/detail/tree/layout.hpp>
 
 #include <algorithm>

@@ -51,6 +51,8 @@ inline std::string describe(const std::exception_ptr& thrown) {
         return support::concat("a", problem.what());
     } catch (const file_error& problem) {
         return support::concat("f", problem.what());
+    } catch (const stopped_error& problem) {
+        return support::concat("s", problem.what());
     } catch (const std::exception& problem) {
         return support::concat("e", problem.what());
     } catch (...) {
@@ -62,6 +64,7 @@ inline std::string describe(const std::exception_ptr& thrown) {
     const std::string message = support::concat("rank ", rank, ": ", described.substr(1));
     if (described.starts_with('a')) throw argument_error(message);
     if (described.starts_with('f')) throw file_error(message);
+    if (described.starts_with('s')) throw stopped_error(message);
     throw error(message);
 }
 

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <knn/detail/query/checked_points.hpp>
+#include <knn/detail/runtime/any_searcher.hpp>
+#include <knn/detail/runtime/auto_searcher.hpp>
+#include <knn/detail/scan/scan_searcher.hpp>
+#include <knn/detail/tree/file.hpp>
+#include <knn/detail/tree/tree_searcher.hpp>
+#include <knn/metrics.hpp>
+#include <knn/runtime/index_settings.hpp>
+#include <knn/runtime/kinds.hpp>
+#include <knn/splits.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/mapped_file.hpp>
+
+#include <Eigen/Core>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// Turns the values of index_settings into types. This is the costly part of any_index, which src/knn.cpp compiles.
+namespace starling::knn::detail {
+
+inline constexpr std::string_view any_index_call = "knn::any_index";
+
+template <real Scalar>
+using any_searcher_ptr = std::shared_ptr<const any_searcher<Scalar>>;
+
+template <searcher Searcher>
+any_searcher_ptr<typename Searcher::scalar> erased(Searcher held) {
+    using base = any_searcher<typename Searcher::scalar>;
+    return any_searcher_ptr<typename Searcher::scalar>(
+        static_cast<base*>(new erased_searcher<Searcher>(std::move(held))));
+}
+
+/// Returns `use(metric)` for the metric that the settings describe.
+template <class Use>
+auto with_metric(const metric_settings& settings, const Use& use) {
+    require_setting(settings.kind == metric_kind::periodic_box || settings.parameters.empty(), any_index_call, "metric",
+                    name_of(settings.kind), " has no parameters; give none");
+    switch (settings.kind) {
+    case metric_kind::euclidean: break;
+    case metric_kind::manhattan: return use(manhattan{});
+    case metric_kind::chebyshev: return use(chebyshev{});
+    case metric_kind::periodic_box: return use(periodic_box(settings.parameters));
+    }
+    return use(euclidean{});
+}
+
+/// The split policies that the settings name.
+template <real Scalar>
+auto splits_of(const index_settings& settings) {
+    const auto axis = [kind = settings.split_axis](const cell<Scalar>& c) {
+        return kind == split_axis_kind::largest_variance ? largest_variance{}(c) : largest_range{}(c);
+    };
+    const auto value = [kind = settings.split_value](const cell<Scalar>& c, Eigen::Index along) {
+        switch (kind) {
+        case split_value_kind::sampled_median: break;
+        case split_value_kind::cell_midpoint: return cell_midpoint{}(c, along);
+        case split_value_kind::cell_mean: return cell_mean{}(c, along);
+        }
+        return sampled_median{}(c, along);
+    };
+    return checked_splits<Scalar>(axis, value);
+}
+
+template <real Scalar>
+any_searcher_ptr<Scalar> build_searcher(const point_view<Scalar>& points, const index_settings& settings) {
+    require_bucket_size(any_index_call, settings.bucket_size);
+    return with_metric(settings.metric, [&]<metric Metric>(const Metric& metric) {
+        const checked_points<Scalar, Metric> checked(any_index_call, points, metric, settings);
+        if (settings.kind != index_kind::scan) {
+            tree_searcher<Scalar, Eigen::Dynamic, Metric> tree(checked, settings.bucket_size,
+                                                               splits_of<Scalar>(settings));
+            if (settings.kind == index_kind::tree || is_quicker_than_scan(tree, checked))
+                return erased(std::move(tree));
+        }
+        return erased(scan_searcher<Scalar, Eigen::Dynamic, Metric>(checked));
+    });
+}
+
+template <real Scalar>
+any_searcher_ptr<Scalar> open_searcher(const mapped_file& file, const metric_settings& settings) {
+    tree_layout<Scalar> tree = open_tree<Scalar>(file);
+    return with_metric(settings, [&]<metric Metric>(const Metric& metric) {
+        Metric adapted = metric_for_saved_tree(file, tree, metric);
+        return erased(tree_searcher<Scalar, Eigen::Dynamic, Metric>(std::move(tree), std::move(adapted)));
+    });
+}
+
+/// A tree of a scan's points, which keep their rows.
+template <real Scalar>
+tree_layout<Scalar> tree_of_scan(const point_store<Scalar>& store, const index_settings& settings) {
+    point_view<Scalar> points = store.slots();
+    points.size = store.size;
+    const std::stop_token never;
+    const call_context context(any_index_call, settings.threads, never);
+    tree_layout<Scalar> tree = build_tree<Scalar>(points, settings.bucket_size, splits_of<Scalar>(settings), context);
+    const shared_array<std::uint32_t> rows(tree.store.rows.size());
+    for (std::size_t slot = 0; slot < rows.size(); ++slot)
+        rows[slot] = tree.store.rows[slot] == no_row ? no_row : store.rows[tree.store.rows[slot]];
+    tree.store.rows = rows.frozen();
+    tree.store.missing = store.missing;
+    tree.store.skip_missing = store.skip_missing;
+    return tree;
+}
+
+template <real Scalar>
+void save_searcher(const any_searcher<Scalar>& index, const index_settings& settings,
+                   const std::filesystem::path& path) {
+    const metric_record metric{std::string(name_of(settings.metric.kind)),
+                               {index.periods().begin(), index.periods().end()}};
+    save_tree(index.tree() != nullptr ? *index.tree() : tree_of_scan(index.store(), settings), metric, path);
+}
+
+#ifdef STARLING_COMPILED
+extern template any_searcher_ptr<float> build_searcher(const point_view<float>&, const index_settings&);
+extern template any_searcher_ptr<double> build_searcher(const point_view<double>&, const index_settings&);
+extern template any_searcher_ptr<float> open_searcher(const mapped_file&, const metric_settings&);
+extern template any_searcher_ptr<double> open_searcher(const mapped_file&, const metric_settings&);
+extern template void save_searcher(const any_searcher<float>&, const index_settings&, const std::filesystem::path&);
+extern template void save_searcher(const any_searcher<double>&, const index_settings&, const std::filesystem::path&);
+#endif
+
+} // namespace starling::knn::detail

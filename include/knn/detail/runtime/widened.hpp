@@ -1,0 +1,46 @@
+#pragma once
+
+#include <knn/neighbors.hpp>
+#include <starling/support/memory.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+// Results with their distances as doubles, which hold every float exactly.
+namespace starling::knn::detail {
+
+template <real Scalar>
+neighbors<double> widened(neighbors<Scalar> found) {
+    if constexpr (std::same_as<Scalar, double>) {
+        return found;
+    } else {
+        return {std::move(found.indices), found.distances.template cast<double>(), found.searched};
+    }
+}
+
+template <real Scalar>
+neighbor_lists<double> widened(neighbor_lists<Scalar> found) {
+    if constexpr (std::same_as<Scalar, double>) {
+        return found;
+    } else {
+        return {std::move(found.offsets), std::move(found.indices), found.distances.template cast<double>(),
+                found.searched};
+    }
+}
+
+/// Fills `found` with what `fill` writes into a span of as many neighbours of type Scalar.
+template <real Scalar, std::invocable<std::span<neighbor<Scalar>>> Fill>
+void fill_widened(std::span<neighbor<double>> found, const Fill& fill) {
+    if constexpr (std::same_as<Scalar, double>) {
+        fill(found);
+    } else {
+        support::scratch<neighbor<Scalar>, 256> own;
+        own.reserve(found.size());
+        fill(std::span(own.data(), found.size()));
+        for (std::size_t j = 0; j < found.size(); ++j) found[j] = {own[j].index, own[j].distance};
+    }
+}
+
+} // namespace starling::knn::detail

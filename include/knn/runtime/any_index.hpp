@@ -1,0 +1,178 @@
+#pragma once
+
+#include <knn/detail/runtime/make_searcher.hpp>
+#include <knn/detail/runtime/widened.hpp>
+#include <knn/neighbors.hpp>
+#include <knn/options.hpp>
+#include <knn/runtime/index_settings.hpp>
+#include <knn/runtime/kinds.hpp>
+#include <knn/runtime/saved_tree.hpp>
+#include <knn/runtime/typed_index.hpp>
+#include <starling/detail/compiled.hpp>
+#include <starling/support/mapped_file.hpp>
+
+#include <Eigen/Core>
+
+#include <concepts>
+#include <filesystem>
+#include <span>
+#include <utility>
+#include <variant>
+
+namespace starling::knn {
+
+/// An index whose kind, metric, splits and number type are values. Its answers are those of the kd_tree or brute_force
+/// that the settings describe, with distances widened to double; `as` and `visit` give them in its own number type.
+/// It never changes, so many threads may query it, and copies share its points.
+class any_index {
+public:
+    /// Calls `use` with the typed_index<float> or typed_index<double> that this holds, and returns what that returns.
+    template <class Use>
+    decltype(auto) visit(const Use& use) const { // NOLINT(modernize-use-nodiscard)
+        return std::visit(use, typed_);
+    }
+
+    /// Each row of `points` is a point.
+    template <class Derived>
+    explicit any_index(const Eigen::DenseBase<Derived>& points, const index_settings& settings = {})
+        : any_index(build(points, settings), settings) {}
+
+    /// Maps a saved tree into memory, after checking all of it. The file must not be changed in place meanwhile. It is
+    /// searched in the number type and by the metric that it records; a metric of a user's own is an argument_error.
+    template <detail::lazy = void>
+    [[nodiscard]] static any_index open(const std::filesystem::path& path) {
+        return open(support::mapped_file(path));
+    }
+
+    /// The same with any metric, whichever the tree was saved with.
+    template <detail::lazy = void>
+    [[nodiscard]] static any_index open(const std::filesystem::path& path, const metric_settings& metric) {
+        return open(support::mapped_file(path), metric);
+    }
+
+    /// The same for a file that is in memory already, with the metric that it records.
+    template <detail::lazy = void>
+    [[nodiscard]] static any_index open(const support::mapped_file& file) {
+        const saved_tree_info info = describe_saved_tree(file);
+        if (info.metric) return open(file, *info.metric);
+        support::refuse(file.name(), ": the tree was saved with the metric '", info.metric_name,
+                        "', which an any_index does not have; pass a metric to open");
+    }
+
+    /// The same for a file that is in memory already, with any metric.
+    template <detail::lazy = void>
+    [[nodiscard]] static any_index open(const support::mapped_file& file, const metric_settings& metric) {
+        const saved_tree_info info = describe_saved_tree(file);
+        const index_settings settings{
+            .metric = metric, .bucket_size = info.bucket_size, .skip_missing = info.skip_missing};
+        if (info.scalar == scalar_kind::float32)
+            return {typed_index(detail::open_searcher<float>(file, metric)), settings};
+        return {typed_index(detail::open_searcher<double>(file, metric)), settings};
+    }
+
+    /// Writes a tree file whole or not at all, as kd_tree::save does. A scan first builds a tree of its points.
+    template <detail::lazy = void>
+    void save(const std::filesystem::path& path) const {
+        visit([&](const auto& index) { detail::save_searcher(index.searcher(), settings_, path); });
+    }
+
+    /// What it was made with, where `kind` and `scalar` say what `automatic` chose, and `stop` is empty. A file does
+    /// not record its splits, so those of an opened tree are the defaults.
+    [[nodiscard]] const index_settings& settings() const { return settings_; }
+
+    /// The index in its own number type. Throws an argument_error if that is not Scalar.
+    template <real Scalar>
+    [[nodiscard]] typed_index<Scalar> as() const {
+        support::require(std::holds_alternative<typed_index<Scalar>>(typed_), "knn::any_index::as: the index holds ",
+                         name_of(settings_.scalar), "; ask for that type");
+        return std::get<typed_index<Scalar>>(typed_);
+    }
+
+    /// As index_queries::size.
+    [[nodiscard]] Eigen::Index size() const {
+        return visit([](const auto& index) { return index.size(); });
+    }
+
+    /// As index_queries::missing.
+    [[nodiscard]] Eigen::Index missing() const {
+        return visit([](const auto& index) { return index.missing(); });
+    }
+
+    /// As index_queries::dimension.
+    [[nodiscard]] Eigen::Index dimension() const {
+        return visit([](const auto& index) { return index.dimension(); });
+    }
+
+    /// As index_queries::nearest.
+    template <class Derived>
+    [[nodiscard]] neighbors<double> nearest(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
+                                            const query_options& options = {}) const {
+        return visit([&](const auto& index) { return detail::widened(index.nearest(queries, k, options)); });
+    }
+
+    /// As index_queries::nearest_to.
+    template <class Derived>
+    void nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<double>> found) const {
+        visit([&]<real Scalar>(const typed_index<Scalar>& index) {
+            detail::fill_widened<Scalar>(found, [&](std::span<neighbor<Scalar>> own) { index.nearest_to(point, own); });
+        });
+    }
+
+    /// As index_queries::nearest_others.
+    template <detail::lazy = void>
+    [[nodiscard]] neighbors<double> nearest_others(Eigen::Index k, const query_options& options = {}) const {
+        return visit([&](const auto& index) { return detail::widened(index.nearest_others(k, options)); });
+    }
+
+    /// As index_queries::within.
+    template <class Derived>
+    [[nodiscard]] neighbor_lists<double> within(const Eigen::DenseBase<Derived>& queries, double radius,
+                                                const query_options& options = {}) const {
+        return visit([&](const auto& index) { return detail::widened(index.within(queries, radius, options)); });
+    }
+
+    /// As index_queries::nearest_within.
+    template <class Derived>
+    [[nodiscard]] neighbor_lists<double> nearest_within(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
+                                                        double radius, const query_options& options = {}) const {
+        return visit(
+            [&](const auto& index) { return detail::widened(index.nearest_within(queries, k, radius, options)); });
+    }
+
+    /// k comes before the radius.
+    template <class Derived>
+    void nearest_within(const Eigen::DenseBase<Derived>&, std::floating_point auto, double,
+                        const query_options& = {}) const = delete;
+
+    /// As index_queries::count_within.
+    template <class Derived>
+    [[nodiscard]] Eigen::VectorX<Eigen::Index> count_within(const Eigen::DenseBase<Derived>& queries, double radius,
+                                                            const query_options& options = {}) const {
+        return visit([&](const auto& index) { return index.count_within(queries, radius, options); });
+    }
+
+private:
+    using either_type = std::variant<typed_index<float>, typed_index<double>>;
+
+    any_index(either_type typed, index_settings settings) : typed_(std::move(typed)), settings_(std::move(settings)) {
+        const bool is_tree = visit([](const auto& index) { return index.searcher().tree() != nullptr; });
+        settings_.kind = is_tree ? index_kind::tree : index_kind::scan;
+        settings_.scalar = typed_.index() == 0 ? scalar_kind::float32 : scalar_kind::float64;
+        settings_.stop = {};
+    }
+
+    template <class Derived>
+    static either_type build(const Eigen::DenseBase<Derived>& points, const index_settings& settings) {
+        const auto build_in = [&]<real Scalar>(Scalar /*example*/) -> either_type {
+            const auto input = detail::points_input<Scalar, Eigen::Dynamic>(detail::any_index_call, points);
+            return typed_index<Scalar>(detail::build_searcher(input.view(), settings));
+        };
+        if (settings.scalar == scalar_kind::automatic) return build_in(scalar_for<Derived>{});
+        return settings.scalar == scalar_kind::float32 ? build_in(float{}) : build_in(double{});
+    }
+
+    either_type typed_;
+    index_settings settings_;
+};
+
+} // namespace starling::knn
