@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/methods/cellular/lockstep.hpp>
+#include <asyncopt/detail/methods/cellular/synchronous_grid.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/fitness_error.hpp>
 #include <asyncopt/result.hpp>
@@ -114,7 +114,7 @@ public:
 private:
     [[nodiscard]] double sign() const { return options_.maximize ? -1 : 1; }
 
-    void count(const detail::tally<genome_type>& block, bool stopped) {
+    void count(const detail::block_result<genome_type>& block, bool stopped) {
         so_far_.evaluations += block.evaluations - (stopped ? block.failures : 0);
         if (!stopped && block.failures > 0) {
             if (so_far_.failures == 0) so_far_.first_failure = block.first_failure;
@@ -134,7 +134,7 @@ private:
         return end;
     }
 
-    detail::lockstep<Fitness, Space, Cellular> grid_;
+    detail::synchronous_grid<Fitness, Space, Cellular> grid_;
     sweep_options options_;
     result<genome_type> so_far_;
     std::optional<solution<genome_type>> best_;

@@ -1,6 +1,6 @@
 // libnats' threads may still be in OpenSSL while the program exits, so it must work to the very end.
 
-#include <asyncopt/detail/backends/nats/secrets.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 
 #include <array>
 #include <cstdlib>

@@ -11,7 +11,7 @@
 #include "formats/text_template.hpp"
 #include <asyncopt/journal_summary.hpp>
 
-#include <asyncopt/detail/backends/boinc/unit.hpp>
+#include <asyncopt/detail/backends/boinc/work_unit.hpp>
 #include <asyncopt/detail/backends/nats/credentials.hpp>
 #include <asyncopt/detail/backends/nats/protocol.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
@@ -93,10 +93,10 @@ void messages(std::string_view bytes) {
     namespace pool = inner::pool;
     const std::string_view text = bytes.substr(bytes.empty() ? 0 : 1);
     switch (bytes.empty() ? ' ' : bytes[0]) {
-    case 'n': return expect(!pool::news::read(text).write().empty());
+    case 'n': return expect(!pool::heartbeat::read(text).write().empty());
     case 'j': {
-        const pool::order order = pool::order::read(text);
-        expect(pool::order::read(order.write()).tag() == order.tag());
+        const pool::job_message order = pool::job_message::read(text);
+        expect(pool::job_message::read(order.write()).tag() == order.tag());
         return expect(inner::read_job(asyncopt::box(2, -1, 1), order.job).x.cwiseAbs().maxCoeff() <= 1);
     }
     case 'b': return expect(inner::read_job(asyncopt::bits{65}, text).x.size() == 65);
@@ -104,7 +104,7 @@ void messages(std::string_view bytes) {
         expect(pool::read_report("key", pool::write_report("key", text)) == text);
         return expect(!pool::read_report("another key", text));
     case 'c': return expect(!nats::credentials::open(stored("credentials", text)).certificate.empty());
-    case 'u': return expect(!inner::boinc::unit::read(text).write().empty());
+    case 'u': return expect(!inner::boinc::work_unit::read(text).write().empty());
     default: tell_results(text);
     }
 }

@@ -7,10 +7,10 @@
 
 namespace starling::asyncopt {
 
-/// For a box: each coordinate is drawn from the interval between the parents', widened on both sides by `reach` times
-/// its length (BLX-alpha). Steps thus shrink as neighbours converge.
+/// Blend crossover (BLX-alpha), for a box: x_i <- x_i + u (mate_i - x_i), with u uniform between -reach and 1 + reach.
+/// Steps thus shrink as neighbours converge.
 struct blend {
-    double reach = 0.5;
+    double reach = 0.5; ///< alpha
 
     void check() const { support::require_between("asyncopt::blend", "reach", reach, 0, 10); }
 

@@ -7,12 +7,12 @@
 
 namespace starling::asyncopt {
 
-/// Takes the mate's genes from a random place to the end.
+/// One-point crossover: takes the mate's genes from a random place to the end.
 struct one_point {
-    template <detail::gene_row Genome>
+    template <detail::gene_sequence Genome>
     void operator()(Genome& x, const Genome& mate, random_stream& random) const {
         const auto size = static_cast<std::int64_t>(x.size());
-        detail::take_stretch(x, mate, random.below(size), size);
+        detail::copy_segment(x, mate, random.below(size), size);
     }
 };
 

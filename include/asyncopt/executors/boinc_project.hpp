@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/backends/boinc/generator.hpp>
+#include <asyncopt/detail/backends/boinc/work_generator.hpp>
 #include <asyncopt/detail/backends/remote/remote_backend.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
 #include <asyncopt/detail/run/run_request.hpp>
@@ -40,7 +40,7 @@ struct detail::backend_traits<boinc_project> : remote_backend {
         require_between(call, "units", settings.units, 1, 1'000'000);
         require_between(call, "jobs_per_unit", settings.jobs_per_unit, 1, 100'000);
         require_between(call, "deadline", settings.deadline.count(), 1, 1e8);
-        boinc::generator(settings, source).run();
+        boinc::work_generator(settings, source).run();
     }
 };
 

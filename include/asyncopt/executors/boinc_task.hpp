@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/backends/boinc/local_stderr.hpp>
-#include <asyncopt/detail/backends/boinc/unit.hpp>
+#include <asyncopt/detail/backends/boinc/work_unit.hpp>
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/row.hpp>
@@ -41,7 +41,7 @@ public:
 
     /// Stores any text as the present evaluation's state, with the results so far.
     void save(std::string_view state) const {
-        detail::boinc::unit stored = done_;
+        detail::boinc::work_unit stored = done_;
         stored.lines.push_back(support::concat("state ", detail::text_cell(state)));
         support::write_file(checkpoint_file, stored.write());
         boinc_checkpoint_completed();
@@ -62,7 +62,7 @@ public:
             std::mutex making;
             if (status == 0)
                 work_through(detail::text_fitness(fitness, space, {}, 0, making),
-                             detail::boinc::unit::problem_of(name, detail::describe(space)));
+                             detail::boinc::work_unit::problem_of(name, detail::describe(space)));
         } catch (const error& problem) {
             report(problem.what());
             status = 1;
@@ -89,15 +89,15 @@ private:
     }
 
     void work_through(const detail::text_work& work, const std::string& problem) {
-        using detail::boinc::unit;
-        const unit input = unit::read(support::read_file(resolved("in"), detail::boinc::longest_input));
+        using detail::boinc::work_unit;
+        const work_unit input = work_unit::read(support::read_file(resolved("in"), detail::boinc::longest_input));
         support::require(input.problem == problem,
                          "the work unit is for another problem: ", detail::read_text_cell(input.problem).substr(0, 400),
                          ". This application's is ", detail::read_text_cell(problem).substr(0, 400));
         jobs_ = input.lines.size();
         done_ = {problem};
         if (std::filesystem::exists(checkpoint_file))
-            done_ = unit::read(support::read_file(checkpoint_file, detail::boinc::longest_input));
+            done_ = work_unit::read(support::read_file(checkpoint_file, detail::boinc::longest_input));
         if (!done_.lines.empty() && done_.lines.back().starts_with("state ")) {
             restored_ = detail::read_text_cell(std::string_view(done_.lines.back()).substr(6));
             done_.lines.pop_back();
@@ -112,7 +112,7 @@ private:
         std::filesystem::remove(checkpoint_file);
     }
 
-    detail::boinc::unit done_;
+    detail::boinc::work_unit done_;
     std::string restored_;
     std::size_t jobs_ = 1;
 };

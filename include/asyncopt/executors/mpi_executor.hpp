@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/backends/mpi/crew.hpp>
+#include <asyncopt/detail/backends/mpi/rank_roles.hpp>
 #include <asyncopt/detail/backends/mpi/summary.hpp>
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
@@ -32,14 +32,14 @@ struct mpi_executor {
     /// any rank is thrown on all.
     template <job_source Source, std::invocable<const typename Source::job_type&, worker_id> Work>
     void run(Source& source, Work&& work) const { // NOLINT(*-missing-std-forward): it is called many times
-        const detail::crew team(communicator, 1);
-        if (team.ranks().size() == 1) return thread_executor{1}.run(source, work);
+        const detail::rank_roles roles(communicator, 1);
+        if (roles.ranks().size() == 1) return thread_executor{1}.run(source, work);
         detail::source_as_text as_text(source);
-        const auto lead = [&](detail::dispatcher& desk) {
-            desk.drive(as_text);
+        const auto coordinate = [&](detail::dispatcher& jobs) {
+            jobs.drive(as_text);
             return std::string();
         };
-        team.run(lead, as_text.space(), [&](worker_id worker, MPI_Comm /*group*/) {
+        roles.run(coordinate, as_text.space(), [&](worker_id worker, MPI_Comm /*group*/) {
             return [&, worker](std::string_view text) {
                 const auto& codec = detail::codec_of(source);
                 return std::string(codec.write_result(work(codec.read_job(text), worker)));
@@ -68,8 +68,8 @@ template <std::copy_constructible Factory>
 struct backend_traits<rank_fitness<Factory>> {
     template <class Request>
     static auto run(const rank_fitness<Factory>& given, const Request& request, const options& settings) {
-        const crew team(given.communicator, given.group_size);
-        team.ranks().together([&] { check(request.call, settings); });
+        const rank_roles roles(given.communicator, given.group_size);
+        roles.ranks().together([&] { check(request.call, settings); });
         std::optional<held_fitness<decltype(given.factory(MPI_COMM_SELF))>> held;
         const auto fitness_of = [&](MPI_Comm group) -> auto& { return held.emplace(given.factory, group).fitness; };
         std::optional<result<typename Request::genome>> found;
@@ -81,19 +81,19 @@ struct backend_traits<rank_fitness<Factory>> {
             return text_fitness(fitness_of(group), *request.space, {&guard, settings.timeout, &own_alarms}, worker,
                                 making, disclosure::whole);
         };
-        const auto lead = [&](dispatcher& desk) {
+        const auto coordinate = [&](dispatcher& jobs) {
             run_controller<Request> controller(request, settings);
-            if (team.ranks().size() == 1) {
+            if (roles.ranks().size() == 1) {
                 evaluate_on_threads(controller, controller,
                                     factory_of<typename Request::genome>(fitness_of(MPI_COMM_SELF)), 1);
             } else {
                 source_as_text as_text(controller);
-                desk.drive(as_text);
+                jobs.drive(as_text);
             }
             found = controller.finish();
             return write_summary(*request.space, *found);
         };
-        const std::string summary = team.run(lead, describe(*request.space), make, &guard);
+        const std::string summary = roles.run(coordinate, describe(*request.space), make, &guard);
         return found ? std::move(*found) : read_summary(*request.space, summary);
     }
 };

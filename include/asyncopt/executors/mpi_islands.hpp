@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/backends/mpi/island.hpp>
+#include <asyncopt/detail/backends/mpi/island_source.hpp>
 #include <asyncopt/detail/backends/mpi/summary.hpp>
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/run/backend_traits.hpp>
@@ -53,7 +53,7 @@ template <topology Topology>
 std::set<int> neighbors_among(const mpi::communicator& ranks, const Topology& graph) {
     require(graph.size() == ranks.size(), "asyncopt::on_islands: the topology has ", graph.size(), " cells for ",
             ranks.size(), " ranks");
-    check_own_topology("asyncopt::on_islands", graph);
+    check_user_topology("asyncopt::on_islands", graph);
     std::set<int> found;
     for (int k = 0; k < graph.degree(ranks.rank()); ++k) found.insert(graph.neighbor(ranks.rank(), k));
     found.erase(ranks.rank());
@@ -62,11 +62,11 @@ std::set<int> neighbors_among(const mpi::communicator& ranks, const Topology& gr
 
 /// The islands' results by rank; none for one that has died.
 template <search_space Space>
-auto read_results(const Space& space, const std::vector<std::string>& last_words) {
+auto read_results(const Space& space, const std::vector<std::string>& final_messages) {
     std::vector<std::optional<result<typename Space::genome_type>>> results;
-    for (const std::string_view word : last_words) {
-        if (word.starts_with('x')) mpi::raise(word.substr(2), static_cast<int>(results.size()));
-        results.push_back(word == "-" ? std::nullopt : std::optional(read_summary(space, word.substr(2))));
+    for (const std::string_view message : final_messages) {
+        if (message.starts_with('x')) mpi::raise(message.substr(2), static_cast<int>(results.size()));
+        results.push_back(message == "-" ? std::nullopt : std::optional(read_summary(space, message.substr(2))));
     }
     return results;
 }
@@ -121,16 +121,16 @@ struct backend_traits<island_fitness<Fitness>> {
             require(space == first, "asyncopt::on_islands: its space is '", space.substr(0, 120),
                     "', but rank 0's is '", first.substr(0, 120), "'");
         });
-        migration_mailbox port(ranks);
-        const std::stop_callback relay(settings.stop, [&] { port.stop().request_stop(); });
+        migration_mailbox mailbox(ranks);
+        const std::stop_callback forward_stop(settings.stop, [&] { mailbox.stop().request_stop(); });
         std::vector<improvement> history;
-        std::string last_word;
+        std::string final_message;
         std::string repeat; // "TOLERANCE JOB"
         try {
-            const options own = share_of(settings, ranks, port.stop().get_token());
+            const options own = share_of(settings, ranks, mailbox.stop().get_token());
             require_at_least("asyncopt::on_islands", "interval", given.interval, 0);
             run_controller<Request> source(request, own);
-            island_source island(source, port, given.neighbors(ranks),
+            island_source island(source, mailbox, given.neighbors(ranks),
                                  given.interval > 0 ? given.interval
                                                     : std::max<std::int64_t>(20, own.max_evaluations / 20));
             evaluate_on_threads(island, source, factory_of<typename Request::genome>(*given.fitness), own.threads);
@@ -140,12 +140,12 @@ struct backend_traits<island_fitness<Fitness>> {
             }
             auto found = source.finish();
             const bool ends_all = found.reason == stop_reason::target || found.reason == stop_reason::requested;
-            last_word = concat(ends_all ? "s " : "d ", write_summary(*request.space, found));
+            final_message = concat(ends_all ? "s " : "d ", write_summary(*request.space, found));
             history = std::move(found.history);
         } catch (...) {
-            last_word = concat("x ", mpi::describe(std::current_exception()));
+            final_message = concat("x ", mpi::describe(std::current_exception()));
         }
-        const auto results = read_results(*request.space, port.close(last_word));
+        const auto results = read_results(*request.space, mailbox.close(final_message));
         const double sign = request.maximize ? -1 : 1;
         const std::vector<int> order = ranking(results, sign);
         auto all = merged(results, order.empty() ? ranks.rank() : order.front());

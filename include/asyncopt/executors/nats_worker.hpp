@@ -42,9 +42,9 @@ struct nats_worker {
         detail::nats::worker member(detail::nats::credentials::open(credentials),
                                     detail::nats::problem::of(name, detail::describe(space)),
                                     support::thread_count("asyncopt::nats_worker", threads));
-        const std::stop_callback relay(stop, [&] { member.halt().request_stop(); });
+        const std::stop_callback forward_stop(stop, [&] { member.stop_source().request_stop(); });
         support::alarm_clock alarms;
-        detail::watchdog guard(member.halt().get_token(), detail::hang_floor(timeout, hang_after));
+        detail::watchdog guard(member.stop_source().get_token(), detail::hang_floor(timeout, hang_after));
         std::mutex making;
         return member.run([&](int thread) {
             return detail::text_fitness(fitness, space, {&guard, timeout, &alarms}, thread, making,

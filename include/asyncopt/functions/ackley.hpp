@@ -17,9 +17,9 @@ struct ackley_formula {
 
     template <class Derived>
     static per_row<Derived> rows(const Eigen::ArrayBase<Derived>& z) {
-        const per_row<Derived> spread = z.square().rowwise().mean().sqrt();
-        const per_row<Derived> ripple = sin_pi_squared(z).rowwise().mean();
-        return 20 * (1 - (-0.2 * spread).exp()) + std::numbers::e * (1 - (-2 * ripple).exp());
+        const per_row<Derived> root_mean_square = z.square().rowwise().mean().sqrt();
+        const per_row<Derived> mean_sine_square = sin_pi_squared(z).rowwise().mean();
+        return 20 * (1 - (-0.2 * root_mean_square).exp()) + std::numbers::e * (1 - (-2 * mean_sine_square).exp());
     }
 };
 
@@ -27,7 +27,7 @@ struct ackley_formula {
 
 namespace functions {
 
-/// Ackley: 20 + e - 20 exp(-0.2 sqrt(mean z^2)) - exp(mean cos 2 pi z). A narrow funnel in a rippled plain.
+/// Ackley: 20 + e - 20 exp(-0.2 sqrt(mean z^2)) - exp(mean cos 2 pi z). Multimodal, and nearly flat far from 0.
 using ackley = test_function<detail::ackley_formula>;
 
 } // namespace functions

@@ -16,10 +16,12 @@ namespace starling::asyncopt::functions {
 /// for the two complementary strings that part the halves.
 ///
 /// The graph reconstructs that of Schwehm's paper, which does not give it. Vertex 32 h + 4 c + v is in half h and
-/// clump c. A clump is a clique, and for k < 3 its vertex k is joined to that of clump c xor 2^k in the same half.
+/// clique c. For k < 3, a clique's vertex k is joined to that of clique c xor 2^k in the same half.
 struct graph_partition {
+    /// The strings of 64 bits, where bit i is the side of vertex i.
     static bits space() { return bits(64); }
 
+    /// The graph's edges, as pairs of vertices.
     static constexpr std::array<std::pair<int, int>, 120> edges() {
         std::array<std::pair<int, int>, 120> all{};
         std::size_t count = 0;
@@ -30,6 +32,7 @@ struct graph_partition {
         return all;
     }
 
+    /// The penalty 0.1 (ones - zeros)^2.
     static double imbalance(const bit_string& x) {
         const int excess = 2 * x.count() - 64;
         return 0.1 * (excess * excess);

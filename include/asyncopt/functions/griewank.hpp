@@ -28,7 +28,7 @@ struct griewank_formula {
 
 namespace functions {
 
-/// Griewank: 1 + the sum of z_i^2 / 4000 - the product of cos(z_i / sqrt i). A wide bowl with a rippled floor.
+/// Griewank: 1 + the sum of z_i^2 / 4000 - the product of cos(z_i / sqrt i). Multimodal and not separable.
 using griewank = test_function<detail::griewank_formula>;
 
 } // namespace functions

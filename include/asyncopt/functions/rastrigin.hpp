@@ -23,7 +23,7 @@ struct rastrigin_formula {
 
 namespace functions {
 
-/// Rastrigin: the sum of z^2 + 10 (1 - cos 2 pi z). A bowl with a deep pit at every whole number.
+/// Rastrigin: the sum of z^2 + 10 (1 - cos 2 pi z). Separable, with a local minimum near each integer point.
 using rastrigin = test_function<detail::rastrigin_formula>;
 
 } // namespace functions

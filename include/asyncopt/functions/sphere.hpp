@@ -22,7 +22,7 @@ struct sphere_formula {
 
 namespace functions {
 
-/// Sphere: the sum of z^2. One smooth bowl.
+/// Sphere: the sum of z^2. Convex and separable.
 using sphere = test_function<detail::sphere_formula>;
 
 } // namespace functions

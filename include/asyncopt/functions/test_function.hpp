@@ -29,7 +29,7 @@ using per_row = Eigen::Array<double, Rows::RowsAtCompileTime, 1>;
 
 namespace functions {
 
-/// A benchmark function with a minimum of 0, which can be moved and turned: f(rotation (x - optimum)).
+/// A benchmark function with a minimum of 0, which can be shifted and rotated: f(rotation (x - optimum)).
 template <detail::test_formula Formula>
 struct test_function {
     Eigen::VectorXd optimum{};  ///< where the minimum lies; empty: where the textbook has it
@@ -44,7 +44,7 @@ struct test_function {
         return {.optimum = 0.8 * space(dimension).sample(random)};
     }
 
-    /// `shifted`, and turned by a uniformly random orthogonal matrix.
+    /// `shifted`, and rotated by a uniformly random orthogonal matrix.
     static test_function rotated(Eigen::Index dimension, std::uint64_t seed) {
         support::require_between("asyncopt::functions", "the dimension of a rotation", dimension, 1, 2000);
         test_function f = shifted(dimension, seed);

@@ -11,7 +11,7 @@
 
 namespace starling::asyncopt {
 
-/// Flips each bit with the chance `rate`.
+/// Bit-flip mutation: flips each bit with the chance `rate`.
 struct bit_flip {
     std::optional<double> rate{}; ///< unset: 0.5 / bits
 

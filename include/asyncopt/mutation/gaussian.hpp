@@ -13,7 +13,7 @@
 
 namespace starling::asyncopt {
 
-/// For a box: moves each coordinate, with the chance `rate`, by a normal step.
+/// Gaussian mutation, for a box: moves each coordinate, with the chance `rate`, by a normal step.
 struct gaussian {
     std::optional<double> rate{}; ///< unset: 0.5 / dimension
     double step = 0.1;            ///< its deviation, as a share of the range; at least 1 for an integer

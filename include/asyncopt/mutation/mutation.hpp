@@ -24,7 +24,8 @@ inline double gene_rate(std::optional<double> rate, std::int64_t genes) {
     return rate.value_or(0.5 / static_cast<double>(genes));
 }
 
-/// Calls `change(i)` for each gene with the chance `rate`, by drawing the geometric gaps between those.
+/// Calls `change(i)` for each gene with the chance `rate`. It draws the gaps between those genes, which are geometric:
+/// floor(ln(1 - u) / ln(1 - rate)).
 template <std::invocable<std::int64_t> Change>
 void for_some_genes(std::int64_t genes, double rate, random_stream& random, const Change& change) {
     for (std::int64_t next = 0; next < genes; ++next) {

@@ -8,11 +8,11 @@
 
 namespace starling::asyncopt {
 
-/// One child on the line from the worst parent w through the mean c of the others: c + t (c - w), with t uniform
-/// between -reach and reach.
+/// Randomised simplex recombination: one child on the line from the worst parent w through the centroid c of the
+/// others, c + t (c - w), with t uniform between -reach and reach.
 struct simplex {
-    int parents = 4;
-    double reach = 1.5;
+    int parents = 4;    ///< how many it takes
+    double reach = 1.5; ///< t = 1 is the reflection of Nelder and Mead
 
     void check() const {
         support::require_at_least("asyncopt::simplex", "parents", parents, 2);

@@ -9,9 +9,10 @@
 
 namespace starling::asyncopt {
 
-/// The best of the cells on a random walk. A longer walk spreads good genes faster, and leaves fewer niches.
+/// Random-walk selection: the mate is the best of the cells on a walk from the cell. A longer walk raises the selection
+/// pressure: it spreads good genes faster, and leaves fewer niches.
 struct best_on_walk {
-    int steps = 2;
+    int steps = 2; ///< the length of the walk
 
     void check() const { support::require_between("asyncopt::best_on_walk", "steps", steps, 1, 10'000); }
 

@@ -9,7 +9,7 @@
 
 namespace starling::asyncopt {
 
-/// The best of `size` neighbours, drawn with replacement.
+/// Tournament selection: the mate is the best of `size` neighbours, drawn with replacement.
 struct local_tournament {
     int size = 2;
 

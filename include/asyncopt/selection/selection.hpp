@@ -25,12 +25,12 @@ int best_nearby(const Topology& graph, int cell, int draws, bool walk, const Sco
     int mate = cell;
     score best;
     for (int from = cell; draws > 0 && graph.degree(from) > 0; --draws) {
-        const int seen = graph.neighbor(from, static_cast<int>(random.below(graph.degree(from))));
-        if (const score rival = score_of(seen); rival < best) {
-            best = rival;
-            mate = seen;
+        const int drawn = graph.neighbor(from, static_cast<int>(random.below(graph.degree(from))));
+        if (const score drawn_score = score_of(drawn); drawn_score < best) {
+            best = drawn_score;
+            mate = drawn;
         }
-        if (walk) from = seen;
+        if (walk) from = drawn;
     }
     return mate;
 }

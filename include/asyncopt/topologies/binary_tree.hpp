@@ -8,7 +8,7 @@
 namespace starling::asyncopt {
 
 /// Cell 0 is the root, and the children of cell i are 2i + 1 and 2i + 2. Neighbours are the parent and the children.
-class binary_tree : public detail::sound_topology {
+class binary_tree : public detail::self_checked_topology {
 public:
     explicit binary_tree(std::int64_t cells) : size_(detail::checked_cells("asyncopt::binary_tree", cells)) {}
 

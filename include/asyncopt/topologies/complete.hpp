@@ -7,7 +7,7 @@
 namespace starling::asyncopt {
 
 /// Every cell is next to every other.
-class complete : public detail::sound_topology {
+class complete : public detail::self_checked_topology {
 public:
     explicit complete(std::int64_t cells) : size_(detail::checked_cells("asyncopt::complete", cells)) {}
 

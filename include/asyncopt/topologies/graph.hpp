@@ -11,7 +11,7 @@
 namespace starling::asyncopt {
 
 /// Your own graph, as each cell's list of neighbours. Edges go one way, and a list may be empty.
-class graph : public detail::sound_topology {
+class graph : public detail::self_checked_topology {
 public:
     explicit graph(std::vector<std::vector<int>> neighbors)
         : lists_(std::make_shared<const std::vector<std::vector<int>>>(std::move(neighbors))) {

@@ -9,7 +9,7 @@
 namespace starling::asyncopt {
 
 /// Cells are neighbours if their numbers differ in one bit.
-class hypercube : public detail::sound_topology {
+class hypercube : public detail::self_checked_topology {
 public:
     explicit hypercube(std::int64_t cells) {
         const auto size = static_cast<unsigned>(detail::checked_cells("asyncopt::hypercube", cells));

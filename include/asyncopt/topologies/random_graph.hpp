@@ -13,15 +13,14 @@
 
 namespace starling::asyncopt {
 
-/// A connected graph in which each of at least 5 cells has four different neighbours: two random circles through all
-/// cells that share no edge.
-class random_graph : public detail::sound_topology {
+/// A connected 4-regular graph on at least 5 cells: the union of two random Hamiltonian cycles that share no edge.
+class random_graph : public detail::self_checked_topology {
 public:
     explicit random_graph(std::int64_t cells, std::uint64_t seed = 0) {
         table links(static_cast<std::size_t>(detail::checked_cells("asyncopt::random_graph", cells, 5)));
         random_stream random(seed);
-        draw_circle(links, 0, random);
-        while (!draw_circle(links, 2, random)) {} // about one try in e^2 works
+        draw_cycle(links, 0, random);
+        while (!draw_cycle(links, 2, random)) {} // about one try in e^2 works
         links_ = std::make_shared<const table>(std::move(links));
     }
 
@@ -36,7 +35,7 @@ private:
     using table = std::vector<std::array<int, 4>>;
 
     /// Fills two columns. False if that repeats an edge of the columns before them.
-    static bool draw_circle(table& links, std::size_t column, random_stream& random) {
+    static bool draw_cycle(table& links, std::size_t column, random_stream& random) {
         const std::vector<int> order = detail::shuffled(static_cast<int>(links.size()), random);
         for (int before = order.back(); const int cell : order) {
             auto& own = links[static_cast<std::size_t>(cell)];

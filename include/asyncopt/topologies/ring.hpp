@@ -7,7 +7,7 @@
 namespace starling::asyncopt {
 
 /// A circle: each cell is next to the one before and the one after.
-class ring : public detail::sound_topology {
+class ring : public detail::self_checked_topology {
 public:
     explicit ring(std::int64_t cells) : size_(detail::checked_cells("asyncopt::ring", cells)) {}
 

@@ -39,11 +39,11 @@ void check_topology(std::string_view call, const Topology& graph) {
 }
 
 /// Marks the topologies that check themselves as they are made.
-struct sound_topology {};
+struct self_checked_topology {};
 
 template <topology Topology>
-void check_own_topology(std::string_view call, const Topology& graph) {
-    if constexpr (!std::derived_from<Topology, sound_topology>) check_topology(call, graph);
+void check_user_topology(std::string_view call, const Topology& graph) {
+    if constexpr (!std::derived_from<Topology, self_checked_topology>) check_topology(call, graph);
 }
 
 } // namespace detail

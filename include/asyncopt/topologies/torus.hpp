@@ -6,7 +6,8 @@
 
 namespace starling::asyncopt {
 
-/// A grid that wraps around, with the four neighbours along its axes. Cell `y * width() + x` is at (x, y).
+/// A grid that wraps around, with the four neighbours along its axes (the von Neumann neighbourhood). Cell `y * width()
+/// + x` is at (x, y).
 class torus : public detail::lattice {
 public:
     torus(std::int64_t width, std::int64_t height) : lattice("asyncopt::torus", width, height) {}

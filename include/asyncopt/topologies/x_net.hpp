@@ -6,7 +6,7 @@
 
 namespace starling::asyncopt {
 
-/// A torus with the diagonal neighbours too. Cell `y * width() + x` is at (x, y).
+/// A torus with the diagonal neighbours too (the Moore neighbourhood). Cell `y * width() + x` is at (x, y).
 class x_net : public detail::lattice {
 public:
     x_net(std::int64_t width, std::int64_t height) : lattice("asyncopt::x_net", width, height) {}

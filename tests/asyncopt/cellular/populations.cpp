@@ -26,7 +26,7 @@ auto minimize_bits(int size, const asyncopt::cellular<>& grid, asyncopt::options
 }
 
 /// Proposes its island's number, and logs the values that it adopts.
-struct harbour {
+struct adoption_log {
     std::shared_ptr<std::vector<std::multiset<double>>> arrivals =
         std::make_shared<std::vector<std::multiset<double>>>();
 
@@ -127,7 +127,7 @@ TEST_CASE("islands of different updaters search a box") {
 }
 
 TEST_CASE("an island sends its best to its neighbours, on its schedule") {
-    const harbour updater;
+    const adoption_log updater;
     const asyncopt::islands chain{.updater = updater,
                                   .topology = asyncopt::graph{{1, 1}, {}, {0}},
                                   .interval = [](std::int64_t migrations) { return 3 + migrations; },

@@ -114,18 +114,18 @@ TEST_CASE("a simulator refuses settings that cannot work, and does not hang") {
     CHECK(has(refusal(asyncopt::simulator{.delays = asyncopt::sampled_delays{{1, -2}}}), "samples[1] = -2"));
 }
 
-TEST_CASE("the agenda gives events in the order of a multimap") {
-    asyncopt::detail::event_queue agenda;
+TEST_CASE("the event queue gives events in the order of a multimap") {
+    asyncopt::detail::event_queue events;
     std::multimap<double, std::int64_t> oracle;
     starling::random_stream random(1);
     for (std::int64_t step = 0; step < 20'000; ++step) {
         if (oracle.empty() || random.chance(step < 10'000 ? 0.6 : 0.4)) {
             const auto time = static_cast<double>(random.below(200)) / 4;
-            agenda.push(time, step);
+            events.push(time, step);
             oracle.emplace(time, step);
         } else {
-            REQUIRE((agenda.next_time() == oracle.begin()->first && agenda.next_worker() == oracle.begin()->second));
-            agenda.pop();
+            REQUIRE((events.next_time() == oracle.begin()->first && events.next_worker() == oracle.begin()->second));
+            events.pop();
             oracle.erase(oracle.begin());
         }
     }

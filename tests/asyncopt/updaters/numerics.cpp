@@ -43,7 +43,7 @@ TEST_CASE("a quadratic's lowest point in a ball is as low as sampling finds") {
     for (int trial = 0; trial < 200; ++trial) {
         const auto model = random_quadratic(1 + random.below(3), 6 * random.uniform(), random);
         const double radius = std::pow(10, random.uniform(-2, 1));
-        const Eigen::VectorXd step = model.lowest(radius, model.convexity_shift());
+        const Eigen::VectorXd step = model.minimizer(radius, model.convexity_shift());
         double sampled = 0;
         for (int i = 0; i < 500; ++i) {
             const Eigen::VectorXd way = detail::normal_vector(step.size(), random).normalized();
@@ -58,26 +58,26 @@ TEST_CASE("a fit to enough points recovers a quadratic") {
     starling::random_stream random(3);
     const auto truth = random_quadratic(4, 0, random);
     const Eigen::MatrixXd offsets = noise(14, 4, random) / 2;
-    Eigen::VectorXd rises(14);
-    for (Eigen::Index i = 0; i < 14; ++i) rises[i] = truth(offsets.row(i).transpose());
-    auto model = detail::quadratic::flat(4);
-    const detail::regression fitter(offsets);
+    Eigen::VectorXd changes(14);
+    for (Eigen::Index i = 0; i < 14; ++i) changes[i] = truth(offsets.row(i).transpose());
+    auto model = detail::quadratic::zero(4);
+    const detail::least_change_fit fitter(offsets);
     for (int round = 0; round < 3000; ++round)
-        fitter.refit(model, rises); // each changes the Hessian as little as it can
+        fitter.refit(model, changes); // each changes the Hessian as little as it can
     CHECK(model.gradient.isApprox(truth.gradient, 1e-3));
     CHECK(model.hessian.isApprox(truth.hessian, 1e-3));
 }
 
-TEST_CASE("folding covers the region without a jump, and unfolding undoes it") {
+TEST_CASE("the bound transform covers the region without a jump, and has an inverse") {
     const asyncopt::region line{Eigen::VectorXd::Constant(1, -3), Eigen::VectorXd::Constant(1, 5),
                                 Eigen::VectorXd::Zero(1)};
-    const detail::folding folding(line);
+    const detail::bound_transform transform(line);
     Eigen::VectorXd before(1);
     Eigen::VectorXd x(1);
     Eigen::VectorXd again(1);
     for (int i = -4000; i <= 4000; ++i, before = x) {
-        folding.fold(Eigen::VectorXd::Constant(1, i / 1000.0), x);
-        folding.fold(folding.unfold(x), again);
+        transform.to_region(Eigen::VectorXd::Constant(1, i / 1000.0), x);
+        transform.to_region(transform.from_region(x), again);
         REQUIRE((x[0] >= -3 && x[0] <= 5));
         REQUIRE((i == -4000 || std::abs(x[0] - before[0]) <= 0.00801));
         REQUIRE(std::abs(again[0] - x[0]) < 1e-12);

@@ -21,7 +21,7 @@ MPI_Datatype type_of() {
 /// Replaces each value by `operation` over all ranks.
 template <reducible T>
 void reduce(const communicator& ranks, std::vector<T>& values, MPI_Op operation) {
-    for_each_part(values.size(), [&](std::size_t at, int count) {
+    for_each_piece(values.size(), [&](std::size_t at, int count) {
         check(MPI_Allreduce(MPI_IN_PLACE, &values[at], count, type_of<T>(), operation, ranks.get()));
     });
 }

@@ -30,7 +30,7 @@ inline constexpr std::size_t piece_bytes = std::size_t{1} << 30U;
 
 /// Calls `use(offset, count)` for each piece of a message.
 template <std::invocable<std::size_t, int> Use>
-void for_each_part(std::size_t bytes, const Use& use) {
+void for_each_piece(std::size_t bytes, const Use& use) {
     for (std::size_t at = 0; at < bytes; at += piece_bytes)
         use(at, static_cast<int>(std::min(piece_bytes, bytes - at)));
 }
@@ -91,8 +91,8 @@ public:
         unsigned long long size = text.size();
         check(MPI_Bcast(&size, 1, MPI_UNSIGNED_LONG_LONG, root, get()));
         text.resize(size);
-        for_each_part(text.size(),
-                      [&](std::size_t at, int count) { check(MPI_Bcast(&text[at], count, MPI_CHAR, root, get())); });
+        for_each_piece(text.size(),
+                       [&](std::size_t at, int count) { check(MPI_Bcast(&text[at], count, MPI_CHAR, root, get())); });
     }
 
     /// Collective. If `action` throws on any rank, the lowest such rank's error is thrown on all.

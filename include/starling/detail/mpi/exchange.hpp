@@ -68,7 +68,7 @@ public:
 private:
     template <class Call>
     void post(Call call, std::vector<T>& list, std::size_t rank) {
-        for_each_part(list.size() * sizeof(T), [&](std::size_t at, int count) {
+        for_each_piece(list.size() * sizeof(T), [&](std::size_t at, int count) {
             check(call(reinterpret_cast<char*>(list.data()) + at, count, MPI_BYTE, static_cast<int>(rank), tag_,
                        ranks_.get(), &requests_.emplace_back(MPI_REQUEST_NULL)));
         });

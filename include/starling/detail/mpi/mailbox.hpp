@@ -18,13 +18,13 @@
 
 namespace starling::detail::mpi {
 
-/// Texts between this rank and some others. Sending never waits, and under ULFM a peer's death is one more letter.
+/// Texts between this rank and some others. Sending never waits, and under ULFM a peer's death arrives as a message.
 ///
 /// Each peer has a receive of its own, which is what ULFM fails when that peer dies. It takes a text's length and its
 /// start; the rest follows under another tag.
 class mailbox {
 public:
-    struct letter {
+    struct message {
         int from = 0;
         std::optional<std::string> text; ///< empty: that rank has died
     };
@@ -33,7 +33,7 @@ public:
         : ranks_(std::move(ranks)), peers_(std::move(peers)), heads_(peers_.size()),
           requests_(peers_.size(), MPI_REQUEST_NULL), ready_(peers_.size()), statuses_(peers_.size()) {
         check(MPI_Comm_set_errhandler(ranks_.get(), MPI_ERRORS_RETURN));
-        for (std::size_t i = 0; i < peers_.size(); ++i) listen(i);
+        for (std::size_t i = 0; i < peers_.size(); ++i) post_receive(i);
     }
 
     mailbox(const mailbox&) = delete;
@@ -41,9 +41,9 @@ public:
     mailbox& operator=(const mailbox&) = delete;
     mailbox& operator=(mailbox&&) = delete;
 
-    /// Waits until what was sent has left.
+    /// Waits until all sends have completed.
     ~mailbox() {
-        for (parcel& sent : sent_) {
+        for (pending_send& sent : sent_) {
             for (MPI_Request& request : sent.requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
         }
         for (MPI_Request& request : requests_) {
@@ -56,7 +56,7 @@ public:
     /// A failure is not reported here: the receive from that rank fails too.
     void send(int to, const std::string& text) {
         const std::uint64_t length = text.size();
-        parcel& sent = sent_.emplace_back(std::string(sizeof length, '\0') + text);
+        pending_send& sent = sent_.emplace_back(std::string(sizeof length, '\0') + text);
         std::memcpy(sent.bytes.data(), &length, sizeof length);
         const auto post = [&](std::size_t at, int count, int tag) {
             MPI_Isend(&sent.bytes[at], count, MPI_CHAR, to, tag, ranks_.get(),
@@ -64,32 +64,33 @@ public:
         };
         const std::size_t first = std::min(sizeof(head), sent.bytes.size());
         post(0, static_cast<int>(first), head_tag);
-        for_each_part(sent.bytes.size() - first, [&](std::size_t at, int count) { post(first + at, count, rest_tag); });
+        for_each_piece(sent.bytes.size() - first,
+                       [&](std::size_t at, int count) { post(first + at, count, rest_tag); });
     }
 
-    std::optional<letter> poll() {
-        std::erase_if(sent_, [](parcel& sent) { return sent.has_left(); });
-        if (letters_.empty()) collect();
-        if (letters_.empty()) return std::nullopt;
-        letter next = std::move(letters_.front());
-        letters_.pop_front();
+    std::optional<message> poll() {
+        std::erase_if(sent_, [](pending_send& sent) { return sent.completed(); });
+        if (received_.empty()) test_receives();
+        if (received_.empty()) return std::nullopt;
+        message next = std::move(received_.front());
+        received_.pop_front();
         return next;
     }
 
-    /// A long text leaves only while its sender is inside MPI, and its receiver waits for that.
+    /// A long text is transferred only while its sender is inside MPI, and its receiver waits for that.
     void flush() {
-        while (std::erase_if(sent_, [](parcel& sent) { return sent.has_left(); }), !sent_.empty())
+        while (std::erase_if(sent_, [](pending_send& sent) { return sent.completed(); }), !sent_.empty())
             std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
 
     /// MPI's own wait would keep a core busy. This one sleeps for a hundredth of the time that it has waited.
-    letter wait() {
+    message wait() {
         for (;;) {
             if (auto next = wait_for(std::chrono::hours(1))) return std::move(*next);
         }
     }
 
-    std::optional<letter> wait_for(std::chrono::milliseconds limit) {
+    std::optional<message> wait_for(std::chrono::milliseconds limit) {
         using namespace std::chrono_literals;
         for (const auto start = std::chrono::steady_clock::now();;) {
             if (auto next = poll()) return next;
@@ -108,13 +109,13 @@ private:
     static constexpr int head_tag = 0;
     static constexpr int rest_tag = 1;
 
-    struct parcel {
+    struct pending_send {
         std::string bytes;
         std::vector<MPI_Request> requests;
 
-        explicit parcel(std::string whole) : bytes(std::move(whole)) {}
+        explicit pending_send(std::string whole) : bytes(std::move(whole)) {}
 
-        bool has_left() {
+        bool completed() {
             for (; !requests.empty(); requests.pop_back()) {
                 int done = 0;
                 if (MPI_Test(&requests.back(), &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) return false;
@@ -123,44 +124,44 @@ private:
         }
     };
 
-    void listen(std::size_t i) {
+    void post_receive(std::size_t i) {
         if (MPI_Irecv(heads_[i].data(), sizeof(head), MPI_CHAR, peers_[i], head_tag, ranks_.get(), &requests_[i]) !=
             MPI_SUCCESS)
-            bury(i);
+            report_death(i);
     }
 
-    void bury(std::size_t i) {
+    void report_death(std::size_t i) {
         requests_[i] = MPI_REQUEST_NULL;
-        letters_.push_back({peers_[i], std::nullopt});
+        received_.push_back({peers_[i], std::nullopt});
     }
 
-    void collect() {
+    void test_receives() {
         int count = 0;
         const int code =
             MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count, ready_.data(), statuses_.data());
         for (std::size_t j = 0; count != MPI_UNDEFINED && std::cmp_less(j, count); ++j) {
             const auto i = static_cast<std::size_t>(ready_[j]);
-            if ((code == MPI_SUCCESS || statuses_[j].MPI_ERROR == MPI_SUCCESS) && open(i)) {
-                listen(i);
+            if ((code == MPI_SUCCESS || statuses_[j].MPI_ERROR == MPI_SUCCESS) && receive_rest(i)) {
+                post_receive(i);
             } else {
-                bury(i);
+                report_death(i);
             }
         }
         if (count <= 0) check(code);
     }
 
-    bool open(std::size_t i) {
+    bool receive_rest(std::size_t i) {
         std::uint64_t length = 0;
         std::memcpy(&length, heads_[i].data(), sizeof length);
         std::string text(&heads_[i][sizeof length], std::min<std::size_t>(length, sizeof(head) - sizeof length));
         const std::size_t first = text.size();
         text.resize(length);
         bool whole = true;
-        for_each_part(length - first, [&](std::size_t at, int count) {
+        for_each_piece(length - first, [&](std::size_t at, int count) {
             whole = whole && MPI_Recv(&text[first + at], count, MPI_CHAR, peers_[i], rest_tag, ranks_.get(),
                                       MPI_STATUS_IGNORE) == MPI_SUCCESS;
         });
-        if (whole) letters_.push_back({peers_[i], std::move(text)});
+        if (whole) received_.push_back({peers_[i], std::move(text)});
         return whole;
     }
 
@@ -170,8 +171,8 @@ private:
     std::vector<MPI_Request> requests_;
     std::vector<int> ready_;
     std::vector<MPI_Status> statuses_;
-    std::list<parcel> sent_;
-    std::deque<letter> letters_;
+    std::list<pending_send> sent_;
+    std::deque<message> received_;
 };
 
 } // namespace starling::detail::mpi

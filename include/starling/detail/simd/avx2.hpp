@@ -49,11 +49,11 @@ STARLING_INLINE f64 greater(f64 a, f64 b) {
     return _mm256_max_pd(a, b);
 }
 
-STARLING_INLINE u32 tally(u32 counts, f32 a, f32 b) {
+STARLING_INLINE u32 increment_if_at_most(u32 counts, f32 a, f32 b) {
     return counts - u32(a <= b);
 }
 
-STARLING_INLINE u64 tally(u64 counts, f64 a, f64 b) {
+STARLING_INLINE u64 increment_if_at_most(u64 counts, f64 a, f64 b) {
     return counts - u64(a <= b);
 }
 

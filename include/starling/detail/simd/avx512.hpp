@@ -46,12 +46,12 @@ STARLING_INLINE f64 greater(f64 a, f64 b) {
     return _mm512_mask_max_pd(a, 0xff, a, b);
 }
 
-STARLING_INLINE u32 tally(u32 counts, f32 a, f32 b) {
+STARLING_INLINE u32 increment_if_at_most(u32 counts, f32 a, f32 b) {
     const auto sums = __m512i(counts);
     return u32(_mm512_mask_add_epi32(sums, _mm512_cmp_ps_mask(b, a, _CMP_GE_OQ), sums, _mm512_set1_epi32(1)));
 }
 
-STARLING_INLINE u64 tally(u64 counts, f64 a, f64 b) {
+STARLING_INLINE u64 increment_if_at_most(u64 counts, f64 a, f64 b) {
     const auto sums = __m512i(counts);
     return u64(_mm512_mask_add_epi64(sums, _mm512_cmp_pd_mask(b, a, _CMP_GE_OQ), sums, _mm512_set1_epi64(1)));
 }

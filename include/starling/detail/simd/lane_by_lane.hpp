@@ -5,7 +5,8 @@
 
 #include <cmath>
 
-// The portable back end, for registers of 16 bytes. Others borrow from it what they have no instruction for.
+// The portable operations, for registers of 16 bytes. Instruction sets take from here what they have no instruction
+// for.
 namespace starling::detail::simd::lane_by_lane {
 
 STARLING_INLINE unsigned at_most(f32 a, f32 b) {
@@ -41,11 +42,11 @@ STARLING_INLINE Register greater(Register a, Register b) {
     return a > b ? a : b;
 }
 
-STARLING_INLINE u32 tally(u32 counts, f32 a, f32 b) {
+STARLING_INLINE u32 increment_if_at_most(u32 counts, f32 a, f32 b) {
     return counts - u32(a <= b);
 }
 
-STARLING_INLINE u64 tally(u64 counts, f64 a, f64 b) {
+STARLING_INLINE u64 increment_if_at_most(u64 counts, f64 a, f64 b) {
     return counts - u64(a <= b);
 }
 

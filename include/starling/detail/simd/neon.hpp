@@ -17,7 +17,7 @@ STARLING_INLINE unsigned at_most(f64 a, f64 b) {
 }
 
 using lane_by_lane::count;
-using lane_by_lane::tally;
+using lane_by_lane::increment_if_at_most;
 
 STARLING_INLINE u32 compress(u32 v, unsigned bits) {
     return u32(vqtbl1q_u8(uint8x16_t(v), vld1q_u8(compress_shuffles<4, 4>[bits].data())));

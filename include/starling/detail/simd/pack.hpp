@@ -33,7 +33,7 @@ using namespace lane_by_lane;
 /// One bit for each lane of a pack, the first lane in the lowest.
 using mask = unsigned;
 
-/// The usual width of a pack, on every back end.
+/// The usual width of a pack, with every instruction set.
 inline constexpr std::size_t lanes = 16;
 inline constexpr mask all_lanes = 0xffff;
 
@@ -54,7 +54,7 @@ template <element T>
 using unsigned_like = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
 /// `Lanes` numbers in as many registers as they need. The compiler may fuse a product with a sum, and so round once
-/// less, unless the pack is `Strict`: then its arithmetic gives the same bits on every back end.
+/// less, unless the pack is `Strict`: then its arithmetic gives the same bits with every instruction set.
 template <element T, std::size_t Lanes = lanes, bool Strict = false>
 struct pack {
     using part = typename register_of<T>::type;
@@ -91,12 +91,12 @@ struct pack {
     }
 
     STARLING_INLINE static pack load(const T* from) {
-        return of_parts([&](std::size_t i) { return *reinterpret_cast<const loose*>(from + i * width); });
+        return of_parts([&](std::size_t i) { return *reinterpret_cast<const unaligned*>(from + i * width); });
     }
 
     STARLING_INLINE void store(T* to) const {
         STARLING_UNROLL
-        for (std::size_t i = 0; i < parts; ++i) *reinterpret_cast<loose*>(to + i * width) = at[i];
+        for (std::size_t i = 0; i < parts; ++i) *reinterpret_cast<unaligned*>(to + i * width) = at[i];
     }
 
     /// Stores the chosen lanes side by side. It may write as many values as the pack has.
@@ -104,7 +104,7 @@ struct pack {
         STARLING_UNROLL
         for (std::size_t i = 0; i < parts; ++i) {
             const mask own = chosen >> (i * width) & ((1U << width) - 1);
-            *reinterpret_cast<loose*>(to) = part(compress(bits(at[i]), own));
+            *reinterpret_cast<unaligned*>(to) = part(compress(bits(at[i]), own));
             to += count(own);
         }
     }
@@ -164,7 +164,7 @@ struct pack {
 
 private:
     /// A register in memory that is only aligned as T is.
-    using loose [[gnu::vector_size(target.register_bytes), gnu::aligned(alignof(T))]] = T;
+    using unaligned [[gnu::vector_size(target.register_bytes), gnu::aligned(alignof(T))]] = T;
 
     template <class Make, std::size_t... I>
     STARLING_INLINE static pack of_parts(const Make& make, std::index_sequence<I...> /*parts*/) {
@@ -210,7 +210,8 @@ STARLING_INLINE pack<unsigned_like<T>> count_at_most(const pack<T>& pivots, cons
     pack<unsigned_like<T>> counts(0);
     for (std::size_t v = 0; v < size; ++v) {
         const pack<T> value(values[v]);
-        counts = counts.of_parts([&](std::size_t i) { return tally(counts.at[i], value.at[i], pivots.at[i]); });
+        counts = counts.of_parts(
+            [&](std::size_t i) { return increment_if_at_most(counts.at[i], value.at[i], pivots.at[i]); });
     }
     return counts;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-// The back end follows the compiler's target. STARLING_SIMD_PORTABLE asks for the one without intrinsics.
+// The instruction set follows the compiler's target. STARLING_SIMD_PORTABLE asks for the one without intrinsics.
 #if defined(STARLING_SIMD_PORTABLE)
 #elif defined(__AVX512F__) && defined(__AVX512DQ__)
 #define STARLING_SIMD_AVX512
@@ -28,30 +28,31 @@
 
 namespace starling::detail::simd {
 
-struct machine {
+struct instruction_set {
     std::string_view name;
     std::size_t register_bytes = 0;
     std::size_t registers = 0;
 };
 
 #if defined(STARLING_SIMD_AVX512)
-inline constexpr machine target{"avx512", 64, 32};
+inline constexpr instruction_set target{"avx512", 64, 32};
 #elif defined(STARLING_SIMD_AVX2)
-inline constexpr machine target{"avx2", 32, 16};
+inline constexpr instruction_set target{"avx2", 32, 16};
 #elif defined(STARLING_SIMD_NEON)
-inline constexpr machine target{"neon", 16, 32};
+inline constexpr instruction_set target{"neon", 16, 32};
 #elif defined(STARLING_SIMD_SSE2)
-inline constexpr machine target{"sse2", 16, 16};
+inline constexpr instruction_set target{"sse2", 16, 16};
 #else
-inline constexpr machine target{"portable", 16, 16};
+inline constexpr instruction_set target{"portable", 16, 16};
 #endif
 
-/// One register of T, with the compiler's own lane-wise operators. Each back end adds what those lack:
+/// One register of T, with the compiler's own lane-wise operators. Each instruction set's header adds what those lack:
 ///   at_most(a, b)         a bit for each lane in which a <= b
 ///   count(bits)           how many of one register's lane bits are set
 ///   compress(v, bits)     the lanes whose bit is set, moved to the front
 ///   lesser, greater       of two registers, lane by lane
-///   tally(counts, a, b)   counts, plus 1 in each lane in which a <= b
+///   increment_if_at_most(counts, a, b)
+///                         counts, plus 1 in each lane in which a <= b
 ///   sqrt(v)               for doubles, correctly rounded
 ///   keep_rounded(v)       stops the compiler from fusing the product v into a following sum
 template <class T>

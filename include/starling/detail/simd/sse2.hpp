@@ -18,7 +18,7 @@ STARLING_INLINE unsigned at_most(f64 a, f64 b) {
 
 using lane_by_lane::compress;
 using lane_by_lane::count;
-using lane_by_lane::tally;
+using lane_by_lane::increment_if_at_most;
 
 STARLING_INLINE f32 lesser(f32 a, f32 b) {
     return _mm_min_ps(a, b);

@@ -17,15 +17,16 @@ namespace starling::asyncopt::detail::boinc {
 
 using support::concat;
 
-/// A word as the shell reads it back, whatever is in it.
-inline std::string shell_word(const std::string& word) {
+/// Quotes a word for the shell, whatever is in it.
+inline std::string shell_quoted(const std::string& word) {
     return concat("'", boost::replace_all_copy(word, "'", "'\\''"), "'");
 }
 
 /// Runs a command in a folder. If it fails, gives the command and the end of its output.
-inline std::optional<std::string> failure_of(const std::filesystem::path& folder, const std::string& command) {
+inline std::optional<std::string> run_command(const std::filesystem::path& folder, const std::string& command) {
     // NOLINTNEXTLINE(cert-env33-c): every word is quoted
-    std::FILE* const pipe = popen(concat("exec 2>&1; cd ", shell_word(folder.string()), " && ", command).c_str(), "r");
+    std::FILE* const pipe =
+        popen(concat("exec 2>&1; cd ", shell_quoted(folder.string()), " && ", command).c_str(), "r");
     if (pipe == nullptr) throw error(concat("asyncopt::boinc_project: cannot run ", command));
     std::string output;
     for (std::array<char, 4096> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) output += line.data();

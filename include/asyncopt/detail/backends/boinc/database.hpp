@@ -39,10 +39,11 @@ inline std::string database_options(const project_config& config) {
     return text;
 }
 
-/// Writes `database.cnf` in `home`, for the assimilator, and tries it. Gives the failure, if any.
-inline std::optional<std::string> connect_database(const project_config& config, const std::filesystem::path& home) {
-    support::write_file(home / "database.cnf", database_options(config), true);
-    return failure_of(home, "mysql --defaults-file=database.cnf --connect-timeout=10 -e 'select 1'");
+/// Writes `database.cnf` in `state_folder`, for the assimilator, and tries it. Gives the failure, if any.
+inline std::optional<std::string> connect_database(const project_config& config,
+                                                   const std::filesystem::path& state_folder) {
+    support::write_file(state_folder / "database.cnf", database_options(config), true);
+    return run_command(state_folder, "mysql --defaults-file=database.cnf --connect-timeout=10 -e 'select 1'");
 }
 
 } // namespace starling::asyncopt::detail::boinc

@@ -31,7 +31,7 @@ inline std::string create_work_command(const std::string& app, std::chrono::dura
                                  " --max_total_results 6 --max_error_results 3 --max_success_results 3 --delay_bound ",
                                  std::llround(deadline.count()), " --rsc_fpops_est ", 1e7 * deadline.count(),
                                  " --rsc_fpops_bound ", 1e11 * deadline.count());
-    for (const std::string& word : more) command += concat(" ", shell_word(word));
+    for (const std::string& word : more) command += concat(" ", shell_quoted(word));
     return command;
 }
 
@@ -39,11 +39,11 @@ inline std::string create_work_command(const std::string& app, std::chrono::dura
 class submitter {
 public:
     /// Throws starling::error if the database cannot be reached.
-    submitter(std::filesystem::path project, std::filesystem::path home, std::string command)
-        : project_(std::move(project)), home_(std::move(home)), command_(std::move(command)) {
+    submitter(std::filesystem::path project, std::filesystem::path state_folder, std::string command)
+        : project_(std::move(project)), state_folder_(std::move(state_folder)), command_(std::move(command)) {
         const project_config config(project_);
         download_ = project_ / config.setting("download_dir");
-        if (const auto why = connect_database(config, home_))
+        if (const auto why = connect_database(config, state_folder_))
             throw error(concat("asyncopt::boinc_project: cannot query the database that config.xml names: ", *why));
     }
 
@@ -52,7 +52,7 @@ public:
         if (!outage_) return true;
         if (clock::now() < next_try_) return false;
         next_try_ = clock::now() + std::chrono::seconds(2);
-        outage_ = connect_database(project_config(project_), home_).has_value();
+        outage_ = connect_database(project_config(project_), state_folder_).has_value();
         if (!outage_) support::say("the project's database answers again");
         return !outage_;
     }
@@ -69,12 +69,12 @@ public:
             fs::copy_file(file, download_ / name);
             list += concat("--wu_name ", name, " ", name, "\n");
         }
-        support::write_file(home_ / "list", list);
+        support::write_file(state_folder_ / "list", list);
         const auto failure =
-            failure_of(project_, concat(command_, " --stdin <", shell_word((home_ / "list").string())));
+            run_command(project_, concat(command_, " --stdin <", shell_quoted((state_folder_ / "list").string())));
         for (const fs::path& file : files) fs::remove(download_ / file.filename());
 
-        const auto outage = failure ? connect_database(project_config(project_), home_) : std::nullopt;
+        const auto outage = failure ? connect_database(project_config(project_), state_folder_) : std::nullopt;
         outage_ = outage.has_value();
         if (outage) support::say("the project's database does not answer; waiting for it: ", *outage);
         failures_ = failure && !outage ? failures_ + 1 : 0;
@@ -86,7 +86,7 @@ private:
     using clock = std::chrono::steady_clock;
 
     std::filesystem::path project_;
-    std::filesystem::path home_;
+    std::filesystem::path state_folder_;
     std::filesystem::path download_;
     std::string command_;
     bool outage_ = false;

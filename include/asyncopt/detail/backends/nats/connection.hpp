@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/detail/backends/nats/credentials.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 #include <asyncopt/detail/backends/nats/login_deadline.hpp>
 #include <asyncopt/detail/backends/nats/protocol.hpp>
-#include <asyncopt/detail/backends/nats/secrets.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>
 
@@ -44,9 +44,9 @@ inline void check(natsStatus status) {
 }
 
 /// Null if none comes in time.
-inline message next_message(subscription from, std::chrono::milliseconds patience) {
+inline message next_message(subscription from, std::chrono::milliseconds timeout) {
     natsMsg* got = nullptr;
-    natsSubscription_NextMsg(&got, from, patience.count());
+    natsSubscription_NextMsg(&got, from, timeout.count());
     return message(got);
 }
 
@@ -85,22 +85,22 @@ public:
             !deadline.expired() && (status == NATS_CONNECTION_AUTH_FAILED || status == NATS_SSL_ERROR ||
                                     status == NATS_SECURE_CONNECTION_WANTED);
         refusals_ = refused ? refusals_ + 1 : 0;
-        if (refusals_ == 4 && status == NATS_CONNECTION_AUTH_FAILED) turn_away();
+        if (refusals_ == 4 && status == NATS_CONNECTION_AUTH_FAILED) throw_refused();
         if (refusals_ == 4)
             throw error(concat("the server at ", own_.address, " does not show this pool's certificate"));
-        if (!refused && !stop_.stop_requested()) note_loss();
+        if (!refused && !stop_.stop_requested()) note_disconnection();
         return false;
     }
 
     /// Whether the broker is there now. Throws if it has closed the connection for good.
     bool up() {
         const natsConnStatus status = natsConnection_Status(handle_.get());
-        if (status == NATS_CONN_STATUS_CLOSED) turn_away();
+        if (status == NATS_CONN_STATUS_CLOSED) throw_refused();
         if (status != NATS_CONN_STATUS_CONNECTED) {
-            note_loss();
+            note_disconnection();
             return false;
         }
-        if (lost_.exchange(false)) support::say("connected to the broker at ", own_.address);
+        if (disconnected_.exchange(false)) support::say("connected to the broker at ", own_.address);
         return true;
     }
 
@@ -160,12 +160,12 @@ private:
         return made;
     }
 
-    void note_loss() {
-        if (!lost_.exchange(true))
+    void note_disconnection() {
+        if (!disconnected_.exchange(true))
             support::say("cannot reach the broker at ", own_.address, "; trying again until it is there");
     }
 
-    [[noreturn]] void turn_away() const {
+    [[noreturn]] void throw_refused() const {
         throw error(concat("the broker at ", own_.address,
                            " refuses these credentials; they have been revoked, or are damaged"));
     }
@@ -176,7 +176,7 @@ private:
     owned<jsCtx, jsCtx_Destroy> streams_;
     std::mutex mutex_;
     std::vector<owned<natsSubscription, natsSubscription_Destroy>> subscriptions_;
-    std::atomic<bool> lost_ = false;
+    std::atomic<bool> disconnected_ = false;
     int refusals_ = 0;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/detail/backends/nats/credentials.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 #include <asyncopt/detail/backends/nats/protocol.hpp>
-#include <asyncopt/detail/backends/nats/secrets.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/error.hpp>
 #include <starling/support/file_lock.hpp>
@@ -32,9 +32,9 @@ struct member {
 class folder {
 public:
     explicit folder(std::filesystem::path path) : path_(std::move(path)) {
-        if (!std::filesystem::exists(register_path()))
+        if (!std::filesystem::exists(members_path()))
             throw file_error(concat(path_.string(), ": this is no pool's folder; make one with 'starling broker'"));
-        const secret_file file(register_path(), "pool");
+        const secret_file file(members_path(), "pool");
         listen_ = file["listen"];
         address_ = file["address"];
         secret_ = file["secret"];
@@ -96,7 +96,7 @@ public:
     }
 
     [[nodiscard]] const std::map<worker_id, member>& members() const { return members_; }
-    [[nodiscard]] std::filesystem::path register_path() const { return path_ / "members"; }
+    [[nodiscard]] std::filesystem::path members_path() const { return path_ / "members"; }
 
     [[nodiscard]] credentials credentials_of(worker_id id) const {
         return {address_, id, signature(secret_, concat("password ", id)), signature(secret_, concat("key ", id)),
@@ -153,7 +153,7 @@ private:
             text += concat(one.revoked ? "revoked: " : "worker: ", id, " ", one.name, "\n");
             if (!one.revoked) users += user_entry(id);
         }
-        support::write_file(register_path(), text + certificate_, true);
+        support::write_file(members_path(), text + certificate_, true);
         support::write_file(path_ / "broker.conf",
                             concat("# Written anew with each change to the pool.\nlisten: \"", listen_,
                                    "\"\nmax_payload: ", longest_job,
@@ -174,7 +174,7 @@ private:
         const std::string queue = concat(job_stream, ".", job_consumer);
         return concat(login, ", permissions: {\n    publish: [\"", report_subjects, id, "\", \"$JS.API.CONSUMER.INFO.",
                       queue, "\", \"", pull_prefix, queue, "\", \"$JS.ACK.", queue, ".>\", \"$JS.ACK.*.*.", queue,
-                      ".*.*.*.*.>\"]\n    subscribe: [\"", news_subject, "\", \"", own.inbox(), ".>\"] } }\n");
+                      ".*.*.*.*.>\"]\n    subscribe: [\"", heartbeat_subject, "\", \"", own.inbox(), ".>\"] } }\n");
     }
 
     std::filesystem::path path_;

@@ -50,12 +50,12 @@ private:
         if (of_this_thread() == nullptr) return;
         SSL_set_info_callback(static_cast<SSL*>(session), [](const SSL* tls, int event, int) {
             if (event == SSL_CB_HANDSHAKE_START && of_this_thread() != nullptr)
-                of_this_thread()->watch(SSL_get_fd(tls));
+                of_this_thread()->start_timer(SSL_get_fd(tls));
         });
     }
 
     /// The timer has a descriptor of its own, since libnats may close its one and the number be used again.
-    void watch(int socket) {
+    void start_timer(int socket) {
         const int own = fcntl(socket, F_DUPFD_CLOEXEC, 0); // NOLINT(*-vararg)
         if (own < 0) return;
         timer_ = std::jthread([this, own](const std::stop_token& cancelled) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/backends/nats/secrets.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 #include <asyncopt/detail/backends/remote/wire.hpp>
 #include <asyncopt/job.hpp>
 #include <starling/support/require.hpp>
@@ -23,10 +23,10 @@ using support::require;
 inline constexpr int protocol_version = 1;
 inline constexpr std::size_t longest_job = std::size_t{8} << 20U;
 inline constexpr std::size_t longest_report = std::size_t{64} << 10U;
-inline constexpr int most_slots = 4096;
+inline constexpr int max_slots = 4096;
 
 /// A job that this many workers have left with may be what ends them. The next one reports it as `given_up`.
-inline constexpr std::uint64_t most_deliveries = 3;
+inline constexpr std::uint64_t max_deliveries = 3;
 inline constexpr std::string_view given_up = "lost";
 
 inline constexpr const char* job_stream = "JOBS";
@@ -35,7 +35,7 @@ inline constexpr std::string_view pull_prefix = "$JS.API.CONSUMER.MSG.NEXT.";
 inline constexpr std::string_view job_subjects = "starling.job.";
 inline constexpr const char* report_stream = "REPORTS";
 inline constexpr std::string_view report_subjects = "starling.report.";
-inline constexpr const char* news_subject = "starling.news";
+inline constexpr const char* heartbeat_subject = "starling.news";
 
 inline std::string digest(std::string_view text) {
     return signature("starling", text).substr(0, 32);
@@ -66,28 +66,28 @@ struct problem {
     }
 };
 
-/// The coordinator's roll call.
-struct news {
+/// What the coordinator publishes to all workers about twice a second. Each answers with a "here" report.
+struct heartbeat {
     int version = protocol_version;
     bool finished = false;
-    std::string sitting{};    ///< random, for each coordinator
-    std::uint64_t number = 0; ///< counts its roll calls
-    double lease = 0;         ///< seconds
+    std::string coordinator_id{}; ///< random, for each coordinator
+    std::uint64_t number = 0;     ///< counts its heartbeats
+    double lease = 0;             ///< seconds
     std::vector<worker_id> shut_out{};
     nats::problem problem{};
 
     [[nodiscard]] std::string write() const {
-        return concat("starling ", version, finished ? " finished " : " running ", sitting, " ", number, " ", lease,
-                      " ", write_workers(shut_out), " ", problem.digest, " ", problem.excerpt);
+        return concat("starling ", version, finished ? " finished " : " running ", coordinator_id, " ", number, " ",
+                      lease, " ", write_workers(shut_out), " ", problem.digest, " ", problem.excerpt);
     }
 
     /// Of another version, only that is read.
-    static news read(std::string_view text) {
+    static heartbeat read(std::string_view text) {
         require(take_word(text) == "starling", "no news");
-        news got{take_number<int>(text)};
+        heartbeat got{take_number<int>(text)};
         if (got.version != protocol_version) return got;
         got.finished = take_word(text) == "finished";
-        got.sitting = take_word(text);
+        got.coordinator_id = take_word(text);
         got.number = take_number<std::uint64_t>(text);
         got.lease = take_number<double>(text);
         got.shut_out = take_workers(text);
@@ -97,7 +97,8 @@ struct news {
     }
 };
 
-struct order {
+/// A job as it lies in the queue, with the workers that may not take it.
+struct job_message {
     std::string_view problem;
     std::vector<worker_id> barred;
     std::string_view job;
@@ -109,14 +110,14 @@ struct order {
         return concat("starling ", protocol_version, " ", problem, " ", write_workers(barred), " ", job);
     }
 
-    static order read(std::string_view text) {
+    static job_message read(std::string_view text) {
         require(take_word(text) == "starling" && take_number<int>(text) == protocol_version, "no job");
         const std::string_view problem = take_word(text);
         return {problem, take_workers(text), text};
     }
 };
 
-/// `body` is "result TAG RESULT" or "here SITTING NUMBER SLOTS".
+/// `body` is "result TAG RESULT" or "here COORDINATOR NUMBER SLOTS".
 inline std::string write_report(std::string_view key, std::string_view body) {
     return concat("starling ", protocol_version, " ", signature(key, body), " ", body);
 }

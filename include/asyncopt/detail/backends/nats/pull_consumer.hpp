@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/detail/backends/nats/connection.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 #include <asyncopt/detail/backends/nats/protocol.hpp>
-#include <asyncopt/detail/backends/nats/secrets.hpp>
 #include <starling/detail/os/pause.hpp>
 
 #include <chrono>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <asyncopt/detail/backends/nats/connection.hpp>
+#include <asyncopt/detail/backends/nats/crypto.hpp>
 #include <asyncopt/detail/backends/nats/protocol.hpp>
-#include <asyncopt/detail/backends/nats/secrets.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -42,10 +42,10 @@ public:
         return js_AddConsumer(nullptr, js, report_stream, &reports, nullptr, nullptr) == NATS_OK;
     }
 
-    /// Mends what a broker's restart can leave: no queues, or jobs that it holds but takes for done, and so never
+    /// Repairs what a broker's restart can leave: no queues, or jobs that it holds but takes for done, and so never
     /// delivers. Those are removed, and will be published again.
-    void mend(std::chrono::duration<double> lease) const {
-        jsOptions options = quick();
+    void repair(std::chrono::duration<double> lease) const {
+        jsOptions options = short_wait();
         jsConsumerInfo* raw = nullptr;
         jsErrCode cause{};
         const natsStatus status =
@@ -63,7 +63,7 @@ public:
     /// The tags of the jobs that wait or are being worked on.
     [[nodiscard]] std::optional<std::set<std::string>> queued() const {
         const std::string all = concat(job_subjects, "*");
-        jsOptions options = quick();
+        jsOptions options = short_wait();
         options.Stream.Info.SubjectsFilter = all.c_str();
         const auto info = job_info(options);
         if (!info) return std::nullopt;
@@ -76,7 +76,7 @@ public:
     /// "*" withdraws all.
     void withdraw(const std::string& tag) const {
         const std::string subject = concat(job_subjects, tag);
-        jsOptions options = quick();
+        jsOptions options = short_wait();
         if (tag != "*") options.Stream.Purge.Subject = subject.c_str();
         js_PurgeStream(broker_->streams(), job_stream, &options, nullptr);
     }
@@ -88,7 +88,7 @@ private:
         return owned<jsStreamInfo, jsStreamInfo_Destroy>(raw);
     }
 
-    static jsOptions quick() {
+    static jsOptions short_wait() {
         jsOptions options;
         jsOptions_Init(&options);
         options.Wait = 2000;

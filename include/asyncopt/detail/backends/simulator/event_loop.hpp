@@ -28,7 +28,8 @@ struct no_watch {
     void operator()(const simulation& /*so_far*/) const {}
 };
 
-/// One run of a `simulator`: a heap of the times at which workers report. Each report is a tell and then an ask.
+/// One run of a `simulator`, as a discrete-event simulation: virtual time jumps to the next time at which a worker
+/// reports. Each report is a tell and then an ask.
 template <class Settings, job_source Source, class Work>
 class event_loop {
     using job_type = typename Source::job_type;
@@ -43,20 +44,20 @@ public:
           random_(starling::detail::derive_seed(~settings.seed, 0)) {
         check(settings);
         announce_workers(source, settings.workers);
-        tasks_.resize(static_cast<std::size_t>(settings.workers));
+        assignments_.resize(static_cast<std::size_t>(settings.workers));
     }
 
     template <std::invocable<const simulation&> Watch>
     simulation run(Watch& watch) {
-        for (worker_id worker = 0; worker < settings_->workers; ++worker) employ(worker);
+        for (worker_id worker = 0; worker < settings_->workers; ++worker) assign_job(worker);
         while (!source_->done() && has_event()) {
-            const double time = due_.next_time();
-            const worker_id worker = due_.next_worker();
+            const double time = events_.next_time();
+            const worker_id worker = events_.next_worker();
             advance_to(std::min(time, settings_->max_time.value_or(time)));
-            if (so_far_.time < time) break;
-            due_.pop();
-            if (!due_.empty()) __builtin_prefetch(&task_of(due_.next_worker()));
-            task& ended = task_of(worker);
+            if (totals_.time < time) break;
+            events_.pop();
+            if (!events_.empty()) __builtin_prefetch(&assignment_of(events_.next_worker()));
+            assignment& ended = assignment_of(worker);
             if (ended.delayed) [[unlikely]] {
                 if (const auto waited = waiting_.extract(worker)) {
                     start(waited.mapped(), worker);
@@ -67,26 +68,26 @@ public:
             ended.busy = false;
             if (ended.result) {
                 report(ended.id, std::move(*ended.result), worker);
-                watch(std::as_const(so_far_));
+                watch(std::as_const(totals_));
             } else {
                 lose(ended.id);
             }
-            employ(worker);
-            wake(2);
+            assign_job(worker);
+            assign_idle_workers(2);
         }
         // These workers end with the run, so a later run of the same source must not wait for them.
         if constexpr (can_lose) {
-            for (const task& left : tasks_) {
+            for (const assignment& left : assignments_) {
                 if (left.busy) source_->abandon(left.id);
             }
         }
-        return so_far_;
+        return totals_;
     }
 
 private:
     using job_id = decltype(job_type::id);
 
-    struct task {
+    struct assignment {
         job_id id{};
         bool busy = false;
         bool delayed = false;
@@ -115,13 +116,13 @@ private:
         if constexpr (requires { settings.delays.check(); }) settings.delays.check();
     }
 
-    task& task_of(worker_id worker) { return tasks_[static_cast<std::size_t>(worker)]; }
-    [[nodiscard]] bool spent() const { return settings_->max_jobs > 0 && so_far_.jobs >= settings_->max_jobs; }
+    assignment& assignment_of(worker_id worker) { return assignments_[static_cast<std::size_t>(worker)]; }
+    [[nodiscard]] bool at_job_limit() const { return settings_->max_jobs > 0 && totals_.jobs >= settings_->max_jobs; }
 
     void advance_to(double time) {
-        worked_ += (time - so_far_.time) * static_cast<double>(due_.size());
-        so_far_.time = time;
-        if (time > 0) so_far_.busy = worked_ / (time * static_cast<double>(settings_->workers));
+        busy_time_ += (time - totals_.time) * static_cast<double>(events_.size());
+        totals_.time = time;
+        if (time > 0) totals_.busy = busy_time_ / (time * static_cast<double>(settings_->workers));
     }
 
     double duration_for(worker_id worker) {
@@ -138,20 +139,20 @@ private:
     }
 
     /// Gives the worker a job, or else a place at the end of the idle ones.
-    bool employ(worker_id worker) {
+    bool assign_job(worker_id worker) {
         if (is_shut_out(*source_, worker)) return true;
-        std::optional<job_type> job = spent() ? std::nullopt : source_->try_ask(worker);
+        std::optional<job_type> job = at_job_limit() ? std::nullopt : source_->try_ask(worker);
         if (!job) {
             idle_.push_back(worker);
             return false;
         }
         const double wait = delay_of(*job);
-        task_of(worker) = {job->id, true, wait > 0};
-        ++so_far_.jobs;
+        assignment_of(worker) = {job->id, true, wait > 0};
+        ++totals_.jobs;
         if (wait > 0) {
             ++delayed_;
             waiting_.emplace(worker, std::move(*job));
-            due_.push(so_far_.time + wait, worker);
+            events_.push(totals_.time + wait, worker);
         } else {
             start(*job, worker);
         }
@@ -164,30 +165,30 @@ private:
                          "; give finite times of 0 or more");
         const double limit = settings_->timeout.value_or(delay);
         const bool lost = (settings_->loss > 0 && random_.chance(settings_->loss)) || delay > limit;
-        if (!lost) task_of(worker).result.emplace((*work_)(job, worker));
-        due_.push(so_far_.time + (lost ? limit : delay), worker);
+        if (!lost) assignment_of(worker).result.emplace((*work_)(job, worker));
+        events_.push(totals_.time + (lost ? limit : delay), worker);
     }
 
     /// Offers jobs to idle workers until this many have got none.
-    void wake(std::size_t refusals) {
+    void assign_idle_workers(std::size_t refusals) {
         while (refusals > 0 && !idle_.empty()) {
             const worker_id worker = idle_.front();
             idle_.pop_front();
-            if (!employ(worker)) --refusals;
+            if (!assign_job(worker)) --refusals;
         }
     }
 
     bool has_event() {
-        if (due_.size() == delayed_) wake(idle_.size());
-        if (due_.empty() && !spent())
+        if (events_.size() == delayed_) assign_idle_workers(idle_.size());
+        if (events_.empty() && !at_job_limit())
             throw error("asyncopt::simulator: the source is not done, has no job out and none to give");
-        return !due_.empty();
+        return !events_.empty();
     }
 
     void lose([[maybe_unused]] const job_id& id) {
         if constexpr (can_lose) source_->abandon(id);
-        ++so_far_.lost;
-        // All of a pool's first jobs may time out before any result comes.
+        ++totals_.lost;
+        // Every worker's first jobs may time out before any result comes.
         if (++lost_in_a_row_ > 100'000 + 100 * settings_->workers)
             throw error("asyncopt::simulator: no job comes back; lower loss, or raise timeout");
     }
@@ -205,22 +206,22 @@ private:
         lost_in_a_row_ = 0;
         if constexpr (can_lie) {
             const liars* const group = group_of(worker);
-            if (group != nullptr && random_.chance(group->rate)) return deceive(id, truth, worker, *group);
+            if (group != nullptr && random_.chance(group->rate)) return report_lie(id, truth, worker, *group);
         }
         source_->tell(id, std::move(truth), worker);
     }
 
-    void deceive(job_id id, const outcome& truth, worker_id worker, const liars& group)
+    void report_lie(job_id id, const outcome& truth, worker_id worker, const liars& group)
         requires can_lie
     {
         if (group.kind == lie::stealing) {
             source_->tell(id, truth, worker);
-            const task& victim = task_of(random_.below(settings_->workers));
-            if (!victim.busy) return;
-            id = victim.id;
+            const assignment& other = assignment_of(random_.below(settings_->workers));
+            if (!other.busy) return;
+            id = other.id;
         }
         const outcome told = falsify(truth, group.kind, maximizes() ? 1 : -1, random_);
-        ++so_far_.lies;
+        ++totals_.lies;
         for (int time = 0; time <= group.repeats; ++time) source_->tell(id, told, worker);
     }
 
@@ -228,13 +229,13 @@ private:
     Source* source_;
     Work* work_;
     random_stream random_;
-    std::vector<task> tasks_; ///< by worker
-    event_queue due_;
+    std::vector<assignment> assignments_; ///< by worker
+    event_queue events_;
     std::deque<worker_id> idle_;
     std::map<worker_id, job_type> waiting_; ///< for their delays to pass
     std::size_t delayed_ = 0;               ///< those, and the same once they have started
-    simulation so_far_;
-    double worked_ = 0;
+    simulation totals_;
+    double busy_time_ = 0; ///< the integral over time of the workers that are busy
     std::int64_t lost_in_a_row_ = 0;
 };
 

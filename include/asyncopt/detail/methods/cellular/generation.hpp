@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/methods/cellular/genomes.hpp>
+#include <asyncopt/detail/methods/cellular/genome_array.hpp>
 #include <asyncopt/score.hpp>
 
 #include <boost/align/aligned_allocator.hpp>
@@ -11,33 +11,33 @@
 
 namespace starling::asyncopt::detail {
 
-/// How a score is stored. Without constraints its value is enough: half the memory, and one comparison.
-template <class Rank>
-concept rank = std::same_as<Rank, score> || std::same_as<Rank, double>;
+/// A score as a grid stores it. Without constraints its value is enough: half the memory, and one comparison.
+template <class Stored>
+concept stored_score = std::same_as<Stored, score> || std::same_as<Stored, double>;
 
-template <rank Rank>
-constexpr Rank rank_of(score judged) {
-    if constexpr (std::same_as<Rank, score>) {
-        return judged;
+template <stored_score Stored>
+constexpr Stored to_stored(score scored) {
+    if constexpr (std::same_as<Stored, score>) {
+        return scored;
     } else {
-        return judged.value;
+        return scored.value;
     }
 }
 
 /// What each cell holds. An empty cell has the score of a failure.
-template <class Domain, rank Rank>
+template <class Domain, stored_score Stored>
 struct generation {
-    genomes<Domain> x;
-    std::vector<Rank, boost::alignment::aligned_allocator<Rank, 64>> ranks;
+    genome_array<Domain> x;
+    std::vector<Stored, boost::alignment::aligned_allocator<Stored, 64>> scores;
 
     generation(const Domain& domain, int cells)
-        : x(domain, cells), ranks(static_cast<std::size_t>(cells), rank_of<Rank>({})) {}
+        : x(domain, cells), scores(static_cast<std::size_t>(cells), to_stored<Stored>({})) {}
 
-    [[nodiscard]] score score_of(int cell) const { return score{ranks[static_cast<std::size_t>(cell)]}; }
+    [[nodiscard]] score score_of(int cell) const { return score{scores[static_cast<std::size_t>(cell)]}; }
 
-    void put(int cell, const typename Domain::genome_type& genome, score judged) {
+    void put(int cell, const typename Domain::genome_type& genome, score scored) {
         x.store(cell, genome);
-        ranks[static_cast<std::size_t>(cell)] = rank_of<Rank>(judged);
+        scores[static_cast<std::size_t>(cell)] = to_stored<Stored>(scored);
     }
 };
 

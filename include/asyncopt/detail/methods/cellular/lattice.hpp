@@ -22,15 +22,15 @@ constexpr int step_y(int k) {
 /// `value` modulo `period`, for a value from -period to below twice that.
 constexpr int wrapped(int value, int period) {
     const auto plain = static_cast<unsigned>(value);
-    const auto turn = static_cast<unsigned>(period);
-    const unsigned raised = plain + turn;
-    const unsigned lowered = plain - turn;
+    const auto modulus = static_cast<unsigned>(period);
+    const unsigned raised = plain + modulus;
+    const unsigned lowered = plain - modulus;
     const unsigned other = raised < lowered ? raised : lowered;
     return static_cast<int>(plain < other ? plain : other);
 }
 
 /// Rows of cells that wrap around in both directions. Cell `y * width + x` is at (x, y).
-class lattice : public sound_topology {
+class lattice : public self_checked_topology {
 public:
     [[nodiscard]] int width() const { return width_; }
     [[nodiscard]] int height() const { return size_ / width_; }

@@ -11,7 +11,7 @@
 
 namespace starling::asyncopt::detail {
 
-/// Stands for a space's usual crossover or mutation.
+/// The default of a crossover or mutation setting, which `resolve` replaces by the usual one for the space.
 struct automatic {};
 
 template <class Domain, class ForBits, class ForBox, class Policy>

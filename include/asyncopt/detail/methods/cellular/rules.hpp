@@ -26,7 +26,11 @@
 
 namespace starling::asyncopt::detail {
 
-/// The rules of a cellular population, whichever way it is run: who lives, who mates, and who stays.
+/// The operators of a cellular genetic algorithm, shared by the synchronous sweep and by ask and tell. For a cell c,
+///   mate  = selection(topology, c)
+///   child = mutation(crossover(x_c, x_mate)), with the crossover left out at the chance 1 - crossover_rate
+///   x_c  <- child, if replacement(child's score, x_c's score).
+/// The genome in a cell is its holder. A dead cell never has one.
 template <class Domain, class Settings>
 class cellular_rules {
     using genome = typename Domain::genome_type;
@@ -48,7 +52,7 @@ public:
     cellular_rules(Settings settings, Domain domain)
         : settings_(std::move(settings)), domain_(std::move(domain)),
           crossover_(crossover_for<Domain>(settings_.crossover)), mutation_(mutation_for<Domain>(settings_.mutation)) {
-        check_own_topology(call, settings_.topology);
+        check_user_topology(call, settings_.topology);
         check_policy(settings_.selection);
         check_policy(crossover_);
         check_policy(mutation_);
@@ -57,7 +61,7 @@ public:
         support::require_between(call, "refresh", settings_.refresh.value_or(0), 0, 1'000'000'000);
         support::require(!settings_.lazy || std::equality_comparable<genome>, call,
                          ": lazy needs genomes that can be compared with ==");
-        bury(settings_.dead);
+        mark_dead(settings_.dead);
     }
 
     [[nodiscard]] const Settings& settings() const { return settings_; }
@@ -74,12 +78,12 @@ public:
         return every > 0 && number > 0 && number % (every + 1) == 0;
     }
 
-    [[nodiscard]] bool admits(score child, score holder) const {
+    [[nodiscard]] bool replaces(score child, score holder) const {
         return !child.failed() && (holder.failed() || settings_.replacement(child, holder));
     }
 
-    template <rank Rank>
-    int choose_mate(const generation<Domain, Rank>& parents, int cell, random_stream& random) const {
+    template <stored_score Stored>
+    int choose_mate(const generation<Domain, Stored>& parents, int cell, random_stream& random) const {
         const auto score_of = [&](int any) { return parents.score_of(any); };
         const int mate = static_cast<int>(settings_.selection(settings_.topology, cell, score_of, random));
         support::require(mate >= 0 && mate < size(), call, ": the selection chose cell ", mate, "; use 0 to ",
@@ -89,8 +93,8 @@ public:
 
     /// Writes a child for `cell`. If the population is lazy and the child equals a parent, gives that one's score.
     /// An empty cell gets a mutant of its mate or, if it has none, a random genome.
-    template <rank Rank>
-    std::optional<score> breed(const generation<Domain, Rank>& parents, int cell, genome& child, genome& scratch,
+    template <stored_score Stored>
+    std::optional<score> breed(const generation<Domain, Stored>& parents, int cell, genome& child, genome& scratch,
                                random_stream& random) const {
         const int mate = choose_mate(parents, cell, random);
         const int own = parents.score_of(cell).failed() ? mate : cell;
@@ -119,7 +123,7 @@ public:
     }
 
 private:
-    void bury(const dead_cells& dead) {
+    void mark_dead(const dead_cells& dead) {
         support::require_between(call, "dead.share", dead.share, 0, 1);
         living_ = size();
         if (dead.share == 0 && dead.cells.empty()) return;

@@ -12,10 +12,10 @@
 
 namespace starling::asyncopt::detail {
 
-/// A cellular population behind ask and tell.
+/// A cellular genetic algorithm behind ask and tell, with the asynchronous update in line-sweep order.
 ///
-/// Cells are served in turn. Parents come from a copy that is taken as each round begins, so that a good genome
-/// spreads as slowly as in a sweep. A result competes with whoever holds its cell when it arrives.
+/// Parents come from a copy that is taken as each generation begins, so that the takeover time is that of the
+/// synchronous sweep. A result competes with whichever genome holds its cell when it arrives.
 template <class Domain, class Settings>
 class cellular_state {
     using genome = typename Domain::genome_type;
@@ -23,7 +23,7 @@ class cellular_state {
 public:
     struct memo {
         asyncopt::site site{};
-        std::optional<score> renews{}; ///< the holder's score, if the job evaluates the holder again
+        std::optional<score> refreshed{}; ///< the holder's score, if the job evaluates the holder again
     };
 
     cellular_state(Settings settings, const Domain& domain)
@@ -31,7 +31,7 @@ public:
 
     memo ask(genome& x, random_stream& random) {
         for (int skipped = 0;; ++skipped) {
-            const asyncopt::site here = take_turn();
+            const asyncopt::site here = next_site();
             if (const score held = holders_.score_of(here.cell); rules_.refreshes(here.generation) && !held.failed()) {
                 holders_.x.load(here.cell, x);
                 return {here, held};
@@ -44,21 +44,21 @@ public:
 
     [[nodiscard]] bool would_use(const genome& /*x*/, score result, const memo& job) const {
         const score held = holders_.score_of(job.site.cell);
-        return job.renews ? held == *job.renews : rules_.admits(result, held);
+        return job.refreshed ? held == *job.refreshed : rules_.replaces(result, held);
     }
 
     void tell(const genome& x, score result, const memo& job) {
         if (would_use(x, result, job)) holders_.put(job.site.cell, x, result);
     }
 
-    /// Newcomers try one cell after another, and take it if they are better.
+    /// Each genome from outside is offered to the next living cell, and takes it if it is better than the holder.
     void adopt(const genome& x, score result) {
         do {
-            host_ = (host_ + 1) % rules_.size();
-        } while (!rules_.alive(host_));
-        if (holders_.score_of(host_) <= result) return;
-        holders_.put(host_, x, result);
-        parents_.put(host_, x, result);
+            adoption_cell_ = (adoption_cell_ + 1) % rules_.size();
+        } while (!rules_.alive(adoption_cell_));
+        if (holders_.score_of(adoption_cell_) <= result) return;
+        holders_.put(adoption_cell_, x, result);
+        parents_.put(adoption_cell_, x, result);
     }
 
     [[nodiscard]] std::int64_t population() const { return rules_.size(); }
@@ -70,21 +70,21 @@ public:
     }
 
 private:
-    asyncopt::site take_turn() {
+    asyncopt::site next_site() {
         do {
-            if (++turn_.cell < rules_.size()) continue;
-            turn_ = {0, turn_.generation + 1};
+            if (++last_site_.cell < rules_.size()) continue;
+            last_site_ = {0, last_site_.generation + 1};
             parents_ = holders_;
-        } while (!rules_.alive(turn_.cell));
-        return turn_;
+        } while (!rules_.alive(last_site_.cell));
+        return last_site_;
     }
 
     cellular_rules<Domain, Settings> rules_;
     generation<Domain, score> holders_;
     generation<Domain, score> parents_;
     genome scratch_{};
-    asyncopt::site turn_{.cell = -1};
-    int host_ = -1;
+    asyncopt::site last_site_{.cell = -1};
+    int adoption_cell_ = -1;
 };
 
 } // namespace starling::asyncopt::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <asyncopt/detail/methods/cma/folding.hpp>
+#include <asyncopt/detail/methods/cma/bound_transform.hpp>
+#include <asyncopt/detail/methods/cma/covariance.hpp>
 #include <asyncopt/detail/methods/cma/rates.hpp>
-#include <asyncopt/detail/methods/cma/shape.hpp>
 #include <asyncopt/detail/methods/common/concurrency_estimator.hpp>
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/common/operators.hpp>
@@ -22,47 +22,50 @@
 
 namespace starling::asyncopt::detail {
 
-/// One run of active CMA-ES without a barrier.
+/// One run of active CMA-ES, made asynchronous.
 ///
-/// Every ask samples the current distribution, and the first results to arrive make a generation, whenever they were
-/// sampled. Three things keep late ones from doing harm:
-/// - a generation is at least half as large as the work in flight, so samples are about two updates old at most;
-/// - the mean moves to the best positions, but the step size and shape learn from steps. A sample's own step, from the
-///   mean that it was drawn around, repeats progress already made; the step from today's mean points back along the
-///   path. Parents count halfway between the two, and the negative weights get the sample's own;
-/// - a step's length under the current shape is clipped, as in Hansen's injection.
+/// Every ask samples the current distribution, x = m + sigma y with y from N(0, C). The first lambda results to arrive
+/// make a generation, whenever they were sampled. Three things keep late ones from doing harm:
+/// - a generation is at least half as large as the number of jobs in flight, so samples are about two updates old at
+///   most;
+/// - the mean moves to the best positions, but sigma and C learn from steps. A sample's own step, from the mean that it
+///   was drawn around, repeats progress already made; the step from the current mean points back along the path.
+///   Parents count halfway between the two, and the negative weights get the sample's own;
+/// - a step's Mahalanobis length is clipped, as in Hansen's injection.
 class cma_run {
 public:
     struct memo {
-        std::int64_t ticket = 0;
-        vector position; ///< unfolded
-        vector step;     ///< (position - mean) / sigma, when sampled
+        std::int64_t ask_index = 0; ///< counts the run's asks
+        vector position;            ///< before the bound transform
+        vector step;                ///< (position - mean) / sigma, when sampled
     };
 
     /// `sigma` is in widths of the region.
     cma_run(const region& domain, const vector& centre, double sigma, Eigen::Index population, bool noisy)
-        : folding_(domain), shape_(domain.dimension()), rates_(domain.dimension(), population, shape_.diagonal()),
-          mean_(folding_.unfold(centre)), average_(mean_), step_path_(vector::Zero(centre.size())),
-          shape_path_(step_path_), integer_steps_(domain.step.cwiseQuotient(domain.width())), sigma_(sigma),
-          least_population_(population), noisy_(noisy) {}
+        : transform_(domain), covariance_(domain.dimension()),
+          rates_(domain.dimension(), population, covariance_.diagonal()), mean_(transform_.from_region(centre)),
+          averaged_mean_(mean_), p_sigma_(vector::Zero(centre.size())), p_c_(p_sigma_),
+          integer_steps_(domain.step.cwiseQuotient(domain.width())), sigma_(sigma), min_population_(population),
+          noisy_(noisy) {}
 
     memo ask(vector& x, random_stream& random) {
-        memo job{
-            .ticket = concurrency_.enter(), .position = {}, .step = shape_.colour(normal_vector(x.size(), random))};
+        memo job{.ask_index = concurrency_.enter(),
+                 .position = {},
+                 .step = covariance_.colour(normal_vector(x.size(), random))};
         job.position = mean_ + sigma_ * job.step;
-        folding_.fold(job.position, x);
+        transform_.to_region(job.position, x);
         return job;
     }
 
     void tell(score result, const memo& job) {
-        concurrency_.leave(job.ticket);
-        collect({result, job.position, job.step});
+        concurrency_.leave(job.ask_index);
+        add_sample({result, job.position, job.step});
     }
 
-    /// Takes in a point from elsewhere, as if it had been sampled from as far towards it as samples go.
+    /// Injection: takes in a point from elsewhere as if it had been sampled, with the step towards it clipped.
     void inject(const vector& x, score result) {
-        const vector step = shape_.colour(clipped(step_to(folding_.unfold(x))));
-        collect({result, mean_ + sigma_ * step, step});
+        const vector step = covariance_.colour(clipped(step_to(transform_.from_region(x))));
+        add_sample({result, mean_ + sigma_ * step, step});
     }
 
     /// Whether a result may be among the parents of the next mean.
@@ -73,26 +76,27 @@ public:
 
     [[nodiscard]] vector centre() const {
         vector x(mean_.size());
-        folding_.fold(noisy_ ? average_ : mean_, x);
+        transform_.to_region(noisy_ ? averaged_mean_ : mean_, x);
         return x;
     }
 
     /// Under noise the population grows with the run, so that the mean averages ever more of the noise away.
     [[nodiscard]] Eigen::Index population() const {
         const Eigen::Index for_noise = noisy_ ? told_ / (20 + 3 * mean_.size()) : 0;
-        const Eigen::Index for_crowd = std::lround(0.5 * concurrency_.size());
-        return std::max(least_population_, std::min(std::max(for_noise, for_crowd), max_entries / mean_.size()));
+        const Eigen::Index for_concurrency = std::lround(0.5 * concurrency_.size());
+        return std::max(min_population_, std::min(std::max(for_noise, for_concurrency), max_entries / mean_.size()));
     }
 
     [[nodiscard]] bool finished() const { return finished_; }
     [[nodiscard]] score best() const { return best_; }
     [[nodiscard]] std::int64_t evaluations() const { return told_; }
 
-    /// Whether the run has settled so far above `rival` that it will not get there.
-    [[nodiscard]] bool hopeless(score rival) const {
-        if (medians_.size() < memory || !best_.feasible() || !rival.feasible()) return false;
+    /// Whether the run has converged too far above `target` to get there: the gap is over 200 times that between its
+    /// best and the worst of its recent medians.
+    [[nodiscard]] bool cannot_reach(score target) const {
+        if (medians_.size() < median_window || !best_.feasible() || !target.feasible()) return false;
         const score worst = std::ranges::max(medians_);
-        return worst.feasible() && 200 * gain(worst, best_) < gain(best_, rival);
+        return worst.feasible() && 200 * gain(worst, best_) < gain(best_, target);
     }
 
     /// The most numbers that one generation's positions may take.
@@ -109,121 +113,137 @@ private:
     [[nodiscard]] double dimension() const { return static_cast<double>(mean_.size()); }
     [[nodiscard]] vector step_to(const vector& position) const { return (position - mean_) / sigma_; }
 
-    /// A step, whitened, and no longer than samples get.
+    /// z = A^-1 step, shortened to a length of sqrt(n) + 2 n / (n + 2) + 1 at most.
     [[nodiscard]] vector clipped(vector step) const {
         const double longest = std::sqrt(dimension()) + 2 * dimension() / (dimension() + 2) + 1;
-        step = shape_.whiten(std::move(step));
+        step = covariance_.whiten(std::move(step));
         step *= std::min(1.0, longest / step.norm());
         return step;
     }
 
-    void collect(sample arrived) {
+    void add_sample(sample arrived) {
         arrived.arrival = ++told_;
         best_ = std::min(best_, arrived.result);
         generation_.push_back(std::move(arrived));
         if (std::ssize(generation_) < population()) return;
         std::ranges::sort(generation_, {}, [](const sample& s) { return std::pair(s.result, s.arrival); });
-        if (!generation_.front().result.failed()) learn();
-        watch();
+        if (!generation_.front().result.failed()) update_distribution();
+        check_termination();
         generation_.clear();
     }
 
-    void learn() {
+    /// The update of one generation, in order of rank. With C = A A^T, the clipped and whitened steps z_i, and <z> =
+    /// sqrt(mu_eff) sum_{i <= mu} w_i z_i:
+    ///   m       <- sum_{i <= mu} w_i x_i
+    ///   p_sigma <- (1 - c_sigma) p_sigma + sqrt(c_sigma (2 - c_sigma)) <z>
+    ///   p_c     <- (1 - c_c) p_c + h_sigma sqrt(c_c (2 - c_c)) A <z>
+    ///   C       <- (1 - c_1 (1 - delta) - c_mu sum w_i) C + c_1 p_c p_c^T + c_mu sum v_i A z_i (A z_i)^T
+    ///   sigma   <- sigma exp(min(1, c_sigma / d_sigma (|p_sigma| / E|N(0, I)| - 1)))
+    /// v_i is w_i for a parent, and otherwise w_i n / |z_i|^2. h_sigma is 0 while p_sigma is unusually long, and
+    /// otherwise 1; delta = (1 - h_sigma) c_c (2 - c_c).
+    void update_distribution() {
         const Eigen::Index size = std::ssize(generation_);
-        if (size != rates_.weights.size()) rates_ = cma_rates(mean_.size(), size, shape_.diagonal());
+        if (size != rates_.weights.size()) rates_ = cma_rates(mean_.size(), size, covariance_.diagonal());
         const double n = dimension();
-        matrix z(mean_.size(), size + 1); // the whitened steps by rank, then the whitened shape path
-        vector shares(size + 1);          // of each in the new shape
-        vector move = vector::Zero(mean_.size());
-        vector drift = move;
+        matrix z(mean_.size(), size + 1); // the whitened steps by rank, then the whitened p_c
+        vector coefficients(size + 1);    // of each in the new C
+        vector mean_shift = vector::Zero(mean_.size());
+        vector mean_step = mean_shift;
         for (Eigen::Index i = 0; i < size; ++i) {
             const sample& s = generation_[static_cast<std::size_t>(i)];
             const double weight = rates_.weights[i];
-            const vector today = step_to(s.position);
-            const vector white = clipped(weight > 0 ? vector((s.step + today) / 2) : s.step);
-            z.col(i) = white;
-            shares[i] = rates_.rank_mu * weight * (weight > 0 ? 1 : n / (white.squaredNorm() + 1e-12));
+            const vector from_current_mean = step_to(s.position);
+            const vector whitened = clipped(weight > 0 ? vector((s.step + from_current_mean) / 2) : s.step);
+            z.col(i) = whitened;
+            coefficients[i] = rates_.c_mu * weight * (weight > 0 ? 1 : n / (whitened.squaredNorm() + 1e-12));
             if (weight <= 0) continue;
-            move += weight * today;
-            drift += std::sqrt(rates_.mass) * weight * white;
+            mean_shift += weight * from_current_mean;
+            mean_step += std::sqrt(rates_.mu_eff) * weight * whitened;
         }
-        mean_ += sigma_ * move;
+        mean_ += sigma_ * mean_shift;
 
-        const auto cumulated = [&](const vector& path, double rate, bool feed) -> vector {
-            return (1 - rate) * path + (feed ? std::sqrt(rate * (2 - rate)) : 0) * drift;
+        const auto cumulated = [&](const vector& path, double rate, bool add_step) -> vector {
+            return (1 - rate) * path + (add_step ? std::sqrt(rate * (2 - rate)) : 0) * mean_step;
         };
-        step_path_ = cumulated(step_path_, rates_.step_path, true);
-        const double warm_up = 1 - std::pow(1 - rates_.step_path, 2 * static_cast<double>(++updates_));
-        const bool steady = step_path_.squaredNorm() / warm_up < (2 + 4 / (n + 1)) * n;
-        const vector white_path = cumulated(shape_.whiten(shape_path_), rates_.shape_path, steady);
-        shape_path_ = shape_.colour(white_path);
-        z.col(size) = white_path;
-        shares[size] = rates_.rank_one;
-        const double unfed = steady ? 0 : rates_.shape_path * (2 - rates_.shape_path);
-        shape_.update(1 - rates_.rank_one * (1 - unfed) - rates_.rank_mu * rates_.weights.sum(), z, shares);
+        p_sigma_ = cumulated(p_sigma_, rates_.c_sigma, true);
+        const double start_up_bias = 1 - std::pow(1 - rates_.c_sigma, 2 * static_cast<double>(++updates_));
+        const bool h_sigma = p_sigma_.squaredNorm() / start_up_bias < (2 + 4 / (n + 1)) * n;
+        const vector whitened_p_c = cumulated(covariance_.whiten(p_c_), rates_.c_c, h_sigma);
+        p_c_ = covariance_.colour(whitened_p_c);
+        z.col(size) = whitened_p_c;
+        coefficients[size] = rates_.c_1;
+        const double delta = h_sigma ? 0 : rates_.c_c * (2 - rates_.c_c);
+        covariance_.update(1 - rates_.c_1 * (1 - delta) - rates_.c_mu * rates_.weights.sum(), z, coefficients);
 
-        const double expected = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
-        sigma_ *= std::exp(std::min(1.0, rates_.step_path / rates_.damping * (step_path_.norm() / expected - 1)));
-        if (noisy_) resist_noise();
+        const double expected_norm = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
+        sigma_ *= std::exp(std::min(1.0, rates_.c_sigma / rates_.d_sigma * (p_sigma_.norm() / expected_norm - 1)));
+        if (noisy_) handle_noise();
         limit_deviations();
     }
 
-    /// Left alone, the distribution shrinks until ranks are pure chance, and then wanders. A steady push outwards holds
-    /// it where ranks still say something, and an average of its means is then far nearer the optimum than any sample.
-    void resist_noise() {
-        sigma_ *= std::exp(0.18 * rates_.rank_mu);
+    /// Noise handling. Selection alone shrinks sigma until ranks are pure chance, and the mean then makes a random
+    /// walk. The factor exp(0.18 c_mu) per generation holds sigma where ranks still carry information, and a moving
+    /// average of the means (Polyak averaging) is then far nearer the optimum than any sample.
+    void handle_noise() {
+        sigma_ *= std::exp(0.18 * rates_.c_mu);
         const double weight = 10 * static_cast<double>(generation_.size()) / static_cast<double>(told_);
-        average_ += std::min(1.0, weight) * (mean_ - average_);
+        averaged_mean_ += std::min(1.0, weight) * (mean_ - averaged_mean_);
     }
 
-    /// No coordinate spreads far past the region, and an integer one keeps a chance of reaching its neighbours.
+    /// Keeps each coordinate's standard deviation below half of its range, and an integer one's above min(0.2, mu_eff /
+    /// n) steps, so that it can still reach its neighbours.
     void limit_deviations() {
-        const vector spread = sigma_ * shape_.deviations();
-        const double least = std::min(0.2, rates_.mass / dimension());
-        resolved_ = true;
+        const vector spread = sigma_ * covariance_.deviations();
+        const double least = std::min(0.2, rates_.mu_eff / dimension());
+        at_resolution_ = true;
         for (Eigen::Index i = 0; i < spread.size(); ++i) {
             const double allowed = std::clamp(spread[i], least * integer_steps_[i], 0.5);
-            if (allowed != spread[i]) shape_.stretch(i, allowed / spread[i]);
-            resolved_ = resolved_ && allowed <= std::max({4e-16 * std::abs(mean_[i]), 1e-24, integer_steps_[i] / 4});
+            if (allowed != spread[i]) covariance_.scale(i, allowed / spread[i]);
+            at_resolution_ =
+                at_resolution_ && allowed <= std::max({4e-16 * std::abs(mean_[i]), 1e-24, integer_steps_[i] / 4});
         }
     }
 
-    /// Ends the run when it is flat, stagnant, or finer than the numbers can follow.
-    void watch() {
+    /// Ends the run when its values are flat for 5 generations, its median has not improved for 2 (10 + 30 n / lambda),
+    /// or its steps are below rounding. Under noise only a degenerate C or sigma does.
+    void check_termination() {
         const score median = generation_[generation_.size() / 2].result;
         medians_.push_back(median);
-        if (medians_.size() > memory) medians_.pop_front();
-        stagnant_ = median < best_median_ ? 0 : stagnant_ + 1;
+        if (medians_.size() > median_window) medians_.pop_front();
+        stagnant_generations_ = median < best_median_ ? 0 : stagnant_generations_ + 1;
         best_median_ = std::min(best_median_, median);
-        flat_ = indistinguishable(generation_.front().result, median) && stagnant_ > 0 ? flat_ + 1 : 0;
-        const std::int64_t patience = 2 * (10 + 30 * mean_.size() / std::ssize(generation_));
-        const bool broken = shape_.degenerate() || !(sigma_ > 1e-100 && sigma_ < 1e100);
-        finished_ = broken || (!noisy_ && ((resolved_ && stagnant_ > 2) || flat_ >= 5 || stagnant_ > patience));
+        flat_generations_ = indistinguishable(generation_.front().result, median) && stagnant_generations_ > 0
+                                ? flat_generations_ + 1
+                                : 0;
+        const std::int64_t stagnation_limit = 2 * (10 + 30 * mean_.size() / std::ssize(generation_));
+        const bool degenerate = covariance_.degenerate() || !(sigma_ > 1e-100 && sigma_ < 1e100);
+        finished_ = degenerate || (!noisy_ && ((at_resolution_ && stagnant_generations_ > 2) ||
+                                               flat_generations_ >= 5 || stagnant_generations_ > stagnation_limit));
     }
 
-    static constexpr std::size_t memory = 10; ///< generations that `hopeless` looks back over
+    static constexpr std::size_t median_window = 10; ///< generations that `cannot_reach` looks back over
 
-    folding folding_;
-    cma_shape shape_;
+    bound_transform transform_;
+    cma_covariance covariance_;
     cma_rates rates_;
     concurrency_estimator concurrency_;
     vector mean_;
-    vector average_; ///< of recent means, under noise
-    vector step_path_;
-    vector shape_path_;
+    vector averaged_mean_; ///< of recent means, under noise
+    vector p_sigma_;
+    vector p_c_;
     vector integer_steps_;
     std::vector<sample> generation_;
     std::deque<score> medians_;
     score best_;
     score best_median_;
     double sigma_;
-    Eigen::Index least_population_;
+    Eigen::Index min_population_;
     std::int64_t told_ = 0;
     std::int64_t updates_ = 0;
-    std::int64_t stagnant_ = 0;
-    int flat_ = 0;
+    std::int64_t stagnant_generations_ = 0;
+    int flat_generations_ = 0;
     bool noisy_;
-    bool resolved_ = false; ///< every coordinate is as narrow as it can usefully get
+    bool at_resolution_ = false; ///< every coordinate is as narrow as it can usefully get
     bool finished_ = false;
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <asyncopt/detail/methods/common/dense.hpp>
-#include <asyncopt/detail/methods/descent/barrier.hpp>
+#include <asyncopt/detail/methods/descent/least_change_fit.hpp>
+#include <asyncopt/detail/methods/descent/log_barrier.hpp>
 #include <asyncopt/detail/methods/descent/quadratic.hpp>
-#include <asyncopt/detail/methods/descent/regression.hpp>
 #include <asyncopt/spaces/region.hpp>
 
 #include <Eigen/Core>
@@ -16,10 +16,11 @@
 
 namespace starling::asyncopt::detail {
 
-/// Quadratic models of a function and its constraints around the best of some remembered points of a region.
+/// The models of a derivative-free trust-region method: quadratics for a function and each of its constraints, fitted
+/// to the evaluated points nearest the best one, which is the centre.
 ///
-/// Lengths are measured in a metric, x = centre + width * (axes t), that drifts towards making the model's curvature
-/// the same in all directions. A narrow valley then looks round, both to the fit and to the trust region.
+/// Lengths are those of t in x = centre + width * (axes t). This variable metric is moved towards making the model's
+/// Hessian a multiple of I, so that a narrow valley is well conditioned both for the fit and for the trust region.
 class local_model {
 public:
     /// `constraints` are those at the centre, which meets them; none to leave them out.
@@ -27,7 +28,7 @@ public:
         : region_(std::move(domain)), width_(region_.width()),
           centre_{std::move(centre), value, std::move(constraints)},
           axes_(plus_identity(matrix::Zero(dimension(), dimension()), 1)), inverse_axes_(axes_),
-          models_(1 + constraint_count(), quadratic::flat(dimension())) {}
+          models_(1 + constraint_count(), quadratic::zero(dimension())) {}
 
     [[nodiscard]] const region& domain() const { return region_; }
     [[nodiscard]] Eigen::Index dimension() const { return centre_.x.size(); }
@@ -35,76 +36,80 @@ public:
     [[nodiscard]] const vector& centre() const { return centre_.x; }
     [[nodiscard]] double value() const { return centre_.value; }
     [[nodiscard]] std::size_t constraint_count() const { return centre_.constraints.size(); }
-    [[nodiscard]] double distance(const vector& x) const { return between(centre_.x, x).norm(); }
+    [[nodiscard]] double distance(const vector& x) const { return step_between(centre_.x, x).norm(); }
 
     /// How far each coordinate can move within a distance of 1.
-    [[nodiscard]] vector reach() const { return row_norms(axes_).cwiseProduct(width_); }
+    [[nodiscard]] vector extent() const { return row_norms(axes_).cwiseProduct(width_); }
 
-    /// The fall that the model expects at `x`.
-    [[nodiscard]] double promise(const vector& x) const { return -objective()(in_units(x)); }
+    /// m(centre) - m(x).
+    [[nodiscard]] double predicted_reduction(const vector& x) const { return -objective()(in_units(x)); }
 
     /// Remembers a point until a fit finds it among the farthest. A lower one that is feasible becomes the centre.
     void add(vector x, double value, std::vector<double> constraints, bool feasible) {
         sample added{std::move(x), value, std::move(constraints)};
         if (feasible && value < centre_.value) {
-            for (quadratic& model : models_) model.gradient = model.slope(in_units(added.x));
+            for (quadratic& model : models_) model.gradient = model.gradient_at(in_units(added.x));
             std::swap(centre_, added);
         }
         if (added.x != centre_.x) points_.push_back(std::move(added));
     }
 
-    /// Refits for steps of about `radius`, after moving the metric by the share `drift` towards the curvature.
-    void fit(double radius, double drift) {
-        if (drift > 0) reshape(drift);
+    /// Refits for steps of about `radius`, after moving the metric by the share `metric_rate` towards the Hessian.
+    void fit(double radius, double metric_rate) {
+        if (metric_rate > 0) update_metric(metric_rate);
         for (quadratic& model : models_) model.hessian *= (radius / unit_) * (radius / unit_);
         unit_ = radius;
         measure_offsets();
         keep_nearest();
         matrix offsets(size(), dimension());
         for (Eigen::Index i = 0; const sample& p : points_) offsets.row(i++) = p.offset;
-        const regression fitter(offsets);
-        fitter.refit(models_.front(), tamed_rises());
+        const least_change_fit fitter(offsets);
+        fitter.refit(models_.front(), capped_changes());
         for (std::size_t k = 0; k < constraint_count(); ++k) {
-            vector rises(size());
-            for (Eigen::Index i = 0; const sample& p : points_) rises[i++] = p.constraints[k] - centre_.constraints[k];
-            fitter.refit(models_[k + 1], std::move(rises));
+            vector changes(size());
+            for (Eigen::Index i = 0; const sample& p : points_)
+                changes[i++] = p.constraints[k] - centre_.constraints[k];
+            fitter.refit(models_[k + 1], std::move(changes));
         }
-        coverage_ = fitter.precision();
+        precision_ = fitter.precision();
         shift_ = objective().convexity_shift();
     }
 
-    /// Whether the points of the last fit pin down the gradient in every direction.
-    [[nodiscard]] bool well_covered() const {
-        matrix margin = plus_identity(coverage_, -0.8);
-        return cholesky(margin);
+    /// Whether the points of the last fit determine the gradient in every direction: its precision has no eigenvalue
+    /// below 0.8.
+    [[nodiscard]] bool well_poised() const {
+        matrix shifted = plus_identity(precision_, -0.8);
+        return cholesky(shifted);
     }
 
-    /// A direction, pulled from `guess` towards those that the points cover least.
-    [[nodiscard]] vector least_covered(vector guess) const {
-        if (matrix root = plus_identity(coverage_, 1e-6); cholesky(root)) {
-            for (int i = 0; i < 4; ++i) guess = solve(root, guess);
+    /// The direction in which the gradient is least determined, by four steps of inverse iteration from `guess`.
+    [[nodiscard]] vector least_determined(vector guess) const {
+        if (matrix factor = plus_identity(precision_, 1e-6); cholesky(factor)) {
+            for (int i = 0; i < 4; ++i) guess = solve(factor, guess);
         }
         return guess;
     }
 
     /// `from` moved by `length` along or against `direction`: whichever the bounds cut less, or else the model prefers.
-    [[nodiscard]] vector beside(const vector& from, const vector& direction, double length) const {
+    [[nodiscard]] vector offset_point(const vector& from, const vector& direction, double length) const {
         const double scale = length / direction.norm();
         const vector ahead = clamped(moved(from, scale, direction));
         const vector behind = clamped(moved(from, -scale, direction));
-        const double forwards = scale * direction.dot(between(from, ahead));
-        const double backwards = scale * direction.dot(between(behind, from));
+        const double forwards = scale * direction.dot(step_between(from, ahead));
+        const double backwards = scale * direction.dot(step_between(behind, from));
         const bool tie = std::abs(forwards - backwards) < 0.1 * length * length;
-        return (tie ? promise(ahead) >= promise(behind) : forwards > backwards) ? ahead : behind;
+        return (tie ? predicted_reduction(ahead) >= predicted_reduction(behind) : forwards > backwards) ? ahead
+                                                                                                        : behind;
     }
 
-    /// The model's lowest point within `radius` and the bounds, and clear of the constraints by `caution`.
-    [[nodiscard]] vector lowest(double radius, double caution) const {
-        vector x = lowest_in_bounds(radius);
-        return breaks_constraints(x) ? lowest_feasible(radius / unit_, caution) : x;
+    /// Solves the trust-region subproblem within `radius`, the bounds and the modelled constraints. `margin` is
+    /// `log_barrier`'s.
+    [[nodiscard]] vector minimizer(double radius, double margin) const {
+        vector x = minimizer_in_bounds(radius);
+        return violates_constraints(x) ? feasible_minimizer(radius / unit_, margin) : x;
     }
 
-    [[nodiscard]] bool breaks_constraints(const vector& x) const {
+    [[nodiscard]] bool violates_constraints(const vector& x) const {
         for (std::size_t k = 0; k < constraint_count(); ++k) {
             if (models_[k + 1](in_units(x)) + centre_.constraints[k] > 0) return true;
         }
@@ -121,40 +126,45 @@ private:
     };
 
     [[nodiscard]] const quadratic& objective() const { return models_.front(); }
-    [[nodiscard]] vector in_units(const vector& x) const { return 1 / unit_ * between(centre_.x, x); }
+    [[nodiscard]] vector in_units(const vector& x) const { return 1 / unit_ * step_between(centre_.x, x); }
 
-    /// Coordinates that cross a bound are pinned to it, and the rest are solved for again.
-    [[nodiscard]] vector lowest_in_bounds(double radius) const {
-        vector free = moved(centre_.x, unit_, objective().lowest(radius / unit_, shift_));
+    /// An active-set method for the bounds: coordinates that cross one are fixed at it, and the rest are solved for
+    /// again.
+    [[nodiscard]] vector minimizer_in_bounds(double radius) const {
+        vector free = moved(centre_.x, unit_, objective().minimizer(radius / unit_, shift_));
         vector inside = clamped(free);
-        vector best = pulled_within(radius, inside);
-        std::vector<Eigen::Index> pinned;
+        vector best = shortened_to(radius, inside);
+        std::vector<Eigen::Index> active;
         for (int round = 0; round < 4 && free != inside; ++round) {
             for (Eigen::Index i = 0; i < dimension(); ++i) {
-                if (free[i] != inside[i]) pinned.push_back(i);
+                if (free[i] != inside[i]) active.push_back(i);
             }
-            free = lowest_on_face(inside, pinned, radius / unit_);
+            free = minimizer_on_face(inside, active, radius / unit_);
             inside = clamped(free);
-            if (vector rival = pulled_within(radius, inside); promise(rival) > promise(best)) best.swap(rival);
+            if (vector candidate = shortened_to(radius, inside);
+                predicted_reduction(candidate) > predicted_reduction(best))
+                best.swap(candidate);
         }
         return best;
     }
 
-    [[nodiscard]] vector lowest_feasible(double limit, double caution) const {
-        barrier problem(objective(), limit);
-        for (std::size_t k = 0; k < constraint_count(); ++k) problem.require(models_[k + 1], -centre_.constraints[k]);
+    /// The subproblem with the constraints' models, and with those bounds that the trust region reaches.
+    [[nodiscard]] vector feasible_minimizer(double limit, double margin) const {
+        log_barrier problem(objective(), limit);
+        for (std::size_t k = 0; k < constraint_count(); ++k)
+            problem.add_constraint(models_[k + 1], -centre_.constraints[k]);
         const matrix normals = transposed(axes_);
         for (Eigen::Index i = 0; i < dimension(); ++i) {
             const vector up = normals.col(i);
             const double above = (region_.upper[i] - centre_.x[i]) / width_[i] / unit_;
             const double below = (centre_.x[i] - region_.lower[i]) / width_[i] / unit_;
-            if (above < limit * up.norm()) problem.require({up, {}}, above);
-            if (below < limit * up.norm()) problem.require({-1.0 * up, {}}, below);
+            if (above < limit * up.norm()) problem.add_constraint({up, {}}, above);
+            if (below < limit * up.norm()) problem.add_constraint({-1.0 * up, {}}, below);
         }
-        return clamped(moved(centre_.x, unit_, problem.lowest(caution)));
+        return clamped(moved(centre_.x, unit_, problem.minimizer(margin)));
     }
 
-    [[nodiscard]] vector between(const vector& from, const vector& to) const {
+    [[nodiscard]] vector step_between(const vector& from, const vector& to) const {
         return product(inverse_axes_, vector((to - from).cwiseQuotient(width_)));
     }
 
@@ -168,8 +178,8 @@ private:
     }
 
     /// Clamping can lengthen a step, as the metric sees it.
-    [[nodiscard]] vector pulled_within(double radius, const vector& x) const {
-        const vector t = between(centre_.x, x);
+    [[nodiscard]] vector shortened_to(double radius, const vector& x) const {
+        const vector t = step_between(centre_.x, x);
         return t.norm() > 1.5 * radius ? clamped(moved(centre_.x, radius / t.norm(), t)) : x;
     }
 
@@ -185,7 +195,8 @@ private:
         }
     }
 
-    /// Keeps enough points for a full quadratic in few dimensions, and a few per dimension in many. The newest stays.
+    /// Keeps the min(d (d + 3) / 2 + 1, 5 d + 10) nearest points: enough for a full quadratic in few dimensions, and a
+    /// few per dimension in many. The newest stays.
     void keep_nearest() {
         const Eigen::Index d = dimension();
         const auto capacity = std::min<Eigen::Index>(d * (d + 3) / 2 + 1, 5 * d + 10);
@@ -197,64 +208,67 @@ private:
         points_.erase(points_.begin() + capacity - 1, points_.end() - 1);
     }
 
-    /// Caps rises far steeper than the typical one, such as a penalty or a pole, which would swamp the fit.
-    [[nodiscard]] vector tamed_rises() const {
+    /// f(x_i) - f(centre), capped at 1e6 times the median steepness. A penalty or a pole would otherwise dominate the
+    /// fit.
+    [[nodiscard]] vector capped_changes() const {
         const auto span = [](const sample& p) { return std::sqrt(p.square) + p.square + 1e-300; };
         std::vector<double> steepness;
         steepness.reserve(points_.size());
         for (const sample& p : points_) steepness.push_back((p.value - value()) / span(p));
         std::ranges::sort(steepness);
         const double steepest = 1e6 * steepness[steepness.size() / 2];
-        vector rises(size());
+        vector changes(size());
         for (Eigen::Index i = 0; const sample& p : points_) {
-            rises[i++] = steepest > 0 ? std::min(p.value - value(), steepest * span(p)) : p.value - value();
+            changes[i++] = steepest > 0 ? std::min(p.value - value(), steepest * span(p)) : p.value - value();
         }
-        return rises;
+        return changes;
     }
 
-    /// With R R^T = (1 - drift) I + drift H / (H's mean eigenvalue), scaled to determinant 1, t becomes R^T t.
-    void reshape(double drift) {
-        matrix root = plus_identity(objective().hessian, 1.5 * shift_);
+    /// With R R^T = (1 - rate) I + rate H / (H's mean eigenvalue), scaled to determinant 1, t becomes R^T t.
+    void update_metric(double rate) {
+        matrix factor = plus_identity(objective().hessian, 1.5 * shift_);
         const auto d = static_cast<double>(dimension());
-        root *= drift * d / root.trace();
-        root = plus_identity(std::move(root), 1 - drift);
-        if (!cholesky(root)) return;
+        factor *= rate * d / factor.trace();
+        factor = plus_identity(std::move(factor), 1 - rate);
+        if (!cholesky(factor)) return;
         double log_determinant = 0;
-        for (Eigen::Index i = 0; i < dimension(); ++i) log_determinant += std::log(root(i, i));
-        root *= std::exp(-log_determinant / d);
-        solve_lower_rows(root, axes_);
-        inverse_axes_ = product(transposed(root), inverse_axes_);
+        for (Eigen::Index i = 0; i < dimension(); ++i) log_determinant += std::log(factor(i, i));
+        factor *= std::exp(-log_determinant / d);
+        solve_lower_rows(factor, axes_);
+        inverse_axes_ = product(transposed(factor), inverse_axes_);
         for (quadratic& model : models_) {
-            solve_lower_rows(root, model.hessian);
+            solve_lower_rows(factor, model.hessian);
             model.hessian = transposed(model.hessian);
-            solve_lower_rows(root, model.hessian);
+            solve_lower_rows(factor, model.hessian);
         }
     }
 
-    /// The lowest point within `limit` units whose `pinned` coordinates are those of `x`.
-    [[nodiscard]] vector lowest_on_face(const vector& x, const std::vector<Eigen::Index>& pinned, double limit) const {
-        const Eigen::Index count = std::ssize(pinned);
+    /// The subproblem within `limit` units on the face where the `active` coordinates are those of `x`. It projects the
+    /// model onto the face.
+    [[nodiscard]] vector minimizer_on_face(const vector& x, const std::vector<Eigen::Index>& active,
+                                           double limit) const {
+        const Eigen::Index count = std::ssize(active);
         matrix normals(dimension(), count);
         vector levels(count);
-        for (Eigen::Index k = 0; const Eigen::Index i : pinned) {
+        for (Eigen::Index k = 0; const Eigen::Index i : active) {
             for (Eigen::Index j = 0; j < dimension(); ++j) normals(j, k) = axes_(i, j);
             levels[k++] = (x[i] - centre_.x[i]) / width_[i] / unit_;
         }
-        matrix root = outer(transposed(normals));
-        if (count == dimension() || !cholesky(root)) return x;
-        solve_lower_rows(root, normals); // now orthonormal
-        solve_lower(root, levels);
+        matrix factor = outer(transposed(normals));
+        if (count == dimension() || !cholesky(factor)) return x;
+        solve_lower_rows(factor, normals); // now orthonormal
+        solve_lower(factor, levels);
         vector s = product(normals, levels); // the nearest point of the face
         if (const double room = limit * limit - s.squaredNorm(); room > 0) {
-            const matrix along = plus_identity(weighted_outer(normals, vector::Constant(count, -1)), 1);
-            quadratic on_face{product(along, objective().slope(s)),
-                              product(along, product(objective().hessian, along))};
+            const matrix projector = plus_identity(weighted_outer(normals, vector::Constant(count, -1)), 1);
+            quadratic on_face{product(projector, objective().gradient_at(s)),
+                              product(projector, product(objective().hessian, projector))};
             on_face.hessian += weighted_outer(normals, vector::Constant(count, objective().hessian.lpNorm<1>()));
-            add_product(s, 1, along, on_face.lowest(std::sqrt(room), on_face.convexity_shift()));
+            add_product(s, 1, projector, on_face.minimizer(std::sqrt(room), on_face.convexity_shift()));
         }
-        vector lowest = moved(centre_.x, unit_, s);
-        for (const Eigen::Index i : pinned) lowest[i] = x[i];
-        return lowest;
+        vector solution = moved(centre_.x, unit_, s);
+        for (const Eigen::Index i : active) solution[i] = x[i];
+        return solution;
     }
 
     region region_;
@@ -265,8 +279,8 @@ private:
     std::vector<sample> points_;    ///< all but the centre
     double unit_ = 1;               ///< the length that the model counts as 1
     std::vector<quadratic> models_; ///< of the value, then of each constraint
-    matrix coverage_;
-    double shift_ = 0; ///< what makes the model convex
+    matrix precision_;              ///< the precision of the fitted gradient
+    double shift_ = 0;              ///< what makes the model convex
 };
 
 } // namespace starling::asyncopt::detail

@@ -21,60 +21,67 @@
 
 namespace starling::asyncopt::detail {
 
-/// One descent by quadratic models in a trust region, without derivatives and without a barrier.
+/// One descent by a derivative-free trust-region method on quadratic models, made asynchronous.
 ///
-/// After a step along each axis, both ways, it refits as results come in and steps to the model's lowest point.
-/// A step that disappoints shrinks the region if the points covered it well, and otherwise calls for a probe where
-/// they did not. Asks that come before there is news get steps of other lengths and probes around them, so that many
-/// workers make a line search and a better model at once. Constraints get models too, and the centre always meets them.
-/// Integers that the region is too small to move stay fixed.
+/// The initial design is a step along each axis, both ways. Then it refits as results come in, and takes trust-region
+/// steps, to the model's minimum within the radius. The radius follows rho = actual reduction / predicted reduction:
+/// - below 0.1, it shrinks to 0.6 of itself if the points are well poised, and otherwise a geometry step adds a point
+///   where the model is least determined;
+/// - above 0.7, it grows to 3 times the step's length, and in between to that length.
+///
+/// Asks that come before there are new results get steps of other lengths and points around them, so that many workers
+/// make a line search and a better model at once. Constraints get models too, and the centre always meets them.
+/// Integers that the trust region is too small to move stay fixed.
 class descent_run {
 public:
     struct memo {
-        std::int64_t ticket = 0;
-        double from = 0;    ///< the centre's value when asked
-        double radius = 0;  ///< the region's radius when asked
-        double length = 0;  ///< the distance from that centre
-        double promise = 0; ///< the fall that the model expected; 0 unless this is its main step
+        std::int64_t ask_index = 0;     ///< counts the run's asks
+        double centre_value = 0;        ///< the centre's value when asked
+        double radius = 0;              ///< the trust radius when asked
+        double length = 0;              ///< the distance from that centre
+        double predicted_reduction = 0; ///< 0 unless this is a trust-region step
     };
 
     /// Descends the value from a feasible `centre`, else the violation. `radius` is in widths of the region.
     descent_run(const region& domain, const evaluated_point& centre, double radius)
-        : anchor_(centre.x), moving_(movable(domain, radius)), on_value_(centre.result.feasible()),
-          model_({part(domain.lower), part(domain.upper), part(domain.step)}, part(anchor_), level(centre.result),
-                 on_value_ && modellable(centre) ? centre.result.constraints : std::vector<double>{}),
-          best_(centre.result), radius_(radius), finished_(moving_.empty()) {}
+        : start_(centre.x), free_(free_coordinates(domain, radius)), feasible_start_(centre.result.feasible()),
+          model_({free_part(domain.lower), free_part(domain.upper), free_part(domain.step)}, free_part(start_),
+                 objective_of(centre.result),
+                 feasible_start_ && modellable(centre) ? centre.result.constraints : std::vector<double>{}),
+          best_(centre.result), radius_(radius), finished_(free_.empty()) {}
 
     memo ask(vector& x, random_stream& random) {
-        memo job{.ticket = concurrency_.enter(), .from = model_.value()};
-        const vector next = choose(job, random);
+        memo job{.ask_index = concurrency_.enter(), .centre_value = model_.value()};
+        const vector next = next_point(job, random);
         job.radius = radius_;
         job.length = model_.distance(next);
-        x = whole(next);
+        x = full_point(next);
         return job;
     }
 
     void tell(const evaluated_point& seen, const memo& job) {
-        concurrency_.leave(job.ticket);
+        concurrency_.leave(job.ask_index);
         ++told_;
         const score result = seen.result;
         const bool constrained = model_.constraint_count() > 0;
-        const bool allowed = !result.failed() && result.feasible() == on_value_;
+        const bool allowed = !result.failed() && result.feasible() == feasible_start_;
         const bool usable =
             constrained ? modellable(seen) && seen.result.constraints.size() == model_.constraint_count() : allowed;
-        const bool improves = usable && allowed && level(result) < model_.value();
-        if (constrained && job.promise > 0) caution_ = std::clamp(caution_ * (allowed ? 0.5 : 3), 1e-3, 0.3);
-        if (job.ticket >= opening()) judge(job, usable, improves, allowed ? job.from - level(result) : 0);
+        const bool improves = usable && allowed && objective_of(result) < model_.value();
+        if (constrained && job.predicted_reduction > 0)
+            constraint_margin_ = std::clamp(constraint_margin_ * (allowed ? 0.5 : 3), 1e-3, 0.3);
+        if (job.ask_index >= design_size())
+            update_radius(job, usable, improves, allowed ? job.centre_value - objective_of(result) : 0);
         if (usable)
-            model_.add(part(seen.x), level(result), constrained ? seen.result.constraints : std::vector<double>{},
-                       allowed);
-        news_ += usable ? 1 : 0;
-        idle_ = improves ? 0 : idle_ + 1;
+            model_.add(free_part(seen.x), objective_of(result),
+                       constrained ? seen.result.constraints : std::vector<double>{}, allowed);
+        new_results_ += usable ? 1 : 0;
+        stagnant_results_ = improves ? 0 : stagnant_results_ + 1;
         best_ = std::min(best_, result);
         recent_.push_back(model_.value());
         if (std::ssize(recent_) > window()) recent_.pop_front();
         check_resolution();
-        finished_ = finished_ || needs_sequel() || idle_ > 3 * window();
+        finished_ = finished_ || needs_restart() || stagnant_results_ > 3 * window();
     }
 
     void give_up() { finished_ = true; }
@@ -82,23 +89,23 @@ public:
     [[nodiscard]] bool finished() const { return finished_; }
     [[nodiscard]] double jobs_at_once() const { return concurrency_.size(); }
     [[nodiscard]] score best() const { return best_; }
-    [[nodiscard]] vector centre() const { return whole(model_.centre()); }
+    [[nodiscard]] vector centre() const { return full_point(model_.centre()); }
 
-    /// The radius that a sequel should start with: one that leaves out the integers that this run could not move.
-    [[nodiscard]] double sequel_radius() const { return outgrew_integers_ ? radius_ / 2 : radius_; }
+    /// The radius to restart with: one that leaves out the integers that this run could not move.
+    [[nodiscard]] double restart_radius() const { return below_integer_step_ ? radius_ / 2 : radius_; }
 
     /// Whether it ended with more to do from the same place: it became feasible, or too small to move an integer.
-    [[nodiscard]] bool needs_sequel() const { return best_.feasible() != on_value_ || outgrew_integers_; }
+    [[nodiscard]] bool needs_restart() const { return best_.feasible() != feasible_start_ || below_integer_step_; }
 
-    /// Whether `times` its fall over the last `share` of the window would not get the descent down to `rival`.
-    [[nodiscard]] bool hopeless(score rival, double times = 30, double share = 1) const {
+    /// Whether `times` its reduction over the last `share` of the window would not get the descent down to `target`.
+    [[nodiscard]] bool cannot_reach(score target, double times = 30, double share = 1) const {
         if (told_ < window()) return false;
         const double before = recent_.end()[-std::lround(share * static_cast<double>(recent_.size()))];
-        return times * (before - recent_.back()) < gain(best_, rival);
+        return times * (before - recent_.back()) < gain(best_, target);
     }
 
 private:
-    static std::vector<Eigen::Index> movable(const region& domain, double radius) {
+    static std::vector<Eigen::Index> free_coordinates(const region& domain, double radius) {
         std::vector<Eigen::Index> indices;
         for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
             if (domain.step[i] <= radius * (domain.upper[i] - domain.lower[i])) indices.push_back(i);
@@ -112,73 +119,75 @@ private:
                std::ranges::all_of(seen.result.constraints, usable);
     }
 
-    [[nodiscard]] vector part(const vector& x) const {
-        vector moving(std::ssize(moving_));
-        for (Eigen::Index k = 0; const Eigen::Index i : moving_) moving[k++] = x[i];
-        return moving;
+    [[nodiscard]] vector free_part(const vector& x) const {
+        vector reduced(std::ssize(free_));
+        for (Eigen::Index k = 0; const Eigen::Index i : free_) reduced[k++] = x[i];
+        return reduced;
     }
 
-    [[nodiscard]] vector whole(const vector& moving) const {
-        vector x = anchor_;
-        for (Eigen::Index k = 0; const Eigen::Index i : moving_) x[i] = moving[k++];
+    [[nodiscard]] vector full_point(const vector& reduced) const {
+        vector x = start_;
+        for (Eigen::Index k = 0; const Eigen::Index i : free_) x[i] = reduced[k++];
         return x;
     }
 
-    [[nodiscard]] double level(score result) const { return on_value_ ? result.value : result.violation; }
-    [[nodiscard]] std::int64_t opening() const { return 2 * model_.dimension(); }
+    [[nodiscard]] double objective_of(score result) const { return feasible_start_ ? result.value : result.violation; }
+    [[nodiscard]] std::int64_t design_size() const { return 2 * model_.dimension(); }
 
     /// The number of results over which progress is judged.
     [[nodiscard]] std::int64_t window() const {
         return 3 * model_.dimension() + 10 + std::lround(2 * (concurrency_.size() - 1));
     }
 
-    /// Workers queue behind a fit, so with many of them in many dimensions it waits for more news.
+    /// Workers wait during a fit, so with many of them in many dimensions it is made only after several results.
     [[nodiscard]] std::int64_t results_per_fit() const {
         const double cost = std::pow(std::max(1.0, static_cast<double>(model_.dimension()) / 10), 2);
         return std::max<std::int64_t>(1, std::lround(concurrency_.size() * std::min(0.5, cost / 20)));
     }
 
+    /// Ends the run once the trust region is narrower than an integer's step, or than rounding.
     void check_resolution() {
-        const vector reach = radius_ * model_.reach();
-        for (Eigen::Index i = 0; i < reach.size(); ++i) {
-            outgrew_integers_ = outgrew_integers_ || reach[i] < model_.domain().step[i];
-            finished_ = finished_ || !(reach[i] > 1e-15 * std::abs(model_.centre()[i])) || radius_ < 1e-20;
+        const vector extent = radius_ * model_.extent();
+        for (Eigen::Index i = 0; i < extent.size(); ++i) {
+            below_integer_step_ = below_integer_step_ || extent[i] < model_.domain().step[i];
+            finished_ = finished_ || !(extent[i] > 1e-15 * std::abs(model_.centre()[i])) || radius_ < 1e-20;
         }
     }
 
-    vector choose(memo& job, random_stream& random) {
-        if (job.ticket < opening()) return axis_step(job.ticket);
-        if (model_.size() < model_.dimension()) return model_.beside(model_.centre(), direction(random), radius_);
-        if (!fitted_ || news_ >= results_per_fit()) return main_step(job, random);
-        if (random.chance(0.2)) return probe(random);
-        const vector ahead = model_.lowest(radius_ * std::exp2(random.uniform(-1.5, 2)), caution_);
-        const double jitter = std::max(model_.distance(ahead), radius_ / 100) * std::exp2(random.uniform(-4, -1));
-        vector nearby = model_.beside(ahead, direction(random), jitter);
-        return model_.breaks_constraints(nearby) && random.chance(0.5) ? ahead : nearby;
+    vector next_point(memo& job, random_stream& random) {
+        if (job.ask_index < design_size()) return axis_step(job.ask_index);
+        if (model_.size() < model_.dimension()) return model_.offset_point(model_.centre(), direction(random), radius_);
+        if (!fitted_ || new_results_ >= results_per_fit()) return trust_region_step(job, random);
+        if (random.chance(0.2)) return geometry_step(random);
+        const vector ahead = model_.minimizer(radius_ * std::exp2(random.uniform(-1.5, 2)), constraint_margin_);
+        const double perturbation = std::max(model_.distance(ahead), radius_ / 100) * std::exp2(random.uniform(-4, -1));
+        vector nearby = model_.offset_point(ahead, direction(random), perturbation);
+        return model_.violates_constraints(nearby) && random.chance(0.5) ? ahead : nearby;
     }
 
-    vector main_step(memo& job, random_stream& random) {
-        model_.fit(radius_, std::exchange(drift_, 0));
-        news_ = 0;
+    vector trust_region_step(memo& job, random_stream& random) {
+        model_.fit(radius_, std::exchange(metric_rate_, 0));
+        new_results_ = 0;
         fitted_ = true;
-        if (std::exchange(doubt_, false)) {
-            if (!model_.well_covered() && ++probes_ <= 2 * model_.dimension()) return probe(random);
+        if (std::exchange(poor_ratio_, false)) {
+            if (!model_.well_poised() && ++geometry_steps_ <= 2 * model_.dimension()) return geometry_step(random);
             shrink(0.6);
         }
-        vector next = model_.lowest(radius_, caution_);
-        if (const double promise = model_.promise(next); promise > 1e-15 * std::abs(model_.value())) {
-            job.promise = promise;
+        vector next = model_.minimizer(radius_, constraint_margin_);
+        if (const double predicted_reduction = model_.predicted_reduction(next);
+            predicted_reduction > 1e-15 * std::abs(model_.value())) {
+            job.predicted_reduction = predicted_reduction;
             return next;
         }
-        if (model_.well_covered()) shrink(0.1);
-        return probe(random);
+        if (model_.well_poised()) shrink(0.1);
+        return geometry_step(random);
     }
 
-    /// Step number `n` of the opening. If a bound is in the way, it goes half as far the other way.
+    /// Point number `n` of the initial design. If a bound is in the way, it goes half as far the other way.
     [[nodiscard]] vector axis_step(std::int64_t n) const {
         const region& domain = model_.domain();
         const Eigen::Index i = n % domain.dimension();
-        vector x = part(anchor_);
+        vector x = free_part(start_);
         const double move = (n == i ? radius_ : -radius_) * (domain.upper[i] - domain.lower[i]);
         const double allowed = std::clamp(move, domain.lower[i] - x[i], domain.upper[i] - x[i]);
         x[i] += allowed / move > 0.25 ? allowed : -move / 2;
@@ -187,50 +196,52 @@ private:
 
     [[nodiscard]] vector direction(random_stream& random) const { return normal_vector(model_.dimension(), random); }
 
-    /// A point at the edge of the region. Several workers would all pick the same gap, so they go at random.
-    vector probe(random_stream& random) const {
-        const vector way = concurrency_.size() < 2 ? model_.least_covered(direction(random)) : direction(random);
-        return model_.beside(model_.centre(), way, 1.25 * radius_);
+    /// A geometry step, to the edge of the trust region. Several workers would all pick the same least determined
+    /// direction, so they go at random.
+    vector geometry_step(random_stream& random) const {
+        const vector way = concurrency_.size() < 2 ? model_.least_determined(direction(random)) : direction(random);
+        return model_.offset_point(model_.centre(), way, 1.25 * radius_);
     }
 
     void shrink(double factor) {
         radius_ *= factor;
-        probes_ = 0;
+        geometry_steps_ = 0;
     }
 
-    /// Adapts the radius to a result. Bad news from a larger region than today's has been acted on already.
-    void judge(const memo& job, bool usable, bool improves, double fall) {
-        const bool main = job.promise > 0;
+    /// The ratio test. A poor result from a larger radius than the current one has been acted on already.
+    void update_radius(const memo& job, bool usable, bool improves, double reduction) {
+        const bool is_trust_region_step = job.predicted_reduction > 0;
         const bool current = job.radius <= radius_;
         if (!usable) {
-            if (current) shrink(main ? 0.5 : 0.9);
-        } else if (main && fall < 0.1 * job.promise) {
-            doubt_ = doubt_ || current;
+            if (current) shrink(is_trust_region_step ? 0.5 : 0.9);
+        } else if (is_trust_region_step && reduction < 0.1 * job.predicted_reduction) {
+            poor_ratio_ = poor_ratio_ || current;
         } else if (improves) {
-            const double wanted = main && fall > 0.7 * job.promise ? 3 * job.length : job.length;
+            const double wanted =
+                is_trust_region_step && reduction > 0.7 * job.predicted_reduction ? 3 * job.length : job.length;
             radius_ = std::min(0.5, std::max(radius_, wanted));
-            if (main) drift_ = std::min(0.5, 1.5 / static_cast<double>(model_.dimension()));
+            if (is_trust_region_step) metric_rate_ = std::min(0.5, 1.5 / static_cast<double>(model_.dimension()));
         }
     }
 
-    vector anchor_; ///< the starting point, which supplies the coordinates that do not move
-    std::vector<Eigen::Index> moving_;
-    bool on_value_;
+    vector start_; ///< the starting point, which supplies the coordinates that do not move
+    std::vector<Eigen::Index> free_;
+    bool feasible_start_; ///< false: it minimises the violation
     local_model model_;
     concurrency_estimator concurrency_;
     std::deque<double> recent_; ///< the centre's value after each of the last results
     score best_;
     double radius_;
-    double drift_ = 0;
-    double caution_ = 0.03; ///< how far steps keep from the constraints
+    double metric_rate_ = 0;
+    double constraint_margin_ = 0.03; ///< halved by a feasible step, tripled by an infeasible one
     std::int64_t told_ = 0;
-    std::int64_t news_ = 0;   ///< results since the last fit
-    std::int64_t idle_ = 0;   ///< results since the last improvement
-    std::int64_t probes_ = 0; ///< since the region last shrank
+    std::int64_t new_results_ = 0;      ///< results since the last fit
+    std::int64_t stagnant_results_ = 0; ///< results since the last improvement
+    std::int64_t geometry_steps_ = 0;   ///< since the radius last shrank
     bool finished_;
-    bool outgrew_integers_ = false;
+    bool below_integer_step_ = false;
     bool fitted_ = false;
-    bool doubt_ = false; ///< a main step has disappointed
+    bool poor_ratio_ = false; ///< a trust-region step has had rho < 0.1
 };
 
 } // namespace starling::asyncopt::detail

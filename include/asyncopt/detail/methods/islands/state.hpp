@@ -42,7 +42,7 @@ public:
     island_state(Settings settings, const Domain& domain, run_plan plan) : settings_(std::move(settings)) {
         const int count = settings_.topology.size();
         support::require_between(call, "topology.size()", count, 1, 100'000);
-        check_own_topology(call, settings_.topology);
+        check_user_topology(call, settings_.topology);
         plan.budget = (plan.budget + count - 1) / count;
         share_ = plan.budget;
 

@@ -33,7 +33,7 @@ public:
 
     /// Most hops fail, so each gets far less patience than another descent.
     [[nodiscard]] bool has_failed(const descent_run& run, const portfolio_context& now) const {
-        return fell_back(run, now) || run.hopeless(now.best.result, 3, 0.5);
+        return fell_back(run, now) || run.cannot_reach(now.best.result, 3, 0.5);
     }
 
     void end(const descent_run& run, const portfolio_context& now) {

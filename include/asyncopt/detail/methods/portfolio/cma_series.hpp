@@ -40,7 +40,7 @@ protected:
     template <std::invocable<bool> NextRun>
     memo sample(vector& x, random_stream& random, const portfolio_context& now, const NextRun& next_run) {
         const cma_run* const run = runs_.live();
-        if (run == nullptr || recentre_ || (!now.noisy && run->hopeless(now.best.result))) {
+        if (run == nullptr || recentre_ || (!now.noisy && run->cannot_reach(now.best.result))) {
             first_ = std::exchange(recentre_, false) || runs_.count() == 0;
             runs_.begin(next_run(first_));
         }

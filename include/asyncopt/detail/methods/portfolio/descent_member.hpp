@@ -53,7 +53,7 @@ public:
     memo ask(vector& x, random_stream& random, const portfolio_context& now) {
         const descent_run* const run = runs_.live();
         if (run == nullptr || urgent_ ||
-            (hops_.under_way() ? hops_.has_failed(*run, now) : run->hopeless(now.best.result))) {
+            (hops_.under_way() ? hops_.has_failed(*run, now) : run->cannot_reach(now.best.result))) {
             if (!restart(random, now) || runs_.live() == nullptr) {
                 draw_start(x, random, now);
                 return {};
@@ -96,8 +96,8 @@ private:
             hops_.end(*last, now);
             if (descent_run* const run = runs_.live()) run->give_up();
         }
-        if (!urgent_ && last && last->best() == now.best.result && last->needs_sequel())
-            due_radius_ = last->sequel_radius();
+        if (!urgent_ && last && last->best() == now.best.result && last->needs_restart())
+            due_radius_ = last->restart_radius();
         if (due_radius_ > 0) {
             runs_.begin({now.domain, now.best, due_radius_});
             due_radius_ = 0;

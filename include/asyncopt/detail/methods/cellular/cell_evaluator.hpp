@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/methods/cellular/tally.hpp>
+#include <asyncopt/detail/methods/cellular/block_result.hpp>
 #include <asyncopt/detail/run/thread_fitness.hpp>
 #include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
@@ -19,7 +19,7 @@ namespace starling::asyncopt::detail {
 
 /// `score` for a fitness that may have constraints, and otherwise `double`.
 template <class Fitness, class Genome>
-struct rank_for {
+struct stored_score_for {
     static_assert(fitness_of<Fitness, Genome>,
                   "asyncopt: the fitness cannot be called with a point of this space, or a point and a context");
     using returned = std::remove_cvref_t<decltype(call_fitness(std::declval<Fitness&>(), Genome{}, context{}))>;
@@ -30,12 +30,12 @@ struct rank_for {
 
 /// Calls the fitness for one thread in one generation of a sweep.
 template <class Fitness, search_space Space>
-class examiner {
+class cell_evaluator {
     using genome = typename Space::genome_type;
 
 public:
     /// `first` is the context of cell 0, and its seed is the generation's.
-    examiner(Fitness& fitness, const coded_space<Space>& space, double sign, const context& first)
+    cell_evaluator(Fitness& fitness, const coded_space<Space>& space, double sign, const context& first)
         : fitness_(&fitness), coding_(&space), sign_(sign), first_id_(first.job_id), seed_(first.seed), job_(first) {}
 
     [[nodiscard]] double sign() const { return sign_; }
@@ -50,27 +50,27 @@ public:
         return call_fitness(*fitness_, x, job_);
     }
 
-    /// Evaluates a code, and counts it.
-    score operator()(genome& code, int cell, tally<genome>& count) {
+    /// Decodes and evaluates a genome, and adds the result to `totals`.
+    score operator()(genome& code, int cell, block_result<genome>& totals) {
         coding_->decode(code, decoded_);
         const genome& x = coding_->verbatim() ? code : decoded_;
-        ++count.evaluations;
+        ++totals.evaluations;
         try {
-            const outcome told = as_outcome(call(x, cell));
-            if (!told.failed()) {
-                const score judged = judge(told.value(), told.violation(), sign_);
-                count.offer(x, judged);
-                return judged;
+            const outcome returned_outcome = as_outcome(call(x, cell));
+            if (!returned_outcome.failed()) {
+                const score scored = judge(returned_outcome.value(), returned_outcome.violation(), sign_);
+                totals.offer(x, scored);
+                return scored;
             }
-            count.fail(told.cause());
+            totals.fail(returned_outcome.cause());
         } catch (...) {
-            count.fail(cause_of_exception());
+            totals.fail(cause_of_exception());
         }
         return {};
     }
 
 private:
-    static outcome as_outcome(outcome told) { return told; }
+    static outcome as_outcome(outcome returned_outcome) { return returned_outcome; }
 
     template <std::convertible_to<double> Number>
     static outcome as_outcome(const Number& value) {

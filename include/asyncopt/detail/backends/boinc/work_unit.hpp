@@ -16,7 +16,7 @@ inline constexpr std::size_t longest_input = std::size_t{256} << 20U;
 inline constexpr std::size_t longest_output = std::size_t{16} << 20U;
 
 /// A work unit's input or output: "starling work 1 PROBLEM", and then a job or a result on each line.
-struct unit {
+struct work_unit {
     std::string problem;
     std::vector<std::string> lines{};
 
@@ -31,7 +31,7 @@ struct unit {
     }
 
     /// Throws argument_error for other text. A last line that is cut short is left out.
-    static unit read(std::string_view text) {
+    static work_unit read(std::string_view text) {
         using support::require;
         const auto rows = support::words(text.substr(0, text.rfind('\n') + 1), "\r\n");
         std::string_view title = rows.empty() ? "" : rows.front();

@@ -9,25 +9,25 @@
 
 namespace starling::asyncopt::detail {
 
-/// A covariance matrix C = A A^T, kept as its lower triangular factor A.
+/// The covariance matrix of CMA-ES, C = A A^T, kept as its Cholesky factor A.
 ///
-/// Updating the factor needs no eigen-decomposition, and copes with axes that differ by 1e14, not 1e7.
-/// Beyond 200 dimensions only the diagonal is kept, as one column, so that time and memory stay linear.
-class cma_shape {
+/// Updating the factor needs no eigen-decomposition, and copes with axes that differ by 1e14, not 1e7. Beyond 200
+/// dimensions only the diagonal is kept (sep-CMA-ES), as one column, so that time and memory stay linear.
+class cma_covariance {
 public:
-    explicit cma_shape(Eigen::Index d)
+    explicit cma_covariance(Eigen::Index d)
         : factor_(d <= 200 ? plus_identity(matrix::Zero(d, d), 1) : matrix(vector::Ones(d))) {}
 
     [[nodiscard]] bool diagonal() const { return factor_.cols() == 1; }
 
-    /// A z.
+    /// The colouring transform A z, which takes N(0, I) to N(0, C).
     [[nodiscard]] vector colour(vector z) const {
         if (!diagonal()) return product(factor_, z);
         for (Eigen::Index i = 0; i < z.size(); ++i) z[i] *= factor_(i, 0);
         return z;
     }
 
-    /// A^-1 y.
+    /// The whitening transform A^-1 y.
     [[nodiscard]] vector whiten(vector y) const {
         if (diagonal()) {
             for (Eigen::Index i = 0; i < y.size(); ++i) y[i] /= factor_(i, 0);
@@ -38,21 +38,23 @@ public:
     }
 
     /// C <- A (keep I + the sum of weights[k] z_k z_k^T) A^T over the columns of `z`, if that is positive definite.
-    void update(double keep, const matrix& z, const vector& weights) {
+    void update(double decay, const matrix& z, const vector& weights) {
         if (diagonal()) {
             const vector change = product(matrix(z.cwiseAbs2()), weights);
-            for (Eigen::Index i = 0; i < z.rows(); ++i) stretch(i, std::sqrt(std::max(0.1, keep + change[i])));
-        } else if (matrix root = plus_identity(weighted_outer(z, weights), keep); cholesky(root)) {
-            factor_ = product(factor_, root);
+            for (Eigen::Index i = 0; i < z.rows(); ++i) scale(i, std::sqrt(std::max(0.1, decay + change[i])));
+        } else if (matrix cholesky_factor = plus_identity(weighted_outer(z, weights), decay);
+                   cholesky(cholesky_factor)) {
+            factor_ = product(factor_, cholesky_factor);
         }
     }
 
     /// The square roots of C's diagonal.
     [[nodiscard]] vector deviations() const { return row_norms(factor_); }
 
-    void stretch(Eigen::Index coordinate, double by) { factor_.row(coordinate) *= by; }
+    /// Multiplies one coordinate's standard deviation, and keeps the correlations.
+    void scale(Eigen::Index coordinate, double by) { factor_.row(coordinate) *= by; }
 
-    /// Whether rounding has swallowed some direction: a coordinate follows from the others to 14 digits.
+    /// Whether C is singular to rounding: some coordinate follows from the others to 14 digits.
     [[nodiscard]] bool degenerate() const {
         const vector spread = deviations();
         for (Eigen::Index i = 0; i < spread.size(); ++i) {

@@ -73,21 +73,22 @@ inline constexpr const char* broker_name = "starling-broker";
 /// A new private key, and a certificate for it that is good for a century, both as PEM.
 inline std::pair<std::string, std::string> make_certificate() {
     const owned<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); // NOLINT(*-vararg)
-    const owned<X509, X509_free> paper(X509_new());
+    const owned<X509, X509_free> certificate(X509_new());
     const owned<X509_EXTENSION, X509_EXTENSION_free> host(
         X509V3_EXT_conf_nid(nullptr, nullptr, NID_subject_alt_name, std::string("DNS:").append(broker_name).c_str()));
-    check_openssl(key && paper && host);
-    X509_NAME* const name = X509_get_subject_name(paper.get());
+    check_openssl(key && certificate && host);
+    X509_NAME* const name = X509_get_subject_name(certificate.get());
     constexpr long day = 86'400;
-    check_openssl(X509_set_version(paper.get(), X509_VERSION_3) == 1 &&
-                  ASN1_INTEGER_set(X509_get_serialNumber(paper.get()), 1) == 1 &&
-                  X509_gmtime_adj(X509_getm_notBefore(paper.get()), -day) != nullptr &&
-                  X509_gmtime_adj(X509_getm_notAfter(paper.get()), 36'500 * day) != nullptr &&
+    check_openssl(X509_set_version(certificate.get(), X509_VERSION_3) == 1 &&
+                  ASN1_INTEGER_set(X509_get_serialNumber(certificate.get()), 1) == 1 &&
+                  X509_gmtime_adj(X509_getm_notBefore(certificate.get()), -day) != nullptr &&
+                  X509_gmtime_adj(X509_getm_notAfter(certificate.get()), 36'500 * day) != nullptr &&
                   X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC,
                                              reinterpret_cast<const unsigned char*>(broker_name), -1, -1, 0) == 1 &&
-                  X509_set_issuer_name(paper.get(), name) == 1 && X509_set_pubkey(paper.get(), key.get()) == 1 &&
-                  X509_add_ext(paper.get(), host.get(), -1) == 1 &&
-                  X509_sign(paper.get(), key.get(), EVP_sha256()) > 0);
+                  X509_set_issuer_name(certificate.get(), name) == 1 &&
+                  X509_set_pubkey(certificate.get(), key.get()) == 1 &&
+                  X509_add_ext(certificate.get(), host.get(), -1) == 1 &&
+                  X509_sign(certificate.get(), key.get(), EVP_sha256()) > 0);
     const auto as_text = [](const auto& write) {
         const owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
         check_openssl(memory && write(memory.get()) == 1);
@@ -98,7 +99,7 @@ inline std::pair<std::string, std::string> make_certificate() {
     return {as_text([&](BIO* to) {
                 return PEM_write_bio_PrivateKey(to, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
             }),
-            as_text([&](BIO* to) { return PEM_write_bio_X509(to, paper.get()); })};
+            as_text([&](BIO* to) { return PEM_write_bio_X509(to, certificate.get()); })};
 }
 
 } // namespace starling::asyncopt::detail::nats

@@ -23,11 +23,11 @@ inline std::size_t checked_storage(int cells, std::int64_t words_each) {
 
 /// A genome for each cell. Threads may store into different cells at once.
 template <class Domain>
-class genomes {
+class genome_array {
     using genome = typename Domain::genome_type;
 
 public:
-    genomes(const Domain& domain, int cells) : held_(checked_storage(cells, words_in(domain))) {}
+    genome_array(const Domain& domain, int cells) : held_(checked_storage(cells, words_in(domain))) {}
 
     void load(int cell, genome& x) const { x = held_[static_cast<std::size_t>(cell)].x; }
     void store(int cell, const genome& x) { held_[static_cast<std::size_t>(cell)].x = x; }
@@ -45,11 +45,11 @@ private:
     std::vector<slot> held_;
 };
 
-/// Bit strings lie end to end.
+/// Bit strings lie end to end, so that a kernel can read them as one array of words.
 template <>
-class genomes<bits> {
+class genome_array<bits> {
 public:
-    genomes(const bits& space, int cells)
+    genome_array(const bits& space, int cells)
         : size_(space.size()), stride_(static_cast<std::size_t>((size_ + 63) / 64)),
           words_(checked_storage(cells, (size_ + 63) / 64) * stride_) {}
 

@@ -21,13 +21,14 @@
 
 namespace starling::asyncopt::detail {
 
-/// What the ranks of a run do. Each call is made on every rank.
-class crew {
+/// The coordinator-worker pattern on a communicator. Rank 0 coordinates. The others are workers, alone or in groups
+/// whose first rank exchanges the messages. Each call is collective.
+class rank_roles {
 public:
     /// Makes this rank's work, given its worker's number and its group.
-    using set_up = std::function<text_work(worker_id, MPI_Comm)>;
+    using work_factory = std::function<text_work(worker_id, MPI_Comm)>;
 
-    crew(MPI_Comm given, int group_size) : ranks_(call, given), group_size_(group_size) {
+    rank_roles(MPI_Comm given, int group_size) : ranks_(call, given), group_size_(group_size) {
         ranks_.together([&] {
             support::require(group_size >= 1 && (ranks_.size() - 1) % group_size == 0 &&
                                  (group_size == 1 || ranks_.size() > 1),
@@ -39,21 +40,21 @@ public:
 
     [[nodiscard]] const mpi::communicator& ranks() const { return ranks_; }
 
-    /// Rank 0 calls `lead`, whose summary of the run is returned on all ranks. An error on any is thrown on all.
+    /// Rank 0 calls `coordinate`, whose summary of the run is returned on all ranks. An error on any is thrown on all.
     /// A worker's `guard` is told how long the others' jobs take.
-    std::string run(const std::function<std::string(dispatcher&)>& lead, const std::string& space, const set_up& make,
-                    watchdog* guard = nullptr) const {
-        if (ranks_.rank() != 0) return follow(space, make, guard);
-        dispatcher desk(ranks_, group_size_);
+    std::string run(const std::function<std::string(dispatcher&)>& coordinate, const std::string& space,
+                    const work_factory& make, watchdog* guard = nullptr) const {
+        if (ranks_.rank() != 0) return run_worker(space, make, guard);
+        dispatcher jobs(ranks_, group_size_);
         try {
-            std::string summary = lead(desk);
-            desk.dismiss(support::concat("d ", summary));
+            std::string summary = coordinate(jobs);
+            jobs.shut_down(support::concat("d ", summary));
             return summary;
         } catch (const rank_error& problem) {
-            desk.dismiss(support::concat("x ", problem.rank, " ", problem.what()));
+            jobs.shut_down(support::concat("x ", problem.rank, " ", problem.what()));
             mpi::raise(problem.what(), problem.rank);
         } catch (...) {
-            desk.dismiss(support::concat("x 0 ", mpi::describe(std::current_exception())));
+            jobs.shut_down(support::concat("x 0 ", mpi::describe(std::current_exception())));
             throw;
         }
     }
@@ -61,8 +62,8 @@ public:
 private:
     static constexpr std::string_view call = "asyncopt::mpi_executor";
 
-    /// The text of `action`, or else its error; in a group, that of any member.
-    std::string attempt(std::string_view kind, const std::function<std::string()>& action) const {
+    /// The message "KIND TEXT" with the text of `action`, or else "x ERROR"; in a group, the error of any member.
+    std::string reply_from(std::string_view kind, const std::function<std::string()>& action) const {
         try {
             std::string text;
             const auto act = [&] { text = action(); };
@@ -74,7 +75,7 @@ private:
     }
 
     /// An evaluation has failed if it has on any rank of the group.
-    [[nodiscard]] std::string agreed(std::string result) const {
+    [[nodiscard]] std::string group_result(std::string result) const {
         if (!group_) return result;
         int first = result.starts_with("r failed") ? group_->rank() : group_->size();
         mpi::check(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, group_->get()));
@@ -82,19 +83,20 @@ private:
         return result;
     }
 
-    [[nodiscard]] std::string follow(const std::string& space, const set_up& make, watchdog* guard) const {
-        std::optional<mpi::mailbox> post;
-        if (!group_ || group_->rank() == 0) post.emplace(ranks_, std::vector{0});
+    /// A worker's loop: answers each job until rank 0 ends the run. Gives the run's summary.
+    [[nodiscard]] std::string run_worker(const std::string& space, const work_factory& make, watchdog* guard) const {
+        std::optional<mpi::mailbox> mailbox;
+        if (!group_ || group_->rank() == 0) mailbox.emplace(ranks_, std::vector{0});
         text_work work;
-        std::string message = attempt("h", [&] {
+        std::string message = reply_from("h", [&] {
             work = make((ranks_.rank() - 1) / group_size_, group_ ? group_->get() : MPI_COMM_SELF);
             return space;
         });
         for (;;) {
-            if (post) {
-                post->send(0, message);
-                post->flush();
-                message = post->wait().text.value_or("x 0 eit has died");
+            if (mailbox) {
+                mailbox->send(0, message);
+                mailbox->flush();
+                message = mailbox->wait().text.value_or("x 0 eit has died");
             }
             if (group_) group_->broadcast(message, 0);
             std::string_view text = message;
@@ -106,7 +108,7 @@ private:
             }
             if (const auto slowest = take_number<double>(text); slowest >= 0 && guard != nullptr)
                 guard->note_success(slowest);
-            message = agreed(attempt("r", [&] { return work(text).value_or("failed stopped"); }));
+            message = group_result(reply_from("r", [&] { return work(text).value_or("failed stopped"); }));
         }
     }
 
