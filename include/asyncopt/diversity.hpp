@@ -23,21 +23,10 @@ concept bit_population = requires(const Run& run) {
     { run.member(0) } -> std::same_as<std::optional<solution<bit_string>>>;
 };
 
-/// Each cell's Hamming distance from `reference`; NaN for a dead or empty cell.
-template <bit_population Run>
-Eigen::VectorXd hamming_map(const Run& run, const bit_string& reference) {
-    Eigen::VectorXd map(run.population());
-    for (int cell = 0; cell < map.size(); ++cell) {
-        const auto own = run.member(cell);
-        map[cell] = own ? hamming_distance(own->x, reference) : std::numeric_limits<double>::quiet_NaN();
-    }
-    return map;
-}
+namespace detail {
 
-/// Each cell's mean Hamming distance from its neighbours, which is high where niches meet. It is NaN for a cell that
-/// is dead or empty, or whose neighbours all are.
 template <bit_population Run, topology Topology>
-Eigen::VectorXd hamming_map(const Run& run, const Topology& graph) {
+Eigen::VectorXd neighbor_distances(const Run& run, const Topology& graph) {
     support::require(graph.size() == run.population(), "asyncopt::hamming_map: the topology has ", graph.size(),
                      " cells but the population has ", run.population());
     Eigen::VectorXd map(graph.size());
@@ -53,6 +42,29 @@ Eigen::VectorXd hamming_map(const Run& run, const Topology& graph) {
         map[cell] = seen > 0 ? sum / seen : std::numeric_limits<double>::quiet_NaN();
     }
     return map;
+}
+
+} // namespace detail
+
+/// Each cell's Hamming distance from `reference`; NaN for a dead or empty cell.
+template <bit_population Run>
+Eigen::VectorXd hamming_map(const Run& run, const bit_string& reference) {
+    Eigen::VectorXd map(run.population());
+    for (int cell = 0; cell < map.size(); ++cell) {
+        const auto own = run.member(cell);
+        map[cell] = own ? hamming_distance(own->x, reference) : std::numeric_limits<double>::quiet_NaN();
+    }
+    return map;
+}
+
+/// Each cell's mean Hamming distance from its neighbours, which is high where niches meet. It is NaN for a cell that
+/// is dead or empty, or whose neighbours all are.
+template <bit_population Run, class Topology>
+    requires(!std::convertible_to<Topology, bit_string>)
+Eigen::VectorXd hamming_map(const Run& run, const Topology& graph) {
+    static_assert(detail::explain_topology<Topology>());
+    if constexpr (topology<Topology>) return detail::neighbor_distances(run, graph);
+    return {};
 }
 
 /// Steps a sweep up to `generations` times, and gives a row for each: its `hamming_map` from the neighbours.

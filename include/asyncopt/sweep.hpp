@@ -28,7 +28,7 @@ namespace starling::asyncopt {
 
 /// Runs a `cellular` population in lock step, for a fitness so cheap that asking and telling would cost more. The
 /// fitness is called from all threads at once. A seed gives the same run on any number of them.
-template <std::move_constructible Fitness, search_space Space, std::copy_constructible Cellular>
+template <std::move_constructible Fitness, search_space Space, class Cellular>
 class sweep {
     static_assert(
         requires(Cellular cells) { cells.dead; },

@@ -209,13 +209,16 @@ private:
 ///
 /// `graph` has a cell for each rank. `interval` is an island's results between migrations; 0: a twentieth of its
 /// budget.
-template <std::move_constructible Fitness, topology Topology>
+template <std::move_constructible Fitness, class Topology>
 auto on_islands(Fitness fitness, const Topology& graph, std::int64_t interval = 0,
                 MPI_Comm communicator = MPI_COMM_WORLD) {
-    return detail::island_fitness<Fitness>{
-        std::make_shared<Fitness>(std::move(fitness)),
-        [graph](const detail::mpi::communicator& ranks) { return detail::neighbors_among(ranks, graph); }, interval,
-        communicator};
+    static_assert(detail::explain_topology<Topology>());
+    detail::island_fitness<Fitness> made{std::make_shared<Fitness>(std::move(fitness)), {}, interval, communicator};
+    if constexpr (topology<Topology>)
+        made.neighbors = [graph](const detail::mpi::communicator& ranks) {
+            return detail::neighbors_among(ranks, graph);
+        };
+    return made;
 }
 
 } // namespace starling::asyncopt

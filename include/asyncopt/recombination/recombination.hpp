@@ -17,4 +17,22 @@ concept recombination =
         { policy(parents, random) } -> std::convertible_to<Eigen::MatrixXd>;
     };
 
+namespace detail {
+
+/// Fails to compile with one sentence on what a recombination lacks.
+template <class Policy>
+consteval bool explain_recombination() {
+    constexpr bool copyable = std::copy_constructible<Policy>;
+    constexpr bool callable = std::invocable<const Policy&, const points&, random_stream&>;
+    constexpr bool valid = recombination<Policy>;
+    static_assert(copyable, "asyncopt: the recombination must be copyable");
+    static_assert(!copyable || callable,
+                  "asyncopt: the recombination has no `operator()(points parents, random_stream&) const`");
+    static_assert(!copyable || !callable || valid,
+                  "asyncopt: the recombination must return an Eigen::MatrixXd with one child per row");
+    return true;
+}
+
+} // namespace detail
+
 } // namespace starling::asyncopt

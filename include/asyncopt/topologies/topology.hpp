@@ -18,6 +18,25 @@ concept topology = std::copy_constructible<T> && requires(const T& graph, int ce
 
 namespace detail {
 
+/// Fails to compile with one sentence on the first thing that a topology lacks.
+template <class T>
+consteval bool explain_topology() {
+    constexpr bool size = requires(const T& graph) {
+        { graph.size() } -> std::same_as<int>;
+    };
+    constexpr bool degree = requires(const T& graph, int cell) {
+        { graph.degree(cell) } -> std::same_as<int>;
+    };
+    constexpr bool neighbor = requires(const T& graph, int cell, int k) {
+        { graph.neighbor(cell, k) } -> std::same_as<int>;
+    };
+    static_assert(size, "asyncopt: the topology has no `int size() const`");
+    static_assert(!size || degree, "asyncopt: the topology has no `int degree(int cell) const`");
+    static_assert(!size || !degree || neighbor, "asyncopt: the topology has no `int neighbor(int cell, int k) const`");
+    static_assert(!size || !degree || !neighbor || topology<T>, "asyncopt: the topology must be copyable");
+    return true;
+}
+
 inline constexpr std::int64_t max_cells = 100'000'000;
 
 inline int checked_cells(std::string_view call, std::int64_t cells, std::int64_t least = 1) {

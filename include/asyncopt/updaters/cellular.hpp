@@ -2,6 +2,7 @@
 
 #include <asyncopt/dead_cells.hpp>
 #include <asyncopt/detail/methods/cellular/operators.hpp>
+#include <asyncopt/detail/methods/cellular/policy_checks.hpp>
 #include <asyncopt/detail/methods/cellular/state.hpp>
 #include <asyncopt/replacement.hpp>
 #include <asyncopt/selection/best_on_walk.hpp>
@@ -17,7 +18,7 @@ namespace starling::asyncopt {
 
 namespace detail {
 
-template <topology Topology>
+template <class Topology>
 Topology default_topology() {
     if constexpr (std::same_as<Topology, x_net>) {
         return {32, 32};
@@ -32,10 +33,11 @@ Topology default_topology() {
 /// form, and diversity lasts. It is an updater, and the settings of a `sweep`.
 ///
 /// Left out, crossover and mutation are `two_point` and `bit_flip` for bits, and `blend` and `gaussian` for a box.
-template <asyncopt::topology Topology = x_net, std::copy_constructible Selection = best_on_walk,
-          std::copy_constructible Crossover = detail::automatic, std::copy_constructible Mutation = detail::automatic,
-          asyncopt::replacement Replacement = if_not_worse>
+template <class Topology = x_net, class Selection = best_on_walk, class Crossover = detail::automatic,
+          class Mutation = detail::automatic, class Replacement = if_not_worse>
 struct cellular {
+    static_assert(detail::explain_policies<Topology, Selection, Crossover, Mutation, Replacement>());
+
     Topology topology = detail::default_topology<Topology>();
     Selection selection{};
     Crossover crossover{};
@@ -50,7 +52,7 @@ struct cellular {
 
     template <class Domain>
     [[nodiscard]] auto start(const Domain& domain, const run_plan& plan) const {
-        cellular own = *this;
+        detail::checked_settings<cellular, Domain> own = *this;
         if (plan.noisy && !refresh) own.refresh = 4;
         return detail::cellular_state<Domain, cellular>(own, domain);
     }

@@ -27,8 +27,10 @@ namespace starling::asyncopt {
 ///
 /// It keeps the best `population` points in order. A job is a member with one coordinate redrawn, or a child of
 /// distinct, uniformly chosen parents. A result that is new and beats the worst member evicts it.
-template <asyncopt::recombination Recombination = simplex>
+template <class Recombination = simplex>
 struct genetic_search {
+    static_assert(detail::explain_recombination<Recombination>());
+
     Recombination recombination{};
     std::int64_t population = 100;
     double mutation_rate = 0.3;
@@ -109,7 +111,7 @@ private:
 
 } // namespace detail
 
-template <asyncopt::recombination Recombination>
+template <class Recombination>
 auto genetic_search<Recombination>::start(const region& domain, const run_plan& /*plan*/) const {
     constexpr std::string_view call = "asyncopt::genetic_search";
     std::int64_t parents = 2;
@@ -118,7 +120,11 @@ auto genetic_search<Recombination>::start(const region& domain, const run_plan& 
     support::require_between(call, "recombination.parents", parents, 1, 1000);
     detail::checked_population(call, population, parents, domain);
     support::require_between(call, "mutation_rate", mutation_rate, 0, 1);
-    return detail::genetic_state<Recombination>(*this, domain, parents);
+    if constexpr (asyncopt::recombination<Recombination>) {
+        return detail::genetic_state<Recombination>(*this, domain, parents);
+    } else { // it has been refused above, and no further error is to follow
+        return detail::genetic_state<simplex>({}, domain, parents);
+    }
 }
 
 } // namespace starling::asyncopt

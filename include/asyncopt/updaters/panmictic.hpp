@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/methods/cellular/operators.hpp>
+#include <asyncopt/detail/methods/cellular/policy_checks.hpp>
 #include <asyncopt/replacement.hpp>
 #include <asyncopt/selection/local_tournament.hpp>
 #include <asyncopt/topologies/complete.hpp>
@@ -8,7 +9,6 @@
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/support/require.hpp>
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -16,9 +16,11 @@
 namespace starling::asyncopt {
 
 /// The classic genetic algorithm, in which anyone may mate with anyone: a `cellular` one on the `complete` graph.
-template <std::copy_constructible Selection = local_tournament, std::copy_constructible Crossover = detail::automatic,
-          std::copy_constructible Mutation = detail::automatic, asyncopt::replacement Replacement = if_not_worse>
+template <class Selection = local_tournament, class Crossover = detail::automatic, class Mutation = detail::automatic,
+          class Replacement = if_not_worse>
 struct panmictic {
+    static_assert(detail::explain_policies<complete, Selection, Crossover, Mutation, Replacement>());
+
     std::int64_t population = 100;
     Selection selection{};
     Crossover crossover{};

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <asyncopt/crossover/crossover.hpp>
 #include <asyncopt/dead_cells.hpp>
 #include <asyncopt/detail/methods/cellular/generation.hpp>
 #include <asyncopt/detail/methods/cellular/operators.hpp>
+#include <asyncopt/detail/methods/cellular/policy_checks.hpp>
 #include <asyncopt/detail/methods/common/shuffled.hpp>
-#include <asyncopt/mutation/mutation.hpp>
 #include <asyncopt/score.hpp>
-#include <asyncopt/selection/selection.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/topologies/topology.hpp>
@@ -33,23 +31,18 @@ namespace starling::asyncopt::detail {
 /// The genome in a cell is its holder. A dead cell never has one.
 template <class Domain, class Settings>
 class cellular_rules {
+    static_assert(explain_operators<Settings, Domain>());
+    using settings_type = checked_settings<Settings, Domain>;
     using genome = typename Domain::genome_type;
     static constexpr std::string_view call = "asyncopt::cellular";
 
 public:
     using domain_type = Domain;
-    using selection_type = decltype(Settings::selection);
-    using crossover_type = decltype(crossover_for<Domain>(std::declval<Settings>().crossover));
-    using mutation_type = decltype(mutation_for<Domain>(std::declval<Settings>().mutation));
+    using selection_type = decltype(settings_type::selection);
+    using crossover_type = decltype(crossover_for<Domain>(std::declval<settings_type>().crossover));
+    using mutation_type = decltype(mutation_for<Domain>(std::declval<settings_type>().mutation));
 
-    static_assert(selection_on<selection_type, decltype(Settings::topology)>,
-                  "asyncopt: the selection cannot be called with (topology, cell, score_of, random)");
-    static_assert(crossover_of<crossover_type, genome>,
-                  "asyncopt: this space needs a crossover `void(genome&, const genome&, random_stream&)`");
-    static_assert(mutation_on<mutation_type, Domain>,
-                  "asyncopt: this space needs a mutation `void(genome&, const domain&, random_stream&)`");
-
-    cellular_rules(Settings settings, Domain domain)
+    cellular_rules(settings_type settings, Domain domain)
         : settings_(std::move(settings)), domain_(std::move(domain)),
           crossover_(crossover_for<Domain>(settings_.crossover)), mutation_(mutation_for<Domain>(settings_.mutation)) {
         check_user_topology(call, settings_.topology);
@@ -64,7 +57,7 @@ public:
         mark_dead(settings_.dead);
     }
 
-    [[nodiscard]] const Settings& settings() const { return settings_; }
+    [[nodiscard]] const settings_type& settings() const { return settings_; }
     [[nodiscard]] const Domain& domain() const { return domain_; }
     [[nodiscard]] const crossover_type& crossover() const { return crossover_; }
     [[nodiscard]] const mutation_type& mutation() const { return mutation_; }
@@ -140,7 +133,7 @@ private:
         support::require(living_ > 0, call, ": all ", size(), " cells are dead; leave at least one alive");
     }
 
-    Settings settings_;
+    settings_type settings_;
     Domain domain_;
     crossover_type crossover_;
     mutation_type mutation_;

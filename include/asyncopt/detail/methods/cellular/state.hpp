@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/methods/cellular/generation.hpp>
+#include <asyncopt/detail/methods/cellular/policy_checks.hpp>
 #include <asyncopt/detail/methods/cellular/rules.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/site.hpp>
@@ -26,7 +27,7 @@ public:
         std::optional<score> refreshed{}; ///< the holder's score, if the job evaluates the holder again
     };
 
-    cellular_state(Settings settings, const Domain& domain)
+    cellular_state(checked_settings<Settings, Domain> settings, const Domain& domain)
         : rules_(std::move(settings), domain), holders_(domain, rules_.size()), parents_(holders_) {}
 
     memo ask(genome& x, random_stream& random) {
