@@ -102,28 +102,39 @@ endforeach()
 
 set(folders $<FILTER:$<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>)
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-isystem$<JOIN:${folders},$<SEMICOLON>-isystem>")
-foreach(name IN ITEMS asyncopt points)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND compile -ferror-limit=0)
+endif()
+set(mistakes asyncopt points)
+if(TARGET starling::mpi)
+  list(APPEND mistakes distributed)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
+  list(APPEND compile ${mpi_folders} -DSTARLING_TEST_MPI)
+endif()
+foreach(name IN LISTS mistakes)
   add_test(NAME compile_errors.${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}"
     -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${name}.cpp
     -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 endforeach()
-if(TARGET starling::mpi)
-  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE with_mpi)
-  add_test(NAME compile_errors.distributed COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};${with_mpi}"
-    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/distributed.cpp
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
-endif()
-if(TARGET starling::mpi AND TARGET starling::nats AND TARGET starling::boinc)
-  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
-  add_test(NAME docs COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py "${compile}" ${mpi_folders}
-           COMMAND_EXPAND_LISTS)
-  set_tests_properties(docs PROPERTIES COST 1500)
-endif()
+
+set(missing "")
+foreach(back_end IN ITEMS mpi nats boinc)
+  if(NOT TARGET starling::${back_end})
+    message(STATUS "The tests of the manual leave out the code that needs starling::${back_end}")
+    list(APPEND missing --without=${back_end})
+  endif()
+endforeach()
+set(python /usr/bin/python3 -B)
+add_test(NAME docs COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${missing} -- "${compile}"
+         COMMAND_EXPAND_LISTS)
+add_test(NAME docs.release_0.1 COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs/released.py
+         --commit eb445f7cb024bb01c355dddb1b24f5f6b8d517ba ${missing} -- "${compile}" COMMAND_EXPAND_LISTS)
+set_tests_properties(docs docs.release_0.1 PROPERTIES COST 1500 SKIP_RETURN_CODE 77)
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
   starling_join_programs(outside_programs compile_errors/asyncopt compile_errors/points package/consumer/fixed_calls
     package/consumer/second_file package/consumer/version package/consumer/surface_asyncopt
-    package/consumer/surface_engines package/consumer/surface_points)
+    package/consumer/surface_back_ends package/consumer/surface_points)
   target_link_libraries(outside_programs PRIVATE starling::mpi starling::nats starling::boinc)
 endif()

@@ -1,12 +1,12 @@
-"""Checks the docs' links, and compiles their C++ blocks with the command in its arguments."""
+"""Checks the docs' links, and compiles their C++ blocks."""
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
+import joined
+
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def anchors(page):
@@ -21,22 +21,8 @@ def broken_links(page):
             yield f"{page}: the link to {path}#{anchor} is broken"
 
 
-def program():
-    """Each block is a function of its own, after all their headers."""
-    headers, functions = ['#include "tests/docs/given.hpp"'], []
-    for page in PAGES:
-        text = page.read_text()
-        for block in re.finditer(r"```cpp\n(.*?)```", text, re.DOTALL):
-            headers += re.findall(r"#include <.*>", block[1])
-            line = text.count("\n", 0, block.start(1)) + 1
-            code = f'#line {line} "{page}"\n' + re.sub(r"#include <.*>", "", block[1])
-            if "int main(" not in code:
-                code = f"void block() {{\n{code};}}"
-            functions.append(f"namespace block_{len(functions)} {{\n{code.replace('int main(', 'auto entry(')}\n}}")
-    assert len(functions) > 20
-    return "\n".join(headers + functions)
-
-
 if __name__ == "__main__":
-    status = subprocess.run([*sys.argv[1:], "-x", "c++", "-"], input=program(), text=True).returncode
-    sys.exit("\n".join(problem for page in PAGES for problem in broken_links(page)) or status)
+    given = joined.arguments(__doc__).parse_args()
+    headers, code = joined.blocks(ROOT, given.without)
+    status = 0 if joined.compiles(given.compiler, headers, [code]) else 1
+    sys.exit("\n".join(problem for page in joined.pages(ROOT) for problem in broken_links(page)) or status)
