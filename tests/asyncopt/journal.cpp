@@ -49,8 +49,9 @@ TEST_CASE("a run that is stopped and resumed equals the unbroken one") {
     recorded_run broken;
     whole.options.noisy = broken.options.noisy = GENERATE(false, true);
     whole.options.history = broken.options.history = true;
-    whole.options.starts = broken.options.starts = {{1, 2, 2}, {0.5, 0.5, 0.5}};
+    whole.options.starts = broken.options.starts = {{1, 2, 2}, {0.5, 0.5, 0.5}, {4.5, 0, 0}};
     const auto expected = whole.go();
+    REQUIRE(expected.failures > 0);
     for (const int until : {1, 40, 41, 250}) CHECK(broken.go(until).reason == asyncopt::stop_reason::requested);
     const auto found = broken.go();
     CHECK((broken.calls == 300 || broken.calls == 301)); // a resumption may find no repeat left to bring forward
@@ -228,6 +229,7 @@ TEST_CASE("a validated run resumes with its records, and adopts no false claim")
     CHECK(resumed.audit().checks == original.audit().checks);
     CHECK(resumed.audit().shut_out == 3);
     CHECK(present(resumed.best()).x == present(original.best()).x);
+    CHECK(present(resumed.best()).value == bowl(present(resumed.best()).x));
 }
 
 TEST_CASE("any text is one inert cell, and comes back as it was") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <set>
@@ -40,6 +41,32 @@ TEMPLATE_TEST_CASE("a crossover cuts packed bits as it cuts a string", "", async
         TestType{}(x, mate, random);
         TestType{}(digits, mate.text(), same);
         REQUIRE(x == asyncopt::bit_string(digits));
+    }
+}
+
+TEMPLATE_TEST_CASE("a crossover takes each of the mate's genes as often as its cuts say", "", asyncopt::one_point,
+                   asyncopt::two_point, asyncopt::uniform) {
+    constexpr int size = 70;
+    const asyncopt::bit_string ones(std::string(size, '1'));
+    starling::random_stream random(1);
+    Eigen::ArrayXd taken = Eigen::ArrayXd::Zero(size);
+    int most_cuts = 0;
+    for (int trial = 0; trial < 4000; ++trial) {
+        asyncopt::bit_string x(size);
+        TestType{}(x, ones, random);
+        int cuts = 0;
+        for (int i = 0; i < size; ++i) {
+            taken[i] += x[i] ? 1.0 / 4000 : 0;
+            cuts += i > 0 && x[i] != x[i - 1] ? 1 : 0;
+        }
+        most_cuts = std::max(most_cuts, cuts);
+    }
+    if constexpr (std::same_as<TestType, asyncopt::one_point>) {
+        CHECK(most_cuts == 1);
+        CHECK((taken - Eigen::ArrayXd::LinSpaced(size, 1, size) / size).abs().maxCoeff() < 0.04);
+    } else {
+        CHECK((std::same_as<TestType, asyncopt::two_point> ? most_cuts == 2 : most_cuts > size / 2));
+        CHECK((taken - 0.5).abs().maxCoeff() < 0.04);
     }
 }
 

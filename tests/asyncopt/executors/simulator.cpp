@@ -78,10 +78,19 @@ TEST_CASE("loss, timeouts and sampled delays happen at their rates") {
     CHECK(impatient.time == static_cast<double>(10'000 + 2 * impatient.lost));
 }
 
-TEST_CASE("volunteer-like delays have a mean of 1") {
+TEST_CASE("volunteer-like delays have a mean of 1, and their two spreads") {
     starling::random_stream random(1);
     double sum = 0;
-    for (int worker = 0; worker < 100'000; ++worker) sum += asyncopt::volunteer_like{}(worker, random);
+    double between = 0;
+    double within = 0;
+    for (int worker = 0; worker < 100'000; ++worker) {
+        const double first = asyncopt::volunteer_like{}(worker, random);
+        sum += first;
+        between += std::pow(std::log(first) + 1.25 / 2, 2);
+        within += std::pow(std::log(first / asyncopt::volunteer_like{}(worker, random)), 2) / 2;
+    }
+    CHECK(std::abs(between / 100'000 - 1.25) < 0.03);
+    CHECK(std::abs(within / 100'000 - 0.25) < 0.01);
     CHECK(std::abs(sum / 100'000 - 1) < 0.02);
 }
 

@@ -63,5 +63,6 @@ TEST_CASE("under any mix of faults a run ends, and never well on a value that th
         ended_well += reason == asyncopt::stop_reason::budget ? 1 : 0;
     }
     // An error is always safe, so it must also be rare where nobody lies and the model comes back.
+    REQUIRE(sound > 200);
     CHECK(ended_well >= 0.98 * sound);
 }

@@ -12,6 +12,7 @@
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -50,7 +51,7 @@ TEST_CASE("the last evaluation repeats the best, alone, on another worker and wi
     CHECK(calls.back().job.seed != first->job.seed);
 }
 
-TEST_CASE("repeats cost an honest run a few evaluations, and do not change its path") {
+TEST_CASE("repeats cost an honest run a few evaluations") {
     asyncopt::search search(asyncopt::box(3, -5, 5), asyncopt::portfolio{}, {.max_evaluations = 10'000, .seed = 1});
     std::vector<std::int64_t> moments;
     while (const auto job = search.try_ask()) {
@@ -59,6 +60,25 @@ TEST_CASE("repeats cost an honest run a few evaluations, and do not change its p
     }
     CHECK(moments == std::vector<std::int64_t>{8, 64, 512, 4096, 9000, 9999});
     CHECK((search.confirmed() && !search.noisy() && search.jitter() == 0));
+}
+
+TEST_CASE("repeats do not change a run's path") {
+    // The smaller budget has a repeat at 900, which the larger has not.
+    const auto path = [](std::int64_t budget) {
+        asyncopt::search search(asyncopt::box(3, -5, 5), asyncopt::differential_evolution{},
+                                {.max_evaluations = budget, .seed = 1});
+        std::vector<Eigen::VectorXd> explored;
+        while (explored.size() < 980) {
+            const auto job = present(search.try_ask());
+            if (job.purpose != asyncopt::purpose::repeat) explored.push_back(job.x);
+            search.tell(job.id, bowl(job.x));
+        }
+        return std::pair(explored, search.evaluations());
+    };
+    const auto [shorter, spent] = path(1000);
+    const auto [longer, spent_by_longer] = path(2000);
+    CHECK(spent > spent_by_longer);
+    CHECK((shorter == longer));
 }
 
 TEST_CASE("a run that is stopped from outside starts no repeat, and says so") {

@@ -31,6 +31,70 @@ double best_of(const support::fitness& f, const box& space, std::int64_t budget,
     return present(search.best()).value;
 }
 
+struct deaf_updater {
+    struct state {
+        asyncopt::region domain;
+        void ask(Eigen::VectorXd& x, starling::random_stream& random) const { x = domain.sample(random); }
+        static void tell(const Eigen::VectorXd& /*x*/, asyncopt::score /*result*/) {}
+    };
+    static state start(const asyncopt::region& domain, const asyncopt::run_plan& /*plan*/) { return {domain}; }
+};
+
+template <class Updater>
+using adapter_of = asyncopt::detail::adapter_for<asyncopt::region, Updater>;
+
+asyncopt::region cube(Eigen::Index d) {
+    return {Eigen::VectorXd::Constant(d, -5), Eigen::VectorXd::Constant(d, 5), Eigen::VectorXd::Zero(d)};
+}
+
+// Each of the next two makes a pair of runs that have the same seed, and differ only in the values that they are told:
+// those favour +3 in one and -3 in the other. The pull is the difference in the mean coordinate of what they then ask.
+
+/// The results are for the jobs of another copy, and the earlier one is told nothing of its own.
+template <class Updater>
+double pull_of_later_results() {
+    const auto mean_asked = [](double optimum) {
+        const asyncopt::region domain = cube(3);
+        adapter_of<Updater> live(Updater{}.start(domain, {.budget = 2000}));
+        adapter_of<Updater> earlier = live;
+        starling::random_stream random(1);
+        Eigen::VectorXd x(3);
+        for (int i = 0; i < 400; ++i) {
+            const auto memo = live.ask(x, random);
+            if (i == 0) earlier = live;
+            domain.clamp(x);
+            const asyncopt::score result{(x.array() - optimum).square().sum()};
+            live.tell(x, result, memo);
+            earlier.tell(x, result, memo);
+        }
+        double sum = 0;
+        for (int i = 0; i < 100; ++i) sum += (earlier.ask(x, random), x.mean());
+        return sum / 100;
+    };
+    return mean_asked(3) - mean_asked(-3);
+}
+
+/// Both runs get both starts. One has the value -1 and the other 1; everywhere else it is 0.
+template <class Updater>
+double pull_of_start() {
+    const auto mean_asked = [](double good) {
+        double sum = 0;
+        int asked = 0;
+        for (std::uint64_t seed = 0; seed < 5; ++seed) {
+            asyncopt::search search(box(3, -5, 5), Updater{}, {.max_evaluations = 600, .seed = seed});
+            for (const double start : {3, -3}) search.suggest(Eigen::Vector3d::Constant(start));
+            while (const auto job = search.try_ask()) {
+                const bool is_start = job->x.isConstant(3) || job->x.isConstant(-3);
+                search.tell(job->id, is_start ? -job->x[0] / good : 0);
+                sum += is_start ? 0 : job->x.mean();
+                asked += is_start ? 0 : 1;
+            }
+        }
+        return sum / asked;
+    };
+    return mean_asked(3) - mean_asked(-3);
+}
+
 } // namespace
 
 TEMPLATE_LIST_TEST_CASE("an updater converges when results are late, out of order or lost", "", all_updaters) {
@@ -77,35 +141,30 @@ TEMPLATE_LIST_TEST_CASE("an updater's run follows from its seed, and a copy carr
 }
 
 TEMPLATE_LIST_TEST_CASE("an earlier copy of an updater can be told later results", "", all_updaters) {
-    using breeder = asyncopt::detail::adapter_for<asyncopt::region, TestType>;
-    const asyncopt::detail::coded_space<box> coding(box(3, -5, 5));
-    starling::random_stream random(1);
-    breeder live(TestType{}.start(coding.domain(), {.budget = 2000}));
-    breeder restored = live;
-    double lowest = 1e9;
-    const auto step = [&](breeder& updater) {
-        Eigen::VectorXd code = coding.blank();
-        const auto memo = updater.ask(code, random);
-        coding.domain().clamp(code);
-        const asyncopt::score result{bowl(code)};
-        REQUIRE_FALSE(updater.would_use(code, {}, memo));
-        REQUIRE(updater.would_use(code, {-1}, memo));
-        updater.tell(code, result, memo);
-        if (&updater == &live) restored.tell(code, result, memo);
-        return result.value;
-    };
-    for (int i = 0; i < 1500; ++i) step(live);
-    for (int i = 0; i < 20'000 && lowest > 1e-2; ++i) lowest = std::min(lowest, step(restored));
-    CHECK(lowest <= 1e-2);
+    CHECK(pull_of_later_results<TestType>() > 1);
 }
 
 TEMPLATE_LIST_TEST_CASE("an updater searches on from a starting point", "", all_updaters) {
-    // Without the start, the bowl is a speck in the box.
-    const box space(6, -1000, 1000);
-    asyncopt::search search(space, TestType{}, {.max_evaluations = 300});
-    search.suggest(Eigen::VectorXd::Constant(6, 1.5));
-    support::run_unreliably(search, bowl, 1, 0);
-    CHECK(present(search.best()).value <= (std::is_same_v<TestType, asyncopt::portfolio> ? 1e-8 : 1.5));
+    // To the genetic search the start is one member of 100, and as likely a parent as any.
+    CHECK(pull_of_start<TestType>() > (std::is_same_v<TestType, asyncopt::genetic_search<>> ? 0.02 : 0.1));
+}
+
+TEST_CASE("an updater that ignores what it is told fails the tests of an earlier copy and of a starting point") {
+    CHECK(pull_of_later_results<deaf_updater>() == 0);
+    CHECK(pull_of_start<deaf_updater>() == 0);
+}
+
+TEMPLATE_LIST_TEST_CASE("an updater would use a new best, and no failure", "", all_updaters) {
+    adapter_of<TestType> updater(TestType{}.start(cube(3), {.budget = 2000}));
+    starling::random_stream random(1);
+    Eigen::VectorXd x(3);
+    for (int i = 0; i < 1500; ++i) {
+        const auto memo = updater.ask(x, random);
+        cube(3).clamp(x);
+        REQUIRE_FALSE(updater.would_use(x, {}, memo));
+        REQUIRE(updater.would_use(x, {-1}, memo));
+        updater.tell(x, asyncopt::score{bowl(x)}, memo);
+    }
 }
 
 TEST_CASE("impossible updater settings are refused, naming the value") {

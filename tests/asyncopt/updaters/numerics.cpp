@@ -2,6 +2,7 @@
 
 #include <tests/support/optimization.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace {
@@ -75,11 +76,17 @@ TEST_CASE("the bound transform covers the region without a jump, and has an inve
     Eigen::VectorXd before(1);
     Eigen::VectorXd x(1);
     Eigen::VectorXd again(1);
+    double lowest = 5;
+    double highest = -3;
     for (int i = -4000; i <= 4000; ++i, before = x) {
         transform.to_region(Eigen::VectorXd::Constant(1, i / 1000.0), x);
         transform.to_region(transform.from_region(x), again);
         REQUIRE((x[0] >= -3 && x[0] <= 5));
         REQUIRE((i == -4000 || std::abs(x[0] - before[0]) <= 0.00801));
         REQUIRE(std::abs(again[0] - x[0]) < 1e-12);
+        if (std::abs(i - 125) < 470) REQUIRE(std::abs(x[0] - i * 0.008) < 1e-12); // only scaled, away from the bounds
+        lowest = std::min(lowest, x[0]);
+        highest = std::max(highest, x[0]);
     }
+    CHECK((lowest < -3 + 1e-12 && highest > 5 - 1e-12));
 }

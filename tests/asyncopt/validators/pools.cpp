@@ -24,13 +24,14 @@ auto run_among(asyncopt::liars liars, const Updater& updater, const validation_r
     const asyncopt::simulator pool{
         .workers = 30, .delays = asyncopt::volunteer_like{}, .loss = 0.1, .liars = {liars}, .seed = options.seed};
     bool fooled = false;
-    pool.run(
+    const auto run = pool.run(
         search, [](const auto& job, asyncopt::worker_id) { return bowl(job.x); },
         [&](const asyncopt::simulation&) {
             const auto& best = search.best();
             fooled = fooled || (best && best->value != bowl(best->x));
         });
     CHECK(!fooled);
+    CHECK((run.lies > 0) == (liars.count > 0));
     for (asyncopt::worker_id honest = liars.count; honest < 30; ++honest) REQUIRE(search.record_of(honest).wrong == 0);
     return search;
 }
@@ -126,7 +127,7 @@ TEST_CASE("minimize treats each thread as a worker") {
         return bowl(x) + starling::random_stream(job.seed).normal();
     };
     const auto noisy = run(seeded_noise, {.max_evaluations = 5000, .threads = 2, .noisy = true});
-    CHECK(noisy.audit.wrong == 0);
+    CHECK((noisy.audit.confirmed > 0 && noisy.audit.wrong == 0));
     CHECK(noisy.samples > 1);
 
     std::atomic<int> calls = 0;
