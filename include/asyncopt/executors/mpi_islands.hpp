@@ -79,7 +79,7 @@ std::vector<int> ranking(const std::vector<std::optional<result<Genome>>>& resul
         if (one && one->samples > 0) scored.emplace_back(judge(one->value, one->violation, sign), rank);
         ++rank;
     }
-    std::ranges::stable_sort(scored, {}, &std::pair<score, int>::first);
+    std::ranges::sort(scored);
     std::vector<int> ranks(scored.size());
     std::ranges::transform(scored, ranks.begin(), &std::pair<score, int>::second);
     return ranks;
