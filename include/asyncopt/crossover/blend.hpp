@@ -12,8 +12,10 @@ namespace starling::asyncopt {
 struct blend {
     double reach = 0.5; ///< alpha
 
+    /// Throws argument_error for a setting that is out of range.
     void check() const { support::require_between("asyncopt::blend", "reach", reach, 0, 10); }
 
+    /// Changes `x` into a child of `x` and `mate`.
     void operator()(Eigen::VectorXd& x, const Eigen::VectorXd& mate, random_stream& random) const {
         for (Eigen::Index i = 0; i < x.size(); ++i) x[i] += random.uniform(-reach, 1 + reach) * (mate[i] - x[i]);
     }

@@ -10,6 +10,7 @@ namespace starling::asyncopt {
 /// Two-point crossover: takes the mate's genes from one random place to another, going round the end if the second
 /// comes first.
 struct two_point {
+    /// Changes `x` into a child of `x` and `mate`.
     template <detail::gene_sequence Genome>
     void operator()(Genome& x, const Genome& mate, random_stream& random) const {
         const auto size = static_cast<std::int64_t>(x.size());

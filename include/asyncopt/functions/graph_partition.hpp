@@ -38,6 +38,7 @@ struct graph_partition {
         return 0.1 * (excess * excess);
     }
 
+    /// The value of a string of 64 bits.
     double operator()(const bit_string& x) const {
         support::require(x.size() == 64, "asyncopt::graph_partition: the string has ", x.size(), " bits; use 64");
         // The edges that join vertices `gap` apart, marked at their lower ends.

@@ -9,6 +9,7 @@ namespace starling::asyncopt {
 
 /// One child, halfway between two parents.
 struct average {
+    /// The children, one per row, of parents that come best first.
     Eigen::MatrixXd operator()(const points& parents, random_stream& /*random*/) const {
         return (parents.row(0) + parents.row(1)) / 2;
     }

@@ -9,6 +9,7 @@ namespace starling::asyncopt {
 
 /// Three children of parents a and b: their mean m, and the points 2a - m and 2b - m beyond each parent.
 struct double_shot {
+    /// The children, one per row, of parents that come best first.
     Eigen::MatrixXd operator()(const points& parents, random_stream& /*random*/) const {
         Eigen::MatrixXd children(3, parents.cols());
         children.row(0) = (parents.row(0) + parents.row(1)) / 2;

@@ -16,6 +16,7 @@ namespace starling::asyncopt {
 /// A connected 4-regular graph on at least 5 cells: the union of two random Hamiltonian cycles that share no edge.
 class random_graph : public detail::self_checked_topology {
 public:
+    /// Throws argument_error for a size that is out of range.
     explicit random_graph(std::int64_t cells, std::uint64_t seed = 0) {
         table links(static_cast<std::size_t>(detail::checked_cells("asyncopt::random_graph", cells, 5)));
         random_stream random(seed);
@@ -24,9 +25,13 @@ public:
         links_ = std::make_shared<const table>(std::move(links));
     }
 
+    /// The number of cells.
     [[nodiscard]] int size() const { return static_cast<int>(links_->size()); }
+
+    /// The number of a cell's neighbours.
     [[nodiscard]] static int degree(int /*cell*/) { return 4; }
 
+    /// Neighbour number `k` of `cell`, for `k` below its degree.
     [[nodiscard]] int neighbor(int cell, int k) const {
         return (*links_)[static_cast<std::size_t>(cell)][static_cast<std::size_t>(k)];
     }

@@ -10,8 +10,10 @@ namespace starling::asyncopt {
 /// + x` is at (x, y).
 class torus : public detail::lattice {
 public:
+    /// Throws argument_error for a size that is out of range.
     torus(std::int64_t width, std::int64_t height) : lattice("asyncopt::torus", width, height) {}
 
+    /// The number of a cell's neighbours.
     [[nodiscard]] static int degree(int /*cell*/) { return 4; }
 };
 
