@@ -36,8 +36,7 @@ starling_add_program(starling
 # The light files are compiled as one, since each would spend most of its time on the same headers.
 if(NOT STARLING_LINT)
   set_target_properties(starling PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  set_source_files_properties(main.cpp commands/segment/classify.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 target_include_directories(starling PRIVATE .)
 target_link_libraries(starling PRIVATE starling::compiled CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -65,7 +65,10 @@ starling_add_program(tests
   cli/segment.cpp
   graphml/bases.cpp
   graphml/classifiers.cpp
-  graphml/features.cpp)
+  graphml/features.cpp
+  graphml/fit.cpp
+  graphml/scoring.cpp
+  graphml/stop.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

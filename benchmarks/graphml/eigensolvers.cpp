@@ -5,6 +5,7 @@
 #include "benchmarks.hpp"
 #include "spectra.hpp"
 
+#include <graphml/detail/bases/neighbor_graph.hpp>
 #include <graphml/knn_graph.hpp>
 
 #include <Spectra/MatOp/SparseGenMatProd.h>
@@ -48,7 +49,7 @@ void eigensolvers(const std::filesystem::path& results) {
     print_row({"50 pairs, one thread", "Starling s", "Spectra s", "ratio", "values differ"});
     for (const auto& [size, bands] : {std::pair(5'000, 129), std::pair(100'000, 129), std::pair(100'000, 4)}) {
         const graphml::knn_graph graph(mixed_spectra(size, bands), {.eigenvectors = 0});
-        const laplacian& matrix = graphml::detail::graph_in(graph).laplacian;
+        const laplacian& matrix = factors_in(graph)->graph->laplacian;
         graphml::eigenpairs<float> ours;
         const double seconds = best_seconds_of(
             [&] { ours = graphml::lowest_eigenpairs(matrix, {.count = wanted, .upper_bound = 2, .threads = 1}); }, 3);

@@ -8,6 +8,7 @@
 
 #include <graphml/classifiers/mbo.hpp>
 #include <graphml/nystrom.hpp>
+#include <starling/detail/simd/pack.hpp>
 
 #include <cblas.h>
 

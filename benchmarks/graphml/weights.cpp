@@ -2,11 +2,12 @@
 
 #include "weights.hpp"
 
-#include <graphml/detail/kmeans.hpp>
+#include <graphml/detail/chunks.hpp>
 #include <starling/support/parallel.hpp>
 
 #include <cblas.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace bench {
@@ -75,13 +76,15 @@ void matrix_by_chunk(const matrix& x, const matrix& z, matrix& w, int threads) {
 void padded_chunks(const matrix& x, const matrix& z, matrix& w, int threads) {
     using namespace starling::graphml::detail;
     const panel<float> units(z.rowwise().normalized().transpose());
-    for_chunks(x.rows(), threads, [&] {
-        return [&, k = panel<float>(chunk_rows, z.rows())](chunk c) {
+    for_chunks(x.rows(), {.call = {}, .threads = threads}, [&](chunk_queue& chunks) {
+        const panel<float> k(chunk_rows, z.rows());
+        for (chunk c; chunks.take(c);) {
             multiply<float>(x.middleRows(c.first, c.size), units, k);
-            for (Index i = 0; i < c.size; ++i)
+            for (Index i = 0; i < c.size; ++i) {
                 k.row(i) = (k.row(i) * (1 / sigma / x.row(c.first + i).norm()) - 1 / sigma).exp();
-            w.middleRows(c.first, c.size) = k.top(c.size);
-        };
+                std::copy_n(k.data(i), k.columns(), &w(c.first + i, 0));
+            }
+        }
     });
 }
 

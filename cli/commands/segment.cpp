@@ -28,7 +28,7 @@ using support::require;
 void check_usage(const segment_request& r) {
     require(!r.labels.empty() || r.classify || r.classes,
             "give some labels with --labels or --classify, or the number of classes with --classes");
-    if (r.classes) support::require_between("segment", "--classes", *r.classes, 1, graphml::detail::max_classes);
+    if (r.classes) support::require_between("segment", "--classes", *r.classes, 1, graphml::max_classes);
     if (r.suggest) support::require_at_least("segment", "--suggest", *r.suggest, 1);
     require(r.method != "poisson" || (!r.classes && r.basis != "nystrom" && !r.eigenvectors),
             "--method poisson needs --labels, and goes with neither --basis nystrom nor --eigenvectors");
@@ -84,13 +84,14 @@ exit_status segment(const segment_request& request) {
                   with_classes);
     }
     out.commit();
+    const Eigen::VectorXi given = input.labels.numbers.array() - 1;
     const std::string score =
-        input.truth ? agreement(map.numbers, *input.truth, input.labels.numbers, has_data,
-                                {.unnamed = request.classes.has_value(), .with_confusion = request.confusion})
-                    : "";
+        input.truth
+            ? agreement_text(found.labels, *input.truth, given, has_data,
+                             {.match_classes = request.classes.has_value(), .with_confusion = request.confusion})
+            : "";
     if (request.suggest) {
         std::cerr << score;
-        const Eigen::VectorXi given = input.labels.numbers.array() - 1;
         print_suggestions(out, graphml::worth_labeling(found, given, *request.suggest), map, lengths);
     } else {
         out.text("", score, 0, {});

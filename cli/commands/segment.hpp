@@ -38,7 +38,7 @@ struct segment_request {
     std::optional<int> landmarks;
     std::optional<int> neighbors;
     std::optional<int> eigenvectors;
-    std::string method = "mbo";
+    std::string method; ///< empty for the library's choice
     std::uint64_t seed = 0;
 
     std::string out;

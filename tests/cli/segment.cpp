@@ -1,5 +1,6 @@
 #include <tests/support/scenes.hpp>
 
+#include <graphml/fit.hpp>
 #include <starling/random.hpp>
 
 #include <cmath>
@@ -166,25 +167,51 @@ TEST_CASE("a table's true classes never become a feature") {
     CHECK(cube::segment("cube.npy --labels few.npy --classify c").refused(2, "neither the labels nor the truth"));
 }
 
-TEST_CASE("found classes are paired with true ones in the best way") {
-    starling::random_stream random(5);
-    for (int trial = 0; trial < 12; ++trial) {
-        std::vector<int> places;
-        std::vector<int> truth;
-        for (int i = 0; i < 60; ++i) {
-            places.push_back(i % 5 * 100);
-            truth.push_back(1 + static_cast<int>(random.below(3 + trial % 4)));
-        }
-        std::array<int, 6> names{1, 2, 3, 4, 5, 6};
-        int most = 0;
-        do {
-            int right = 0;
-            for (std::size_t i = 0; i < truth.size(); ++i) right += names[i % 5] == truth[i] ? 1 : 0;
-            most = std::max(most, right);
-        } while (std::ranges::next_permutation(names).found);
-        const auto run = cube::segment("t.npy --classes 5 --truth g.npy",
-                                       {{"t.npy", label_file("60,", places)}, {"g.npy", label_file("60,", truth)}});
-        CHECK(std::lround(printed_accuracy(run) * 60) == most);
+TEST_CASE("starling segment names the cluster that it paired with each true class") {
+    const support::files given{{"t.csv", "0\n0\n0\n50\n50\n99\n"}, {"g.csv", "7\n7\n9\n9\n9\n7\n"}};
+    const std::string found = cube::segment("t.csv --classes 3", given).out;
+    REQUIRE(found.size() == 12);
+    CHECK(cube::segment("t.csv --classes 3 --truth g.csv --confusion", given).out ==
+          starling::support::concat("accuracy 0.6667 (4 of 6)\nkappa 0.4286\nclass 7: 0.6667 (2 of 3), found as ",
+                                    found.substr(0, 1), "\nclass 9: 0.6667 (2 of 3), found as ", found.substr(6, 1),
+                                    "\ntrue\\found,found ", found.substr(10, 1), ",7,9\n7,1,2,0\n9,0,1,2\n"));
+}
+
+TEST_CASE("starling segment gives the scores of graphml::fit, bit for bit") {
+    using namespace starling::graphml;
+    starling::random_stream random(3);
+    std::vector<double> values; // the class shows in the first of 6 bands, beside much noise
+    std::vector<int> labels;
+    for (int i = 0; i < 240; ++i) {
+        labels.push_back(i < 60 ? i % 2 + 1 : 0);
+        values.push_back(500 + i % 2 + 0.1 * random.normal());
+        for (int band = 1; band < 6; ++band) values.push_back(band * 100 + 9 * random.normal());
+    }
+    const auto x = starling::view_rows(values.data(), 240, 6);
+    const Eigen::VectorXi known = Eigen::VectorXi::Map(labels.data(), 240).array() - 1;
+    const support::files given{{"t.npy", support::npy("<f8", "240, 6", support::bytes_of(values))},
+                               {"i.npy", support::npy("<f8", "12, 20, 6", support::bytes_of(values))},
+                               {"tl.npy", label_file("240,", labels)},
+                               {"il.npy", label_file("12, 20", labels)}};
+    const std::vector<std::pair<std::string, fit_options>> cases{
+        {"t.npy --labels tl.npy", {}},
+        {"t.npy --labels tl.npy --kernel gaussian --seed 4", {.kernel = kernel_kind::gaussian, .seed = 4}},
+        {"t.npy --labels tl.npy --fixed-metric --landmarks 30", {.learn_metric = false, .landmarks = 30}},
+        {"t.npy --labels tl.npy --method poisson -k 7", {.neighbors = 7, .method = method_kind::poisson}},
+        {"t.npy --classes 3 --standardize --width 9", {.classes = 3, .scaling = scaling_kind::standardize, .width = 9}},
+        {"i.npy --labels il.npy --patch 3 --method explicit-mbo",
+         {.image = {12, 20}, .patch = 3, .method = method_kind::explicit_mbo}},
+        {"i.npy --classes 2 --basis graph --eigenvectors 6",
+         {.classes = 2, .image = {12, 20}, .basis = basis_kind::graph, .eigenvectors = 6}}};
+    CHECK(fit(x, known, {.kernel = kernel_kind::gaussian}).model.choices().learned_metric);
+    for (const auto& entry : cases) {
+        CAPTURE(entry.first);
+        const fit_result own = entry.second.classes > 0 ? fit(x, entry.second) : fit(x, known, entry.second);
+        const std::string file =
+            cube::segment(entry.first + " --bands-last --scores s.npy", given).folder.read("s.npy");
+        const bool same = support::npy_values<float>(file, "<f4", "") ==
+                          std::vector(own.scores.data(), own.scores.data() + own.scores.size());
+        CHECK(same);
     }
 }
 

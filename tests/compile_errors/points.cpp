@@ -1,4 +1,5 @@
 #include <graphml/knn_graph.hpp>
+#include <graphml/learned_metric.hpp>
 #include <graphml/nystrom.hpp>
 #include <knn/knn.hpp>
 
@@ -54,5 +55,11 @@ void misuse([[maybe_unused]] const knn::neighbors<float>& found, [[maybe_unused]
     const starling::graphml::nystrom basis(x, [](starling::graphml::point) { return 1.0; });
     // says: graphml: a knn_graph takes only the kernels
     const starling::graphml::knn_graph graph(x, 0.5);
+    // says: graphml: a landmark policy is kmeans_landmarks, uniform_landmarks or
+    const starling::graphml::nystrom chosen(x, starling::graphml::cosine{}, [](int count) { return count; });
+    // says: graphml: a kernel is cosine, gaussian or
+    const starling::graphml::nystrom both(x, 0.5, starling::graphml::uniform_landmarks{});
+    // says: graphml: a learned_metric takes only the kernels
+    const starling::graphml::learned_metric metric(x, Eigen::VectorXi(), 0.5);
 #endif
 }

@@ -25,6 +25,7 @@ void use(const Eigen::VectorXd& x, double value);
 
 extern const Eigen::MatrixXf points, queries, my_points, my_queries, features;
 extern const Eigen::VectorXi labels, my_labels;
+extern const Eigen::VectorXi truth;
 extern const Eigen::VectorXd values;
 extern const knn::kd_tree<float, 3> tree;
 extern const float* const pointer;

@@ -1,5 +1,7 @@
 #include <tests/graphml/support.hpp>
 
+#include <starling/support/memory.hpp>
+
 #include <numbers>
 
 TEST_CASE("with every point a landmark, nystrom is the dense decomposition") {
@@ -27,6 +29,17 @@ TEST_CASE("few landmarks come close to the dense decomposition") {
     const Eigen::MatrixXd phi = basis.eigenvectors().cast<double>();
     CHECK(phi.transpose().lazyProduct(phi).eval().isIdentity(1e-3));
     CHECK(basis.extend(b.points.topRows(9)).eigenvectors().isApprox(basis.eigenvectors().topRows(9)));
+}
+
+TEST_CASE("k-means moves the landmarks to the means, and a policy's own are the ones used") {
+    const support::floats sample{{0}, {10}, {2}, {14}};
+    CHECK(graphml::kmeans_landmarks{}(sample, 2, 1) == Eigen::Vector2f(1, 12));
+    CHECK(graphml::kmeans_landmarks{.steps = 0}(sample, 2, 1) == Eigen::Vector2f(0, 10));
+    CHECK(graphml::uniform_landmarks{}(sample, 2, 1) == Eigen::Vector2f(0, 10));
+    const auto three = [](const support::floats& points, Eigen::Index, int) -> support::floats {
+        return points.topRows(3);
+    };
+    CHECK(graphml::nystrom(support::blobs(99, 3, 0.3).points, graphml::cosine{}, three).eigenvalues().size() == 3);
 }
 
 TEST_CASE("knn_graph is the dense decomposition of its graph") {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include <map>
 #include <set>
 
 namespace {
@@ -17,11 +18,8 @@ std::vector<graphml::result> all_results(const support::floats& x, const Eigen::
             graphml::mumford_shah(graph, x, {.classes = classes, .threads = threads})};
 }
 
-/// The accuracy once each found class has the name of its first point.
-double renamed_accuracy(const support::blobs& b, Eigen::VectorXi labels) {
-    std::map<int, int> names;
-    for (Eigen::Index i = 0; i < labels.size(); ++i) labels[i] = names.try_emplace(labels[i], b.truth[i]).first->second;
-    return b.accuracy(labels);
+double renamed_accuracy(const support::blobs& b, const Eigen::VectorXi& labels) {
+    return graphml::score(labels, b.truth, {.match_classes = true}).accuracy;
 }
 
 Eigen::MatrixXd one_hot(const Eigen::VectorXi& labels, int classes) {
@@ -45,7 +43,7 @@ TEST_CASE("each classifier finds the blobs from one label a class, the same on a
     const auto together = all_results(b.points, b.first_labels(3), 3, 3);
     for (std::size_t i = 0; i < alone.size(); ++i) {
         CAPTURE(i);
-        CHECK(renamed_accuracy(b, alone[i].labels) > 0.99);
+        CHECK((i < 3 ? b.accuracy(alone[i].labels) : renamed_accuracy(b, alone[i].labels)) > 0.99);
         CHECK(alone[i].converged);
         CHECK(alone[i].scores == together[i].scores);
     }
@@ -65,9 +63,72 @@ TEST_CASE("a round of mbo is its formula, on a basis of one's own too") {
         system.llt().solve(phi.transpose().lazyProduct(one_hot(start.labels, 3) + m * one_hot(labels, 3)).eval());
     const graphml::mbo_options one_round{.time_step = 0.5, .fidelity = 3, .max_rounds = 1};
     for (const auto& found : {graphml::mbo(basis, labels, one_round), graphml::mbo(made, labels, one_round)}) {
-        CHECK((found.scores.cast<double>() - phi.lazyProduct(a)).bottomRows(230).cwiseAbs().maxCoeff() < 1e-3);
+        CHECK((found.scores.cast<double>() - phi.lazyProduct(a)).bottomRows(230).norm() < 1e-2);
         CHECK(found.labels.head(20) == labels.head(20));
     }
+}
+
+TEST_CASE("an explicit round of mbo is its formula, from a random start") {
+    const support::blobs b(250, 3, 0.3);
+    const graphml::nystrom basis(b.points, {.landmarks = 25});
+    const Eigen::MatrixXd phi = basis.eigenvectors().cast<double>();
+    const Eigen::VectorXi labels = b.first_labels(20);
+    graphml::mbo_options options{.time_step = 0.5, .fidelity = 0.01, .scheme = graphml::scheme::explicit_steps};
+    options.max_rounds = 0;
+    const Eigen::VectorXi start = graphml::mbo(basis, labels, options).labels;
+    CHECK(b.accuracy(start) < 0.55);
+    const double m = 0.01 * (1 + 0.5 * basis.eigenvalues().maxCoeff()) * 250 / 20;
+    const Eigen::MatrixXd a = phi.transpose().lazyProduct(one_hot(start, 3));
+    const Eigen::MatrixXd misfit = (phi.lazyProduct(a) - one_hot(labels, 3)).topRows(20);
+    const Eigen::MatrixXd next =
+        a - 0.5 * basis.eigenvalues().asDiagonal() * a - m * phi.topRows(20).transpose().lazyProduct(misfit);
+    options.max_rounds = 1;
+    CHECK(graphml::mbo(basis, labels, options).coefficients.isApprox(next, 1e-4));
+}
+
+TEST_CASE("a round of mumford_shah is its formula") {
+    const support::blobs b(250, 3, 0.5);
+    const graphml::nystrom basis(b.points, graphml::gaussian{}, {.landmarks = 25});
+    const Eigen::MatrixXd phi = basis.eigenvectors().cast<double>();
+    const Eigen::MatrixXd x = b.points.cast<double>();
+    graphml::mumford_shah_options options{.classes = 3, .time_step = 2, .fidelity = 0.4, .max_rounds = 0};
+    const Eigen::MatrixXd u = one_hot(graphml::mumford_shah(basis, b.points, options).labels, 3);
+    Eigen::VectorXd filter = (1 + 2 * basis.eigenvalues().array()).inverse();
+    filter[0] = filter[1];
+    const Eigen::MatrixXd a = filter.asDiagonal() * phi.transpose().lazyProduct(u).eval();
+    const double variance = (x.rowwise() - x.colwise().mean()).squaredNorm() / 250;
+    Eigen::MatrixXd squares(250, 3);
+    for (Eigen::Index k = 0; k < 3; ++k) {
+        const Eigen::RowVectorXd mean = u.col(k).transpose().lazyProduct(x) / u.col(k).sum();
+        squares.col(k) = (x.rowwise() - mean).rowwise().squaredNorm();
+    }
+    const Eigen::MatrixXd excess = squares.colwise() - squares.rowwise().minCoeff();
+    options.max_rounds = 1;
+    const Eigen::MatrixXd found = graphml::mumford_shah(basis, b.points, options).scores.cast<double>();
+    CHECK(found.isApprox(phi.lazyProduct(a) - 0.4 / variance * excess, 1e-4));
+}
+
+TEST_CASE("a result's basis_id differs between bases, whatever their kind and rank") {
+    const support::blobs b(90, 3, 0.3);
+    const Eigen::VectorXi labels = b.first_labels(6);
+    const auto ids_of = [&](const support::floats& x, int threads) {
+        const graphml::nystrom basis(x, {.landmarks = 8, .threads = threads});
+        const graphml::knn_graph graph(x, {.eigenvectors = 8, .threads = threads});
+        const stored_basis own{Eigen::VectorXd::LinSpaced(8, 0, 1), basis.eigenvectors().cast<double>()};
+        CHECK(graphml::poisson(graph, labels).basis_id == graphml::mbo(graph, labels).basis_id);
+        CHECK(graphml::mumford_shah(graph, x, {.classes = 2}).basis_id == graphml::mbo(graph, labels).basis_id);
+        return std::set{graphml::mbo(basis, labels).basis_id,
+                        graphml::mbo(graph, labels).basis_id,
+                        graphml::mbo(own, labels).basis_id,
+                        graphml::mbo(graphml::nystrom(x, {.landmarks = 1}), labels).basis_id,
+                        graphml::mbo(graphml::nystrom(x, graphml::gaussian{}), labels).basis_id,
+                        graphml::mbo(graphml::nystrom(2 * x, graphml::gaussian{}), labels).basis_id,
+                        graphml::poisson(graphml::knn_graph(x, {.eigenvectors = 0}), labels).basis_id};
+    };
+    auto ids = ids_of(b.points, 1);
+    CHECK(ids == ids_of(b.points, 3));
+    ids.merge(ids_of(support::blobs(90, 3, 0.3, 2).points, 1));
+    CHECK(ids.size() == 14);
 }
 
 TEST_CASE("poisson solves its equation") {

@@ -67,6 +67,7 @@ inline double eigen_error(const Eigen::MatrixXd& matrix, const Eigen::VectorXd& 
                           Eigen::Index count) {
     const Eigen::VectorXd exact = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(matrix).eigenvalues();
     const Eigen::MatrixXd x = vectors.leftCols(count);
+    if (!values.allFinite() || !x.allFinite()) return std::numeric_limits<double>::infinity(); // max passes over NaN
     return std::max({(values.head(count) - exact.head(count)).cwiseAbs().maxCoeff(),
                      (matrix.lazyProduct(x) - x * values.head(count).asDiagonal()).colwise().norm().maxCoeff(),
                      (x.transpose().lazyProduct(x) - Eigen::MatrixXd::Identity(count, count)).cwiseAbs().maxCoeff()});

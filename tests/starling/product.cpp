@@ -34,7 +34,7 @@ bool multiplies_right(starling::random_stream& random, product_kind kind, bool t
         for (Eigen::Index j = adding ? i : 0; j < columns; ++j) {
             T sum = adding ? before(i, j) : 0;
             for (Eigen::Index k = 0; k < depth; ++k) sum += a(i, k) * b(k, j);
-            if (c.view()(i, j) != sum) return false;
+            if (c.data(i)[j] != sum) return false;
         }
     }
     return true;

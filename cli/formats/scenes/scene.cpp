@@ -5,6 +5,7 @@
 #include "formats/scenes/pixel_copy.hpp"
 #include "formats/scenes/zero_rule.hpp"
 
+#include <graphml/column_origin.hpp>
 #include <starling/support/memory.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/require.hpp>
@@ -31,23 +32,18 @@ std::vector<bool> bands_in_ranges(std::size_t count, const std::vector<std::stri
     return wanted;
 }
 
-/// The median of a table's column, if it has more digits than a float and most of it lies close by; otherwise 0.
+/// What to take from a table's column, if it has more digits than a float; otherwise 0.
 double origin_of(const raster& r, std::size_t band) {
     const stored_array& a = r.array;
     if (a.format.bytes < (a.format.kind == 'f' ? 8 : 4)) return 0;
     const band_decoder decode(r.coding_of(band), a.format);
-    std::vector<double> some;
+    double origin = 0;
     with_reader(a.format, [&](auto read) {
-        for (std::size_t row = 0; row < a.shape[2]; row += 1 + (some.empty() ? 0 : a.shape[2] / 500)) {
-            const double value = decode(static_cast<double>(read(a.data + row * a.steps[2] + band * a.steps[3])));
-            if (std::isfinite(value)) some.push_back(value);
-        }
+        origin = graphml::column_origin(a.shape[2], [&](std::size_t row) {
+            return decode(static_cast<double>(read(a.data + row * a.steps[2] + band * a.steps[3])));
+        });
     });
-    if (some.empty()) return 0;
-    std::ranges::sort(some);
-    const double median = some[some.size() / 2];
-    const double spread = some[some.size() - 1 - some.size() / 10] - some[some.size() / 10];
-    return std::abs(median) > 16 * spread ? median : 0;
+    return origin;
 }
 
 /// For each part, which of its bands go into which column.

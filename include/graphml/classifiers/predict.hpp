@@ -2,42 +2,34 @@
 
 #include <graphml/basis.hpp>
 #include <graphml/classifiers/result.hpp>
-#include <graphml/detail/known_labels.hpp>
 #include <graphml/nystrom.hpp>
-#include <starling/detail/linalg/dense.hpp>
-#include <starling/support/threads.hpp>
 
-#include <string_view>
+#include <stop_token>
 
 namespace starling::graphml {
 
+/// The settings of `predict`.
 struct predict_options {
-    int threads = 0; ///< 0 is OpenMP's count
+    int threads = 0;           ///< 0 is OpenMP's count
+    std::stop_token stop = {}; ///< ends the call with a stopped_error
 };
+
+namespace detail {
+
+template <lazy = void>
+result score_extension(const basis_factors& points, const result& learned, const predict_options& options);
+
+} // namespace detail
 
 /// Labels new points by a result that was found on the basis which `points` extends. A point far from all landmarks
 /// gets a label too, with scores near 0.
-[[nodiscard]] inline result predict(const extended_basis& points, const result& learned,
-                                    const predict_options& options = {}) {
-    using namespace detail;
-    constexpr std::string_view call = "graphml::predict";
-    const auto data = shared_factors(points);
-    require(learned.basis_id == id_of(*data) && learned.coefficients.rows() == data->mixing.cols() &&
-                learned.coefficients.cols() == learned.classes.size(),
-            call, ": the result is of another basis; extend the one that it came from");
-    result out = blank_result(call, points.size(), learned.classes);
-    const panel<float> weights(dense::product(data->mixing, learned.coefficients));
-    for_chunks(data->kept.size(), thread_count(call, options.threads), [&] {
-        return [&, y = panel<float>(chunk_rows, weights.columns())](chunk c) {
-            multiply<float>(data->factor.rows(c), weights, y);
-            for (Index i = 0; i < c.size; ++i) out.scores.row(data->kept[c.first + i]) = y.view().row(i);
-        };
-    });
-    label_by_scores(out, data->kept);
-    out.converged = true;
-    out.coefficients = learned.coefficients;
-    out.basis_id = learned.basis_id;
-    return out;
+template <detail::lazy = void>
+[[nodiscard]] result predict(const extended_basis& points, const result& learned, const predict_options& options = {}) {
+    return detail::score_extension(*factors_in(points), learned, options);
 }
 
 } // namespace starling::graphml
+
+#ifndef STARLING_COMPILED
+#include <graphml/detail/classifiers/extension_scores.hpp>
+#endif

@@ -8,9 +8,13 @@
 
 namespace starling::graphml {
 
-/// In place of a class: among given labels, "unknown"; in a result, "no data, or in a part of the graph with no label".
+/// In place of a class: among given labels, "unknown"; in a result, "no data, or in a graph's component with no label".
 inline constexpr int unlabeled = -1;
 
+/// The most classes that a classifier takes.
+inline constexpr int max_classes = 1000;
+
+/// What a classifier finds.
 struct result {
     Eigen::VectorXi labels;  ///< for each point
     Eigen::VectorXi classes; ///< the labels that there are, from the lowest
@@ -19,12 +23,12 @@ struct result {
     /// probabilities. A point with no data has zeros, and one that no label reaches has equal scores.
     row_matrix<float> scores;
 
-    int rounds = 0;
+    int rounds = 0;         ///< of the iteration
     bool converged = false; ///< false if it was `max_rounds` that ended the iteration
 
     /// The classes as combinations of the basis's eigenvectors, for `predict`. Empty from `poisson`.
     Eigen::MatrixXd coefficients;
-    std::uint64_t basis_id = 0; ///< tells `predict` which basis that was
+    std::uint64_t basis_id = 0; ///< a hash of the basis, by which `predict` knows it
 };
 
 } // namespace starling::graphml

@@ -1,106 +1,159 @@
 #pragma once
 
+#include <graphml/detail/function_ref.hpp>
+#include <graphml/detail/run_context.hpp>
 #include <starling/detail/linalg/product.hpp>
 #include <starling/support/parallel.hpp>
+#include <starling/support/stop.hpp>
+#include <starling/support/threads.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <concepts>
 #include <condition_variable>
 #include <cstddef>
 #include <map>
 #include <mutex>
-#include <span>
-#include <type_traits>
 
-// Loops over rows in chunks that fit the cache. Where the chunks lie, and the order of every sum, do not depend on the
-// number of threads.
+// Parallel loops over rows, in chunks that fit the cache. A thread takes a piece of 16 chunks at a time. Where the
+// chunks lie, and the order of every sum, do not depend on the number of threads.
 namespace starling::graphml::detail {
-
-using namespace starling::detail;
-using namespace starling::support;
-using Eigen::Index;
 
 struct chunk {
     Index first = 0;
     Index size = 0;
+
+    [[nodiscard]] Index end() const { return first + size; }
 };
 
 inline constexpr Index chunk_rows = 20 * tile_rows;
 inline constexpr std::size_t piece_rows = 16 * chunk_rows;
 
-template <std::invocable<chunk> Work>
-void each_chunk_of(piece p, const Work& work) {
-    const auto end = static_cast<Index>(p.end);
-    for (auto first = static_cast<Index>(p.begin); first < end; first += chunk_rows) {
-        work(chunk{first, std::min(chunk_rows, end - first)});
-    }
+/// The context of a call with these options. Throws if it has been stopped already.
+template <class Options>
+run_context context_of(std::string_view call, const Options& options) {
+    throw_if_stopped(call, options.stop);
+    return {call, thread_count(call, options.threads), options.stop};
 }
 
-/// Each thread calls `make()` once, for a function with buffers of its own, and then that for some of the chunks.
-template <std::invocable Make>
-void for_chunks(Index rows, int threads, const Make& make) {
-    share_pieces(static_cast<std::size_t>(rows), piece_rows, threads, [&](piece_queue& queue) {
-        auto work = make();
-        for (piece p; queue.take(p);) each_chunk_of(p, [&](chunk c) { work(c); });
+/// The chunks that one thread works on.
+class chunk_queue {
+public:
+    /// `piece_done` gets the number of each piece after its last chunk.
+    chunk_queue(piece_queue& pieces, const run_context& run, function_ref<void(std::size_t)> piece_done)
+        : pieces_(&pieces), run_(&run), piece_done_(piece_done) {}
+
+    /// Takes the next chunk, if one is left. Throws stopped_error if the call has been stopped.
+    [[gnu::noinline]] bool take(chunk& next) {
+        throw_if_stopped(run_->call, run_->stop);
+        if (rest_.begin == rest_.end) {
+            if (rest_.end > 0) piece_done_(rest_.number);
+            if (!pieces_->take(rest_)) return false;
+        }
+        next = {static_cast<Index>(rest_.begin), std::min(chunk_rows, static_cast<Index>(rest_.end - rest_.begin))};
+        rest_.begin += static_cast<std::size_t>(next.size);
+        return true;
+    }
+
+private:
+    piece_queue* pieces_;
+    const run_context* run_;
+    function_ref<void(std::size_t)> piece_done_;
+    piece rest_;
+};
+
+inline void on_each_thread(Index rows, const run_context& run, function_ref<void(piece_queue&)> work) {
+    share_pieces(static_cast<std::size_t>(rows), piece_rows, run.threads, work);
+}
+
+/// Each thread calls `work` once, which makes its buffers and then takes chunks until none is left.
+[[gnu::noinline]] inline void for_chunks(Index rows, const run_context& run, function_ref<void(chunk_queue&)> work) {
+    on_each_thread(rows, run, [&](piece_queue& pieces) {
+        const auto nothing = [](std::size_t /*piece*/) {};
+        chunk_queue chunks(pieces, run, nothing);
+        work(chunks);
     });
 }
 
-/// The same for a function `work(chunk, part)` that adds to a panel of T. Returns the sum of the parts.
-template <real T, std::invocable Make>
-row_matrix<double> sum_chunks(Index rows, int threads, Index height, Index width, const Make& make) {
-    row_matrix<double> total = row_matrix<double>::Zero(height, width);
-    std::mutex mutex;
-    std::condition_variable advanced;
-    std::size_t turn = 0;
-    std::map<std::size_t, row_matrix<T>> early; // parts that were done before their turn
-    const auto most_early =
-        static_cast<std::size_t>(std::min<Index>(Index{8} * threads, 20'000'000 / (height * width + 1)));
-    bool failed = false;
-    share_pieces(static_cast<std::size_t>(rows), piece_rows, threads, [&](piece_queue& queue) {
-        auto work = make();
-        const panel<T> part(height, width);
+/// The sum of numbered terms in the order of their numbers, whichever thread brings them first.
+template <real T>
+class ordered_sum {
+public:
+    ordered_sum(Index height, Index width, int threads)
+        : total_(height, width), most_waiting_(static_cast<std::size_t>(
+                                     std::min<Index>(Index{8} * threads, 20'000'000 / (height * width + 1)))) {}
+
+    /// Leaves zeros in `term`.
+    void add(std::size_t number, panel<T>& term) {
+        std::unique_lock lock(mutex_);
+        advanced_.wait(lock, [&] { return next_ == number || waiting_.size() < most_waiting_ || cancelled_; });
+        if (next_ != number) {
+            waiting_[number] = term;
+            term = panel<T>(term.rows(), term.columns());
+            return;
+        }
+        add_next(term);
+        for (; !waiting_.empty() && waiting_.begin()->first == next_; waiting_.erase(waiting_.begin()))
+            add_next(waiting_.begin()->second);
+        advanced_.notify_all();
+    }
+
+    /// Lets no thread wait for a term that will never come.
+    void cancel() {
+        const std::scoped_lock lock(mutex_);
+        cancelled_ = true;
+        advanced_.notify_all();
+    }
+
+    [[nodiscard]] const panel<double>& total() const { return total_; }
+
+private:
+    void add_next(const panel<T>& term) {
+        for (Index i = 0; i < term.rows(); ++i) {
+            add_numbers(term.data(i), term.columns(), total_.data(i));
+            std::fill_n(term.data(i), term.padded_columns(), T{});
+        }
+        ++next_;
+    }
+
+    panel<double> total_;
+    std::size_t most_waiting_;
+    std::size_t next_ = 0;
+    std::map<std::size_t, panel<T>> waiting_;
+    bool cancelled_ = false;
+    std::mutex mutex_;
+    std::condition_variable advanced_;
+};
+
+/// The same as for_chunks, for work that adds each chunk's share to a panel. Returns the sum over all chunks.
+template <real T>
+panel<double> sum_chunks(Index rows, const run_context& run, Index height, Index width,
+                         function_ref<void(chunk_queue&, const panel<T>&)> work) {
+    ordered_sum<T> sum(height, width, run.threads);
+    on_each_thread(rows, run, [&](piece_queue& pieces) {
         try {
-            for (piece p; queue.take(p); advanced.notify_all()) {
-                part.view().setZero();
-                each_chunk_of(p, [&](chunk c) { work(c, part); });
-                std::unique_lock lock(mutex);
-                advanced.wait(lock, [&] { return turn == p.number || early.size() < most_early || failed; });
-                if (turn != p.number) {
-                    early.emplace(p.number, part.view());
-                    continue;
-                }
-                total += part.view().template cast<double>();
-                for (++turn; early.contains(turn); ++turn)
-                    total += early.extract(turn).mapped().template cast<double>();
-            }
+            panel<T> term(height, width);
+            const auto submit = [&](std::size_t number) { sum.add(number, term); };
+            chunk_queue chunks(pieces, run, submit);
+            work(chunks, term);
         } catch (...) {
-            const std::scoped_lock lock(mutex);
-            failed = true;
-            advanced.notify_all();
+            sum.cancel();
             throw;
         }
     });
-    return total;
+    return sum.total();
 }
 
-/// X^T X for a tall X, whose chunks the function from `make()` writes: `fill(chunk, rows)`. That may return memory
-/// which it will read next.
-template <real T, std::invocable Make>
-Eigen::MatrixXd gram_of(Index rows, Index columns, int threads, const Make& make) {
-    const row_matrix<double> upper = sum_chunks<T>(rows, threads, columns, columns, [&] {
-        return [fill = make(), x = panel<T>(chunk_rows, columns)](chunk c, const panel<T>& part) mutable {
-            std::span<const float> ahead;
-            if constexpr (std::is_void_v<decltype(fill(c, x))>) {
-                fill(c, x);
-            } else {
-                ahead = fill(c, x);
-            }
-            multiply<T>(x.top(c.size).transpose(), x, part, product_kind::add_upper_triangle, ahead);
-        };
-    });
-    return upper.selfadjointView<Eigen::Upper>();
+/// The same for a symmetric sum, such as a Gram matrix, of which `work` adds only the upper triangle.
+template <real T>
+Eigen::MatrixXd symmetric_sum(Index rows, const run_context& run, Index size,
+                              function_ref<void(chunk_queue&, const panel<T>&)> work) {
+    const panel<double> upper = sum_chunks<T>(rows, run, size, size, work);
+    Eigen::MatrixXd full(size, size);
+    for (Index i = 0; i < size; ++i) {
+        for (Index j = i; j < size; ++j) full(i, j) = full(j, i) = upper.data(i)[j];
+    }
+    return full;
 }
 
 } // namespace starling::graphml::detail

@@ -1,23 +1,31 @@
 #pragma once
 
-#include <graphml/detail/kmeans.hpp>
+#include <graphml/detail/run_context.hpp>
 #include <starling/matrix.hpp>
-#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
 namespace starling::graphml {
 
-/// Random points, moved by a few steps of k-means on the sample. They stand for the data far better than before.
-struct kmeans_landmarks {
-    int steps = 3;
+namespace detail {
 
+template <lazy = void>
+row_matrix<float> choose_by_kmeans(const row_matrix<float>& sample, Index count, int steps, const run_context& run);
+
+} // namespace detail
+
+/// Random points, moved by a few steps of k-means on the sample, which lowers the error of the eigenvalues.
+struct kmeans_landmarks {
+    int steps = 3; ///< of Lloyd's algorithm
+
+    /// `count` landmarks, from a sample in random order.
     row_matrix<float> operator()(const row_matrix<float>& sample, Eigen::Index count, int threads) const {
-        support::require_at_least("graphml::kmeans_landmarks", "steps", steps, 0);
-        row_matrix<float> centres = sample.topRows(count);
-        detail::lloyd(sample, centres, steps, threads);
-        return centres;
+        return detail::choose_by_kmeans(sample, count, steps, {"graphml::kmeans_landmarks", threads});
     }
 };
 
 } // namespace starling::graphml
+
+#ifndef STARLING_COMPILED
+#include <graphml/detail/bases/kmeans_choice.hpp>
+#endif

@@ -96,4 +96,43 @@ inline void classes(const result& r) {
     use(cosine{.width = 1}, gaussian{.width = 1}, kmeans_landmarks{.steps = 1});
 }
 
+template <class Matrix>
+concept fits = requires(Matrix x, Eigen::VectorXi labels, fit_options options, model m, std::stop_token stop, nystrom b,
+                        learned_metric metric) {
+    use(fit(x, labels), fit(x, labels, options), fit(x, {.classes = 2}), fit(row_matrix<float>(), labels));
+    use(m.predict(x), m.predict(x, {.image = {1, 1}, .threads = 1, .progress = true, .stop = stop}));
+    use(score(labels, labels), score(labels, labels, labels), score(labels, labels, {.match_classes = true}));
+    use(b.extend(x, stop), metric(x, stop), name_of(kind_named<kernel_kind>("cosine")));
+};
+static_assert(fits<Eigen::MatrixXf>);
+
+inline void fitted(const fit_result& r, const fit_choices& c, const agreement& a, const std::stop_token& stop) {
+    use(r.labels, r.components, r.basis_converged, r.mixed_units);
+    use(r.model.choices(), r.model.columns(), r.model.classes(), r.model.bytes());
+    use(c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method);
+    use(a.right, a.size, a.accuracy, a.kappa, a.confusion[0].truth, a.confusion[0].found, a.confusion[0].count);
+    use(a.classes[0].label, a.classes[0].found_as, a.classes[0].right, a.classes[0].size);
+    use(kernel_kind::cosine, scaling_kind::none, basis_kind::nystrom, method_kind::mbo, method_kind::explicit_mbo);
+    use(fit_options{.classes = 1,
+                    .image = {1, 1},
+                    .origin = {},
+                    .patch = 1,
+                    .scaling = scaling_kind::standardize,
+                    .kernel = kernel_kind::gaussian,
+                    .width = 1,
+                    .learn_metric = false,
+                    .basis = basis_kind::graph,
+                    .landmarks = 1,
+                    .neighbors = 1,
+                    .eigenvectors = 1,
+                    .method = method_kind::poisson,
+                    .seed = 1,
+                    .threads = 1,
+                    .progress = true,
+                    .stop = stop});
+    use(nystrom_options{.stop = stop}, knn_graph_options{.stop = stop}, eigenpair_options{.stop = stop});
+    use(mbo_options{.stop = stop}, mumford_shah_options{.stop = stop}, poisson_options{.stop = stop});
+    use(learned_metric_options{.stop = stop}, predict_options{.stop = stop});
+}
+
 } // namespace surface_points

@@ -25,6 +25,29 @@ namespace starling::detail {
 /// The rows of a product that are worked on at once.
 inline constexpr Eigen::Index tile_rows = 6;
 
+/// The left factor of a product: any matrix in memory.
+template <real T>
+struct strided {
+    const T* data;
+    Eigen::Index rows;
+    Eigen::Index columns;
+    Eigen::Index row_step;
+    Eigen::Index column_step;
+
+    strided(const T* first, Eigen::Index height, Eigen::Index width, Eigen::Index down, Eigen::Index across)
+        : data(first), rows(height), columns(width), row_step(down), column_step(across) {}
+
+    template <class Derived>
+    strided(const Eigen::DenseBase<Derived>& m) // NOLINT(google-explicit-constructor)
+        : strided(m.derived().data(), m.rows(), m.cols(), m.derived().rowStride(), m.derived().colStride()) {}
+
+    [[nodiscard]] strided middle_rows(Eigen::Index first, Eigen::Index count) const {
+        return {data + first * row_step, count, columns, row_step, column_step};
+    }
+
+    [[nodiscard]] strided transposed() const { return {data, columns, rows, column_step, row_step}; }
+};
+
 /// A matrix that starts as zeros, with room to spare so that a product never meets an edge. Copies share it.
 template <real T>
 class panel {
@@ -32,15 +55,18 @@ public:
     panel() = default;
 
     // A step of an odd number of cache lines spreads the rows over the cache.
-    panel(Eigen::Index rows, Eigen::Index columns)
+    [[gnu::noinline]] panel(Eigen::Index rows, Eigen::Index columns)
         : rows_(rows), columns_(columns), step_((padded_columns() / line | 1) * line),
           values_(static_cast<std::size_t>((rows + tile_rows) * step_)) {
-        std::ranges::fill(values_.span(), T{});
+        std::fill_n(values_.data(), values_.size(), T{});
     }
 
     template <class Derived>
     explicit panel(const Eigen::MatrixBase<Derived>& matrix) : panel(matrix.rows(), matrix.cols()) {
-        view() = matrix.template cast<T>();
+        const auto& plain = matrix.eval();
+        for (Eigen::Index i = 0; i < rows_; ++i) {
+            for (Eigen::Index j = 0; j < columns_; ++j) data(i)[j] = static_cast<T>(plain.coeff(i, j));
+        }
     }
 
     [[nodiscard]] Eigen::Index rows() const { return rows_; }
@@ -49,13 +75,13 @@ public:
     [[nodiscard]] Eigen::Index step() const { return step_; }
     [[nodiscard]] T* data(Eigen::Index i = 0) const { return values_.data() + i * step_; }
 
-    [[nodiscard]] auto view() const { return top(rows_); }
+    [[nodiscard]] strided<T> top(Eigen::Index count) const { return middle_rows(0, count); }
 
-    [[nodiscard]] auto top(Eigen::Index rows) const {
-        return Eigen::Map<row_matrix<T>, Eigen::Aligned64, Eigen::OuterStride<>>(data(), rows, columns_, step_);
+    [[nodiscard]] strided<T> middle_rows(Eigen::Index first, Eigen::Index count) const {
+        return {data(first), count, columns_, step_, 1};
     }
 
-    /// With its padding, so that it is whole vectors.
+    /// A row with its padding, so that it is whole vectors.
     [[nodiscard]] auto row(Eigen::Index i) const {
         return Eigen::Map<Eigen::Array<T, 1, Eigen::Dynamic>, Eigen::Aligned64>(data(i), padded_columns());
     }
@@ -69,20 +95,11 @@ private:
     support::shared_array<T> values_;
 };
 
-/// The left factor: any matrix in memory.
+/// to += sign * from, for a sign of 1 or -1.
 template <real T>
-struct strided {
-    const T* data;
-    Eigen::Index rows;
-    Eigen::Index columns;
-    Eigen::Index row_step;
-    Eigen::Index column_step;
-
-    template <class Derived>
-    strided(const Eigen::DenseBase<Derived>& m) // NOLINT(google-explicit-constructor)
-        : data(m.derived().data()), rows(m.rows()), columns(m.cols()), row_step(m.derived().rowStride()),
-          column_step(m.derived().colStride()) {}
-};
+void add_numbers(const T* from, Eigen::Index size, double* to, double sign = 1) {
+    for (Eigen::Index j = 0; j < size; ++j) to[j] += sign * from[j];
+}
 
 enum class product_kind : std::uint8_t {
     plain,

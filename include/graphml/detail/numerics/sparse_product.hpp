@@ -11,9 +11,9 @@ namespace starling::graphml::detail {
 template <real T>
 using sparse_matrix = Eigen::SparseMatrix<T, Eigen::RowMajor>;
 
-/// The factors of y <- product * (a x) + same * x + old * y.
+/// The coefficients of the three-term recurrence y <- product * (a x) + same * x + old * y.
 template <real T>
-struct blend {
+struct recurrence {
     T product = 1;
     T same = 0;
     T old = 0;
@@ -21,13 +21,13 @@ struct blend {
 
 /// Does that for some rows. Each entry of `a` is read once for up to 256 bytes of a row of x.
 template <real T>
-void sparse_product(const sparse_matrix<T>& a, const panel<T>& x, const panel<T>& y, chunk c, blend<T> by = {}) {
+void sparse_product(const sparse_matrix<T>& a, const panel<T>& x, const panel<T>& y, chunk c, recurrence<T> by = {}) {
     const auto strips_of = [&]<class Strip>(Strip /*example*/, Index j) {
         constexpr auto width = static_cast<Index>(sizeof(Strip) / sizeof(T));
         for (; j + width <= x.padded_columns(); j += width) {
             const T* const from = x.data() + j;
             const Index step = x.step();
-            for (Index i = c.first; i < c.first + c.size; ++i) {
+            for (Index i = c.first; i < c.end(); ++i) {
                 Strip sum(0);
                 for (typename sparse_matrix<T>::InnerIterator entry(a, i); entry; ++entry) {
                     sum = sum + Strip(entry.value()) * Strip::load(from + entry.index() * step);

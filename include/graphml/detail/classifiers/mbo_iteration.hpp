@@ -1,0 +1,136 @@
+#pragma once
+
+#include <graphml/classifiers/mbo.hpp>
+#include <graphml/detail/classifiers/known_labels.hpp>
+#include <graphml/detail/classifiers/partition.hpp>
+#include <starling/detail/linalg/dense.hpp>
+#include <starling/support/progress_count.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+namespace starling::graphml::detail {
+
+/// Of least squares on the labelled rows Phi_L of a basis, whose indicators are Y.
+struct normal_equations {
+    Eigen::MatrixXd gram;    ///< Phi_L^T Phi_L
+    Eigen::MatrixXd targets; ///< Phi_L^T Y
+};
+
+template <lazy = void>
+normal_equations equations_of(const basis_factors& basis, const known_labels& known, const run_context& run) {
+    const panel<float> mixing(basis.mixing);
+    const auto work = [&](chunk_queue& chunks, const panel<float>& gram) {
+        const panel<float> g(chunk_rows, mixing.rows());
+        const panel<float> phi(chunk_rows, mixing.columns());
+        for (chunk c; chunks.take(c);) {
+            for (Index i = 0; i < c.size; ++i)
+                std::copy_n(basis.factor->data(known.rows[c.first + i]), g.columns(), g.data(i));
+            multiply<float>(g.top(c.size), mixing, phi);
+            multiply<float>(phi.top(c.size).transposed(), phi, gram, product_kind::add_upper_triangle);
+        }
+    };
+    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(mixing.rows(), known.classes.size());
+    for (Index n = 0; n < known.rows.size(); ++n)
+        add_numbers(basis.factor->data(known.rows[n]), sums.rows(), &sums(0, known.codes[known.rows[n]]));
+    return {symmetric_sum<float>(known.rows.size(), run, mixing.columns(), work),
+            dense::product(dense::transposed(basis.mixing), sums)};
+}
+
+/// Solves (gram + diag(diagonal)) x = b by Cholesky's method. The Gram matrix was summed in float, so its diagonal is
+/// raised by the least of a few shares that makes the sum positive definite.
+class regularized_system {
+public:
+    regularized_system(const Eigen::MatrixXd& gram, const Eigen::VectorXd& diagonal) {
+        for (const double share : {1e-6, 3e-5, 1e-3, 3e-2, 1.0}) {
+            lower_ = gram;
+            for (Index j = 0; j < diagonal.size(); ++j) lower_(j, j) += diagonal[j] + share * gram(j, j);
+            if (dense::cholesky(lower_)) return;
+        }
+        throw argument_error("graphml::mbo: the basis is not finite at the labelled points");
+    }
+
+    [[nodiscard]] Eigen::MatrixXd solve(Eigen::MatrixXd b) const {
+        for (Index k = 0; k < b.cols(); ++k) std::copy_n(dense::solve(lower_, b.col(k)).data(), b.rows(), &b(0, k));
+        return b;
+    }
+
+private:
+    Eigen::MatrixXd lower_;
+};
+
+/// Ridge regression on the columns R = Phi diag(1 - lambda)^1/2 with the penalty 0.03 trace(R_L^T R_L) / |L|, as
+/// coefficients of Phi.
+template <lazy = void>
+Eigen::MatrixXd ridge_regression(const basis_factors& basis, const normal_equations& labeled, Index count) {
+    Eigen::VectorXd diagonal = basis.eigenvalues;
+    double trace = 0;
+    for (Index j = 0; j < diagonal.size(); ++j) {
+        diagonal[j] = std::max(1 - diagonal[j], 1e-12);
+        trace += labeled.gram(j, j) * diagonal[j];
+    }
+    const double penalty = std::max(0.03 * trace / static_cast<double>(count), 1e-30);
+    for (Index j = 0; j < diagonal.size(); ++j) diagonal[j] = penalty * (1 / diagonal[j]);
+    return regularized_system(labeled.gram, diagonal).solve(labeled.targets);
+}
+
+/// a - dt lambda a - m (Phi_L^T Phi_L a - Phi_L^T Y), with m cut to what keeps the step stable.
+template <lazy = void>
+Eigen::MatrixXd explicit_step(Eigen::MatrixXd a, const Eigen::VectorXd& damping, const normal_equations& labeled,
+                              double weight) {
+    const double stable = std::min(weight, 1 / labeled.gram.norm());
+    const Eigen::MatrixXd fitted = dense::product(labeled.gram, a);
+    for (Index k = 0; k < a.cols(); ++k) {
+        for (Index j = 0; j < a.rows(); ++j)
+            a(j, k) = a(j, k) - damping[j] * a(j, k) - stable * (fitted(j, k) - labeled.targets(j, k));
+    }
+    return a;
+}
+
+template <lazy>
+result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const mbo_options& options) {
+    constexpr std::string_view call = "graphml::mbo";
+    check_iteration(call, basis, options);
+    const run_context run = context_of(call, options);
+    const known_labels known(call, basis, labels);
+    const normal_equations labeled = equations_of(basis, known, run);
+    const Eigen::VectorXd damping = damping_of(basis, options, 0.1);
+    Eigen::VectorXd diagonal = damping;
+    for (Index j = 0; j < diagonal.size(); ++j) diagonal[j] += 1;
+    const double weight = options.fidelity * *std::max_element(diagonal.data(), diagonal.data() + diagonal.size()) *
+                          static_cast<double>(basis.points.size()) / static_cast<double>(known.rows.size());
+    Eigen::MatrixXd weighted_gram = labeled.gram;
+    for (Index i = 0; i < weighted_gram.size(); ++i) weighted_gram.data()[i] *= weight;
+    const regularized_system system(weighted_gram, diagonal);
+
+    result out = blank_result(call, basis.size, known.classes);
+    progress_count progress(options.progress, "graphml::mbo rounds", static_cast<std::size_t>(options.max_rounds));
+    partition u(basis, out, 0, run);
+    const auto threshold = [&](bool at_random) {
+        return u.threshold(out.coefficients, [&](chunk c, const chunk_scores& y) {
+            if (at_random) draw_scores(c, y.scores, options.seed);
+            for (Index i = 0; i < c.size; ++i) {
+                const int code = known.codes[c.first + i];
+                if (code < 0) continue;
+                std::fill_n(y.scores.data(i), y.scores.columns(), 0.F);
+                y.scores.data(i)[code] = 1;
+            }
+        });
+    };
+    const bool implicit = options.scheme == scheme::implicit_steps;
+    out.coefficients = ridge_regression(basis, labeled, known.rows.size());
+    threshold(!implicit);
+    for (; out.rounds < options.max_rounds && !out.converged; ++out.rounds, progress.add(1)) {
+        Eigen::MatrixXd a = u.coefficients();
+        for (Index i = 0; implicit && i < a.size(); ++i) a.data()[i] += weight * labeled.targets.data()[i];
+        out.coefficients = implicit ? system.solve(a) : explicit_step(a, damping, labeled, weight);
+        out.converged = threshold(false) <= options.tolerance;
+    }
+    assign_labels(out, basis, known);
+    return out;
+}
+
+} // namespace starling::graphml::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <graphml/detail/bases/landmark_weights.hpp>
+#include <graphml/detail/classifiers/fidelity_term.hpp>
+#include <graphml/detail/classifiers/known_labels.hpp>
+#include <graphml/detail/fit/model_data.hpp>
+#include <graphml/detail/input/feature_rows.hpp>
+#include <knn/auto_index.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+// Each scorer labels a block of preprocessed points, which are the rows of a result from `first` on.
+namespace starling::graphml::detail {
+
+/// The Nystrom extension of the last round's scores.
+template <lazy = void>
+void score_by_landmarks(const landmark_scores& model, const feature_view& block, Index first, result& out,
+                        const run_context& run) {
+    const kernel_function built_in;
+    const landmark_mapper mapper(model.map, built_in);
+    const panel<float> weights(model.weights);
+    const fidelity_term fidelity(model.means);
+    const feature_rows rows(block, model.map.coordinates.unit_length, run);
+    const row_list& points = rows.with_data();
+    for_chunks(points.size(), run, [&](chunk_queue& chunks) {
+        const panel<float> x(chunk_rows, rows.dimension());
+        const panel<float> k(chunk_rows, mapper.rank());
+        const panel<float> g(chunk_rows, mapper.rank());
+        const panel<float> y(chunk_rows, weights.columns());
+        const panel<float> scratch(chunk_rows, weights.columns());
+        Eigen::VectorXf weight_sums(chunk_rows);
+        for (chunk c; chunks.take(c);) {
+            rows.read(points, c, model.map.coordinates, x);
+            mapper.apply(x, c.size, k, g);
+            for (Index i = 0; i < c.size; ++i) weight_sums[i] = k.row(i).sum();
+            divide_by_root_degrees(g.data(), c.size, g.step(), model.map, weight_sums.data());
+            multiply<float>(g.top(c.size), weights, y);
+            if (model.means.centres.size() > 0) {
+                rows.read(points, c, model.means.coordinates, x);
+                fidelity.subtract(x.top(c.size), y, scratch);
+            }
+            for (Index i = 0; i < c.size; ++i) {
+                std::copy_n(y.data(i), y.columns(), &out.scores(first + points[c.first + i], 0));
+                label_by_scores(out, first + points[c.first + i]);
+            }
+        }
+    });
+}
+
+/// The harmonic extension u(x) = sum w(x, z) u(z) / sum w(x, z), over those neighbours z of x that have a class. If
+/// none has, neither has x. `index` holds the model's points.
+template <lazy = void>
+void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<float>& index, const feature_view& block,
+                        Index first, result& out, const run_context& run) {
+    const neighbor_weights& weight = model.weights;
+    const feature_rows rows(block, weight.coordinates.unit_length, run);
+    const row_list& points = rows.with_data();
+    const auto found = index.nearest(rows.gather(points, weight.coordinates, run), weight.neighbors,
+                                     {.threads = run.threads, .stop = run.stop});
+    const Index classes = out.classes.size();
+    for_chunks(points.size(), run, [&](chunk_queue& chunks) {
+        for (chunk c; chunks.take(c);) {
+            for (Index i = c.first; i < c.end(); ++i) {
+                float* const scores = &out.scores(first + points[i], 0);
+                float sum = 0;
+                for (Index n = 0; n < weight.neighbors; ++n) {
+                    const Index z = found.indices(i, n);
+                    if (model.labels[z] == unlabeled) continue;
+                    const auto w =
+                        static_cast<float>(weight(found.distances(i, weight.neighbors - 1), z, found.distances(i, n)));
+                    for (Index k = 0; k < classes; ++k) scores[k] += w * model.scores(z, k);
+                    sum += w;
+                }
+                for (Index k = 0; k < classes; ++k)
+                    scores[k] = sum > 0 ? scores[k] / sum : 1 / static_cast<float>(classes);
+                if (sum > 0) label_by_scores(out, first + points[i]);
+            }
+        }
+    });
+}
+
+} // namespace starling::graphml::detail

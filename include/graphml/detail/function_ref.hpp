@@ -1,0 +1,27 @@
+#pragma once
+
+#include <concepts>
+
+namespace starling::graphml::detail {
+
+template <class Signature>
+class function_ref;
+
+/// A reference to a function object, so that a loop which takes one is compiled once for all its bodies.
+template <class Result, class... Arguments>
+class function_ref<Result(Arguments...)> {
+public:
+    template <std::invocable<Arguments...> Function>
+    function_ref(const Function& function) // NOLINT(google-explicit-constructor)
+        : function_(&function), call_([](const void* held, Arguments... arguments) -> Result {
+              return (*static_cast<const Function*>(held))(arguments...);
+          }) {}
+
+    Result operator()(Arguments... arguments) const { return call_(function_, arguments...); }
+
+private:
+    const void* function_;
+    Result (*call_)(const void*, Arguments...);
+};
+
+} // namespace starling::graphml::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <graphml/classifiers/result.hpp>
+#include <graphml/detail/input/checked_labels.hpp>
+#include <graphml/detail/input/feature_view.hpp>
+#include <graphml/image_shape.hpp>
+#include <graphml/kinds.hpp>
+#include <graphml/model.hpp>
+#include <starling/matrix.hpp>
+
+#include <Eigen/Core>
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string_view>
+#include <utility>
+
+namespace starling::graphml {
+
+/// The settings of `fit`, which chooses those that are left empty.
+struct fit_options {
+    int classes = 0;        ///< how many to find, if there are no labels
+    image_shape image = {}; ///< of the points, if they are pixels
+
+    /// What the caller has already taken from each column, to keep its digits in a float. The model takes points from
+    /// which nothing has been taken.
+    Eigen::RowVectorXd origin = {};
+
+    std::optional<int> patch = {};            ///< each pixel becomes the mean of a square of this side; no patches
+    std::optional<scaling_kind> scaling = {}; ///< none
+    std::optional<kernel_kind> kernel = {};   ///< the cosine for what looks like spectra
+    std::optional<double> width = {};         ///< of the kernel; from the data
+    bool learn_metric = true; ///< try a `learned_metric`, if there are labels, the Nystrom basis and no width
+
+    std::optional<basis_kind> basis = {};   ///< Nystrom's, but the graph for Poisson learning
+    std::optional<int> landmarks = {};      ///< of the Nystrom basis; 200
+    std::optional<int> neighbors = {};      ///< in the graph; 10
+    std::optional<int> eigenvectors = {};   ///< of the graph; 50
+    std::optional<method_kind> method = {}; ///< MBO
+
+    std::uint64_t seed = 0;    ///< for every step
+    int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
+    bool progress = false;     ///< to the sink, once a step has taken a second
+    std::stop_token stop = {}; ///< ends the call with a stopped_error
+};
+
+/// The result for the points that were given, and a model for others.
+struct fit_result : result {
+    graphml::model model;        ///< it also tells what was chosen
+    Eigen::Index components = 1; ///< of the graph. One without a given label stays `unlabeled`
+    bool basis_converged = true; ///< whether the graph's eigenvectors met their tolerance
+
+    /// Whether this is a narrow table whose columns differ much in size, and no learned metric made up for that.
+    /// If their units differ, standardise them.
+    bool mixed_units = false;
+};
+
+namespace detail {
+
+/// `labels` is null if there are none. `owned` is empty, or is what `features` views, and may then be changed.
+template <lazy = void>
+fit_result run_fit(const feature_view& features, row_matrix<float> owned, const Eigen::VectorXi* labels,
+                   const fit_options& options);
+
+inline constexpr std::string_view fit_call = "graphml::fit";
+
+} // namespace detail
+
+/// Gives every point a class, from the few that have one in `labels`: it prepares the features, builds a basis and runs
+/// a classifier, as `starling segment` does. Each row of `features` is a point, and has no data if it is not finite.
+/// `labels` is a vector with a class from 0, or `unlabeled`, for each.
+template <class Derived, class Labels>
+[[nodiscard]] fit_result fit(const Eigen::DenseBase<Derived>& features, const Eigen::DenseBase<Labels>& labels,
+                             const fit_options& options = {}) {
+    const Eigen::VectorXi given = detail::checked_labels(detail::fit_call, labels, features.rows());
+    return detail::run_fit(detail::view_of(detail::fit_call, features), {}, &given, options);
+}
+
+/// Splits the points into `options.classes` classes, numbered from 0, without any label.
+template <class Derived>
+[[nodiscard]] fit_result fit(const Eigen::DenseBase<Derived>& features, const fit_options& options) {
+    return detail::run_fit(detail::view_of(detail::fit_call, features), {}, nullptr, options);
+}
+
+/// With labels, in the memory of the features, which is freed as early as can be.
+template <class Labels>
+[[nodiscard]] fit_result fit(row_matrix<float>&& features, const Eigen::DenseBase<Labels>& labels,
+                             const fit_options& options = {}) {
+    const Eigen::VectorXi given = detail::checked_labels(detail::fit_call, labels, features.rows());
+    const detail::feature_view view = detail::view_of(detail::fit_call, features);
+    return detail::run_fit(view, std::move(features), &given, options);
+}
+
+/// The same without labels.
+template <std::same_as<row_matrix<float>> Matrix>
+[[nodiscard]] fit_result fit(Matrix&& features, const fit_options& options) {
+    const detail::feature_view view = detail::view_of(detail::fit_call, features);
+    return detail::run_fit(view, std::forward<Matrix>(features), nullptr, options);
+}
+
+} // namespace starling::graphml
+
+#ifndef STARLING_COMPILED
+#include <graphml/detail/fit/pipeline.hpp>
+#endif

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <graphml/classifiers/result.hpp>
+#include <graphml/detail/input/feature_view.hpp>
+#include <graphml/image_shape.hpp>
+#include <graphml/kinds.hpp>
+
+#include <Eigen/Core>
+
+#include <cstddef>
+#include <memory>
+#include <stop_token>
+#include <utility>
+
+namespace starling::graphml {
+
+/// What `fit` used, whether it was told to or chose.
+struct fit_choices {
+    int patch = 1;                             ///< the side of the squares that were averaged
+    scaling_kind scaling = scaling_kind::none; ///< of the columns
+    kernel_kind kernel = kernel_kind::cosine;  ///< from which a learned metric starts
+    bool learned_metric = false;               ///< whether one was learned, and helped
+    basis_kind basis = basis_kind::nystrom;    ///< the graph
+    method_kind method = method_kind::mbo;     ///< the classifier
+};
+
+/// The settings of `model::predict`.
+struct model_predict_options {
+    image_shape image = {};    ///< of the new points; a model with patches needs it
+    int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
+    bool progress = false;     ///< to the sink, once the work has taken a second
+    std::stop_token stop = {}; ///< ends the call with a stopped_error
+};
+
+namespace detail {
+
+struct model_data;
+
+/// What a model tells of itself, beside its data.
+struct model_summary {
+    fit_choices choices;
+    Index columns = 0;
+    Eigen::VectorXi classes;
+    std::size_t bytes = 0;
+};
+
+template <lazy = void>
+result predict_by_blocks(const model_data* model, const feature_view& features, const model_predict_options& options);
+
+} // namespace detail
+
+/// What `fit` has learned, for labelling other points. It never changes, so any number of threads may use it, and its
+/// copies share their data. With the Nystrom basis it holds the landmarks, and nothing for each point. With the
+/// neighbour graph it holds the points and their scores.
+class model {
+public:
+    /// A model that has not been fitted, and refuses to predict.
+    model() = default;
+
+    /// For the library's own use.
+    model(detail::model_summary summary, std::shared_ptr<const detail::model_data> data)
+        : summary_(std::move(summary)), data_(std::move(data)) {}
+
+    /// What it was fitted with.
+    [[nodiscard]] const fit_choices& choices() const { return summary_.choices; }
+
+    /// How many columns the features must have.
+    [[nodiscard]] Eigen::Index columns() const { return summary_.columns; }
+
+    /// The labels that it gives, from the lowest.
+    [[nodiscard]] const Eigen::VectorXi& classes() const { return summary_.classes; }
+
+    /// The memory that its matrices take.
+    [[nodiscard]] std::size_t bytes() const { return summary_.bytes; }
+
+    /// The labels and scores of new points, given as the features of `fit` were. They are worked on in blocks, so the
+    /// memory beyond the result does not grow with their number. A point's answer does not depend on the others, but
+    /// for rounding and patches.
+    template <class Derived>
+    [[nodiscard]] result predict(const Eigen::DenseBase<Derived>& features,
+                                 const model_predict_options& options = {}) const {
+        return detail::predict_by_blocks(data_.get(), detail::view_of("graphml::model::predict", features), options);
+    }
+
+private:
+    detail::model_summary summary_;
+    std::shared_ptr<const detail::model_data> data_;
+};
+
+} // namespace starling::graphml
+
+#ifndef STARLING_COMPILED
+#include <graphml/detail/fit/prediction.hpp>
+#endif
