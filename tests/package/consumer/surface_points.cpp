@@ -3,6 +3,7 @@
 
 #include <graphml/graphml.hpp>
 #include <knn/knn.hpp>
+#include <knn/runtime.hpp>
 #include <starling/version.hpp>
 
 #include <array>
@@ -43,6 +44,19 @@ concept builds = requires(Matrix x, Eigen::VectorXi labels, knn::kd_tree<float> 
     tree.save("tree");
 };
 static_assert(builds<Eigen::MatrixXf>);
+
+template <class Index>
+concept is_chosen = requires(const Index index, row_matrix<float> x, knn::index_settings s, knn::saved_tree_info info) {
+    use(Index(x), Index(x, s), Index::open("tree"), Index::open("tree", s.metric), index.template as<float>());
+    use(index.settings(), index.size(), index.missing(), index.dimension(), index.nearest(x, 1, {.stop = s.stop}));
+    use(index.nearest_others(1), index.within(x, 1), index.nearest_within(x, 1, 1.0), index.count_within(x, 1));
+    use(s.kind, s.metric.kind, s.metric.parameters, s.scalar, s.split_axis, s.split_value, s.bucket_size, s.threads);
+    use(knn::name_of(s.kind), knn::kind_named<knn::metric_kind>(""), knn::find_kind<knn::scalar_kind>(""));
+    use(knn::is_saved_tree("tree"), knn::describe_saved_tree("tree"), info.version, info.scalar, info.size);
+    use(info.missing, info.dimension, info.bucket_size, info.skip_missing, info.metric_name, info.metric);
+    index.save("tree");
+};
+static_assert(is_chosen<knn::any_index>);
 
 inline void neighbors(const knn::neighbors<float>& n, const knn::neighbor_lists<float>& l, const knn::cell<float>& c) {
     use(n.indices, n.distances, n.searched, n.size(), knn::neighbor<float>{.index = 0, .distance = 0});

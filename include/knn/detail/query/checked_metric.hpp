@@ -25,9 +25,9 @@ inline constexpr bool always_false = false;
 template <class Metric>
 using compiled_metric = std::conditional_t<metric<Metric>, Metric, euclidean>;
 
-/// `given`, or one compiler error that names the first thing that it lacks.
+/// A copy of `given`, or one compiler error that names the first thing that it lacks.
 template <class Metric, class Given>
-const compiled_metric<Metric>& checked_metric([[maybe_unused]] const Given& given) {
+compiled_metric<Metric> checked_metric([[maybe_unused]] const Given& given) {
     if constexpr (!has_add<Given>) {
         static_assert(always_false<Given>, "knn: a metric needs T add(T total, T a, T b, Index axis) const, for any T");
     } else if constexpr (!has_distance<Given>) {

@@ -66,8 +66,8 @@ public:
     }
 
 private:
-    void choose(split_buffer<Scalar>& buffer, point_range r, std::size_t at,
-                split_rule<Scalar> rule) { // NOLINT(misc-no-recursion)
+    // NOLINTNEXTLINE(misc-no-recursion): no deeper than max_top_levels
+    void choose(split_buffer<Scalar>& buffer, point_range r, std::size_t at, split_rule<Scalar> rule) {
         if (at >= count()) return;
         const cell<Scalar> c = buffer.cell_of(r);
         if (is_one_point(c)) return;
@@ -118,7 +118,8 @@ sorted_points<Scalar> sort_by_region(const point_view<Scalar>& points, const top
     context.for_each_piece(points.size, piece_size, [&](piece p) {
         std::size_t* const next = &places[p.number * stride];
         const point_view<Scalar> from = points;
-        const store_builder<Scalar> to = store; // copies that the stores below cannot alias
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the stores below cannot alias a copy
+        const store_builder<Scalar> to = store;
         const std::uint16_t* const regions = region_of.data();
         for (std::size_t i = p.begin; i < p.end; ++i) to.put(next[regions[i]]++, from, i);
     });
