@@ -146,8 +146,8 @@ TEST_CASE("starling segment fills in a column of classes") {
     CHECK(cube::segment("t.csv --classify kind --out o.npy", given).refused(2, "the classes are text"));
     CHECK(cube::segment("digits.csv --classify d", given).out == "d\n0\n0\n7\n7\n");
     for (const std::string name : {"o.csv", "o.npy"}) {
-        const std::string back =
-            "digits.csv --classify d --out " + name + "; starling segment digits.csv --columns x --labels " + name;
+        const std::string back = starling::support::concat("digits.csv --classify d --out ", name,
+                                                           "; starling segment digits.csv --columns x --labels ", name);
         CHECK(has(cube::segment(back, given).err, "2 labels are 0, which means none"));
         CHECK(cube::segment(back + " --no-label=none", given).out == "class\n0\n0\n7\n7\n");
     }

@@ -74,7 +74,7 @@ void decompose(basis_factors& basis, const Eigen::VectorXf& weight_sums, const r
         }
     };
     dense_eigenpairs white = whitening_of(symmetric_sum<float>(basis.points.size(), run, rank, work), 1e-10, run);
-    for (Index j = 0; j < white.values.size(); ++j) white.values[j] = std::max(1 - white.values[j], 0.0);
+    for (double& value : white.values) value = std::max(1 - value, 0.0);
     basis.eigenvalues = std::move(white.values);
     basis.mixing = std::move(white.vectors);
 }

@@ -16,8 +16,8 @@ namespace starling::graphml::detail {
 /// The labels that occur among these, from the lowest, without `unlabeled`.
 inline Eigen::VectorXi distinct_labels(const Eigen::VectorXi& labels) {
     std::vector<int> found;
-    for (Index i = 0; i < labels.size(); ++i) {
-        if (labels[i] != unlabeled && (found.empty() || found.back() != labels[i])) found.push_back(labels[i]);
+    for (const int label : labels) {
+        if (label != unlabeled && (found.empty() || found.back() != label)) found.push_back(label);
     }
     std::sort(found.begin(), found.end());
     Eigen::VectorXi distinct(std::unique(found.begin(), found.end()) - found.begin());

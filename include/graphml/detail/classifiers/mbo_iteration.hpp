@@ -73,7 +73,7 @@ Eigen::MatrixXd ridge_regression(const basis_factors& basis, const normal_equati
         trace += labeled.gram(j, j) * diagonal[j];
     }
     const double penalty = std::max(0.03 * trace / static_cast<double>(count), 1e-30);
-    for (Index j = 0; j < diagonal.size(); ++j) diagonal[j] = penalty * (1 / diagonal[j]);
+    for (double& entry : diagonal) entry = penalty * (1 / entry);
     return regularized_system(labeled.gram, diagonal).solve(labeled.targets);
 }
 
@@ -99,7 +99,7 @@ result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const 
     const normal_equations labeled = equations_of(basis, known, run);
     const Eigen::VectorXd damping = damping_of(basis, options, 0.1);
     Eigen::VectorXd diagonal = damping;
-    for (Index j = 0; j < diagonal.size(); ++j) diagonal[j] += 1;
+    for (double& entry : diagonal) entry += 1;
     const double weight = options.fidelity * *std::max_element(diagonal.data(), diagonal.data() + diagonal.size()) *
                           static_cast<double>(basis.points.size()) / static_cast<double>(known.rows.size());
     Eigen::MatrixXd weighted_gram = labeled.gram;

@@ -24,7 +24,7 @@ double total_variance(const row_matrix<float>& points) {
     const auto count = static_cast<double>(points.rows());
     Eigen::VectorXd mean = Eigen::VectorXd::Zero(points.cols());
     for (Index i = 0; i < points.rows(); ++i) add_numbers(&points(i, 0), points.cols(), mean.data());
-    for (Index j = 0; j < mean.size(); ++j) mean[j] /= count;
+    for (double& sum : mean) sum /= count;
     double squares = 0;
     for (Index i = 0; i < points.rows(); ++i) {
         for (Index j = 0; j < mean.size(); ++j) squares += (points(i, j) - mean[j]) * (points(i, j) - mean[j]);
@@ -66,7 +66,7 @@ Eigen::VectorXd diffusion_filter(const basis_factors& basis, const mumford_shah_
     Eigen::VectorXd filter = damping_of(basis, options, 10);
     // The lowest eigenvector carries only the classes' sizes. Far above the others, it would let the largest take all.
     if (implicit && filter.size() > 1) filter[0] = filter[1];
-    for (Index j = 0; j < filter.size(); ++j) filter[j] = implicit ? 1 / (filter[j] + 1) : 1 - filter[j];
+    for (double& factor : filter) factor = implicit ? 1 / (factor + 1) : 1 - factor;
     return filter;
 }
 
@@ -135,7 +135,7 @@ result run_mumford_shah(const basis_factors& basis, const feature_view& features
     }
     out.coefficients = u.coefficients();
     out.basis_id = basis.id;
-    for (Index row = 0; row < basis.points.size(); ++row) label_by_scores(out, basis.points[row]);
+    for (const int point : basis.points) label_by_scores(out, point);
     return out;
 }
 

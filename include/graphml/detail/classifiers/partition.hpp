@@ -119,7 +119,7 @@ Eigen::VectorXd damping_of(const basis_factors& basis, const Options& options, d
     const double highest = std::max(*std::max_element(damping.data(), damping.data() + damping.size()), 1e-6);
     double step = highest > 0.9 ? usual : std::max(usual, 3 / highest);
     if (options.scheme == scheme::explicit_steps) step = std::min(step, 1 / highest);
-    for (Index j = 0; j < damping.size(); ++j) damping[j] *= options.time_step > 0 ? options.time_step : step;
+    for (double& value : damping) value *= options.time_step > 0 ? options.time_step : step;
     return damping;
 }
 

@@ -49,7 +49,7 @@ metric_map learn_metric(const feature_view& features, const Eigen::VectorXi& lab
     // Unit rows vary little along their common direction, which leaves it free for the brightness.
     rescaling by = plain;
     if (unit_length) by.brightness = by.centre.normalized();
-    for (Index j = 0; j < by.brightness.size(); ++j) by.brightness[j] *= 0.3;
+    for (double& weight : by.brightness) weight *= 0.3;
     const row_matrix<float> sample = rows.gather(sample_of(rows.with_data(), 2000, random), by, run);
     const auto count = static_cast<double>(sample.rows());
     Eigen::VectorXd sums = Eigen::VectorXd::Zero(sample.cols());

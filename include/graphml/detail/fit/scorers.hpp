@@ -48,8 +48,25 @@ void score_by_landmarks(const landmark_scores& model, const feature_view& block,
     });
 }
 
-/// The harmonic extension u(x) = sum w(x, z) u(z) / sum w(x, z), over those neighbours z of x that have a class. If
-/// none has, neither has x. `index` holds the model's points.
+/// The harmonic extension u(x) = sum w(x, z) u(z) / sum w(x, z) to query i, over those of its neighbours z that have a
+/// class. If none has, the scores are all equal, and the answer is false. They must start as zeros.
+inline bool average_neighbors(const neighbor_scores& model, const knn::neighbors<float>& found, Index i,
+                              float* scores) {
+    const Index classes = model.scores.cols();
+    const Index count = model.weights.neighbors;
+    float sum = 0;
+    for (Index n = 0; n < count; ++n) {
+        const Index z = found.indices(i, n);
+        if (model.labels[z] == unlabeled) continue;
+        const auto w = static_cast<float>(model.weights(found.distances(i, count - 1), z, found.distances(i, n)));
+        for (Index k = 0; k < classes; ++k) scores[k] += w * model.scores(z, k);
+        sum += w;
+    }
+    for (Index k = 0; k < classes; ++k) scores[k] = sum > 0 ? scores[k] / sum : 1 / static_cast<float>(classes);
+    return sum > 0;
+}
+
+/// `index` holds the model's points.
 template <lazy = void>
 void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<float>& index, const feature_view& block,
                         Index first, result& out, const run_context& run) {
@@ -58,23 +75,11 @@ void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<floa
     const row_list& points = rows.with_data();
     const auto found = index.nearest(rows.gather(points, weight.coordinates, run), weight.neighbors,
                                      {.threads = run.threads, .stop = run.stop});
-    const Index classes = out.classes.size();
     for_chunks(points.size(), run, [&](chunk_queue& chunks) {
         for (chunk c; chunks.take(c);) {
             for (Index i = c.first; i < c.end(); ++i) {
-                float* const scores = &out.scores(first + points[i], 0);
-                float sum = 0;
-                for (Index n = 0; n < weight.neighbors; ++n) {
-                    const Index z = found.indices(i, n);
-                    if (model.labels[z] == unlabeled) continue;
-                    const auto w =
-                        static_cast<float>(weight(found.distances(i, weight.neighbors - 1), z, found.distances(i, n)));
-                    for (Index k = 0; k < classes; ++k) scores[k] += w * model.scores(z, k);
-                    sum += w;
-                }
-                for (Index k = 0; k < classes; ++k)
-                    scores[k] = sum > 0 ? scores[k] / sum : 1 / static_cast<float>(classes);
-                if (sum > 0) label_by_scores(out, first + points[i]);
+                const Index point = first + points[i];
+                if (average_neighbors(model, found, i, &out.scores(point, 0))) label_by_scores(out, point);
             }
         }
     });

@@ -157,22 +157,17 @@ private:
     /// The matrix that makes the block orthonormal (SVQB, by Stathopoulos and Wu). While that is far from the identity,
     /// it is applied and found again.
     Eigen::MatrixXd whitening() {
-        const auto roots_of = [](Eigen::VectorXd squares, double least) -> Eigen::VectorXd {
-            for (Index i = 0; i < squares.size(); ++i) squares[i] = std::max(squares[i], least);
-            return squares.cwiseSqrt();
-        };
-        const auto inverses_of = [](Eigen::VectorXd numbers) {
-            for (Index i = 0; i < numbers.size(); ++i) numbers[i] = 1 / numbers[i];
-            return numbers;
-        };
         for (int tries = 1;; ++tries) {
             const Eigen::MatrixXd gram = inner_products(false);
             Eigen::VectorXd scales(gram.rows());
             for (Index i = 0; i < scales.size(); ++i) scales[i] = 1 / std::sqrt(std::max(gram(i, i), 1e-30));
-            const dense_eigenpairs pairs = eigenpairs_of(scaled(scales, gram, scales), *run_);
-            const Eigen::VectorXd lengths = roots_of(pairs.values, std::numeric_limits<T>::epsilon());
-            Eigen::MatrixXd white = scaled(scales, pairs.vectors, inverses_of(lengths));
-            if (lengths[0] > 0.3 || tries == 4) return white;
+            dense_eigenpairs pairs = eigenpairs_of(scaled(scales, gram, scales), *run_);
+            for (double& value : pairs.values) value = std::max<double>(value, std::numeric_limits<T>::epsilon());
+            Eigen::VectorXd lengths = pairs.values.cwiseSqrt();
+            const bool near_identity = lengths[0] > 0.3;
+            for (double& length : lengths) length = 1 / length;
+            Eigen::MatrixXd white = scaled(scales, pairs.vectors, lengths);
+            if (near_identity || tries == 4) return white;
             rotate(white);
         }
     }
