@@ -9,6 +9,7 @@
 #include <graphml/classifiers/mbo.hpp>
 #include <graphml/nystrom.hpp>
 #include <starling/detail/simd/pack.hpp>
+#include <starling/support/threads.hpp>
 
 #include <cblas.h>
 
