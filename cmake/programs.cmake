@@ -29,8 +29,6 @@ if(STARLING_NATIVE)
   endif()
 endif()
 
-target_link_libraries(starling_objects PRIVATE starling_program)
-
 function(starling_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE starling_program)

@@ -1,31 +1,104 @@
-# starling::compiled: the library with its costly parts built once, from the sources in STARLING_SOURCES. They are built
-# in the project that uses them, with its compiler and flags, since two instruction sets in one program crash.
+# starling::compiled: the library with its costly parts built once, from the sources in STARLING_SOURCES.
+#
+# Two instruction sets in one program crash, so the sources are built in the project that uses them, with the flags of
+# the target that links them. Once all targets are known, those with the same flags are given one set of objects.
 
 if(TARGET starling::compiled)
   return()
 endif()
 
-function(starling_add_compiled)
-  file(GLOB sources CONFIGURE_DEPENDS ${STARLING_SOURCES}/*.cpp)
-  add_library(starling_objects OBJECT EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(starling_objects PRIVATE starling::starling)
-  target_compile_definitions(starling_objects PRIVATE STARLING_COMPILED)
-  set_target_properties(starling_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(starling::compiled INTERFACE IMPORTED GLOBAL)
+target_link_libraries(starling::compiled INTERFACE starling::starling)
+target_compile_definitions(starling::compiled INTERFACE STARLING_COMPILED)
+file(GLOB starling_sources ${STARLING_SOURCES}/*.cpp)
+set_property(GLOBAL PROPERTY STARLING_SOURCE_FILES ${starling_sources})
 
-  # The flags that change how objects are laid out or which instructions run: of the linking target, and of the objects.
-  foreach(owner IN ITEMS "" "starling_objects,")
-    list(APPEND flags "$<JOIN:$<FILTER:$<TARGET_PROPERTY:${owner}COMPILE_OPTIONS>,INCLUDE,(^|[: ])-(m|D|fsanitize)>,+>\
-$<JOIN:$<FILTER:$<TARGET_PROPERTY:${owner}COMPILE_DEFINITIONS>,INCLUDE,^(EIGEN_|_GLIBCXX_|STARLING_(USE_|SIMD_))>,+>\
-$<TARGET_PROPERTY:${owner}COMPILE_FLAGS>")
-  endforeach()
-  list(JOIN flags "," flags)
+# A target that is given no objects compiles the sources itself.
+set(starling_objects "$<TARGET_PROPERTY:STARLING_OBJECTS>")
+list(TRANSFORM starling_sources REPLACE ".+" "$<$<NOT:$<BOOL:${starling_objects}>>:\\0>")
+set_property(TARGET starling::compiled PROPERTY INTERFACE_SOURCES
+  ${starling_sources} "$<$<BOOL:${starling_objects}>:$<TARGET_OBJECTS:${starling_objects}>>")
 
-  # Targets with the project's flags share the objects. One with flags of its own compiles the sources itself.
-  add_library(starling::compiled INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(starling::compiled INTERFACE starling::starling)
-  target_compile_definitions(starling::compiled INTERFACE STARLING_COMPILED)
-  list(TRANSFORM sources REPLACE ".+" "$<$<NOT:$<STREQUAL:${flags}>>:\\0>")
-  set_property(TARGET starling::compiled PROPERTY INTERFACE_SOURCES
-    "$<$<STREQUAL:${flags}>:$<TARGET_OBJECTS:starling_objects>>" ${sources})
+# The options and definitions that `target` has, or gets from what it links. Empty unless that is starling::compiled.
+function(starling_flags_of target out)
+  set(flags "")
+  set(seen "")
+  set(pending ${target})
+  set(scope "")
+  while(pending)
+    list(POP_FRONT pending next)
+    if(NOT TARGET ${next} OR next IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${next})
+    get_property(options TARGET ${next} PROPERTY ${scope}COMPILE_OPTIONS)
+    get_property(definitions TARGET ${next} PROPERTY ${scope}COMPILE_DEFINITIONS)
+    get_property(links TARGET ${next} PROPERTY ${scope}LINK_LIBRARIES)
+    list(FILTER options EXCLUDE REGEX "^-W")
+    list(FILTER definitions INCLUDE REGEX "${relevant_definitions}")
+    string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" links "${links}")
+    list(APPEND flags ${options} ${definitions})
+    list(APPEND pending ${links})
+    set(scope INTERFACE_)
+  endwhile()
+  get_property(old_style TARGET ${target} PROPERTY COMPILE_FLAGS)
+  list(APPEND flags ${old_style})
+  if(NOT starling::compiled IN_LIST seen)
+    set(flags "")
+  endif()
+  list(REMOVE_DUPLICATES flags)
+  set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
-starling_add_compiled()
+
+function(starling_flags_of_directory folder out)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  get_directory_property(flags DIRECTORY ${folder} DEFINITION CMAKE_CXX_FLAGS)
+  get_directory_property(type_flags DIRECTORY ${folder} DEFINITION CMAKE_CXX_FLAGS_${type})
+  get_directory_property(definitions DIRECTORY ${folder} COMPILE_DEFINITIONS)
+  set(${out} "${flags} ${type_flags} ${definitions}" PARENT_SCOPE)
+endfunction()
+
+function(starling_add_objects name consumer)
+  get_property(sources GLOBAL PROPERTY STARLING_SOURCE_FILES)
+  get_property(old_style TARGET ${consumer} PROPERTY COMPILE_FLAGS)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  set_target_properties(${name} PROPERTIES
+    COMPILE_OPTIONS "$<TARGET_PROPERTY:${consumer},COMPILE_OPTIONS>"
+    COMPILE_DEFINITIONS "$<FILTER:$<TARGET_PROPERTY:${consumer},COMPILE_DEFINITIONS>,INCLUDE,${relevant_definitions}>"
+    COMPILE_FLAGS "${old_style}" POSITION_INDEPENDENT_CODE ON)
+  if(PROJECT_NAME STREQUAL starling)
+    target_link_libraries(${name} PRIVATE starling::starling)
+  else()
+    target_include_directories(${name} SYSTEM PRIVATE "$<TARGET_PROPERTY:${consumer},INCLUDE_DIRECTORIES>")
+    target_compile_options(${name} PRIVATE -w)
+  endif()
+endfunction()
+
+function(starling_share_objects)
+  set(relevant_definitions "EIGEN_|BOOST_(NO|DISABLE|ENABLE)|_GLIBCXX_|_LIBCPP_|NDEBUG|STARLING_(COMPILED|USE_|SIMD_)")
+  starling_flags_of_directory(${CMAKE_SOURCE_DIR} top_flags)
+  set(folders ${CMAKE_SOURCE_DIR})
+  while(folders)
+    list(POP_FRONT folders folder)
+    get_directory_property(below DIRECTORY ${folder} SUBDIRECTORIES)
+    list(APPEND folders ${below})
+    starling_flags_of_directory(${folder} folder_flags)
+    if(NOT folder_flags STREQUAL top_flags) # the objects are built in the top directory
+      continue()
+    endif()
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+      starling_flags_of(${target} flags)
+      if(flags)
+        string(MD5 hash "${flags}")
+        string(SUBSTRING ${hash} 0 8 hash)
+        if(NOT TARGET starling_${hash})
+          starling_add_objects(starling_${hash} ${target})
+        endif()
+        set_property(TARGET ${target} PROPERTY STARLING_OBJECTS starling_${hash})
+      endif()
+    endforeach()
+  endwhile()
+endfunction()
+cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL starling_share_objects)

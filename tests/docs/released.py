@@ -36,9 +36,7 @@ def examples(root, missing):
     """Each example's headers, and the example in a namespace of its own."""
     for number, file in enumerate(sorted(root.glob("examples/**/*.cpp"))):
         place, text = file.relative_to(root), whole_text(file)
-        if inner := re.search(r"#include (<.*/detail/.*>)", text):
-            print(f"{place} is left out: it includes {inner[1]}, and `detail` may change")
-        elif joined.can_compile(place, text, missing):
+        if joined.can_compile(place, text, missing):
             headers = joined.INCLUDE.findall(file.read_text()) + [f'#include "{own}"' for own in own_headers(file)]
             yield headers, f'namespace example_{number} {{\n#include "{file}"\n}}'
 

@@ -2,8 +2,8 @@
 
 #ifndef STARLING_LASZIP
 
-support::shared_array<char> starling::cli::unpack_laz(const support::mapped_file& file, const las_header& /*header*/,
-                                                      bool /*show_progress*/) {
+starling::support::shared_array<char> starling::cli::unpack_laz(const support::mapped_file& file,
+                                                                const las_header& /*header*/, bool /*show_progress*/) {
     file.fail("this is LAZ, and this starling was built without LASzip; unpack it to LAS first, as with "
               "'laszip -i in.laz -o out.las' or 'pdal translate in.laz out.las', or install LASzip and build again");
 }

@@ -36,7 +36,8 @@ template <search_space Space, class Updater, validator Validator>
 struct search_state {
     static constexpr bool validated = !std::same_as<Validator, no_validator>;
     using domain_type = domain_of<Space>;
-    using usable = std::conditional_t<updater_on<Updater, domain_type>, Updater, stand_in_updater>;
+    using usable = std::conditional_t<updater_on<Updater, domain_type> && std::copy_constructible<Updater>, Updater,
+                                      stand_in_updater>;
     using proposer_type =
         point_proposer<Space,
                        std::conditional_t<validated, rollback_updater<domain_type, state_of<usable, domain_type>>,

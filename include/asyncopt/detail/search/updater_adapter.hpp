@@ -57,6 +57,16 @@ consteval auto optional_calls() {
     return std::array{ready, estimate, population, would_use, would_use_memo, adopt, forget, retract};
 }
 
+/// An optional call that is nearly right would otherwise be passed over in silence.
+template <class State, class Genome, class Memo>
+consteval bool explain_optional_calls() {
+    static_assert(optional_calls<State&, Genome&, Memo&>() ==
+                      optional_calls<const State&, const Genome&, const Memo&, State&>(),
+                  "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
+                  "optional calls must take genomes and memos by value or const reference");
+    return true;
+}
+
 /// An updater's state with every optional call filled in.
 template <class Domain, std::copy_constructible State>
 class updater_adapter {
@@ -68,11 +78,7 @@ class updater_adapter {
 public:
     using memo = std::conditional_t<has_memo, ask_result<state, genome>, std::monostate>;
 
-    // An optional call that is nearly right would otherwise be passed over in silence.
-    static_assert(optional_calls<state&, genome&, memo&>() ==
-                      optional_calls<const state&, const genome&, const memo&, state&>(),
-                  "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
-                  "optional calls must take genomes and memos by value or const reference");
+    static_assert(explain_optional_calls<state, genome, memo>());
 
     explicit updater_adapter(State started) : state_(std::move(started)) {}
 
