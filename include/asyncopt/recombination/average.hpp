@@ -5,12 +5,15 @@
 
 #include <Eigen/Core>
 
+#include <concepts>
+
 namespace starling::asyncopt {
 
 /// One child, halfway between two parents.
 struct average {
     /// The children, one per row, of parents that come best first.
-    Eigen::MatrixXd operator()(const points& parents, random_stream& /*random*/) const {
+    template <std::convertible_to<points> Parents = points>
+    Eigen::MatrixXd operator()(const Parents& parents, random_stream& /*random*/) const {
         return (parents.row(0) + parents.row(1)) / 2;
     }
 };

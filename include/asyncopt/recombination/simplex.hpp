@@ -6,6 +6,8 @@
 
 #include <Eigen/Core>
 
+#include <concepts>
+
 namespace starling::asyncopt {
 
 /// Randomised simplex recombination: one child on the line from the worst parent w through the centroid c of the
@@ -21,7 +23,8 @@ struct simplex {
     }
 
     /// The children, one per row, of parents that come best first.
-    Eigen::MatrixXd operator()(const points& ranked, random_stream& random) const {
+    template <std::convertible_to<points> Parents = points>
+    Eigen::MatrixXd operator()(const Parents& ranked, random_stream& random) const {
         const Eigen::RowVectorXd centre = ranked.topRows(ranked.rows() - 1).colwise().mean();
         return centre + random.uniform(-reach, reach) * (centre - ranked.row(ranked.rows() - 1));
     }

@@ -81,7 +81,7 @@ public:
         return std::min(std::clamp(budget / 100, 2 * quorum, 50 * quorum), std::max(quorum - 1, budget / 3));
     }
 
-    [[nodiscard]] choice choose(const pending_claims& claims, worker_id worker, const situation& now) const {
+    [[nodiscard]] choice choose(const pending_claims<>& claims, worker_id worker, const situation& now) const {
         const std::int64_t left = now.budget > 0 ? now.budget - now.evaluations - reserve(now.budget)
                                                  : std::numeric_limits<std::int64_t>::max();
         // Where jobs may be lost unnoticed, those in flight overstate what will be spent.
@@ -91,12 +91,12 @@ public:
         const bool forced = !now.ready || ending || congested(claims, now);
         const bool drawn = now.chance < rate(claims, now);
 
-        auto depth = pending_claims::reach::urgent;
-        if (forced || drawn) depth = pending_claims::reach::all;
-        if (closing && (claims.leaders() > 0 || pool_size_ > 0) && now.ready) depth = pending_claims::reach::leader;
-        if (rules_.rate && depth == pending_claims::reach::urgent) {
+        auto depth = pending_claims<>::reach::urgent;
+        if (forced || drawn) depth = pending_claims<>::reach::all;
+        if (closing && (claims.leaders() > 0 || pool_size_ > 0) && now.ready) depth = pending_claims<>::reach::leader;
+        if (rules_.rate && depth == pending_claims<>::reach::urgent) {
             if (!now.on_target) return {};
-            depth = pending_claims::reach::leader;
+            depth = pending_claims<>::reach::leader;
         }
         const bool hurried = now.on_target || ending;
         const int spare = hurried ? static_cast<int>(std::min<std::int64_t>(4, at_once() / 8)) : 0;
@@ -116,14 +116,14 @@ private:
     }
 
     /// Whether claims come in faster than the other workers check them.
-    [[nodiscard]] bool congested(const pending_claims& claims, const situation& now) const {
+    [[nodiscard]] bool congested(const pending_claims<>& claims, const situation& now) const {
         if (rules_.rate) return false;
         if (rules_.kind == validator_kind::full_quorum) return claims.waiting() > 4 + at_once();
         const std::int64_t backlog = rules_.kind == validator_kind::optimistic ? claims.leaders() : claims.waiting();
         return backlog > 64 + 2 * std::max(at_once(), now.population);
     }
 
-    [[nodiscard]] double rate(const pending_claims& claims, const situation& now) const {
+    [[nodiscard]] double rate(const pending_claims<>& claims, const situation& now) const {
         if (rules_.kind == validator_kind::full_quorum) return 1;
         const auto waiting = static_cast<double>(claims.waiting());
         const double by_queue = waiting / (waiting + static_cast<double>(std::max<std::int64_t>(1, now.population)));

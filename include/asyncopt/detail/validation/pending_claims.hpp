@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/validation/ballot.hpp>
 #include <asyncopt/detail/validation/rules.hpp>
 #include <asyncopt/job.hpp>
@@ -24,6 +25,7 @@ namespace starling::asyncopt::detail {
 using claim_id = std::uint64_t;
 
 /// The claims, and the order in which they are checked. A *leader* is one that would become the best if it were true.
+template <starling::detail::lazy = void>
 class pending_claims {
 public:
     /// How far down the order a check may be taken from.

@@ -38,8 +38,8 @@ public:
         : rules_(rules), claims_(rules), reputation_(rules.pardons) {}
 
     [[nodiscard]] const validation_rules& rules() const { return rules_; }
-    [[nodiscard]] const pending_claims& claims() const { return claims_; }
-    [[nodiscard]] pending_claims& claims() { return claims_; }
+    [[nodiscard]] const pending_claims<>& claims() const { return claims_; }
+    [[nodiscard]] pending_claims<>& claims() { return claims_; }
     [[nodiscard]] const worker_reputation& workers() const { return reputation_; }
     [[nodiscard]] worker_reputation& workers() { return reputation_; }
     [[nodiscard]] const appeals<proposal>& appellants() const { return appeals_; }
@@ -323,7 +323,7 @@ private:
     }
 
     validation_rules rules_;
-    pending_claims claims_;
+    pending_claims<> claims_;
     worker_reputation reputation_;
     top_scores top_scores_;
     typical_size sizes_;

@@ -111,7 +111,7 @@ public:
     /// Notes a job that is going out.
     job_assignment send(Proposer& proposer, std::uint64_t job, worker_id worker, std::optional<claim_id> checks) {
         resolver_.workers().meet(worker);
-        pending_claims& open = resolver_.claims();
+        pending_claims<>& open = resolver_.claims();
         if (checks) open.send_check(*checks, job, worker);
         // A dispute that no present worker can end must not block those behind it.
         if (const auto first = open.first_waiting(); first && open[*first].disputed()) open.postpone(*first);
@@ -179,7 +179,7 @@ private:
         std::int64_t nameless = 0; ///< results in a row that named no worker
     };
 
-    [[nodiscard]] const pending_claims& claims() const { return resolver_.claims(); }
+    [[nodiscard]] const pending_claims<>& claims() const { return resolver_.claims(); }
 
     void start_log(Proposer& proposer) const {
         if (rules().kind == validator_kind::optimistic) proposer.updater().start_log(proposer.blank().code);

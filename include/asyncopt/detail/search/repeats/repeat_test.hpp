@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/score.hpp>
@@ -30,6 +31,7 @@ enum class finding : std::uint8_t {
 ///
 /// Noise is the model's, so every worker has it. Where many samples agree and the rest scatter, the rest are false.
 /// Under a validator, a repeat that differs counts only once a quorum has got the same from its seed.
+template <starling::detail::lazy = void>
 class repeat_test {
 public:
     /// `quorum` is 1 without a validator.

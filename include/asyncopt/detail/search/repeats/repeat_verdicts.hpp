@@ -27,7 +27,7 @@ public:
     /// A best and its repeats.
     struct trial {
         typename Proposer::proposal point;
-        repeat_test test;
+        repeat_test<> test;
         std::uint64_t best_number = 0;
         bool earlier = false; ///< its value is from an earlier sitting
     };
@@ -52,7 +52,7 @@ public:
 
     /// True if the best has held. `last` is the latest repeat.
     bool apply(const effects& on, const trial& ended, finding found, const sample& last) {
-        const repeat_test& test = ended.test;
+        const repeat_test<>& test = ended.test;
         switch (found) {
         case finding::noise: find_noise(on, ended); return false;
         case finding::false_value: withdraw(on, ended, test.consensus()); break;
@@ -122,7 +122,7 @@ private:
 
     /// A small difference that lasts is an edit of the model and no jitter, so the best takes today's value.
     void uphold(const effects& on, const trial& ended, const sample& last) {
-        const repeat_test& test = ended.test;
+        const repeat_test<>& test = ended.test;
         Proposer& proposer = *on.proposer;
         reproduced_ = ended.best_number;
         if (test.inquires()) {

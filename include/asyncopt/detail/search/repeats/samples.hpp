@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/observation.hpp>
@@ -40,7 +41,8 @@ inline double difference(const sample& a, const sample& b) {
 }
 
 /// Whether two values are the same, as coarse ones often are, and continuous noise never.
-inline bool has_ties(std::span<const sample> samples) {
+template <starling::detail::lazy = void>
+bool has_ties(std::span<const sample> samples) {
     return std::ranges::any_of(samples, [&](const sample& one) {
         return std::ranges::count(samples, one.judged.value, [](const sample& other) { return other.judged.value; }) >
                1;

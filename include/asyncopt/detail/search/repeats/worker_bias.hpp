@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
@@ -19,7 +20,8 @@ namespace starling::asyncopt::detail {
 /// One-way analysis of variance of one point's samples, over the workers that have two or more. It fails at
 /// (n - k) log(total / within) > 16 + 4 k for k workers and the sums of squares, and gives the lowest and highest
 /// sample.
-inline std::optional<std::pair<sample, sample>> worker_effect(std::span<const sample> samples) {
+template <starling::detail::lazy = void>
+std::optional<std::pair<sample, sample>> worker_effect(std::span<const sample> samples) {
     if (has_ties(samples)) return std::nullopt;
     std::vector<sample> kept;
     std::ranges::copy_if(samples, std::back_inserter(kept), [&](const sample& one) {
