@@ -7,6 +7,7 @@
 
 namespace starling::asyncopt {
 
+template void box::check_parameters() const;
 template journal_summary summarize_journal(const std::filesystem::path&);
 
 namespace detail {

@@ -103,6 +103,10 @@ foreach(way IN ITEMS fetch_content installed)
   set_tests_properties(package.${way} PROPERTIES COST 2000)
 endforeach()
 
+add_test(NAME package.compiled COMMAND ${CMAKE_COMMAND} -DNATIVE=ON -DBUILD=OFF -DSOURCE=${PROJECT_SOURCE_DIR}
+  -DWORK=${CMAKE_CURRENT_BINARY_DIR}/compiled -DCOMPILER=${CMAKE_CXX_COMPILER}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/package/compiled.cmake)
+
 set(folders $<FILTER:$<TARGET_PROPERTY:tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>)
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-isystem$<JOIN:${folders},$<SEMICOLON>-isystem>")
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
@@ -136,7 +140,8 @@ set_tests_properties(docs docs.release_0.1 PROPERTIES COST 1500 SKIP_RETURN_CODE
 
 # These are built by the tests above. They are named here so that the linter sees them.
 if(STARLING_LINT)
-  starling_join_programs(outside_programs compile_errors/asyncopt compile_errors/points package/consumer/fixed_calls
+  starling_join_programs(outside_programs compile_errors/asyncopt compile_errors/points compile_errors/distributed
+    compiled:package/compiled/main package/consumer/fixed_calls
     package/consumer/second_file package/consumer/version package/consumer/surface_asyncopt
     package/consumer/surface_back_ends package/consumer/surface_points)
   target_link_libraries(outside_programs PRIVATE starling::mpi starling::nats starling::boinc)

@@ -4,6 +4,7 @@
 #include <asyncopt/point.hpp>
 #include <asyncopt/spaces/parameter.hpp>
 #include <asyncopt/spaces/rounding.hpp>
+#include <starling/detail/compiled.hpp>
 #include <starling/random.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/text.hpp>
@@ -87,17 +88,7 @@ public:
 
     box(std::initializer_list<parameter> parameters) : box(std::vector(parameters)) {}
 
-    explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) {
-        checked_size(dimension());
-        std::set<std::string_view> names;
-        for (Eigen::Index i = 0; i < dimension(); ++i) {
-            const parameter& p = (*this)[i];
-            check_bounds(p, label(i));
-            if (is_rounded(p)) check_rounding(p, label(i));
-            support::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
-                             p.name, "'; rename one");
-        }
-    }
+    explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) { check_parameters(); }
 
     /// The number of parameters, fixed ones included.
     [[nodiscard]] Eigen::Index dimension() const { return std::ssize(parameters_); }
@@ -172,6 +163,9 @@ public:
     }
 
 private:
+    template <starling::detail::lazy = void>
+    void check_parameters() const;
+
     static std::size_t checked_size(Eigen::Index dimension) {
         support::require_between("asyncopt::box", "dimension", dimension, 1, 100'000);
         return static_cast<std::size_t>(dimension);
@@ -218,5 +212,22 @@ private:
 
     std::vector<parameter> parameters_;
 };
+
+template <starling::detail::lazy>
+void box::check_parameters() const {
+    checked_size(dimension());
+    std::set<std::string_view> names;
+    for (Eigen::Index i = 0; i < dimension(); ++i) {
+        const parameter& p = (*this)[i];
+        check_bounds(p, label(i));
+        if (is_rounded(p)) check_rounding(p, label(i));
+        support::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
+                         p.name, "'; rename one");
+    }
+}
+
+#ifdef STARLING_COMPILED
+extern template void box::check_parameters() const;
+#endif
 
 } // namespace starling::asyncopt

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(compiled LANGUAGES CXX)
+
+find_package(starling REQUIRED)
+
+add_library(for_this_machine INTERFACE)
+target_compile_options(for_this_machine INTERFACE -march=native)
+
+foreach(name IN ITEMS baseline native native_too mismatched)
+  add_executable(${name} main.cpp)
+  target_link_libraries(${name} PRIVATE starling::compiled)
+endforeach()
+target_compile_options(native PRIVATE -march=native -Wall -Wextra -Werror)
+target_link_libraries(native_too PRIVATE for_this_machine)
+
+# No target's flags show this one, so it must fail to link rather than crash.
+configure_file(main.cpp aligned.cpp COPYONLY)
+set_property(TARGET mismatched PROPERTY SOURCES ${PROJECT_BINARY_DIR}/aligned.cpp)
+set_property(SOURCE ${PROJECT_BINARY_DIR}/aligned.cpp PROPERTY COMPILE_DEFINITIONS EIGEN_MAX_ALIGN_BYTES=64)
+set_property(TARGET mismatched PROPERTY EXCLUDE_FROM_ALL ON)
