@@ -5,7 +5,7 @@ install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
 install(DIRECTORY src DESTINATION ${package_dir} COMPONENT library)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS starling)
-foreach(name IN LISTS starling_engines ITEMS starling)
+foreach(name IN LISTS starling_parts ITEMS starling)
   install(TARGETS starling_${name} EXPORT starling)
 endforeach()
 install(EXPORT starling NAMESPACE starling:: FILE starling-targets.cmake DESTINATION ${package_dir}

@@ -15,14 +15,14 @@ if(STARLING_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
 endif()
 
-set(starling_engines asyncopt knn graphml)
-foreach(name IN LISTS starling_engines ITEMS starling)
+set(starling_parts asyncopt knn graphml)
+foreach(name IN LISTS starling_parts ITEMS starling)
   add_library(starling_${name} INTERFACE)
   add_library(starling::${name} ALIAS starling_${name})
   set_target_properties(starling_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
 
-foreach(name IN LISTS starling_engines)
+foreach(name IN LISTS starling_parts)
   target_compile_features(starling_${name} INTERFACE cxx_std_20)
   target_include_directories(starling_${name} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -29,6 +29,11 @@ else()
   starling_link_c_library(draw_niches stb stb/stb_image_write.h)
 endif()
 
+# It specialises a template of the library, which it could not do from a namespace of its own.
+starling_add_program(custom_coding custom_coding.cpp)
+target_link_libraries(custom_coding PRIVATE starling::compiled)
+add_test(NAME example.custom_coding COMMAND custom_coding)
+
 if(TARGET starling::boinc)
   starling_add_program(decay_app engines/boinc_app.cpp)
   target_link_libraries(decay_app PRIVATE starling::boinc)

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-// One fitness, for every engine.
+// One fitness, for every back end.
 namespace decay {
 
 inline starling::asyncopt::box space() {

@@ -30,19 +30,19 @@ bool fit_decay(const examples::arguments& given) {
         return best.value <= 1e-10;
     };
 
-    const std::string& engine = given.text(0);
-    if (engine == "threads") return show(minimize(decay::misfit));
-    if (engine == "serve") return show(minimize(asyncopt::nats_pool{.folder = given.text(1), .name = "decay"}));
-    if (engine == "work")
+    const std::string& back_end = given.text(0);
+    if (back_end == "threads") return show(minimize(decay::misfit));
+    if (back_end == "serve") return show(minimize(asyncopt::nats_pool{.folder = given.text(1), .name = "decay"}));
+    if (back_end == "work")
         return asyncopt::nats_worker{.credentials = given.text(1), .name = "decay"}.run(decay::misfit, decay::space()) >
                0;
-    if (engine == "mpi") {
+    if (back_end == "mpi") {
         MPI_Init(nullptr, nullptr);
         const auto result = minimize(asyncopt::on_ranks(decay::misfit));
         MPI_Finalize();
         return show(result);
     }
-    if (engine != "simulator") throw std::runtime_error("there is no engine named " + engine);
+    if (back_end != "simulator") throw std::runtime_error("there is no back end named " + back_end);
     asyncopt::search search(decay::space(), updater, validator, {.max_evaluations = 20'000, .target = 1e-10});
     asyncopt::simulator{.workers = 50, .loss = 0.1}.run(
         search, [](const auto& job, asyncopt::worker_id) { return decay::misfit(job.x); });

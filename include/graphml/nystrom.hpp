@@ -2,12 +2,12 @@
 
 #include <graphml/basis.hpp>
 #include <graphml/detail/bases/any_kernel.hpp>
-#include <graphml/detail/function_ref.hpp>
 #include <graphml/detail/input/feature_view.hpp>
 #include <graphml/kernels/kernel.hpp>
 #include <graphml/landmarks/kmeans_landmarks.hpp>
 #include <graphml/landmarks/landmarks.hpp>
 #include <graphml/landmarks/uniform_landmarks.hpp>
+#include <starling/detail/function_ref.hpp>
 
 #include <Eigen/Core>
 

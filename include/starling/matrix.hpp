@@ -8,7 +8,7 @@
 
 namespace starling {
 
-/// The number types that the engines compute in.
+/// The number types that knn and graphml compute in.
 template <class T>
 concept real = std::same_as<T, float> || std::same_as<T, double>;
 

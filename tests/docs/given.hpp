@@ -3,6 +3,7 @@
 // What the C++ blocks of the docs take for granted. They are compiled, but not linked.
 
 #include <asyncopt/asyncopt.hpp>
+#include <asyncopt/runtime.hpp>
 #include <graphml/graphml.hpp>
 #include <knn/knn.hpp>
 #include <knn/runtime.hpp>

@@ -6,8 +6,8 @@
 
 namespace starling::asyncopt {
 
-/// A grid that wraps around, with the four neighbours along its axes (the von Neumann neighbourhood). Cell `y * width()
-/// + x` is at (x, y).
+/// A grid that wraps around, with the four neighbours along its axes (the von Neumann neighbourhood). Cell
+/// `y * width() + x` is at (x, y).
 class torus : public detail::lattice {
 public:
     /// Throws argument_error for a size that is out of range.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <graphml/detail/function_ref.hpp>
 #include <graphml/detail/run_context.hpp>
+#include <starling/detail/function_ref.hpp>
 #include <starling/detail/linalg/product.hpp>
 #include <starling/support/parallel.hpp>
 #include <starling/support/stop.hpp>

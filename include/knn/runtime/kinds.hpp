@@ -1,13 +1,10 @@
 #pragma once
 
 #include <knn/weighting.hpp>
-#include <starling/support/require.hpp>
+#include <starling/kinds.hpp>
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace starling::knn {
@@ -35,72 +32,50 @@ enum class scalar_kind : std::uint8_t {
     float64,   ///< `double`
 };
 
-/// For each enumeration, the `setting` that it is a value of, and the `names` of its values in their order.
-template <class Kind>
-struct kind_names;
+using starling::find_kind;
+using starling::kind_named;
+using starling::kind_names;
+using starling::name_of;
+using starling::named_kind;
+
+} // namespace starling::knn
+
+namespace starling {
 
 template <>
-struct kind_names<index_kind> {
+struct kind_names<knn::index_kind> {
     static constexpr std::string_view setting = "kind";
     static constexpr std::array<std::string_view, 3> names{"automatic", "tree", "scan"};
 };
 
 template <>
-struct kind_names<metric_kind> {
+struct kind_names<knn::metric_kind> {
     static constexpr std::string_view setting = "metric";
     static constexpr std::array<std::string_view, 4> names{"euclidean", "manhattan", "chebyshev", "periodic_box"};
 };
 
 template <>
-struct kind_names<split_axis_kind> {
+struct kind_names<knn::split_axis_kind> {
     static constexpr std::string_view setting = "split_axis";
     static constexpr std::array<std::string_view, 2> names{"largest_range", "largest_variance"};
 };
 
 template <>
-struct kind_names<split_value_kind> {
+struct kind_names<knn::split_value_kind> {
     static constexpr std::string_view setting = "split_value";
     static constexpr std::array<std::string_view, 3> names{"sampled_median", "cell_midpoint", "cell_mean"};
 };
 
 template <>
-struct kind_names<scalar_kind> {
+struct kind_names<knn::scalar_kind> {
     static constexpr std::string_view setting = "scalar";
     static constexpr std::array<std::string_view, 3> names{"automatic", "float32", "float64"};
 };
 
 template <>
-struct kind_names<weighting> {
+struct kind_names<knn::weighting> {
     static constexpr std::string_view setting = "weights";
     static constexpr std::array<std::string_view, 2> names{"uniform", "distance"};
 };
 
-/// One of the enumerations above, or `weighting`.
-template <class Kind>
-concept named_kind = requires { kind_names<Kind>::names; };
-
-/// A value's name, which is spelled as its enumerator.
-template <named_kind Kind>
-[[nodiscard]] constexpr std::string_view name_of(Kind kind) {
-    return kind_names<Kind>::names.at(static_cast<std::size_t>(kind));
-}
-
-/// The value of this name, if there is one.
-template <named_kind Kind>
-[[nodiscard]] constexpr std::optional<Kind> find_kind(std::string_view name) {
-    for (std::size_t i = 0; i < kind_names<Kind>::names.size(); ++i) {
-        if (kind_names<Kind>::names[i] == name) return static_cast<Kind>(i);
-    }
-    return std::nullopt;
-}
-
-/// The value of this name. Throws an argument_error that lists the names if there is none.
-template <named_kind Kind>
-[[nodiscard]] Kind kind_named(std::string_view name) {
-    if (const std::optional<Kind> kind = find_kind<Kind>(name)) return *kind;
-    std::string known;
-    for (const std::string_view one : kind_names<Kind>::names) known.append(known.empty() ? "" : ", ").append(one);
-    support::refuse_setting("knn::kind_named", kind_names<Kind>::setting, name, " is unknown; use one of ", known);
-}
-
-} // namespace starling::knn
+} // namespace starling

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <knn/detail/query/function_ref.hpp>
+#include <starling/detail/function_ref.hpp>
 #include <starling/support/parallel.hpp>
 #include <starling/support/stop.hpp>
 #include <starling/support/threads.hpp>
@@ -10,6 +10,8 @@
 #include <string_view>
 
 namespace starling::knn::detail {
+
+using starling::detail::function_ref;
 
 /// The name, threads and stop token of one long call, and the parallel loops that use them.
 class call_context {

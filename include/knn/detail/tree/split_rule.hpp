@@ -1,11 +1,11 @@
 #pragma once
 
 #include <knn/detail/query/checked_metric.hpp>
-#include <knn/detail/query/function_ref.hpp>
 #include <knn/detail/query/points.hpp>
 #include <knn/splits/cell.hpp>
 #include <knn/splits/largest_range.hpp>
 #include <knn/splits/sampled_median.hpp>
+#include <starling/detail/function_ref.hpp>
 #include <starling/support/require.hpp>
 
 #include <Eigen/Core>

@@ -14,7 +14,8 @@
 
 namespace starling::asyncopt::detail {
 
-/// Finds the best point of a noisy fitness, where the lowest single value is merely the luckiest.
+/// Finds the best point of a noisy fitness, where the lowest single value is merely the luckiest, by
+/// champion-challenger testing.
 ///
 /// A champion and a challenger are evaluated afresh, in one job of ten and in the last twentieth of the budget.
 /// A challenger comes later in the search, so it takes over unless its mean is worse by a standard error.
@@ -52,7 +53,7 @@ public:
         for (const sample& one : taken) first.values.count(one);
     }
 
-    /// Null if that contender has dropped out.
+    /// Null if that candidate has dropped out.
     [[nodiscard]] const candidate* find(std::uint64_t tag) const {
         if (champion_ && champion_->tag == tag) return &*champion_;
         return challenger_ && challenger_->tag == tag ? &*challenger_ : nullptr;
@@ -103,7 +104,7 @@ public:
         challenger_.reset();
     }
 
-    /// A contender that has a recent sample from this worker keeps only its other recent ones. True for the champion.
+    /// A candidate that has a recent sample from this worker keeps only its other recent ones. True for the champion.
     bool retract(worker_id worker) {
         const auto tainted = [&](const sample& one) { return std::ranges::count(one.quorum, worker) > 0; };
         const auto purge = [&](std::optional<candidate>& one) {

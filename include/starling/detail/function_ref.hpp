@@ -2,16 +2,17 @@
 
 #include <concepts>
 
-namespace starling::graphml::detail {
+namespace starling::detail {
 
 template <class Signature>
 class function_ref;
 
-/// A reference to a function object, so that a loop which takes one is compiled once for all its bodies.
+/// Refers to a function object that outlives it. Code that takes one is compiled once for all of them.
 template <class Result, class... Arguments>
 class function_ref<Result(Arguments...)> {
 public:
     template <std::invocable<Arguments...> Function>
+        requires(!std::same_as<Function, function_ref>)
     function_ref(const Function& function) // NOLINT(google-explicit-constructor)
         : function_(&function), call_([](const void* held, Arguments... arguments) -> Result {
               return (*static_cast<const Function*>(held))(arguments...);
@@ -24,4 +25,4 @@ private:
     Result (*call_)(const void*, Arguments...);
 };
 
-} // namespace starling::graphml::detail
+} // namespace starling::detail
