@@ -38,7 +38,7 @@ struct mixtures {
 // The second coordinate is the clay's share of what the sand leaves.
 template <>
 struct starling::asyncopt::coding<mixtures> {
-    static region domain() { return {Eigen::Vector2d(0, 0), Eigen::Vector2d(1, 1), Eigen::Vector2d(0, 0)}; }
+    static region domain() { return {Eigen::Vector2d(0, 0), Eigen::Vector2d(1, 1)}; }
     static Eigen::VectorXd encode(const mixture& x) {
         return Eigen::Vector2d(x.sand, x.sand < 1 ? x.clay / (1 - x.sand) : 0);
     }

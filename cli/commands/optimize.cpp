@@ -1,6 +1,5 @@
 #include "commands/optimize.hpp"
 
-#include "commands/choice.hpp"
 #include "commands/one_at_a_time.hpp"
 #include "formats/parameters.hpp"
 #include "formats/report.hpp"
@@ -33,8 +32,7 @@ struct failure_notes {
 
 exit_status run_search(const search_call& search, const box& space, const optimize_request& request,
                        const std::string& name) {
-    choose(asyncopt::any_updater::kinds(), "--updater", request.updater.kind);
-    choose(asyncopt::any_validator::kinds(), "--validator", request.validator.kind);
+
     asyncopt::options options = request.options;
     for (const std::string& start : request.starts) options.starts.emplace_back(read_point(start, space));
     options.progress = !request.quiet;

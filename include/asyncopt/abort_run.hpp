@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <exception>
+#include <typeinfo>
 #include <utility>
 
 namespace starling::asyncopt {
@@ -19,8 +20,11 @@ public:
 
     explicit abort_run(std::exception_ptr cause) : cause_(std::move(cause)) {}
 
+    /// An exception that was caught by a reference to its base keeps its own type.
     template <std::derived_from<std::exception> Exception>
-    explicit abort_run(Exception cause) : cause_(std::make_exception_ptr(std::move(cause))) {}
+    explicit abort_run(const Exception& cause)
+        : cause_(typeid(cause) != typeid(Exception) && std::current_exception() ? std::current_exception()
+                                                                                : std::make_exception_ptr(cause)) {}
 
     [[noreturn]] void rethrow_cause() const {
         if (cause_) std::rethrow_exception(cause_);

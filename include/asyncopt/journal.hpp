@@ -82,7 +82,7 @@ public:
     }
 
     job_type ask(worker_id worker = anonymous) {
-        if (auto job = repeat(worker)) return std::move(*job);
+        if (auto job = resend_unfinished(worker)) return std::move(*job);
         job_type job = live().ask(worker);
         if (writer_) record(entry::ask, job, worker);
         return job;
@@ -90,7 +90,7 @@ public:
 
     std::optional<job_type> try_ask(worker_id worker = anonymous) {
         if (!unfinished_.empty() && !done()) {
-            if (auto job = repeat(worker)) return job;
+            if (auto job = resend_unfinished(worker)) return job;
         }
         std::optional<job_type> job = live().try_ask(worker);
         if (writer_ && job) record(entry::ask, *job, worker);
@@ -220,7 +220,7 @@ private:
     }
 
     /// A job that was in flight when the run stopped.
-    std::optional<job_type> repeat(worker_id worker) {
+    std::optional<job_type> resend_unfinished(worker_id worker) {
         while (!unfinished_.empty() && !search().record_of(worker).shut_out) {
             auto open = replayer_.find(unfinished_.front());
             unfinished_.pop_front();

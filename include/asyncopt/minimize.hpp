@@ -91,7 +91,8 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
               const options& settings, [[maybe_unused]] Observer& observer) {
     using genome = typename Space::genome_type;
     constexpr bool validates = asyncopt::validator<Validator> || std::same_as<Validator, any_validator>;
-    static_assert(search_space<Space>, "asyncopt: a space needs `sample(random)`, `write(genome)` and `read(text)`");
+    static_assert(search_space<Space>,
+                  "asyncopt: a space needs `sample(random)`, `write(genome)` and `read(string_view)`");
     static_assert(validates, "asyncopt: a validator is optimistic, pessimistic, full_quorum or any_validator");
     static_assert(observer_of<Observer, Space>, "asyncopt: an observer must take a `const evaluation<Genome>&`");
     if constexpr (search_space<Space> && validates && observer_of<Observer, Space>) {
@@ -100,7 +101,13 @@ auto optimize(bool maximize, Fitness& fitness, const Space& space, const Updater
             static_assert(
                 std::is_void_v<std::invoke_result_t<Observer&, const evaluation<genome>&>>,
                 "asyncopt: an observer returns nothing; to end the run, signal the stop token of its options");
-            observe = std::ref(observer);
+            observe = [&](const evaluation<genome>& told) {
+                try {
+                    std::invoke(observer, told);
+                } catch (const abort_run& asked) {
+                    asked.rethrow_cause();
+                }
+            };
         }
         return dispatch(maximize, fitness, space, updater, validator, settings, observe);
     } else {

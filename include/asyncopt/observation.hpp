@@ -10,7 +10,7 @@ namespace starling::asyncopt {
 /// All that one evaluation gave, as a search and its updater see it: the score, by which observations are ordered, and
 /// the numbers behind it. An updater whose `tell` or `adopt` takes this in the place of a `score` can read them.
 struct observation : score {
-    /// Each g of the constraints g <= 0, in the fitness's order. Empty for a failure, and for a mean of samples.
+    /// Each g of the constraints g <= 0, in the fitness's order. Empty for a failure.
     std::vector<double> constraints;
 
     /// That of a failed evaluation.

@@ -91,7 +91,7 @@ public:
     /// out gets a job whose result is not wanted.
     job_type ask(worker_id worker = anonymous) {
         const detail::job_choice choice = selection::choose(state_, worker);
-        state_.impatient = state_.impatient || (choice.wait && !state_.banned(worker));
+        state_.waits_overruled = state_.waits_overruled || (choice.wait && !state_.banned(worker));
         return send(choice, worker);
     }
 

@@ -22,15 +22,19 @@ template <named_kind Kind>
     return kind_names<Kind>::names.at(static_cast<std::size_t>(kind));
 }
 
-/// The value of this name, if there is one. `_` and `-` stand for each other.
+/// Whether two names of a choice or setting are the same. `_` and `-` stand for each other.
+constexpr bool same_name(std::string_view a, std::string_view b) {
+    const auto plain = [](char c) { return c == '_' ? '-' : c; };
+    std::size_t same = 0;
+    while (same < a.size() && same < b.size() && plain(a[same]) == plain(b[same])) ++same;
+    return same == a.size() && same == b.size();
+}
+
+/// The value of this name, if there is one.
 template <named_kind Kind>
 [[nodiscard]] constexpr std::optional<Kind> find_kind(std::string_view name) {
-    const auto plain = [](char c) { return c == '_' ? '-' : c; };
-    for (std::size_t i = 0; const std::string_view known : kind_names<Kind>::names) {
-        std::size_t same = 0;
-        while (same < name.size() && same < known.size() && plain(name[same]) == plain(known[same])) ++same;
-        if (same == name.size() && same == known.size()) return static_cast<Kind>(i);
-        ++i;
+    for (std::size_t i = 0; i < kind_names<Kind>::names.size(); ++i) {
+        if (same_name(kind_names<Kind>::names[i], name)) return static_cast<Kind>(i);
     }
     return std::nullopt;
 }

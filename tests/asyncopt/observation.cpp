@@ -81,3 +81,27 @@ TEST_CASE("a repeated integer point is answered from memory with its constraints
     CHECK(reader.told->right > 100); // 60 of them were evaluated
     CHECK(reader.told->wrong == 0);
 }
+
+TEST_CASE("the mean with which a search turns to noise has its constraints") {
+    struct counter {
+        struct state : constraint_reader::state {
+            void tell(const Eigen::VectorXd& /*x*/, const asyncopt::observation& seen) const {
+                ++(seen.constraints.size() == 2 ? told->right : told->wrong);
+            }
+        };
+        constraint_reader inner;
+        [[nodiscard]] state start(const asyncopt::region& region, const asyncopt::run_plan& plan) const {
+            return {inner.start(region, plan)};
+        }
+    };
+    const counter updater;
+    asyncopt::search search(asyncopt::box(2, -9, 9), asyncopt::detail::erase_updater<asyncopt::region>(updater),
+                            {.max_evaluations = 100});
+    while (!search.done()) {
+        const auto job = search.ask();
+        search.tell(job.id, asyncopt::constrained(starling::random_stream(job.seed).normal(), {-1, -2}));
+    }
+    REQUIRE(search.noisy());
+    CHECK(updater.inner.told->right > 50);
+    CHECK(updater.inner.told->wrong == 0);
+}

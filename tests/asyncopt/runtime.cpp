@@ -46,7 +46,7 @@ TEST_CASE("each kind of any_updater, with each setting, is the updater of that n
                       {"crossover", "exponential"},
                       {"pairs", 2.0},
                       {"weight", 0.7},
-                      {"crossover_rate", 0.9}}}));
+                      {"crossover-rate", 0.9}}}));
     CHECK(same_path(particle_swarm{11, 0.4, 1, 1.5},
                     {"particle-swarm", {{"population", 11.0}, {"inertia", 0.4}, {"cognitive", 1.0}, {"social", 1.5}}}));
     CHECK(same_path(
@@ -59,7 +59,7 @@ TEST_CASE("each kind of any_updater, with each setting, is the updater of that n
 
 TEST_CASE("each kind of any_validator is the validator of that name") {
     using namespace asyncopt;
-    using detail::rules_of;
+    using asyncopt::detail::rules_of;
     const any_updater named{"shade", {{"population", 8.0}}};
     CHECK(same_path(shade{8}, named, rules_of(optimistic{.verification_rate = 0.2}),
                     {.kind = "optimistic", .verification_rate = 0.2}));
@@ -91,14 +91,14 @@ TEST_CASE("a wrong kind or setting is named") {
     const auto refusal = [](const asyncopt::any_updater& updater, const asyncopt::any_validator& validator = {}) {
         return error_of([&] { asyncopt::any_search(asyncopt::box(2, 0, 1), updater, validator); });
     };
-    CHECK(has(refusal({"newton"}), "kind = 'newton' is not one of portfolio, cma-es,"));
+    CHECK(has(refusal({"newton"}), "updater = newton is unknown; use one of portfolio, cma-es,"));
     CHECK(has(refusal({"cma-es", {{"sigma", 0.1}}}),
               "sigma = 0.1 is no setting of cma-es, which has growth, population, step"));
     CHECK(has(refusal({"shade", {{"population", 4.5}}}), "population = 4.5 is not a whole number"));
     CHECK(has(refusal({"shade", {{"population", "many"}}}), "population = 'many' is not a number"));
     CHECK(has(refusal({"shade", {{"population", 1.0}}}), "population = 1 is out of range"));
     CHECK(has(refusal({"differential-evolution", {{"base", 1.0}}}), "base = 1 is not one of best, random, current"));
-    CHECK(has(refusal({}, {"strict"}), "kind = 'strict' is not one of none,"));
+    CHECK(has(refusal({}, {"strict"}), "validator = strict is unknown; use one of full-quorum,"));
     const std::map<std::string, asyncopt::setting_value> all{{"population", 0.0}, {"step", 0.1}, {"growth", 2.0}};
     CHECK((asyncopt::any_updater{"cma-es", {{"step", 0.1}}}.all_settings() == all));
 }

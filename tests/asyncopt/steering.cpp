@@ -6,7 +6,10 @@
 #include <starling/sink.hpp>
 
 #include <atomic>
+#include <chrono>
+#include <cmath>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <thread>
 #include <vector>
@@ -57,6 +60,36 @@ TEST_CASE("abort_run ends a batch and a sweep too") {
     const auto ones = [&](const asyncopt::bit_string& x) { return --left < 0 ? abort(x) : x.count(); };
     asyncopt::sweep run(ones, asyncopt::bits(64), asyncopt::cellular{});
     CHECK(error_of<std::domain_error>([&] { run.run(); }) == "stop");
+}
+
+TEST_CASE("abort_run keeps the type of what was caught, and works in a factory and an observer") {
+    const asyncopt::box space(2, 0, 1);
+    const auto abort = []() -> double {
+        try {
+            throw std::domain_error("stop");
+        } catch (const std::exception& base) {
+            throw asyncopt::abort_run(base);
+        }
+    };
+    const auto fitness = [&](asyncopt::point) { return abort(); };
+    const auto factory = asyncopt::per_worker([&] { return abort(), fitness; });
+    const auto observer = [&](const asyncopt::evaluation<Eigen::VectorXd>&) { abort(); };
+    CHECK(error_of<std::domain_error>([&] { asyncopt::minimize(fitness, space); }) == "stop");
+    CHECK(error_of<std::domain_error>([&] { asyncopt::minimize(factory, space); }) == "stop");
+    CHECK(error_of<std::domain_error>([&] { asyncopt::minimize(bowl, space, asyncopt::options{}, observer); }) ==
+          "stop");
+}
+
+TEST_CASE("a sink may stop the run on the note of a hang") {
+    std::stop_source cancel;
+    const starling::scoped_sink sink([&](const starling::message&) { cancel.request_stop(); });
+    const auto hangs = [&](asyncopt::point, const asyncopt::context&) {
+        while (!cancel.stop_requested()) std::this_thread::yield();
+        return asyncopt::failure("gave up");
+    };
+    const asyncopt::options options{
+        .threads = 1, .stop = cancel.get_token(), .hang_after = std::chrono::milliseconds(10)};
+    CHECK(asyncopt::minimize(hangs, asyncopt::box(2, 0, 1), options).reason == asyncopt::stop_reason::requested);
 }
 
 TEST_CASE("notes and progress go to the sink while it is set") {

@@ -163,7 +163,7 @@ TEST_CASE("wrong usage exits with 2 and names the cause") {
     };
     CHECK(refused("", "nothing to optimise"));
     CHECK(refused("--function cube", "'cube' is not one of sphere"));
-    CHECK(refused("--function sphere --updater best", "'best'"));
+    CHECK(refused("--function sphere --updater best", "--updater = best is unknown; use one of portfolio,"));
     CHECK(refused("--function sphere --dim 0", "dimension = 0"));
     CHECK(refused("--function sphere --seed -1", "'-1'"));
     CHECK(refused("--function sphere --max-evaluations 1.5", "'1.5'"));

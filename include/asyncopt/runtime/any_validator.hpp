@@ -1,12 +1,19 @@
 #pragma once
 
 #include <asyncopt/detail/validation/rules.hpp>
-#include <starling/support/require.hpp>
+#include <starling/kinds.hpp>
 
-#include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+template <>
+struct starling::kind_names<starling::asyncopt::detail::validator_kind> {
+    static constexpr std::string_view setting = "validator";
+    static constexpr std::array<std::string_view, 4> names{"full-quorum", "pessimistic", "optimistic", "none"};
+};
 
 namespace starling::asyncopt {
 
@@ -20,28 +27,21 @@ struct any_validator {
     int pardons = 1;
     std::optional<double> verification_rate{}; ///< a full quorum checks every result, whatever this is
 
-    static std::vector<std::string> kinds() { return {"none", "optimistic", "pessimistic", "full-quorum"}; }
+    static std::vector<std::string> kinds() {
+        const auto& names = kind_names<detail::validator_kind>::names;
+        return {names.begin(), names.end()};
+    }
 };
 
 namespace detail {
 
-/// Empty for "none". Throws argument_error for another kind, or settings that cannot work.
+/// Empty for "none". Throws argument_error for an unknown kind, or settings that cannot work.
 inline std::optional<validation_rules> chosen_rules(const any_validator& v) {
-    std::string kind = v.kind;
-    std::ranges::replace(kind, '_', '-');
-    if (kind == "none") return std::nullopt;
-    validation_rules rules{validator_kind::optimistic, v.quorum,  v.tolerance,
-                           v.absolute_tolerance,       v.pardons, v.verification_rate};
-    if (kind == "pessimistic") {
-        rules.kind = validator_kind::pessimistic;
-    } else if (kind == "full-quorum") {
-        rules.kind = validator_kind::full_quorum;
-        rules.rate.reset();
-    } else if (kind != "optimistic") {
-        support::refuse_setting("asyncopt::any_validator", "kind", "'" + v.kind + "'",
-                                " is not one of none, optimistic, pessimistic, full-quorum");
-    }
-    return rules.checked("asyncopt::any_validator");
+    const auto kind = kind_named<validator_kind>(v.kind);
+    if (kind == validator_kind::none) return std::nullopt;
+    const auto rate = kind == validator_kind::full_quorum ? std::nullopt : v.verification_rate;
+    return validation_rules{kind, v.quorum, v.tolerance, v.absolute_tolerance, v.pardons, rate}.checked(
+        "asyncopt::any_validator");
 }
 
 } // namespace detail

@@ -15,7 +15,7 @@ struct region {
 
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
-    Eigen::VectorXd step; ///< the least move that reaches the next integer; 0 for a real parameter
+    Eigen::VectorXd step{}; ///< the least move that reaches the next integer; 0 for a real parameter
 
     [[nodiscard]] Eigen::Index dimension() const { return lower.size(); }
     [[nodiscard]] Eigen::VectorXd width() const { return upper - lower; }

@@ -83,3 +83,8 @@ TEST_CASE("a space that is coded as a region gets the default updater, a journal
         CHECK(rolled.size() <= 36 + 5); // with the repeats of the best
     }
 }
+
+TEST_CASE("a coding's region is checked") {
+    CHECK(has(error_of([] { asyncopt::minimize([](const auto&) { return 0.0; }, coding_test::dice{0}); }),
+              "coordinate 0 of the region runs from 0.51 to 0.49"));
+}

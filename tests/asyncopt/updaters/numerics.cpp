@@ -2,6 +2,10 @@
 
 #include <tests/support/optimization.hpp>
 
+#include <asyncopt/detail/methods/cma/run.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/descent/run.hpp>
+
 #include <algorithm>
 #include <cmath>
 

@@ -3,6 +3,8 @@
 #include <tests/support/optimization.hpp>
 #include <tests/support/unreliable_pool.hpp>
 
+#include <asyncopt/detail/methods/portfolio/descent_member.hpp>
+
 #include <cmath>
 #include <cstdint>
 
@@ -82,15 +84,16 @@ TEST_CASE("descents alone hop down a turned lattice of minima") {
         const Eigen::VectorXd offset = x.array() - 2.3;
         return asyncopt::functions::rastrigin{}(offset - 2 * mirror.dot(offset) * mirror);
     };
-    inner::standing now{{Eigen::VectorXd::Constant(6, -5), Eigen::VectorXd::Constant(6, 5), Eigen::VectorXd::Zero(6)}};
-    now.best = {now.domain.lower, {lattice(now.domain.lower), 0}, {}};
+    inner::portfolio_context now{
+        {Eigen::VectorXd::Constant(6, -5), Eigen::VectorXd::Constant(6, 5), Eigen::VectorXd::Zero(6)}};
+    now.best = {now.domain.lower, asyncopt::score{lattice(now.domain.lower)}};
     starling::random_stream random(GENERATE(1U, 2U));
-    inner::descents descents;
+    inner::descent_member descents(now);
     Eigen::VectorXd x(6);
     for (int i = 0; i < 60'000 && now.best.result.value > 1e-8; ++i) {
         const auto job = descents.ask(x, random, now);
-        const inner::observation seen{x, {lattice(x), 0}, {}};
-        descents.tell(seen, job);
+        const inner::evaluated_point seen{x, asyncopt::score{lattice(x)}};
+        descents.tell(seen, job, now);
         if (seen.result < now.best.result) now.best = seen;
     }
     CHECK(now.best.result.value <= 1e-8);

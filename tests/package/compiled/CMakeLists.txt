@@ -13,6 +13,17 @@ endforeach()
 target_compile_options(native PRIVATE -march=native -Wall -Wextra -Werror)
 target_link_libraries(native_too PRIVATE for_this_machine)
 
+add_subdirectory(private)
+foreach(name IN ITEMS indirect mixed)
+  add_executable(${name} ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(${name} PRIVATE in_library)
+endforeach()
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+
+# Two instruction sets in one program must fail to link too.
+target_link_libraries(mixed PRIVATE starling::compiled for_this_machine)
+set_property(TARGET mixed PROPERTY EXCLUDE_FROM_ALL ON)
+
 # No target's flags show this one, so it must fail to link rather than crash.
 configure_file(main.cpp aligned.cpp COPYONLY)
 set_property(TARGET mismatched PROPERTY SOURCES ${PROJECT_BINARY_DIR}/aligned.cpp)

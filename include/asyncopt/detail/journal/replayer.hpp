@@ -78,8 +78,8 @@ public:
 
     /// Tells a job that is not open. One that was in flight out of step is adopted, and described in `told`.
     receipt tell_late(std::uint64_t id, const outcome& result, worker_id worker, std::optional<open_job>& told) {
-        if (!strays_.contains(id) || state().banned(worker)) return search_->tell(id, result, worker);
-        const stray sent = std::move(strays_.extract(id).mapped());
+        if (!out_of_step_.contains(id) || state().banned(worker)) return search_->tell(id, result, worker);
+        const out_of_step_job sent = std::move(out_of_step_.extract(id).mapped());
         told = {{.id = id, .x = cells_.read(sent.cells)}, sent.checks};
         adopt(*told, result, worker);
         return receipt::accepted;
@@ -128,7 +128,7 @@ public:
             proposer.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
         } else if (proposer.board().record() < judged) {
             proposer.board().withdraw();
-            proposer.credit(proposer.foreign(best->x), judged, {});
+            proposer.offer_as_best(proposer.foreign(best->x), judged, {});
         }
     }
 
@@ -138,8 +138,8 @@ public:
         catch_up();
         state().next_id = std::max(state().next_id, next_id_);
         // Without a pool's promise, nobody has said which of the open jobs are lost.
-        const std::uint64_t patience = 16 + 2 * longest_lag_;
-        lost_below_ = state().workers.promised() > 0 ? 0 : next_id_ - std::min(next_id_, patience);
+        const std::uint64_t longest_wait = 16 + 2 * longest_lag_;
+        lost_below_ = state().workers.promised() > 0 ? 0 : next_id_ - std::min(next_id_, longest_wait);
         state().start_sitting(version > 1);
         in_step_ = true;
         adopted_ = 0;
@@ -150,7 +150,7 @@ public:
 
 private:
     /// A job that went out while the search was out of step.
-    struct stray {
+    struct out_of_step_job {
         std::string cells;
         std::optional<std::uint64_t> checks;
     };
@@ -177,12 +177,12 @@ private:
                        row.note == purpose_notes.at(static_cast<std::size_t>(job.purpose));
             if (!in_step_ && job.id >= first_new) search_->abandon(job.id);
         }
-        if (!in_step_ && !find(id) && row.note.empty()) strays_[id] = {std::string(row.x), row.checks};
+        if (!in_step_ && !find(id) && row.note.empty()) out_of_step_[id] = {std::string(row.x), row.checks};
     }
 
     void abandon(std::uint64_t id) {
         search_->abandon(id);
-        strays_.erase(id);
+        out_of_step_.erase(id);
     }
 
     void finish_as_version_1() {
@@ -196,7 +196,7 @@ private:
     void tell(std::uint64_t id, const journal_row& row) {
         const outcome result = row.result();
         longest_lag_ = std::max(longest_lag_, next_id_ - std::min(next_id_, id));
-        if (strays_.empty() || strays_.erase(id) == 0) {
+        if (out_of_step_.empty() || out_of_step_.erase(id) == 0) {
             if ((in_step_ || find(id)) && search_->tell(id, result, row.worker) == receipt::accepted) return;
             in_step_ = false;
         }
@@ -247,7 +247,7 @@ private:
     point_cells<typename Search::space_type> cells_{search_->space()};
     std::set<std::string> suggested_;
     std::set<std::string> unanswered_; ///< suggested out of step, and not yet told
-    std::map<std::uint64_t, stray> strays_;
+    std::map<std::uint64_t, out_of_step_job> out_of_step_;
     std::optional<solution<genome>> best_; ///< as recorded out of step
     std::uint64_t next_id_ = 0;
     std::uint64_t longest_lag_ = 0; ///< the most jobs that went out while one that came back was away

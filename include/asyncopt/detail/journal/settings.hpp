@@ -37,6 +37,10 @@ inline void require_same_problem(const journal_reader& reader, std::string_view 
         note.remove_prefix(std::min(from, note.size()));
         return support::concat(from > key + 2 ? "'..." : "'", note.substr(0, 120), note.size() > 120 ? "...'" : "'");
     };
+    if (wanted.starts_with("validated: ") && stored.starts_with("validated: "))
+        reader.fail("this is the journal of another problem: it was written ",
+                    stored.ends_with("yes") ? "with" : "without",
+                    " a validator; change that back, or name another file");
     reader.fail("this is the journal of another problem: its ", wanted.substr(0, key), " is ", excerpt(stored),
                 ", and this run's is ", excerpt(wanted), "; change that back, or name another file");
 }

@@ -226,7 +226,7 @@ private:
         const bool early = met && met != stop_reason::budget && search_->best();
         if (std::exchange(ending_, early) != early && early) guard_.call_off(state().next_id);
         const std::optional<stop_reason> reason = search_->reason();
-        if (reason && (reason != met || early || state().billable() == 0)) halt_.request_stop();
+        if (reason && (reason != met || early || state().budgeted_jobs() == 0)) halt_.request_stop();
     }
 
     void publish(bool best_changed) {

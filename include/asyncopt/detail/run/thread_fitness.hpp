@@ -141,10 +141,14 @@ fitness_factory<Genome> factory_of(Fitness& fitness) {
     return [&fitness]([[maybe_unused]] worker_id worker, std::int64_t budget) {
         if constexpr (is_per_worker<std::remove_const_t<Fitness>>) {
             const auto make = [&]() -> decltype(auto) {
-                if constexpr (requires { fitness.factory(); }) {
-                    return fitness.factory();
-                } else {
-                    return fitness.factory(worker);
+                try {
+                    if constexpr (requires { fitness.factory(); }) {
+                        return fitness.factory();
+                    } else {
+                        return fitness.factory(worker);
+                    }
+                } catch (const abort_run& asked) {
+                    asked.rethrow_cause();
                 }
             };
             struct owner {

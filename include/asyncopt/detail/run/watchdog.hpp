@@ -20,6 +20,7 @@
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -87,7 +88,8 @@ public:
             source_.request_stop();
         }
 
-        void tick(double seconds) {
+        /// Adds to `notes` what the user is to hear.
+        void tick(double seconds, std::vector<std::string>& notes) {
             const std::scoped_lock lock(mutex_);
             const std::uint64_t turn = pin();
             if (turn == 0) return;
@@ -99,7 +101,7 @@ public:
             }
             if (ending_.signalled || age_ < owner_->limit(patience_, round_)) return;
             ending_ = {true, false, owner_->hang_cause(age_, round_)};
-            if (owner_->may_say()) support::note(describe_(), " is told to stop: ", ending_.hang);
+            if (owner_->may_say()) notes.push_back(support::concat(describe_(), " is told to stop: ", ending_.hang));
             source_.request_stop();
         }
 
@@ -156,8 +158,11 @@ private:
     void run(const std::stop_token& stop) {
         const std::chrono::duration<double> tick(std::clamp(floor_ / 20, 0.001, 0.5));
         while (starling::detail::pause(tick, stop)) {
-            const std::scoped_lock lock(mutex_);
-            for (slot& one : slots_) one.tick(tick.count());
+            std::vector<std::string> notes;
+            std::unique_lock lock(mutex_);
+            for (slot& one : slots_) one.tick(tick.count(), notes);
+            lock.unlock(); // a sink may stop the run, which calls the jobs off
+            for (const std::string& note : notes) support::note(note);
         }
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <starling/kinds.hpp>
 #include <starling/support/require.hpp>
 #include <starling/support/text.hpp>
 
@@ -16,11 +17,6 @@
 
 namespace starling::asyncopt::detail {
 
-inline std::string with_dashes(std::string name) {
-    std::ranges::replace(name, '_', '-');
-    return name;
-}
-
 inline std::string comma_list(const std::vector<std::string>& names) {
     std::string list;
     for (const std::string& name : names) list.append(list.empty() ? "" : ", ").append(name);
@@ -36,7 +32,7 @@ public:
 
     template <support::number T>
     void operator()(const std::string& name, T& field) {
-        if (const auto given = given_.extract(name)) {
+        if (const auto given = take(name)) {
             const double* const number = std::get_if<double>(&given.mapped());
             if (number == nullptr) support::refuse_setting(call_, name, shown(given.mapped()), " is not a number");
             constexpr double most = std::same_as<T, int> ? 2e9 : 9e18;
@@ -51,9 +47,10 @@ public:
     /// `choices` are the names of the enumeration's values, in order.
     template <class Enumeration>
     void operator()(const std::string& name, Enumeration& field, const std::vector<std::string>& choices) {
-        if (const auto given = given_.extract(name)) {
+        if (const auto given = take(name)) {
             const std::string* const text = std::get_if<std::string>(&given.mapped());
-            const auto found = text != nullptr ? std::ranges::find(choices, with_dashes(*text)) : choices.end();
+            const auto found = std::ranges::find_if(
+                choices, [&](const std::string& one) { return text != nullptr && same_name(one, *text); });
             support::require_setting(found != choices.end(), call_, name, shown(given.mapped()), " is not one of ",
                                      comma_list(choices));
             field = static_cast<Enumeration>(found - choices.begin());
@@ -72,6 +69,11 @@ public:
     }
 
 private:
+    values::node_type take(const std::string& name) {
+        const auto found = std::ranges::find_if(given_, [&](const auto& one) { return same_name(one.first, name); });
+        return found != given_.end() ? given_.extract(found) : values::node_type();
+    }
+
     static std::string shown(const values::mapped_type& value) {
         const double* const number = std::get_if<double>(&value);
         return number != nullptr ? support::to_text(*number) : support::concat("'", std::get<std::string>(value), "'");

@@ -86,17 +86,17 @@ void for_each_updater(const Visit& visit) {
 template <class Use>
 void with_updater(const any_updater& chosen, const Use& use) {
     constexpr std::string_view call = "asyncopt::any_updater";
-    const std::string kind = with_dashes(chosen.kind);
+
     bool known = false;
     for_each_updater([&](std::string_view name, auto updater, const auto& bind) {
-        if (name != kind) return;
+        if (!same_name(name, chosen.kind)) return;
         known = true;
         setting_binder binder(call, chosen.settings);
         bind(updater, binder);
         use(updater, binder.finish(name));
     });
     if (!known)
-        support::refuse_setting(call, "kind", "'" + chosen.kind + "'", " is not one of ",
+        support::refuse_setting(call, "updater", chosen.kind, " is unknown; use one of ",
                                 comma_list(any_updater::kinds()));
 }
 

@@ -8,9 +8,11 @@
 #include <starling/support/require.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -32,6 +34,24 @@ struct domain_trait<Space> {
 /// What updaters search for a space.
 template <class Space>
 using domain_of = typename domain_trait<Space>::type;
+
+/// Throws argument_error unless it is as updaters expect. Without steps, all its coordinates are real.
+inline region checked_region(region domain) {
+    constexpr std::string_view call = "asyncopt::coding";
+    const Eigen::Index d = domain.dimension();
+    if (domain.step.size() == 0) domain.step.setZero(d);
+    support::require(d > 0 && domain.upper.size() == d && domain.step.size() == d, call,
+                     ": the region's lower, upper and step have ", d, ", ", domain.upper.size(), " and ",
+                     domain.step.size(), " entries; give them the same number, above 0");
+    for (Eigen::Index i = 0; i < d; ++i) {
+        support::require(domain.lower[i] < domain.upper[i] && std::isfinite(domain.upper[i] - domain.lower[i]) &&
+                             domain.step[i] >= 0,
+                         call, ": coordinate ", i, " of the region runs from ", domain.lower[i], " to ",
+                         domain.upper[i], " with step ", domain.step[i],
+                         "; give finite bounds that rise, and a step of 0 or more");
+    }
+    return domain;
+}
 
 /// A space and its `coding`, with every optional member filled in. A *genome* is a point of the space, as the fitness
 /// gets it; a *code* is a point of the domain, as the updater proposes it.
@@ -112,7 +132,9 @@ private:
     }
 
     [[nodiscard]] auto make_domain() const {
-        if constexpr (has_own_domain<Space>) {
+        if constexpr (has_own_domain<Space> && in_region) {
+            return checked_region(coding_.domain());
+        } else if constexpr (has_own_domain<Space>) {
             return coding_.domain();
         } else {
             return no_domain{};

@@ -44,14 +44,14 @@ struct job_selection {
             if (s.banned(worker)) return {.wait = true};
         }
         const auto met = s.rule();
-        if (!s.failures.calm()) [[unlikely]] {
+        if (!s.failures.none_failing()) [[unlikely]] {
             if (const auto probe = choose_probe(s, worker, met.has_value())) return *probe;
         }
         const bool ending = State::reports_best(met);
         if (!s.repeats.wanted(s.proposer, ending)) [[likely]]
             return choose_ordinary(s, worker, met.has_value());
 
-        const bool free = s.repeats.free(s.proposer) || (!ending && s.repeats.overdrawn());
+        const bool free = s.repeats.free(s.proposer) || (!ending && s.repeats.is_extra());
         const bool affordable = free || s.room(ending ? 0 : s.repeats.final_reserve(s.proposer));
         // The last of the budget is not spent on a best that a job in flight may yet replace.
         const bool last = ending && s.workers.promised() > 0 && !s.room(s.repeats.final_reserve(s.proposer));
@@ -60,7 +60,7 @@ struct job_selection {
         if (!due && !ending) return choose_ordinary(s, worker, met || alone);
         // A caller who has no budget to keep need not abandon lost jobs, so there the last repeat is never waited for.
         const bool unwatched = ending && s.workers.promised() == 0 && s.proposer.board().options().max_evaluations == 0;
-        return {purpose::repeat, !(due || unwatched) || (alone && s.billable() > 0), turn(s, ending), std::nullopt,
+        return {purpose::repeat, !(due || unwatched) || (alone && s.budgeted_jobs() > 0), turn(s, ending), std::nullopt,
                 free};
     }
 
@@ -69,11 +69,11 @@ struct job_selection {
         // The user's own points go before the repeat of the best.
         wait = wait || !s.room(s.proposer.has_suggestions() ? 0 : s.reserve());
         if constexpr (State::validated) {
-            auto [check, idle] = s.validation.choose(s.proposer, worker, s.next_id, s.billable(), s.reserve());
-            if (!check && !s.proposer.ready() && s.billable() == 0) check = s.validation.first_waiting();
+            auto [check, idle] = s.validation.choose(s.proposer, worker, s.next_id, s.budgeted_jobs(), s.reserve());
+            if (!check && !s.proposer.ready() && s.budgeted_jobs() == 0) check = s.validation.first_waiting();
             return {.kind = check ? purpose::check : purpose::explore, .wait = wait || idle, .check = check};
         } else {
-            return {.wait = wait || (s.billable() > 0 && !s.proposer.ready())};
+            return {.wait = wait || (s.budgeted_jobs() > 0 && !s.proposer.ready())};
         }
     }
 
@@ -81,13 +81,13 @@ struct job_selection {
     static typename State::job_type hand_out(State& s, const job_choice& choice, worker_id worker) {
         if (choice.kind == purpose::explore) {
             if (s.banned(worker)) return unwanted_job(s);
-            if (!s.proposer.ready() && (s.billable() > 0 || !s.proposer.can_propose())) return resend(s);
+            if (!s.proposer.ready() && (s.budgeted_jobs() > 0 || !s.proposer.can_propose())) return resend(s);
         }
         open_job& next = s.jobs.draft();
         next.sent = {.asker = worker};
         next.delay = 0;
         if (choice.kind == purpose::explore) {
-            s.proposer.propose(next.point, s.next_id, s.billable());
+            s.proposer.propose(next.point, s.next_id, s.budgeted_jobs());
         } else {
             fill(s, choice, next);
         }
@@ -141,7 +141,7 @@ private:
     static bool awaits_repeat(const State& s, bool ending) {
         const auto out = s.repeats.awaited(ending);
         if (!out || (ending && s.workers.promised() > 0)) return out.has_value();
-        return s.next_id - *out <= static_cast<std::uint64_t>(16 + 4 * s.billable());
+        return s.next_id - *out <= static_cast<std::uint64_t>(16 + 4 * s.budgeted_jobs());
     }
 
     static bool able(const State& s, worker_id worker) {

@@ -179,7 +179,7 @@ public:
     }
 
     /// Lets a result that is beyond doubt become the best. `workers` have given it.
-    void credit(const proposal& told, const observation& judged, std::span<const worker_id> workers) {
+    void offer_as_best(const proposal& told, const observation& judged, std::span<const worker_id> workers) {
         remember(told, judged);
         if (noisy_) {
             if (told.from == origin::resampled) {
@@ -190,7 +190,7 @@ public:
             } else {
                 noisy_->offer(point_of(told), judged, told.from == origin::suggested);
             }
-            if (show_champion(*noisy_)) return;
+            if (report_champion(*noisy_)) return;
         }
         if (!board_.offer(point_of(told), judged)) return;
         if (incumbents_.size() == 4) incumbents_.pop_front();
@@ -210,7 +210,7 @@ public:
     void retract_samples(worker_id worker) {
         if (!noisy_ || !noisy_->retract(worker)) return;
         board_.withdraw();
-        show_champion(*noisy_);
+        report_champion(*noisy_);
     }
 
     /// Under noise, a point whose values have shifted since the last call.
@@ -234,7 +234,7 @@ public:
         if (taken.empty()) return;
         board_.withdraw();
         noisy_best.start_from(x, taken);
-        show_champion(noisy_best);
+        report_champion(noisy_best);
     }
 
 private:
@@ -280,7 +280,7 @@ private:
     }
 
     /// Under noise the best is the champion of `noisy_incumbent`, and a single value only until there is one.
-    bool show_champion(const noisy_incumbent<genome>& noisy_best) {
+    bool report_champion(const noisy_incumbent<genome>& noisy_best) {
         const auto& champion = noisy_best.champion();
         if (!champion) return false;
         board_.replace(champion->x, champion->values.mean(), champion->values.samples(), champion->values.doubt());

@@ -34,7 +34,7 @@ struct result_intake {
         const bool routine = s.routine();
         const open_job* const open = close(s, id);
         if (open == nullptr) return refuse(s, id);
-        s.workers.meet(answerer(*open, worker));
+        s.workers.note_worker(answerer(*open, worker));
         const bool failed = result.failed();
         if (routine && !failed && open->purpose == purpose::explore && open->point.patience == 0) [[likely]] {
             if (take_routine(s, *open, result, answerer(*open, worker))) return receipt::accepted;
@@ -75,7 +75,7 @@ struct result_intake {
                 if (!s.banned(worker)) s.validation.add_foreign_vote(s.proposer, claim, check, point, {worker, judged});
             } else {
                 s.proposer.learn(point, judged);
-                s.proposer.credit(point, judged, {&worker, 1});
+                s.proposer.offer_as_best(point, judged, {&worker, 1});
             }
         }
         settle(s);
@@ -117,7 +117,7 @@ private:
     }
 
     static void note_success(State& s, const proposal& point, score judged, worker_id worker) {
-        s.repeats.observe(judged);
+        s.repeats.note_result(judged);
         if (!s.known_good.empty() && s.known_good.back().first == worker) return;
         if (s.known_good.size() < 3 && std::ranges::count(s.known_good, worker, &State::known_point::first) == 0)
             s.known_good.emplace_back(worker, point);
@@ -130,7 +130,7 @@ private:
         note_success(s, open.point, judged, worker);
         s.proposer.learn(open.point, judged);
         if (!(judged < s.proposer.board().record())) return true;
-        s.proposer.credit(open.point, judged, {&worker, 1});
+        s.proposer.offer_as_best(open.point, judged, {&worker, 1});
         return false;
     }
 
@@ -138,14 +138,14 @@ private:
                                                worker_id worker) {
         const observation judged = open.free ? s.proposer.board().judge(result) : s.proposer.board().count(result);
         const worker_id who = answerer(open, worker);
-        if (s.failures.calm()) [[likely]] {
+        if (s.failures.none_failing()) [[likely]] {
             s.failures.succeed();
         } else {
             if (s.failures.is_down(who)) s.repeats.note_recovery(who);
             apply(s, s.failures.succeed(who, 64 + 4 * s.jobs.size()));
         }
         switch (open.purpose) {
-        case purpose::repeat: return s.repeats.hear(s.effects(), id, {judged, who, open.point.seed});
+        case purpose::repeat: return s.repeats.receive(s.effects(), id, {judged, who, open.point.seed});
         case purpose::probe:
         case purpose::recovery:
             // Where a probe cannot be directed, a long streak beside others' successes has to do.
@@ -154,7 +154,7 @@ private:
                 apply(s, s.failures.set_down(open.target, 0));
             }
             return s.failures.end_probe(open.target, open.target == who);
-        case purpose::appeal: return hear_appeal(s, open, result, worker);
+        case purpose::appeal: return receive_appeal(s, open, result, worker);
         default:
             note_success(s, open.point, judged, who);
             if (open.point.patience > 0 && open.purpose == purpose::explore) s.hangs.note_slow(open.point.patience);
@@ -169,19 +169,20 @@ private:
         auto& board = s.proposer.board();
         if (open.purpose == purpose::appeal) {
             board.excuse();
-            return hear_appeal(s, open, result, worker);
+            return receive_appeal(s, open, result, worker);
         }
         if (open.purpose > purpose::check) return fail_known_point(s, id, open, result.cause(), who);
         const hang hung = hang_of(result);
-        const bool down = s.failures.is_down(who) || (s.failures.alarmed() && !open.point.retried);
+        const bool down = s.failures.is_down(who) || (s.failures.in_outage() && !open.point.retried);
         if (down || (hung == hang::cut_short && open.purpose == purpose::check)) {
             board.excuse();
             if (down) apply(s, s.failures.set_down(who, 0));
             return send_again(s, id, open);
         }
-        const bool hopeless = hung == hang::presumed && s.known_good.empty(); // it has had the longest limit
-        if (!hopeless && open.purpose == purpose::explore && s.hangs.postpone(open.point, hung)) return board.excuse();
-        if (hopeless) board.allow_no_more_failures();
+        const bool at_longest_limit = hung == hang::presumed && s.known_good.empty(); // it has had the longest limit
+        if (!at_longest_limit && open.purpose == purpose::explore && s.hangs.postpone(open.point, hung))
+            return board.excuse();
+        if (at_longest_limit) board.allow_no_more_failures();
         board.count(result);
         apply(s, s.failures.fail(who, {id, open, result, worker}));
     }
@@ -198,12 +199,12 @@ private:
             s.failures.end_probe(open.target, true);
         }
         s.notes.note_down(who, cause);
-        if (!s.failures.is_down(who)) apply(s, s.failures.note_failed_probe(s.billable()));
+        if (!s.failures.is_down(who)) apply(s, s.failures.note_failed_probe(s.budgeted_jobs()));
         apply(s, s.failures.set_down(who, open.delay));
     }
 
-    template <class Ruling>
-    static void apply(State& s, const Ruling& made) {
+    template <class Decision>
+    static void apply(State& s, const Decision& made) {
         s.proposer.board().refund(made.refund);
         if (made.refund > std::ssize(made.excused)) s.proposer.forget_failures();
         for (const auto& held : made.excused) send_again(s, held.id, held.job);
@@ -234,13 +235,13 @@ private:
     static void deliver(State& s, [[maybe_unused]] std::uint64_t id, const open_job& open, const observation& judged,
                         worker_id worker) {
         if constexpr (State::validated) {
-            s.validation.hear(s.proposer, id, open.sent, open.point, {worker, judged});
+            s.validation.receive(s.proposer, id, open.sent, open.point, {worker, judged});
         } else {
             worker = answerer(open, worker);
             if (open.point.from == origin::resampled && !judged.failed())
                 compare_workers(s, open.point, {judged, worker});
             s.proposer.learn(open.point, judged);
-            s.proposer.credit(open.point, judged, {&worker, 1});
+            s.proposer.offer_as_best(open.point, judged, {&worker, 1});
         }
     }
 
@@ -260,13 +261,13 @@ private:
             s.notes.different_models(show_point(s.proposer.space(), candidate->x), apart->first, apart->second));
     }
 
-    static void hear_appeal([[maybe_unused]] State& s, [[maybe_unused]] const open_job& open,
-                            [[maybe_unused]] const outcome& result, [[maybe_unused]] worker_id worker) {
+    static void receive_appeal([[maybe_unused]] State& s, [[maybe_unused]] const open_job& open,
+                               [[maybe_unused]] const outcome& result, [[maybe_unused]] worker_id worker) {
         if constexpr (State::validated) {
             auto& appellants = s.validation.appellants();
             if (answerer(open, worker) != open.target) return appellants.lose(open.target);
             const auto* const upheld =
-                appellants.hear({open.target, s.proposer.board().judge(result)}, s.validation.rules());
+                appellants.receive({open.target, s.proposer.board().judge(result)}, s.validation.rules());
             if (upheld == nullptr) return;
             s.notes.contradict(concat(
                 "the workers form two camps: at ", show_point(s.proposer.space(), s.proposer.point_of(open.point)),
@@ -279,12 +280,12 @@ private:
 
     /// Nothing stays held back once the search could not go on without it.
     static void settle(State& s) {
-        bool stuck = s.billable() == 0 && !s.proposer.ready();
-        if constexpr (State::validated) stuck = stuck || (s.billable() == 0 && s.validation.unsettled());
+        bool stuck = s.budgeted_jobs() == 0 && !s.proposer.ready();
+        if constexpr (State::validated) stuck = stuck || (s.budgeted_jobs() == 0 && s.validation.unsettled());
         if (s.hangs.waiting() > 0 && (stuck || !s.room(s.hangs.waiting() + s.reserve()))) retry_hangs(s);
         if (stuck && s.failures.holds_any()) release_failures(s);
         if constexpr (State::validated) {
-            if (s.validation.take_misled()) s.restart();
+            if (s.validation.take_false_best()) s.restart();
         }
         s.review();
     }

@@ -71,13 +71,13 @@ public:
         failures_ -= failures;
         refunded_ += failures;
         improved_at_ = std::min(improved_at_, evaluations_);
-        hopeless_ = false;
+        no_more_failures_ = false;
         if (failures_ == 0) first_failure_.clear();
         if (reason_ != stop_reason::target) reason_.reset();
     }
 
     /// If all have failed, the run ends now.
-    void allow_no_more_failures() { hopeless_ = true; }
+    void allow_no_more_failures() { no_more_failures_ = true; }
 
     /// A failure that is never counted.
     void excuse() { ++excused_; }
@@ -128,7 +128,8 @@ public:
         if (reason_ == stop_reason::failures && !all_failed()) reason_.reset();
         if (meets_target(at_worst_)) reason_ = stop_reason::target;
         if (reason_ || evaluations_ == 0) return;
-        if (all_failed() && (hopeless_ || failures_ >= options_.max_initial_failures || !affords(1) || now.exhausted)) {
+        if (all_failed() &&
+            (no_more_failures_ || failures_ >= options_.max_initial_failures || !affords(1) || now.exhausted)) {
             reason_ = stop_reason::failures;
         } else if (now.exhausted && !now.unsettled) {
             reason_ = stop_reason::exhausted;
@@ -181,7 +182,7 @@ private:
     std::int64_t refunded_ = 0;
     std::int64_t excused_ = 0;
     bool noisy_;
-    bool hopeless_ = false;
+    bool no_more_failures_ = false;
     bool trusted_ = false;
 };
 

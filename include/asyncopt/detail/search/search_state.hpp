@@ -84,9 +84,9 @@ struct search_state {
     std::int64_t routine_results = 0; ///< below this many evaluations no rule is met, and no repeat is due
     std::int64_t routine_jobs = 0;    ///< below this many with the jobs in flight, the budget has room
     bool outage = false;
-    bool finished = false;  ///< an earlier sitting has ended well
-    bool exclusive = false; ///< a repeat that decides something waits until no other job is out
-    bool impatient = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
+    bool finished = false;        ///< an earlier sitting has ended well
+    bool exclusive = false;       ///< a repeat that decides something waits until no other job is out
+    bool waits_overruled = false; ///< `ask` has overruled a wait, so jobs may be lost unseen, and none is waited for
 
     search_state(Space space, const Updater& updater, const Validator& validator, const search_options& options)
         : proposer(std::move(space), usable(updater), options), validation(start(validator)) {}
@@ -99,14 +99,16 @@ struct search_state {
     }
 
     /// The jobs in flight that count against the budget.
-    [[nodiscard]] std::int64_t billable() const { return jobs.size() - free_jobs; }
+    [[nodiscard]] std::int64_t budgeted_jobs() const { return jobs.size() - free_jobs; }
 
     /// Whether the budget has room for one more job, and `reserve` after it.
-    [[nodiscard]] bool room(std::int64_t reserve) const { return proposer.board().affords(billable() + 1 + reserve); }
+    [[nodiscard]] bool room(std::int64_t reserve) const {
+        return proposer.board().affords(budgeted_jobs() + 1 + reserve);
+    }
 
     /// The end of the budget, which is kept for repeats.
     [[nodiscard]] std::int64_t reserve() const {
-        if (billable() > 0) return repeats.reserve(proposer);
+        if (budgeted_jobs() > 0) return repeats.reserve(proposer);
         return proposer.board().best() ? repeats.final_reserve(proposer) : 0;
     }
 
@@ -173,12 +175,12 @@ struct search_state {
                 notes.contradict(notes.changed_model(show_point(proposer.space(), change->x), change->values.before,
                                                      change->values.after));
         }
-        const bool quiet = billable() == 0;
+        const bool quiet = budgeted_jobs() == 0;
         board.review({unsettled, quiet && proposer.exhausted() && !failures.holds_any(),
                       board.best() && !proposer.has_suggestions() ? repeats.final_reserve(proposer) : 0});
         if (!validated && !board.best() && reports_best(board.reason())) notes.contradict(repeats.withdrawn());
         outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
-                            (impatient || (quiet && !repeats.awaited(false))));
+                            (waits_overruled || (quiet && !repeats.awaited(false))));
         plan_routine();
     }
 
@@ -217,7 +219,7 @@ struct search_state {
         notes.start_sitting();
         repeats.start_sitting(proposer);
         bias = {};
-        outage = impatient = false;
+        outage = waits_overruled = false;
         review();
     }
 
@@ -239,7 +241,7 @@ private:
         const auto& board = proposer.board();
         const search_options& limits = board.options();
         const bool eventful =
-            board.reason() || notes.contradiction() || outage || !failures.calm() || hangs.waiting() > 0;
+            board.reason() || notes.contradiction() || outage || !failures.none_failing() || hangs.waiting() > 0;
         if (validated || eventful || !board.best() || board.noisy() || proposer.caches()) return;
         constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
         routine_results = std::min(repeats.idle_until(proposer), board.stalls_at().value_or(never)) - 1;
@@ -248,7 +250,7 @@ private:
 
     /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, or a repeat.
     [[nodiscard]] bool outstanding(stop_reason met) const {
-        if (met == stop_reason::failures) return billable() > 0 && !impatient;
+        if (met == stop_reason::failures) return budgeted_jobs() > 0 && !waits_overruled;
         if constexpr (validated) {
             if (validation.appellants().any() && workers.promised() > 0 && proposer.board().affords(1)) return true;
         }

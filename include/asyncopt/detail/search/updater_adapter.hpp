@@ -64,6 +64,11 @@ consteval bool explain_optional_calls() {
                       optional_calls<const State&, const Genome&, const Memo&, State&>(),
                   "asyncopt: the updater's `ready`, `would_use`, `estimate` and `population` must be const, and its "
                   "optional calls must take genomes and memos by value or const reference");
+    using numbers = std::span<const double>;
+    static_assert(
+        !requires(const State& s, const Genome& x) { s.would_use(x, {score{}, numbers{}}); } &&
+            !requires(const State& s, const Genome& x, const Memo& job) { s.would_use(x, {score{}, numbers{}}, job); },
+        "asyncopt: the updater's `would_use` takes a score, not an observation");
     return true;
 }
 
@@ -98,12 +103,12 @@ public:
 
     /// A state gets the whole observation if it names that type, and otherwise the score. The braces tell which: they
     /// make no score, and nothing is deduced from them.
-    void tell(const genome& x, const observation& seen, [[maybe_unused]] const memo& note) {
+    void tell(const genome& x, const observation& seen, [[maybe_unused]] const memo& job) {
         [[maybe_unused]] score result = seen.rank();
-        if constexpr (has_memo && requires { state_.tell(x, {result, numbers{}}, note); }) {
-            state_.tell(x, seen, note);
+        if constexpr (has_memo && requires { state_.tell(x, {result, numbers{}}, job); }) {
+            state_.tell(x, seen, job);
         } else if constexpr (has_memo) {
-            state_.tell(x, result, note);
+            state_.tell(x, result, job);
         } else if constexpr (requires { state_.tell(x, {result, numbers{}}); }) {
             state_.tell(x, seen);
         } else {
@@ -111,8 +116,8 @@ public:
         }
     }
 
-    [[nodiscard]] bool would_use(const genome& x, score result, const memo& note) const {
-        if constexpr (requires { state_.would_use(x, result, note); }) return state_.would_use(x, result, note);
+    [[nodiscard]] bool would_use(const genome& x, score result, const memo& job) const {
+        if constexpr (requires { state_.would_use(x, result, job); }) return state_.would_use(x, result, job);
         if constexpr (requires { state_.would_use(x, result); }) return state_.would_use(x, result);
         return true;
     }
@@ -134,11 +139,11 @@ public:
         return requires(state& own, const genome& x) { own.retract(x, score{}); };
     }
 
-    /// `note` is the job's memo, or null for a result that was adopted.
-    void retract(const genome& x, const observation& seen, [[maybe_unused]] const memo* note) {
+    /// `job` is the job's memo, or null for a result that was adopted.
+    void retract(const genome& x, const observation& seen, [[maybe_unused]] const memo* job) {
         [[maybe_unused]] score result = seen.rank();
         if constexpr (holds_others) {
-            state_.retract(x, seen, note);
+            state_.retract(x, seen, job);
         } else if constexpr (requires { state_.retract(x, {result, numbers{}}); }) {
             state_.retract(x, seen);
         } else if constexpr (requires { state_.retract(x, result); }) {
@@ -146,9 +151,9 @@ public:
         }
     }
 
-    void forget(const memo& note) {
-        if constexpr (requires { state_.forget(note); }) {
-            state_.forget(note);
+    void forget(const memo& job) {
+        if constexpr (requires { state_.forget(job); }) {
+            state_.forget(job);
         } else if constexpr (requires { state_.forget(); }) {
             state_.forget();
         }
@@ -165,8 +170,8 @@ public:
         return 0;
     }
 
-    [[nodiscard]] asyncopt::site site([[maybe_unused]] const memo& note) const {
-        if constexpr (requires { state_.site(note); }) return state_.site(note);
+    [[nodiscard]] asyncopt::site site([[maybe_unused]] const memo& job) const {
+        if constexpr (requires { state_.site(job); }) return state_.site(job);
         return {};
     }
 
@@ -179,9 +184,9 @@ public:
     [[nodiscard]] const updater_adapter& live() const { return *this; }
 
 private:
-    static constexpr bool holds_others = requires(state& own, const genome& x, const memo* note) {
+    static constexpr bool holds_others = requires(state& own, const genome& x, const memo* job) {
         own.retracts();
-        own.retract(x, observation{}, note);
+        own.retract(x, observation{}, job);
     };
 
     state state_;

@@ -18,7 +18,7 @@ public:
         promised_ = workers;
     }
 
-    void meet(worker_id worker) {
+    void note_worker(worker_id worker) {
         if (promised_ == 0 && (worker != latest_ || met_.empty())) met_.insert(latest_ = worker);
     }
 

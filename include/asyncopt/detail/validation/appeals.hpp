@@ -64,7 +64,7 @@ public:
     }
 
     /// Gives the dissent if this vote has brought it a quorum.
-    const dissent* hear(const vote& cast, const validation_rules& rules) {
+    const dissent* receive(const vote& cast, const validation_rules& rules) {
         if (!has(cast.worker)) return nullptr;
         appeal& own = open_.at(cast.worker);
         dissent& tried = dissents_.at(own.numbers.back());

@@ -51,18 +51,18 @@ public:
         return pool_size_ > 0 ? std::optional(pool_size_ + absent_ - shut_out) : std::nullopt;
     }
 
-    std::int64_t ticket() { return concurrency_.enter(); }
+    std::int64_t ask_index() { return concurrency_.enter(); }
 
     /// `disputes` counts all so far.
-    void count_result(std::int64_t ticket, std::int64_t disputes) {
-        concurrency_.leave(ticket);
+    void count_result(std::int64_t ask_index, std::int64_t disputes) {
+        concurrency_.leave(ask_index);
         const auto fresh = static_cast<double>(disputes - disputes_);
         dispute_share_ += (fresh - dispute_share_) / std::max(200.0, 2 * concurrency_.size());
         disputes_ = disputes;
     }
 
     /// The jobs after which a check that has not come back is sent again.
-    [[nodiscard]] std::uint64_t patience() const { return static_cast<std::uint64_t>(16 + 4 * at_once()); }
+    [[nodiscard]] std::uint64_t resend_after() const { return static_cast<std::uint64_t>(16 + 4 * at_once()); }
 
     /// The results after which a claim is let go.
     [[nodiscard]] std::int64_t claim_lifetime(std::int64_t population) const {
@@ -71,7 +71,7 @@ public:
     }
 
     /// The results after which a would-be best that has got no quorum never will.
-    [[nodiscard]] double endurance() const {
+    [[nodiscard]] double max_wait_for_quorum() const {
         return static_cast<double>(10'000 + 20 * at_once()) / rules_.rate.value_or(1);
     }
 
@@ -98,8 +98,8 @@ public:
             if (!now.on_target) return {};
             depth = pending_claims<>::reach::leader;
         }
-        const bool hurried = now.on_target || ending;
-        const int spare = hurried ? static_cast<int>(std::min<std::int64_t>(4, at_once() / 8)) : 0;
+        const bool near_end = now.on_target || ending;
+        const int spare = near_end ? static_cast<int>(std::min<std::int64_t>(4, at_once() / 8)) : 0;
         if (const auto check = claims.pick(worker, depth, spare)) return {check, saves_for_last(now)};
         if (!closing && now.ready && !congested(claims, now)) return {};
         const auto other = claims.pick(anonymous, depth, 0);

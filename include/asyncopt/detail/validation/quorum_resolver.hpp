@@ -59,7 +59,7 @@ public:
     /// The first result for a point. One that was `stolen` from another worker is always checked, or a worker could
     /// hide the others' good points.
     void add_first_vote(Proposer& proposer, claim_id id, const proposal& point, vote cast, bool stolen) {
-        weigh(cast, stolen);
+        register_vote(cast, stolen);
         const bool certain = rules_.kind == validator_kind::full_quorum || stolen || point.from == origin::resampled;
         if (!certain && !matters(proposer, point, cast.judged)) {
             proposer.learn(point, cast.judged);
@@ -68,12 +68,12 @@ public:
         }
         // One false best misleads every job until its check returns, and 1 lie in 100 jobs on 100 workers keeps one
         // there all the time. So once there has been a dispute, a large gain waits for its check.
-        const bool wary = rules_.kind == validator_kind::optimistic && !rules_.rate && disputes_ > 0;
-        const bool doubted =
-            certain || reputation_.on_probation(cast.worker) || (wary && top_scores_.is_large_gain(cast.judged));
+        const bool after_dispute = rules_.kind == validator_kind::optimistic && !rules_.rate && disputes_ > 0;
+        const bool doubted = certain || reputation_.on_probation(cast.worker) ||
+                             (after_dispute && top_scores_.is_large_gain(cast.judged));
         open_claim& own = open_.emplace(id, open_claim{point}).first->second;
         arrivals_.push_back({id, proposer.board().evaluations(), proposer.updater().position()});
-        if (rules_.kind == validator_kind::optimistic && !doubted) believe(proposer, own, &cast);
+        if (rules_.kind == validator_kind::optimistic && !doubted) set_told_value(proposer, own, &cast);
         claims_.add(id, std::move(cast));
         if (doubted) claims_.make_urgent(id);
     }
@@ -82,11 +82,11 @@ public:
 
     /// A further result. It is no vote if the claim is settled, or the worker has no name or has voted.
     void add_vote(Proposer& proposer, claim_id id, vote cast) {
-        weigh(cast, false);
+        register_vote(cast, false);
         if (!claims_.holds(id) || cast.worker == anonymous || claims_[id].heard(cast.worker)) return;
-        const bool calm = !claims_[id].disputed();
+        const bool all_agree = !claims_[id].disputed();
         claims_.add(id, std::move(cast));
-        if (calm && claims_[id].disputed()) dispute(proposer, id);
+        if (all_agree && claims_[id].disputed()) dispute(proposer, id);
         if (claims_[id].support() >= rules_.quorum) {
             settle(proposer, id);
         } else {
@@ -96,7 +96,7 @@ public:
 
     /// Lets go of claims that are more than `claim_lifetime` results old, that no longer matter, or that all of
     /// `voters` workers have voted on in vain. Then brings the updater up to date.
-    void tidy(Proposer& proposer, std::int64_t claim_lifetime, std::int64_t voters) {
+    void prune(Proposer& proposer, std::int64_t claim_lifetime, std::int64_t voters) {
         const std::int64_t now = proposer.board().evaluations();
         while (!arrivals_.empty()) {
             const arrival first = arrivals_.front();
@@ -108,7 +108,7 @@ public:
             if (claims_[*id].voters() >= voters) {
                 give_up(proposer, *id);
             } else if (overtaken(proposer, *id)) {
-                let_stand(proposer, *id);
+                accept_unchecked(proposer, *id);
             } else {
                 break;
             }
@@ -118,7 +118,7 @@ public:
     }
 
     /// Whether a best has proved false that the updater can no longer take back. It says so once.
-    bool take_misled() { return std::exchange(misled_, false); }
+    bool take_false_best() { return std::exchange(best_was_false_, false); }
 
     /// The updater has been started afresh, and knows none of the claims.
     void restart(const Proposer& proposer) {
@@ -153,7 +153,7 @@ private:
         std::uint64_t position;
     };
 
-    void weigh(vote& cast, bool stolen) {
+    void register_vote(vote& cast, bool stolen) {
         reputation_.count_result(cast.worker);
         cast.answerable = !cast.judged.failed() || stolen;
         if (sizes_.settled() || cast.judged.failed()) return;
@@ -177,7 +177,7 @@ private:
     }
 
     /// Has the updater hold `cast` for this point, or nothing if it is null.
-    void believe(Proposer& proposer, open_claim& own, const vote* cast) {
+    void set_told_value(Proposer& proposer, open_claim& own, const vote* cast) {
         if (own.held ? cast != nullptr && rules_.agree(own.held->judged, cast->judged) : cast == nullptr) return;
 
         auto& updater = proposer.updater();
@@ -199,7 +199,7 @@ private:
     /// The updater is left with no result for this point, and expects none.
     void withdraw(Proposer& proposer, open_claim& own) {
         if (!own.place) proposer.forget(own.point);
-        believe(proposer, own, nullptr);
+        set_told_value(proposer, own, nullptr);
     }
 
     ballot close(claim_id id) {
@@ -212,8 +212,8 @@ private:
         audit_.undecided += close(id).disputed() ? 1 : 0;
     }
 
-    void let_stand(Proposer& proposer, claim_id id) {
-        believe(proposer, open_.at(id), claims_[id].worst_claimed());
+    void accept_unchecked(Proposer& proposer, claim_id id) {
+        set_told_value(proposer, open_.at(id), claims_[id].worst_claimed());
         close(id);
     }
 
@@ -242,12 +242,12 @@ private:
             votes.worst_claimed() == nullptr && (fails || (votes.votes().empty() && own.point.from == origin::bred));
         if (fails && votes.worst_claimed() == nullptr && !own.place) {
             proposer.learn(own.point, {});
-            proposer.credit(own.point, {}, {});
+            proposer.offer_as_best(own.point, {}, {});
             close(id);
         } else if (endless || baseless) {
             give_up(proposer, id);
         } else if (own.place) {
-            believe(proposer, own, fails ? nullptr : votes.worst_claimed());
+            set_told_value(proposer, own, fails ? nullptr : votes.worst_claimed());
         }
     }
 
@@ -262,7 +262,7 @@ private:
         for (int latest = 3; const claim_id other : claims_.claims_of(claimant)) {
             if (other == id || claims_[other].votes().size() > 1) continue;
             if (latest-- == 0) break;
-            believe(proposer, open_.at(other), nullptr);
+            set_told_value(proposer, open_.at(other), nullptr);
             claims_.make_urgent(other);
         }
     }
@@ -270,8 +270,8 @@ private:
     void settle(Proposer& proposer, claim_id id) {
         open_claim& own = open_.at(id);
         const vote verdict = claims_[id].verdict(rules_);
-        believe(proposer, own, &verdict);
-        misled_ = misled_ || (own.former && !rules_.agree(own.former->judged, verdict.judged));
+        set_told_value(proposer, own, &verdict);
+        best_was_false_ = best_was_false_ || (own.former && !rules_.agree(own.former->judged, verdict.judged));
         settled_claim settled{id, std::move(own.point), {}};
         const ballot votes = close(id);
         std::vector<worker_id> right;
@@ -285,16 +285,16 @@ private:
             if (!agrees && !cast.judged.failed()) appeals_.record(settled.point, cast, verdict);
         }
         const std::uint64_t before = proposer.best_number();
-        proposer.credit(settled.point, verdict.judged, right);
+        proposer.offer_as_best(settled.point, verdict.judged, right);
         if (proposer.best_number() != before) best_ = std::move(settled);
         claims_.set_record(proposer.board().record());
         ++audit_.confirmed;
         for (const worker_id worker : right) reputation_.confirm(worker);
-        for (const worker_id worker : wrong) blame(proposer, worker);
+        for (const worker_id worker : wrong) penalize(proposer, worker);
     }
 
     /// A worker that is shut out loses all its open votes, and its vote for the best.
-    void blame(Proposer& proposer, worker_id worker) {
+    void penalize(Proposer& proposer, worker_id worker) {
         if (!reputation_.refute(worker)) return;
         appeals_.open(worker);
         proposer.clear_memory();
@@ -329,7 +329,7 @@ private:
     typical_size sizes_;
     appeals<proposal> appeals_;
     std::optional<settled_claim> best_;
-    bool misled_ = false;
+    bool best_was_false_ = false;
     std::unordered_map<claim_id, open_claim> open_;
     std::deque<arrival> arrivals_;
     asyncopt::audit audit_;

@@ -51,9 +51,9 @@ public:
         return state().ask(x, random);
     }
 
-    void tell(const genome& x, const observation& result, const memo& note) {
-        if (logs()) log({call::tell, false, x, note, result});
-        state().tell(x, result, note);
+    void tell(const genome& x, const observation& result, const memo& job) {
+        if (logs()) log({call::tell, false, x, job, result});
+        state().tell(x, result, job);
     }
 
     void adopt(const genome& x, const observation& result) {
@@ -61,12 +61,12 @@ public:
         state().adopt(x, result);
     }
 
-    void forget(const memo& note) {
-        if (logs()) log({.kind = call::tell, .withdrawn = true, .note = note});
-        state().forget(note);
+    void forget(const memo& job) {
+        if (logs()) log({.kind = call::tell, .withdrawn = true, .job = job});
+        state().forget(job);
     }
 
-    void retract(const genome& x, const observation& result, const memo* note) { state().retract(x, result, note); }
+    void retract(const genome& x, const observation& result, const memo* job) { state().retract(x, result, job); }
 
     /// Changes the result at `place`, or takes it back if it is null. It takes effect in `catch_up`.
     void amend(std::uint64_t place, const observation* result) {
@@ -98,7 +98,7 @@ private:
         call kind = call::ask;
         bool withdrawn = false;
         genome x{};
-        memo note{};
+        memo job{};
         observation result{};
         random_stream random{0};
     };
@@ -139,9 +139,9 @@ private:
             random_stream random = made.random;
             if (ready()) state().ask(scratch_, random);
         } else if (made.withdrawn) {
-            if (made.kind == call::tell) state().forget(made.note);
+            if (made.kind == call::tell) state().forget(made.job);
         } else if (made.kind == call::tell) {
-            state().tell(made.x, made.result, made.note);
+            state().tell(made.x, made.result, made.job);
         } else {
             state().adopt(made.x, made.result);
         }

@@ -14,7 +14,7 @@
 
 namespace starling::asyncopt::detail {
 
-enum class validator_kind : std::uint8_t { full_quorum, pessimistic, optimistic };
+enum class validator_kind : std::uint8_t { full_quorum, pessimistic, optimistic, none };
 
 /// Any validator's settings.
 struct validation_rules {

@@ -25,7 +25,7 @@ namespace starling::asyncopt::detail {
 struct job_assignment {
     std::optional<claim_id> checks{};
     worker_id asker = anonymous;
-    std::int64_t ticket = 0;
+    std::int64_t ask_index = 0;
 };
 
 /// A validator's state, as a search sees it: `check_scheduler` hands out checks, and `quorum_resolver` takes in
@@ -48,7 +48,7 @@ public:
         resolver_.restart(proposer);
     }
 
-    bool take_misled() { return resolver_.take_misled(); }
+    bool take_false_best() { return resolver_.take_false_best(); }
 
     [[nodiscard]] const validation_rules& rules() const { return resolver_.rules(); }
     [[nodiscard]] const appeals<proposal>& appellants() const { return resolver_.appellants(); }
@@ -110,14 +110,14 @@ public:
 
     /// Notes a job that is going out.
     job_assignment send(Proposer& proposer, std::uint64_t job, worker_id worker, std::optional<claim_id> checks) {
-        resolver_.workers().meet(worker);
+        resolver_.workers().note_worker(worker);
         pending_claims<>& open = resolver_.claims();
         if (checks) open.send_check(*checks, job, worker);
         // A dispute that no present worker can end must not block those behind it.
         if (const auto first = open.first_waiting(); first && open[*first].disputed()) open.postpone(*first);
-        if (job > scheduler_.patience()) open.end_checks_before(job - scheduler_.patience());
-        tidy(proposer);
-        return {checks, worker, scheduler_.ticket()};
+        if (job > scheduler_.resend_after()) open.end_checks_before(job - scheduler_.resend_after());
+        prune(proposer);
+        return {checks, worker, scheduler_.ask_index()};
     }
 
     /// Whether a result must leave its job open, since the worker is checking itself in another's place.
@@ -125,8 +125,8 @@ public:
         return sent.checks && stolen(sent, worker) && has_voted(*sent.checks, worker);
     }
 
-    void hear(Proposer& proposer, std::uint64_t job, const job_assignment& sent, const proposal& point,
-              const vote& cast) {
+    void receive(Proposer& proposer, std::uint64_t job, const job_assignment& sent, const proposal& point,
+                 const vote& cast) {
         if (sent.checks) {
             resolver_.claims().end_check(*sent.checks, job);
             resolver_.count_check();
@@ -134,10 +134,10 @@ public:
         } else {
             resolver_.add_first_vote(proposer, job, point, cast, stolen(sent, cast.worker));
         }
-        scheduler_.count_result(sent.ticket, resolver_.disputes());
-        tidy(proposer);
+        scheduler_.count_result(sent.ask_index, resolver_.disputes());
+        prune(proposer);
         const asyncopt::audit now = audit();
-        unconfirmed_.nameless = cast.worker == anonymous ? unconfirmed_.nameless + 1 : 0;
+        unconfirmed_.anonymous_results = cast.worker == anonymous ? unconfirmed_.anonymous_results + 1 : 0;
         unconfirmed_.results = unsettled() ? unconfirmed_.results + 1 : 0;
         if (now.confirmed > unconfirmed_.since.confirmed) unconfirmed_ = {.since = now};
     }
@@ -150,7 +150,7 @@ public:
         } else {
             resolver_.add_first_vote(proposer, id, point, cast, false);
         }
-        tidy(proposer);
+        prune(proposer);
     }
 
     void lose(Proposer& proposer, std::uint64_t job, const job_assignment& sent, const proposal& point) {
@@ -166,7 +166,7 @@ public:
         const auto& board = proposer.board();
         if (const auto ended = board.reason())
             return board.best() || ended == stop_reason::failures ? ended : stop_reason::no_quorum;
-        if (hopeless()) return stop_reason::no_quorum;
+        if (no_quorum_possible()) return stop_reason::no_quorum;
         const bool spent = !board.affords(scheduler_.reserve(board.options().max_evaluations) + kept + 1);
         return spent && board.best() && !unsettled() ? std::optional(stop_reason::budget) : std::nullopt;
     }
@@ -175,8 +175,8 @@ private:
     /// What has happened since a point was last confirmed.
     struct since_confirmation {
         asyncopt::audit since{};
-        std::int64_t results = 0;  ///< in a row, during which a would-be best was waiting
-        std::int64_t nameless = 0; ///< results in a row that named no worker
+        std::int64_t results = 0;           ///< in a row, during which a would-be best was waiting
+        std::int64_t anonymous_results = 0; ///< results in a row that named no worker
     };
 
     [[nodiscard]] const pending_claims<>& claims() const { return resolver_.claims(); }
@@ -189,14 +189,14 @@ private:
         return sent.asker != anonymous && worker != anonymous && sent.asker != worker;
     }
 
-    void tidy(Proposer& proposer) {
+    void prune(Proposer& proposer) {
         const auto voters = scheduler_.voters(shut_out() + down_);
-        resolver_.tidy(proposer, scheduler_.claim_lifetime(proposer.updater().live().population()),
-                       voters.value_or(std::numeric_limits<std::int64_t>::max()));
+        resolver_.prune(proposer, scheduler_.claim_lifetime(proposer.updater().live().population()),
+                        voters.value_or(std::numeric_limits<std::int64_t>::max()));
     }
 
     /// Too few workers are left or have ever come, or their results never agree.
-    [[nodiscard]] bool hopeless() const {
+    [[nodiscard]] bool no_quorum_possible() const {
         const worker_reputation& workers = resolver_.workers();
         const int quorum = resolver_.rules().quorum;
         if (const auto voters = scheduler_.voters(workers.shut_out())) {
@@ -205,7 +205,8 @@ private:
             return true;
         }
         const asyncopt::audit now = audit();
-        return unconfirmed_.nameless >= 1000 || static_cast<double>(unconfirmed_.results) >= scheduler_.endurance() ||
+        return unconfirmed_.anonymous_results >= 1000 ||
+               static_cast<double>(unconfirmed_.results) >= scheduler_.max_wait_for_quorum() ||
                now.undecided - unconfirmed_.since.undecided >= (now.confirmed == 0 ? 20 : 100);
     }
 

@@ -15,9 +15,9 @@ namespace starling::asyncopt::detail {
 /// the first number. Otherwise a long run would lose every worker whose hardware errs once in a while.
 class worker_reputation {
 public:
-    explicit worker_reputation(int pardons) : first_credit_(pardons * price) {}
+    explicit worker_reputation(int pardons) : first_balance_(pardons * results_per_pardon) {}
 
-    void meet(worker_id worker) {
+    void note_worker(worker_id worker) {
         if (worker != anonymous) entry_of(worker);
     }
 
@@ -25,7 +25,7 @@ public:
         if (worker == anonymous) return;
         entry& own = entry_of(worker);
         ++own.record.results;
-        own.credit = std::min(own.credit + 1, 4 * first_credit_);
+        own.balance = std::min(own.balance + 1, 4 * first_balance_);
     }
 
     void confirm(worker_id worker) {
@@ -41,8 +41,8 @@ public:
         entry& own = entry_of(worker);
         ++own.record.wrong;
         own.probation = 2;
-        own.credit -= price;
-        if (own.credit >= 0 || own.record.shut_out) return false;
+        own.balance -= results_per_pardon;
+        if (own.balance >= 0 || own.record.shut_out) return false;
         ++shut_out_;
         return own.record.shut_out = true;
     }
@@ -63,16 +63,16 @@ public:
     [[nodiscard]] std::int64_t shut_out() const { return shut_out_; }
 
 private:
-    static constexpr int price = 20;
+    static constexpr int results_per_pardon = 20;
 
     struct entry {
         worker_record record{};
-        int credit = 0;
+        int balance = 0;
         int probation = 0;
     };
 
     entry& entry_of(worker_id worker) {
-        return entries_.try_emplace(worker, entry{.credit = first_credit_}).first->second;
+        return entries_.try_emplace(worker, entry{.balance = first_balance_}).first->second;
     }
 
     [[nodiscard]] entry find(worker_id worker) const {
@@ -82,7 +82,7 @@ private:
 
     std::unordered_map<worker_id, entry> entries_;
     std::int64_t shut_out_ = 0;
-    int first_credit_;
+    int first_balance_;
 };
 
 } // namespace starling::asyncopt::detail

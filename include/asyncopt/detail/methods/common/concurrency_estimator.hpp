@@ -9,11 +9,11 @@ namespace starling::asyncopt::detail {
 /// Counting open jobs instead would count the lost ones for ever.
 class concurrency_estimator {
 public:
-    /// The serial number of a new job.
+    /// The index of a new ask.
     std::int64_t enter() { return asked_++; }
 
-    void leave(std::int64_t ticket) {
-        const auto lag = static_cast<double>(std::max<std::int64_t>(1, asked_ - ticket));
+    void leave(std::int64_t ask_index) {
+        const auto lag = static_cast<double>(std::max<std::int64_t>(1, asked_ - ask_index));
         size_ = size_ == 0 ? static_cast<double>(std::max<std::int64_t>(1, asked_))
                            : size_ + (lag - size_) / std::max(8.0, size_);
     }

@@ -73,20 +73,20 @@ public:
     }
 
     void tell(const genome& x, const observation& result, const memo& job) {
-        island& home = at(job.site.cell);
+        island& source = at(job.site.cell);
         if (!result.failed() && would_use(x, result, job))
-            nominate(home, settings_.choice(result.rank(), job.chance), x, result);
-        home.state.tell(x, result, job.own);
+            nominate(source, settings_.choice(result.rank(), job.chance), x, result);
+        source.state.tell(x, result, job.own);
         if (result < record_) std::tie(record_, leader_) = std::pair(result.rank(), job.site.cell);
-        if (--home.due == 0) migrate(job.site.cell);
+        if (--source.due == 0) migrate(job.site.cell);
     }
 
     void forget(const memo& job) { at(job.site.cell).state.forget(job.own); }
 
     /// Adopted points go to one island after another.
     void adopt(const genome& x, const observation& result) {
-        host_ = (host_ + 1) % settings_.topology.size();
-        give(host_, {x, result});
+        last_adopter_ = (last_adopter_ + 1) % settings_.topology.size();
+        give(last_adopter_, {x, result});
     }
 
     [[nodiscard]] bool retracts() const { return retracts_; }
@@ -94,17 +94,17 @@ public:
     /// Every island that has had the result undoes it, and it migrates no further.
     void retract(const genome& x, const observation& result, const memo* job) {
         if (job != nullptr) {
-            island& home = at(job->site.cell);
-            home.state.retract(x, result, &job->own);
-            std::erase_if(home.leaving, [&](const auto& entry) { return entry.second.is(x, result); });
+            island& source = at(job->site.cell);
+            source.state.retract(x, result, &job->own);
+            std::erase_if(source.leaving, [&](const auto& entry) { return entry.second.is(x, result); });
         }
         for (auto [next, end] = adoptions_.equal_range(result.rank()); next != end;) {
-            const auto& [host, guest] = next->second;
-            if (!guest.is(x, result)) {
+            const auto& [adopter, sent] = next->second;
+            if (!sent.is(x, result)) {
                 ++next;
                 continue;
             }
-            at(host).state.retract(x, result, nullptr);
+            at(adopter).state.retract(x, result, nullptr);
             next = adoptions_.erase(next);
         }
         if (result == record_) record_ = {};
@@ -168,30 +168,30 @@ private:
         if (share_ > 0) one.due = std::min(one.due, 1 + share_ / 10);
     }
 
-    static void nominate(island& home, score priority, const genome& x, const observation& result) {
-        if (std::ssize(home.leaving) == home.migrants) {
-            if (home.migrants == 0 || home.leaving.rbegin()->first <= priority) return;
-            home.leaving.erase(std::prev(home.leaving.end()));
+    static void nominate(island& source, score priority, const genome& x, const observation& result) {
+        if (std::ssize(source.leaving) == source.migrants) {
+            if (source.migrants == 0 || source.leaving.rbegin()->first <= priority) return;
+            source.leaving.erase(std::prev(source.leaving.end()));
         }
-        home.leaving.emplace(priority, migrant{x, result});
+        source.leaving.emplace(priority, migrant{x, result});
     }
 
-    void give(int host, const migrant& guest) {
-        at(host).state.adopt(guest.x, guest.result);
-        if (retracts_) adoptions_.emplace(guest.result.rank(), std::pair(host, guest));
+    void give(int adopter, const migrant& sent) {
+        at(adopter).state.adopt(sent.x, sent.result);
+        if (retracts_) adoptions_.emplace(sent.result.rank(), std::pair(adopter, sent));
     }
 
     void migrate(int from) {
-        island& home = at(from);
+        island& source = at(from);
         std::set<int> visited{from};
         for (int k = 0; k < settings_.topology.degree(from); ++k) {
             const int to = settings_.topology.neighbor(from, k);
             if (!visited.insert(to).second) continue;
-            for (const auto& [priority, sent] : home.leaving) give(to, sent);
+            for (const auto& [priority, sent] : source.leaving) give(to, sent);
         }
-        home.leaving.clear();
-        ++home.migrations;
-        schedule(home);
+        source.leaving.clear();
+        ++source.migrations;
+        schedule(source);
     }
 
     Settings settings_;
@@ -201,7 +201,7 @@ private:
     score record_;
     int leader_ = 0;
     int turn_ = -1;
-    int host_ = -1;
+    int last_adopter_ = -1;
     bool retracts_ = true;                                    ///< every island's updater does
     std::multimap<score, std::pair<int, migrant>> adoptions_; ///< kept only then: which island has adopted what
 };

@@ -75,7 +75,7 @@ public:
     /// A model uses every value.
     static bool would_use(const vector& /*x*/, score result, const memo& /*job*/) { return !result.failed(); }
 
-    void observe(bool progress, const portfolio_context& now) {
+    void note_other_result(bool progress, const portfolio_context& now) {
         if (progress && !now.noisy) due_radius_ = 0.01;
     }
 

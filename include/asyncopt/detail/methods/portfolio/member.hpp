@@ -30,14 +30,15 @@ struct member_defaults {
     /// Under noise, the first member that says yes gets the job.
     static bool runs_under_noise(const portfolio_context& /*now*/) { return false; }
     /// The result of a job that was not its own; `progress` if another member has lowered the best value.
-    static void observe(bool /*progress*/, const portfolio_context& /*now*/) {}
+    static void note_other_result(bool /*progress*/, const portfolio_context& /*now*/) {}
     /// A result that no member asked for.
     static void adopt(const evaluated_point& /*seen*/, const portfolio_context& /*now*/) {}
     /// Under noise, a point that is likely better than any sample.
     static std::optional<vector> estimate() { return std::nullopt; }
 };
 
-/// One method of the portfolio: a class derived from `member_defaults`, and named in `portfolio_members`.
+/// One method of the portfolio: a class derived from `member_defaults`, and named in `portfolio_members`. It must
+/// answer every `ask` at once. Its results come in any order, and some never; it is not told which.
 template <class Member>
 concept portfolio_member =
     std::copyable<Member> && std::derived_from<Member, member_defaults> &&

@@ -35,7 +35,7 @@ public:
         return shade_.would_use(x, result, job);
     }
 
-    void observe(bool /*progress*/, const portfolio_context& /*now*/) { shade_.advance(1); }
+    void note_other_result(bool /*progress*/, const portfolio_context& /*now*/) { shade_.advance(1); }
     void adopt(const evaluated_point& seen, const portfolio_context& /*now*/) { shade_.adopt(seen.x, seen.result); }
 
 private:

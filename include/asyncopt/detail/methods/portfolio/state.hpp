@@ -56,7 +56,7 @@ public:
         const bool better = result < now_.best.result;
         const bool progress = job.index() < count && better && !indistinguishable(result, now_.best.result, 1e-11);
         for_each(members_, [&](auto& member, auto i) {
-            if (i != job.index()) return member.observe(progress, now_);
+            if (i != job.index()) return member.note_other_result(progress, now_);
             member.tell(seen, std::get<i>(job), now_);
             allocator_.record(i, progress, member.results_per_success(now_));
         });

@@ -25,14 +25,14 @@ template <std::copyable Held>
 class failure_attribution {
 public:
     /// What has been decided about failures that were held.
-    struct ruling {
+    struct decision {
         std::vector<Held> genuine{};
         std::vector<Held> excused{};
         std::int64_t refund = 0; ///< the excused, and those of their streak that had been held too long
     };
 
     /// Whether no worker's latest result is a failure.
-    [[nodiscard]] bool calm() const { return failing_.empty(); }
+    [[nodiscard]] bool none_failing() const { return failing_.empty(); }
     [[nodiscard]] bool holds_any() const { return !held_.empty(); }
     [[nodiscard]] bool is_down(worker_id worker) const { return down_.contains(worker); }
     [[nodiscard]] bool is_suspect(worker_id worker) const { return suspects_.contains(worker); }
@@ -110,21 +110,21 @@ public:
         index(worker);
     }
 
-    /// `patience` is the number of other successes for which a failure is held at most.
-    ruling succeed(worker_id worker, std::int64_t patience) {
-        ruling made;
+    /// `max_hold` is the number of other successes for which a failure is held at most.
+    decision succeed(worker_id worker, std::int64_t max_hold) {
+        decision made;
         if (const auto own = failing_.extract(worker)) {
             take(own.mapped().serials, made.genuine);
             genuine_ += own.mapped().streak;
             for (auto* const workers : {&down_, &suspects_, &unreachable_}) workers->erase(worker);
             index(worker);
         }
-        while (!held_.empty() && successes_ - held_.begin()->second.successes > patience) release_oldest(made);
+        while (!held_.empty() && successes_ - held_.begin()->second.successes > max_hold) release_oldest(made);
         succeed();
         return made;
     }
 
-    /// The same while all is calm.
+    /// The same while no worker is failing.
     void succeed() {
         ++successes_;
         run_ = 0;
@@ -132,8 +132,8 @@ public:
     }
 
     /// The failure of a worker that is not down.
-    ruling fail(worker_id worker, Held job) {
-        ruling made;
+    decision fail(worker_id worker, Held job) {
+        decision made;
         streak_record& own = failing_[worker];
         own.serials.push_back(serials_);
         held_.emplace(serials_++, held_failure{std::move(job), worker, successes_});
@@ -149,8 +149,8 @@ public:
 
     /// One more worker has failed at a point that is known to work. Two in short order are taken for an outage, which
     /// hits everyone: all that is held is excused, and for a round of results one failure sets a worker down.
-    ruling note_failed_probe(std::int64_t in_flight) {
-        ruling made;
+    decision note_failed_probe(std::int64_t in_flight) {
+        decision made;
         const std::optional<std::int64_t> before = std::exchange(last_failed_probe_, successes_);
         if (!before || successes_ - *before > 1 + in_flight / 2) return made;
         for (auto& [serial, one] : std::exchange(held_, {})) {
@@ -159,16 +159,16 @@ public:
             made.excused.push_back(std::move(one.job));
             ++made.refund;
         }
-        alarm_until_ = successes_ + in_flight + 1;
+        outage_until_ = successes_ + in_flight + 1;
         run_ = 0;
         return made;
     }
 
-    [[nodiscard]] bool alarmed() const { return successes_ < alarm_until_; }
+    [[nodiscard]] bool in_outage() const { return successes_ < outage_until_; }
 
     /// The worker has failed where it should not have, after waiting for `delay`.
-    ruling set_down(worker_id worker, double delay) {
-        ruling made;
+    decision set_down(worker_id worker, double delay) {
+        decision made;
         streak_record& own = failing_[worker];
         if (std::exchange(own.wait_number, wait_number_) != wait_number_) own.waited = 0;
         waited_ = std::max(waited_, own.waited += delay);
@@ -184,8 +184,8 @@ public:
     }
 
     /// For an updater that cannot go on without them. Their streaks can still be refunded.
-    ruling release_all() {
-        ruling made;
+    decision release_all() {
+        decision made;
         while (!held_.empty()) release_oldest(made);
         return made;
     }
@@ -206,7 +206,7 @@ public:
         newly_down_.clear();
         due_probe_ = suspects_;
         last_failed_probe_.reset();
-        alarm_until_ = 0;
+        outage_until_ = 0;
         restart_wait();
     }
 
@@ -262,7 +262,9 @@ private:
         }
     }
 
-    void release_oldest(ruling& made) { made.genuine.push_back(std::move(held_.extract(held_.begin()).mapped().job)); }
+    void release_oldest(decision& made) {
+        made.genuine.push_back(std::move(held_.extract(held_.begin()).mapped().job));
+    }
 
     std::map<worker_id, streak_record> failing_;
     std::map<std::uint64_t, held_failure> held_; ///< by the order of arrival
@@ -277,7 +279,7 @@ private:
     std::optional<std::int64_t> last_failed_probe_; ///< the successes then
     std::uint64_t serials_ = 0;
     std::int64_t successes_ = 0;
-    std::int64_t alarm_until_ = 0;
+    std::int64_t outage_until_ = 0;
     std::int64_t genuine_ = 0;
     std::int64_t run_ = 0; ///< failures in a row, whoever's
     double waited_ = 0;

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] std::int64_t next() const { return std::min(next_, extra_); }
 
     /// Whether a resumed run's repeat is due, and there is none left to bring forward.
-    [[nodiscard]] bool overdrawn() const { return extra_ == 0 && next_ == never; }
+    [[nodiscard]] bool is_extra() const { return extra_ == 0 && next_ == never; }
 
     /// The repeat that was due has been made.
     void pass(std::int64_t evaluations) {
@@ -33,7 +33,7 @@ public:
         extra_ = never;
     }
 
-    void bring_forward() { extra_ = 0; }
+    void make_due() { extra_ = 0; }
 
     /// One more, after a false value.
     void add_soon(std::int64_t evaluations) { extra_ = evaluations + std::max<std::int64_t>(8, evaluations / 4); }

@@ -97,7 +97,7 @@ public:
         auto point = ended.point;
         point.detach();
         proposer.learn(point, truth.judged);
-        proposer.credit(point, truth.judged, {&truth.worker, 1});
+        proposer.offer_as_best(point, truth.judged, {&truth.worker, 1});
     }
 
     /// The budget has ended within an inquiry. It is taken for noise if there is no other worker to blame, or there has
@@ -155,7 +155,9 @@ private:
             proposer.suggest(proposer.point_of(proposer.incumbents().back().point));
         proposer.find_noisy(proposer.point_of(ended.point), ended.test.samples());
         on.restart();
-        proposer.learn(proposer.foreign(proposer.point_of(ended.point)), proposer.board().record());
+        const auto& champion = proposer.noisy_best()->champion();
+        proposer.learn(proposer.foreign(proposer.point_of(ended.point)),
+                       champion ? champion->values.mean_observation() : other.judged);
     }
 
     bool validated_;

@@ -36,7 +36,7 @@ public:
     replication(std::int64_t budget, int quorum) : schedule_(budget), verdicts_(quorum > 1), quorum_(quorum) {}
 
     void plan(std::int64_t budget) { schedule_.plan(budget); }
-    void observe(score judged) { limit_.add(judged); }
+    void note_result(score judged) { limit_.add(judged); }
 
     /// The model may have changed since the last one.
     void start_sitting(const Proposer& proposer) {
@@ -47,7 +47,7 @@ public:
         began_at_ = proposer.board().evaluations();
         if (!proposer.board().best()) return;
         earlier_best_ = proposer.best_number();
-        schedule_.bring_forward();
+        schedule_.make_due();
         // A repeat would shift the seeds, so a noisy run that was interrupted is tested only at its end.
         retest_ = proposer.board().reason().has_value();
     }
@@ -67,11 +67,11 @@ public:
     [[nodiscard]] const std::string& withdrawn() const { return verdicts_.withdrawn(); }
 
     /// Some result has been shown to be wrong, so from now on it takes three repeats to confirm the best.
-    void require_three_repeats() { wary_ = true; }
+    void require_three_repeats() { needs_three_ = true; }
 
     /// What confirming the best takes of the budget. Under a validator, a repeat that differs has to be checked.
     [[nodiscard]] std::int64_t final_reserve(const Proposer& proposer) const {
-        const std::int64_t needed = (wary_ && !proposer.board().noisy() ? 3 : 1) + (quorum_ > 1 ? quorum_ : 0);
+        const std::int64_t needed = (needs_three_ && !proposer.board().noisy() ? 3 : 1) + (quorum_ > 1 ? quorum_ : 0);
         return std::min(needed,
                         std::max<std::int64_t>(quorum_ > 1 ? 0 : 1, proposer.board().options().max_evaluations / 8));
     }
@@ -109,7 +109,7 @@ public:
     }
 
     /// The same for a resumed run's first repeat, so that its path stays that of the unbroken run.
-    [[nodiscard]] bool overdrawn() const { return schedule_.overdrawn() && !inquires(); }
+    [[nodiscard]] bool is_extra() const { return schedule_.is_extra() && !inquires(); }
 
     /// The evaluations that have been made since the repeat on the way became due.
     [[nodiscard]] std::int64_t lateness(const Proposer& proposer) const {
@@ -169,12 +169,12 @@ public:
         round_->test.insist();
     }
 
-    void hear(const effects& on, std::uint64_t job, const sample& taken) {
+    void receive(const effects& on, std::uint64_t job, const sample& taken) {
         lose(job);
         if (!round_ || job < round_->first_job) return;
         --round_->unexplained;
         // Where different points have tied, noise may well give the same value twice.
-        if (round_->final ? wary_ : limit_.coarse()) round_->test.insist();
+        if (round_->final ? needs_three_ : limit_.coarse()) round_->test.insist();
         std::erase(repeaters_, taken.worker);
         if (repeaters_.size() == 12) repeaters_.pop_back();
         repeaters_.insert(repeaters_.begin(), taken.worker);
@@ -194,7 +194,7 @@ public:
         if (free(proposer)) return;
         if (const finding found = round_ ? round_->test.so_far() : finding::open; found != finding::open)
             conclude(on, found, {});
-        const bool doubted = wary_ || (round_ && round_->unexplained > 0);
+        const bool doubted = needs_three_ || (round_ && round_->unexplained > 0);
         if (doubted && !inquires() && quorum_ == 1 && wanted(proposer, true) && !proposer.board().noisy()) {
             on.notes->contradict(concat("some results have not held, and no budget is left to confirm the best, ",
                                         on.notes->value(proposer.board().record()), "; raise it"));
@@ -273,7 +273,7 @@ private:
                     sample taken) { // NOLINT(performance-unnecessary-value-param): it may be the round's
         const round ended = close_round(proposer);
         if (ended.point.from == origin::resampled) {
-            proposer.credit(ended.point, taken.judged, {&taken.worker, 1});
+            proposer.offer_as_best(ended.point, taken.judged, {&taken.worker, 1});
         } else if (const auto& best = proposer.board().best(); best && best->samples == 1) {
             proposer.find_noisy(proposer.point_of(ended.point), {&taken, 1});
         }
@@ -281,7 +281,7 @@ private:
             if (ended.final) confirmed_ = proposer.best_number();
         } else if (!ended.final) {
             retest_ = true;
-            schedule_.bring_forward();
+            schedule_.make_due();
         }
     }
 
@@ -296,7 +296,7 @@ private:
     std::int64_t began_at_ = 0;
     double jitter_ = 0;
     bool retest_ = false; ///< a noisy run is to repeat its best on the way
-    bool wary_ = false;
+    bool needs_three_ = false;
     bool tested_ = false;
     bool waived_ = false;
 };

@@ -47,6 +47,14 @@ public:
         return {mean_.value, violation};
     }
 
+    /// The mean with those of the constraints, or with the latest sample's if they have none. There is a sample.
+    [[nodiscard]] observation mean_observation() const {
+        observation all(mean(), recent_.back().judged.constraints);
+        for (std::size_t i = 0; all_have_values_ && i < constraints_.size(); ++i)
+            all.constraints[i] = constraints_[i].mean;
+        return all;
+    }
+
     [[nodiscard]] double variance() const {
         return squares_ / static_cast<double>(std::max<std::int64_t>(1, samples_ - 1));
     }
