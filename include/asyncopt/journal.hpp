@@ -89,33 +89,11 @@ public:
     }
 
     std::optional<job_type> try_ask(worker_id worker = anonymous) {
-        if (!unfinished_.empty() && !done()) {
-            if (auto job = resend_unfinished(worker)) return job;
-        }
-        std::optional<job_type> job = live().try_ask(worker);
-        if (writer_ && job) record(entry::ask, *job, worker);
-        return job;
+        return writer_ ? try_ask_recorded(worker) : live().try_ask(worker);
     }
 
     receipt tell(std::uint64_t id, const outcome& result, worker_id worker = anonymous) {
-        if (!writer_) return live().tell(id, result, worker);
-        auto open = replayer_.find(id);
-        const std::int64_t counted = replayer_.counted();
-        const receipt answer = open ? live().tell(id, result, worker) : replayer_.tell_late(id, result, worker, open);
-        const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
-        const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
-        const entry accepted = replayer_.counted() > counted ? entry::tell : entry::extra;
-        add({.event = answer == receipt::accepted ? accepted : entry::ignored,
-             .job = id,
-             .checks = open ? open->checks : std::nullopt,
-             .worker = worker,
-             .value = result.failed() ? std::nan("") : result.value(),
-             .constraints = constraints,
-             .note = cause,
-             .x = open ? cells_of(open->job.x) : std::string_view()});
-        add_changes();
-        flush();
-        return answer;
+        return writer_ ? tell_recorded(id, result, worker) : live().tell(id, result, worker);
     }
 
     bool abandon(std::uint64_t id) {
@@ -163,6 +141,35 @@ private:
         }
         start_ = std::chrono::steady_clock::now();
         start_sitting(options, limits);
+    }
+
+    [[gnu::noinline]] std::optional<job_type> try_ask_recorded(worker_id worker) {
+        if (!unfinished_.empty() && !done()) {
+            if (auto job = resend_unfinished(worker)) return job;
+        }
+        std::optional<job_type> job = live().try_ask(worker);
+        if (job) record(entry::ask, *job, worker);
+        return job;
+    }
+
+    [[gnu::noinline]] receipt tell_recorded(std::uint64_t id, const outcome& result, worker_id worker) {
+        auto open = replayer_.find(id);
+        const std::int64_t counted = replayer_.counted();
+        const receipt answer = open ? live().tell(id, result, worker) : replayer_.tell_late(id, result, worker, open);
+        const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
+        const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
+        const entry accepted = replayer_.counted() > counted ? entry::tell : entry::extra;
+        add({.event = answer == receipt::accepted ? accepted : entry::ignored,
+             .job = id,
+             .checks = open ? open->checks : std::nullopt,
+             .worker = worker,
+             .value = result.failed() ? std::nan("") : result.value(),
+             .constraints = constraints,
+             .note = cause,
+             .x = open ? cells_of(open->job.x) : std::string_view()});
+        add_changes();
+        flush();
+        return answer;
     }
 
     search_type& live() { return *search_; } // NOLINT(bugprone-unchecked-optional-access)

@@ -16,7 +16,9 @@ struct observation : score {
     /// That of a failed evaluation.
     observation() = default;
     observation(score judged) : score(judged) {} // NOLINT(*-explicit-*): a score is one with nothing behind it
-    observation(score judged, std::span<const double> each) : score(judged), constraints(each.begin(), each.end()) {}
+    observation(score judged, std::span<const double> each) : score(judged) {
+        if (!each.empty()) constraints.assign(each.begin(), each.end());
+    }
 
     /// The score alone.
     [[nodiscard]] const score& rank() const { return *this; }

@@ -92,7 +92,8 @@ private:
         }
     }
 
-    void evaluate_within(std::chrono::duration<double> timeout, const jobs& taken, job_results& finished) {
+    [[gnu::noinline]] void evaluate_within(std::chrono::duration<double> timeout, const jobs& taken,
+                                           job_results& finished) {
         std::stop_source source;
         const std::stop_callback forward(slot_->token(), [&] { source.request_stop(); });
         context_.stop = source.get_token();
@@ -105,7 +106,7 @@ private:
     }
 
     /// A failure that follows the watchdog's signal is the fitness giving up.
-    void apply_signal(const watchdog::slot::ending& ended, job_results& finished) {
+    [[gnu::noinline]] void apply_signal(const watchdog::slot::ending& ended, job_results& finished) {
         if (!ended.signalled) return;
         take_tokens();
         for (auto& result : finished) {

@@ -58,8 +58,9 @@ public:
     /// Counts a result and gives its observation. `review` follows, after any `offer` or `replace`.
     observation count(const outcome& result) {
         ++evaluations_;
-        if (!result.failed()) return {judge(result.value(), result.violation()), result.constraints()};
-        if (failures_++ == 0) first_failure_ = result.cause();
+        if (!result.failed()) [[likely]]
+            return {judge(result.value(), result.violation()), result.constraints()};
+        count_failure(result);
         return {};
     }
 
@@ -169,6 +170,10 @@ public:
     [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
 private:
+    [[gnu::noinline]] void count_failure(const outcome& result) {
+        if (failures_++ == 0) first_failure_ = result.cause();
+    }
+
     search_options options_;
     double sign_;
     std::optional<solution<Genome>> best_;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/validation/ballot.hpp>
 #include <asyncopt/detail/validation/rules.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/score.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <algorithm>
 #include <concepts>

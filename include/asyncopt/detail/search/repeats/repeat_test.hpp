@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/score.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <starling/detail/compiled.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
+#include <starling/detail/compiled.hpp>
 
 #include <algorithm>
 #include <cmath>
