@@ -20,7 +20,8 @@ PLY = "ply\nformat {} 1.0\nelement face 1\nproperty list uchar int v\nelement ve
 XYZ = "property float x\nproperty double y\nproperty short z\n"
 ENVI = (
     "ENVI\nsamples = 5\nlines = 4\nbands = {}\ndata type = {}\ninterleave = {}\nbyte order = 1\nheader offset = 0\n"
-    "; a comment\ndata ignore value = 7\nclass names = {{a,\n b}}\nmap info = {{UTM, 1, 1, 5, 4, 3, 3, 17, North}}\n{}\0"
+    "; a comment\ndata ignore value = 7\nclass names = {{a,\n b}}\n"
+    "map info = {{UTM, 1, 1, 5, 4, 3, 3, 17, North}}\n{}\0"
 )
 
 
