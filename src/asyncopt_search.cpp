@@ -5,12 +5,10 @@
 #include <asyncopt/detail/journal/summarizer.hpp>
 #include <asyncopt/detail/runtime/make_search.hpp>
 
-namespace starling::asyncopt {
+template void starling::asyncopt::box::check_parameters() const;
+template starling::asyncopt::journal_summary starling::asyncopt::summarize_journal(const std::filesystem::path&);
 
-template void box::check_parameters() const;
-template journal_summary summarize_journal(const std::filesystem::path&);
-
-namespace detail {
+namespace starling::asyncopt::detail {
 
 using Eigen::VectorXd;
 
@@ -21,6 +19,4 @@ template result<VectorXd> run_remotely(const validated_request&, const options&,
 template std::unique_ptr<search_interface> make_search(const box&, const any_updater&, const any_validator&,
                                                        const search_options&, const journal_file&);
 
-} // namespace detail
-
-} // namespace starling::asyncopt
+} // namespace starling::asyncopt::detail

@@ -18,7 +18,7 @@ namespace bench {
 namespace {
 
 namespace asyncopt = starling::asyncopt;
-namespace pool = asyncopt::detail::nats;
+namespace nats = asyncopt::detail::nats;
 
 constexpr int pool_workers = 32;
 constexpr int pool_jobs = 20'000;
@@ -42,16 +42,16 @@ double pool_rate(const std::filesystem::path& folder) {
 }
 
 void work_barely(const nats::credentials& own, const std::stop_token& stop) {
-    pool::connection broker(own);
+    nats::connection broker(own);
     broker.connect();
     jsSubOptions bound;
     jsSubOptions_Init(&bound);
-    bound.Stream = pool::job_stream;
-    bound.Consumer = pool::job_consumer;
+    bound.Stream = nats::job_stream;
+    bound.Consumer = nats::job_consumer;
     natsSubscription* queue = nullptr;
-    js_PullSubscribe(&queue, broker.streams(), concat(pool::job_subjects, "*").c_str(), pool::job_consumer, nullptr,
+    js_PullSubscribe(&queue, broker.streams(), concat(nats::job_subjects, "*").c_str(), nats::job_consumer, nullptr,
                      &bound, nullptr);
-    const std::string subject = concat(pool::report_subjects, own.worker);
+    const std::string subject = concat(nats::report_subjects, own.worker);
     while (!stop.stop_requested()) {
         natsMsgList list{};
         if (natsSubscription_Fetch(&list, queue, 1, 500, nullptr) != NATS_OK) continue;
@@ -65,10 +65,10 @@ void work_barely(const nats::credentials& own, const std::stop_token& stop) {
 
 /// The same stored jobs and results over TLS, with a queue that is never short, and no search, signature or journal.
 double bare_rate(const std::filesystem::path& folder) {
-    pool::connection broker(nats::folder(folder).credentials_of(nats::credentials::coordinator));
+    nats::connection broker(nats::folder(folder).credentials_of(nats::credentials::coordinator));
     broker.connect();
-    const pool::streams queues(broker);
-    pool::subscription results = broker.subscribe(queues.inbox());
+    const nats::streams queues(broker);
+    nats::subscription results = broker.subscribe(queues.inbox());
     starling::support::require(queues.set_up(std::chrono::seconds(30)), "the broker is not running");
     std::vector<std::jthread> workers;
     workers.reserve(pool_workers);
@@ -79,8 +79,8 @@ double bare_rate(const std::filesystem::path& folder) {
     return pool_jobs / seconds_of([&] {
                for (int sent = 0, done = 0; done < pool_jobs;) {
                    while (sent < std::min(pool_jobs, done + 8 * pool_workers))
-                       broker.publish(concat(pool::job_subjects, sent++), std::string(200, 'x'));
-                   const pool::message got = pool::next_message(results, std::chrono::seconds(1));
+                       broker.publish(concat(nats::job_subjects, sent++), std::string(200, 'x'));
+                   const nats::message got = nats::next_message(results, std::chrono::seconds(1));
                    if (!got) continue;
                    broker.publish(natsMsg_GetReply(got.get()), "+ACK");
                    ++done;

@@ -2,6 +2,8 @@
 
 #include <tests/support/scenes.hpp>
 
+#include <starling/support/text.hpp>
+
 #include <algorithm>
 
 namespace {
@@ -111,11 +113,11 @@ TEST_CASE("labels on another grid are brought onto the scene's, or refused if th
 
 TEST_CASE("GDAL's tools show a map in the scene's place, with its colours and names") {
     for (const std::string name : {"m.tif", "m.img"}) {
-        const auto run =
-            cube::segment_after("",
-                                "scene.hdr --labels l.json --out " + name + "; gdalinfo " + name +
-                                    "; gdallocationinfo -valonly -l_srs EPSG:32617 " + name + " 500500 3999900",
-                                named_fields);
+        const auto run = cube::segment_after(
+            "",
+            starling::support::concat("scene.hdr --labels l.json --out ", name, "; gdalinfo ", name,
+                                      "; gdallocationinfo -valonly -l_srs EPSG:32617 ", name, " 500500 3999900"),
+            named_fields);
         for (const char* const line : {"UTM zone 17N", "Origin = (500000.000000000000000,4000000.000000000000000)",
                                        "Pixel Size = (30.000000000000000,-30.000000000000000)", "NoData Value=0",
                                        "700: épicéa", "3: 46,234,58,255"}) {
@@ -134,8 +136,8 @@ TEST_CASE("every map that is written can be read back as labels") {
         for (const std::string name : {"m.tif", "m.hdr", "m.png", "m.npy", "m.csv"}) {
             CAPTURE(input, name);
             const std::string map = cube::printed(cube::truth());
-            CHECK(cube::segment_after("", input + " --labels few.npy --out " + name + "; starling segment " + input +
-                                              " --labels " + name)
+            CHECK(cube::segment_after("", starling::support::concat(input, " --labels few.npy --out ", name,
+                                                                    "; starling segment ", input, " --labels ", name))
                       .out == (input == "scene.hdr" ? map : map + map));
         }
     }
@@ -145,9 +147,10 @@ TEST_CASE("classes from 0 come back from every map as they were") {
     const support::files given = two_fields(R"("c":0)", R"("c":1)");
     for (const std::string name : {"m.tif", "m.hdr", "m.png", "m.npy", "m.csv"}) {
         const std::string flags = "scene.hdr --labels l.json --no-label=none ";
-        CHECK(has(
-            cube::segment_after("starling segment " + flags + "--out " + name, flags + "--truth " + name, given).out,
-            "class 0: 1.0000 (50 of 50)\nclass 1: 1.0000 (62 of 62)"));
+        CHECK(has(cube::segment_after(starling::support::concat("starling segment ", flags, "--out ", name),
+                                      starling::support::concat(flags, "--truth ", name), given)
+                      .out,
+                  "class 0: 1.0000 (50 of 50)\nclass 1: 1.0000 (62 of 62)"));
     }
     // 3 becomes 0, 700 becomes 1, and a strip is padded with the no-data value.
     const std::string from_zero = "T -ot Byte -scale 3 700 0 1 -a_nodata 255 truth.img a.tif; T -srcwin 0 1 19 6 a.tif "

@@ -2,6 +2,8 @@
 
 #include <tests/support/scenes.hpp>
 
+#include <starling/support/text.hpp>
+
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -67,7 +69,8 @@ TEST_CASE("no input makes the program open a connection") {
          {"v.vrt c.tif.msk", "v.vrt c.tif.ovr", "curl.xml c.tif.aux.xml", "query.xml c.tif.aux.xml",
           "zip.xml c.tif.aux.xml", "url.xml c.tif.aux.xml", "dap.xml c.tif.aux.xml"}) {
         CAPTURE(sidecar);
-        CHECK(cube::scores_after(start + "cp " + sidecar, "c.tif", given) == cube::clean_scores());
+        CHECK(cube::scores_after(starling::support::concat(start, "cp ", sidecar), "c.tif", given) ==
+              cube::clean_scores());
         CHECK(listener.connections() == 0);
     }
     const std::string unpacked = "./" + listener.url; // a local path that looks like a URL

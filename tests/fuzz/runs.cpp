@@ -79,30 +79,30 @@ void tell_results(std::string_view text) {
 
 void journal(std::string_view bytes) {
     const std::filesystem::path path = stored("run.csv", with_checksums(bytes));
-    const starling::asyncopt::journal_summary summary = starling::asyncopt::summarize_journal(path);
+    const asyncopt::journal_summary summary = asyncopt::summarize_journal(path);
     expect(!cli::text_report(summary).empty() && !cli::json_report(summary).empty());
     cli::convergence_text(summary.history, summary.evaluations);
     cli::convergence_svg(summary.history, summary.evaluations);
     const bool validated = bytes.find("validated: yes") != std::string_view::npos;
     (validated ? go_on<asyncopt::optimistic> : go_on<asyncopt::no_validator>)(path);
-    cli::summarise_journal(path);
+    asyncopt::summarize_journal(path);
 }
 
 /// A letter for the kind of message, and the message.
 void messages(std::string_view bytes) {
-    namespace pool = inner::pool;
+    namespace nats = inner::nats;
     const std::string_view text = bytes.substr(bytes.empty() ? 0 : 1);
     switch (bytes.empty() ? ' ' : bytes[0]) {
-    case 'n': return expect(!pool::heartbeat::read(text).write().empty());
+    case 'n': return expect(!nats::heartbeat::read(text).write().empty());
     case 'j': {
-        const pool::job_message order = pool::job_message::read(text);
-        expect(pool::job_message::read(order.write()).tag() == order.tag());
+        const nats::job_message order = nats::job_message::read(text);
+        expect(nats::job_message::read(order.write()).tag() == order.tag());
         return expect(inner::read_job(asyncopt::box(2, -1, 1), order.job).x.cwiseAbs().maxCoeff() <= 1);
     }
     case 'b': return expect(inner::read_job(asyncopt::bits{65}, text).x.size() == 65);
     case 'r':
-        expect(pool::read_report("key", pool::write_report("key", text)) == text);
-        return expect(!pool::read_report("another key", text));
+        expect(nats::read_report("key", nats::write_report("key", text)) == text);
+        return expect(!nats::read_report("another key", text));
     case 'c': return expect(!nats::credentials::open(stored("credentials", text)).certificate.empty());
     case 'u': return expect(!inner::boinc::work_unit::read(text).write().empty());
     default: tell_results(text);

@@ -89,7 +89,7 @@ raster points_in(const segment_request& request, const std::string& name, scene_
                 ": --classify names a column of a table, or an attribute of the --labels");
         return std::move(*r);
     }
-    table& t = std::get<table>(opened);
+    auto& t = std::get<table>(opened);
     // In a mere table, colours beside x, y and z are features like any other.
     if (const std::string ending = extension_of(t.file.name());
         t.is_text() && (ending == ".csv" || ending == ".tsv" || ending == ".txt")) {

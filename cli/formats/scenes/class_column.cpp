@@ -49,6 +49,20 @@ bool is_class_number(double value, double lowest) {
     return value >= lowest && value < std::numeric_limits<int>::max() && value == std::trunc(value);
 }
 
+/// `is_text`: the map has the names, and its twin the numbers.
+void join_classes(label_map& map, const labels& twin, bool is_text) {
+    legend joined;
+    for (Eigen::Index row = 0; row < map.numbers.size(); ++row) {
+        int& number = map.numbers[row];
+        if (number == 0) continue;
+        const auto code = static_cast<std::size_t>(twin.codes[row]);
+        const std::string& name = is_text ? map.classes.names[number] : twin.classes[code];
+        if (is_text) number = static_cast<int>(twin.values[code]);
+        joined.names[number] = name;
+    }
+    map.classes = joined;
+}
+
 } // namespace
 
 std::optional<std::size_t> column_named(const table& t, const std::string& name) {
@@ -77,7 +91,13 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     std::vector<std::size_t> likely = named.empty() ? all : named;
     if (likely.size() > 1)
         std::erase_if(likely, [&](std::size_t column) { return lower_case(t.names[column]) == "id"; });
-    std::ranges::stable_partition(likely, [&](std::size_t column) { return read_labels(t, column).values.empty(); });
+    std::vector<std::size_t> numeric; // these go after the columns of text
+    std::erase_if(likely, [&](std::size_t column) {
+        const bool has_numbers = !read_labels(t, column).values.empty();
+        if (has_numbers) numeric.push_back(column);
+        return has_numbers;
+    });
+    likely.insert(likely.end(), numeric.begin(), numeric.end());
     const auto is_twin = [&](std::size_t column) {
         return pair_off(read_labels(t, likely[0]).codes, read_labels(t, column).codes);
     };
@@ -131,17 +151,7 @@ void join_twin_column(const table& t, std::size_t column, label_map& map) {
         if (twin.values.empty() == is_text || !std::ranges::all_of(twin.values, is_number)) continue;
         if (!pair_off(map.numbers, twin.codes) || ((map.numbers.array() == 0) != (twin.codes.array() < 0)).any())
             continue;
-        legend joined;
-        for (Eigen::Index row = 0; row < map.numbers.size(); ++row) {
-            int& number = map.numbers[row];
-            if (number == 0) continue;
-            const auto code = static_cast<std::size_t>(twin.codes[row]);
-            const std::string& name = is_text ? map.classes.names[number] : twin.classes[code];
-            if (is_text) number = static_cast<int>(twin.values[code]);
-            joined.names[number] = name;
-        }
-        map.classes = joined;
-        return;
+        return join_classes(map, twin, is_text);
     }
 }
 

@@ -29,11 +29,13 @@ shape shape_of(const scene_source& labels) {
     return lengths;
 }
 
+static std::string name_in(const legend& of, int number) {
+    return of.names.contains(number) ? of.names.at(number) : support::to_text(number);
+}
+
 void align(label_map& truth, const label_map& labels, const std::string& truth_name) {
     legend classes = labels.classes;
-    const auto name_in = [](const legend& of, int number) {
-        return of.names.contains(number) ? of.names.at(number) : support::to_text(number);
-    };
+
     std::map<std::string, int> by_name;
     for (const auto& [number, name] : classes.names) by_name.emplace(name, number);
     const std::set<int> present(truth.numbers.begin(), truth.numbers.end());

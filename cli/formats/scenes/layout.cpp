@@ -105,10 +105,12 @@ void bring_onto(const grid& place, raster& r) {
     r.mapped.reset();
 }
 
+static bool is_band(const raster& r) {
+    return r.is_band_file && (r.array.shape.size() == 2 || (r.is_image && r.array.shape.back() == 1));
+}
+
 scene_layout lay_out(std::vector<raster> files, const layout_options& options) {
-    const auto is_band = [](const raster& r) {
-        return r.is_band_file && (r.array.shape.size() == 2 || (r.is_image && r.array.shape.back() == 1));
-    };
+
     const bool several = files.size() > 1;
     scene_layout layout{std::move(files), false, {}, {}};
     layout.parts_are_bands =

@@ -67,7 +67,7 @@ band_plan plan_bands(const scene_layout& layout, const std::vector<std::string>&
         .routes = {}, .origin = {}, .blank = {}, .asked = static_cast<std::size_t>(std::ranges::count(wanted, true))};
     for (std::size_t part = 0; part < starts.size(); ++part) {
         for (std::size_t band = 0; band < layout.parts[part].array.shape[3]; ++band) {
-            if (layout.parts[part].coding_of(band).is_bad) wanted[starts[part] + band] = false;
+            wanted[starts[part] + band] = wanted[starts[part] + band] && !layout.parts[part].coding_of(band).is_bad;
         }
     }
     for (std::size_t part = 0; part < starts.size(); ++part) {

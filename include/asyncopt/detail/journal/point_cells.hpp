@@ -44,7 +44,10 @@ public:
     }
 
     /// The cells of a row that has no point.
-    [[nodiscard]] std::string blank() const { return std::string(numeric ? columns_ - 1 : 0, ','); }
+    [[nodiscard]] std::string blank() const {
+        std::string commas(numeric ? columns_ - 1 : 0, ',');
+        return commas;
+    }
 
     void write(const genome& x, std::string& cells) const {
         cells.clear();

@@ -110,7 +110,7 @@ inline constexpr bool is_per_worker<per_worker_fitness<Factory>> = true;
 
 /// `fitness` is a pointer, plain or owning, to a function or a batch.
 template <std::semiregular Genome, class Pointer>
-thread_fitness<Genome> wrap_fitness(Pointer fitness, [[maybe_unused]] std::int64_t budget) {
+thread_fitness<Genome> wrap_fitness(const Pointer& fitness, [[maybe_unused]] std::int64_t budget) {
     using jobs = std::vector<job<Genome>>;
     using function = std::remove_reference_t<decltype(*fitness)>;
     if constexpr (is_batch<std::remove_const_t<function>>) {

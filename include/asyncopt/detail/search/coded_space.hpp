@@ -89,7 +89,7 @@ public:
     template <class Code, class Genome>
     [[nodiscard]] Genome& genome_of([[maybe_unused]] Code& code, Genome& x) const {
         if constexpr (std::same_as<Code, Genome>) return verbatim() ? code : x;
-        return x;
+        return x; // NOLINT(bugprone-return-const-ref-from-parameter): neither is a temporary
     }
 
     [[nodiscard]] genome nearest(const genome& x) const {

@@ -24,9 +24,8 @@ inline std::string shell_quoted(const std::string& word) {
 
 /// Runs a command in a folder. If it fails, gives the command and the end of its output.
 inline std::optional<std::string> run_command(const std::filesystem::path& folder, const std::string& command) {
-    // NOLINTNEXTLINE(cert-env33-c): every word is quoted
-    std::FILE* const pipe =
-        popen(concat("exec 2>&1; cd ", shell_quoted(folder.string()), " && ", command).c_str(), "r");
+    const std::string script = concat("exec 2>&1; cd ", shell_quoted(folder.string()), " && ", command);
+    std::FILE* const pipe = popen(script.c_str(), "r"); // NOLINT(cert-env33-c): every word is quoted
     if (pipe == nullptr) throw error(concat("asyncopt::boinc_project: cannot run ", command));
     std::string output;
     for (std::array<char, 4096> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) output += line.data();
