@@ -35,11 +35,13 @@ struct element_type {
 /// Reads a T from bytes that need no alignment. A half-precision number comes as a float.
 template <class T, bool Swapped>
 struct number_reader {
+    static constexpr std::size_t bytes = sizeof(T);
+
     auto operator()(const char* from) const {
-        std::array<char, sizeof(T)> bytes{};
-        std::memcpy(bytes.data(), from, sizeof(T));
-        if constexpr (Swapped) std::ranges::reverse(bytes);
-        return static_cast<std::conditional_t<std::same_as<T, Eigen::half>, float, T>>(std::bit_cast<T>(bytes));
+        std::array<char, bytes> copy{};
+        std::memcpy(copy.data(), from, bytes);
+        if constexpr (Swapped) std::ranges::reverse(copy);
+        return static_cast<std::conditional_t<std::same_as<T, Eigen::half>, float, T>>(std::bit_cast<T>(copy));
     }
 };
 

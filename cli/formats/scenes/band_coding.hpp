@@ -35,9 +35,11 @@ public:
         if (std::isinf(ignored_)) ignored_ = nothing;
     }
 
+    /// Without a branch, so that it runs in vectors: NaN is added to what is not valid.
     double operator()(double stored) const {
-        const bool valid = stored >= lowest_ && stored <= highest_;
-        return valid && !(std::abs(stored - ignored_) <= slack_) ? stored * scale_ + offset_ : nothing;
+        const unsigned valid = static_cast<unsigned>(stored >= lowest_) & static_cast<unsigned>(stored <= highest_) &
+                               static_cast<unsigned>(!(std::abs(stored - ignored_) <= slack_));
+        return stored * scale_ + (valid != 0 ? offset_ : nothing);
     }
 
 private:

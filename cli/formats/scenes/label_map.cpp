@@ -13,6 +13,13 @@
 #include <utility>
 
 namespace starling::cli {
+namespace {
+
+std::string name_in(const legend& of, int number) {
+    return of.names.contains(number) ? of.names.at(number) : support::to_text(number);
+}
+
+} // namespace
 
 label_map read_label_map(const scene_source& file, const scene_layout& scene, const label_options& options) {
     if (const auto* const r = std::get_if<raster>(&file)) return read_label_array(*r, scene, options);
@@ -27,10 +34,6 @@ shape shape_of(const scene_source& labels) {
         lengths = {t->rows, t->columns};
     std::erase(lengths, 1);
     return lengths;
-}
-
-static std::string name_in(const legend& of, int number) {
-    return of.names.contains(number) ? of.names.at(number) : support::to_text(number);
 }
 
 void align(label_map& truth, const label_map& labels, const std::string& truth_name) {

@@ -83,6 +83,10 @@ void bring_onto_finest(std::vector<raster>& bands) {
     }
 }
 
+bool is_band(const raster& r) {
+    return r.is_band_file && (r.array.shape.size() == 2 || (r.is_image && r.array.shape.back() == 1));
+}
+
 } // namespace
 
 std::size_t scene_layout::points() const {
@@ -103,10 +107,6 @@ void bring_onto(const grid& place, raster& r) {
     r.open_tiles = {};
     r.resample = {};
     r.mapped.reset();
-}
-
-static bool is_band(const raster& r) {
-    return r.is_band_file && (r.array.shape.size() == 2 || (r.is_image && r.array.shape.back() == 1));
 }
 
 scene_layout lay_out(std::vector<raster> files, const layout_options& options) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstring>
 #include <limits>
+#include <span>
 
 namespace starling::cli {
 namespace {
@@ -32,12 +34,66 @@ tile view_of(const stored_array& a, std::size_t frame, const window& w) {
              {}}};
 }
 
-template <std::invocable<const char*> Read>
-void decode_run(Read read, const band_decoder decode, const char* from, std::size_t from_step, float* to,
-                std::size_t to_step, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i)
-        to[i * to_step] = static_cast<float>(decode(static_cast<double>(read(from + i * from_step))));
+// A block of this many pixels and bands stays in the first-level cache, and fills whole cache lines on both sides.
+constexpr std::size_t block_pixels = 128;
+constexpr std::size_t block_bands = 16;
+
+using run_reader = void (*)(const char* from, std::size_t step, std::size_t count, double* to);
+
+template <class Reader>
+void read_run(const char* from, std::size_t step, std::size_t count, double* to) {
+    if (step == Reader::bytes) { // a constant step lets it run in vectors
+        for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<double>(Reader{}(from + i * Reader::bytes));
+    } else {
+        for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<double>(Reader{}(from + i * step));
+    }
 }
+
+/// Decodes runs of a tile's pixels band by band, and stores them pixel by pixel.
+class run_copier {
+public:
+    /// The routes' columns follow one another.
+    run_copier(const stored_array& a, const std::vector<band_route>& routes) : routes_(routes), band_step_(a.steps[2]) {
+        with_reader(a.format, [&]<class Reader>(Reader /*read*/) { read_ = read_run<Reader>; });
+        decoders_.reserve(routes.size());
+        for (const band_route& route : routes) decoders_.emplace_back(route.coding, a.format);
+    }
+
+    /// The steps lead to the next of `count` pixels, which are at most `block_pixels`.
+    void operator()(const char* from, std::size_t from_step, float* to, std::size_t to_step, std::size_t count) {
+        for (std::size_t first = 0; first < routes_.size(); first += block_bands) {
+            const std::size_t bands = std::min(block_bands, routes_.size() - first);
+            for (std::size_t k = 0; k < bands; ++k) {
+                read_(from + routes_[first + k].band * band_step_, from_step, count, stored_.data());
+                const band_decoder decode = decoders_[first + k];
+                for (std::size_t i = 0; i < count; ++i) block_[k][i] = static_cast<float>(decode(stored_[i]));
+            }
+            store(to + routes_[first].column, to_step, count, bands);
+        }
+    }
+
+private:
+    /// Transposes the block, four bands at a time where there are as many.
+    void store(float* to, std::size_t step, std::size_t count, std::size_t bands) const {
+        for (std::size_t next = 0; bands >= 4 && next < bands; next += 4) {
+            const std::size_t k = std::min(next, bands - 4); // the last four may overlap those before
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::array four{block_[k][i], block_[k + 1][i], block_[k + 2][i], block_[k + 3][i]};
+                std::memcpy(to + i * step + k, four.data(), sizeof(four));
+            }
+        }
+        for (std::size_t k = 0; bands < 4 && k < bands; ++k) {
+            for (std::size_t i = 0; i < count; ++i) to[i * step + k] = block_[k][i];
+        }
+    }
+
+    std::span<const band_route> routes_;
+    std::size_t band_step_;
+    run_reader read_ = nullptr;
+    std::vector<band_decoder> decoders_;
+    std::array<double, block_pixels> stored_{};
+    std::array<std::array<float, block_pixels>, block_bands> block_{};
+};
 
 void clear_pixel(const std::vector<band_route>& routes, float* pixel) {
     for (const band_route& route : routes) pixel[route.column] = std::numeric_limits<float>::quiet_NaN();
@@ -49,24 +105,16 @@ void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, 
     const stored_array& a = t.values;
     const std::size_t fast = lies_by_rows(a, 0) ? 1 : 0;
     const std::size_t slow = 1 - fast;
-    const std::size_t run = std::clamp<std::size_t>(4096 / to_steps[fast], 16, 1024);
-    std::vector<band_decoder> decoders;
-    decoders.reserve(routes.size());
-    for (const band_route& route : routes) decoders.emplace_back(route.coding, a.format);
-    const auto copy_run = [&](auto read, std::size_t i, std::size_t j) {
-        for (std::size_t k = 0; k < routes.size(); ++k) {
-            decode_run(read, decoders[k], a.data + i * a.steps[slow] + j * a.steps[fast] + routes[k].band * a.steps[2],
-                       a.steps[fast], to + i * to_steps[slow] + j * to_steps[fast] + routes[k].column, to_steps[fast],
-                       std::min(run, a.shape[fast] - j));
-        }
-    };
-    with_reader(a.format, [&](auto read) {
-        for (std::size_t top = 0; top < a.shape[slow]; top += 16) {
-            for (std::size_t j = 0; j < a.shape[fast]; j += run) {
-                for (std::size_t i = top; i < std::min(top + 16, a.shape[slow]); ++i) copy_run(read, i, j);
+    run_copier copy_run(a, routes);
+    for (std::size_t top = 0; top < a.shape[slow]; top += 16) {
+        for (std::size_t j = 0; j < a.shape[fast]; j += block_pixels) {
+            for (std::size_t i = top; i < std::min(top + 16, a.shape[slow]); ++i) {
+                copy_run(a.data + i * a.steps[slow] + j * a.steps[fast], a.steps[fast],
+                         to + i * to_steps[slow] + j * to_steps[fast], to_steps[fast],
+                         std::min(block_pixels, a.shape[fast] - j));
             }
         }
-    });
+    }
     for (std::size_t pixel = 0; pixel < t.mask.size(); ++pixel) {
         if (t.mask[pixel] == 0)
             clear_pixel(routes, to + pixel / a.shape[1] * to_steps[0] + pixel % a.shape[1] * to_steps[1]);
