@@ -94,7 +94,7 @@ double bare_rate(const std::filesystem::path& folder) {
 int main(int argc, char** argv) {
     const std::filesystem::path folder = argv[argc - 1];
     for (int i = 0; i < bench::pool_workers; ++i)
-        bench::pool::folder::enroll(folder, bench::concat(i), folder / bench::concat(i));
+        starling::asyncopt::pool_folder{folder}.enroll(bench::concat(i), folder / bench::concat(i));
     std::vector<double> ours;
     std::vector<double> bare;
     for (int round = 0; round < 3; ++round) {
