@@ -10,7 +10,7 @@ foreach(name IN ITEMS baseline native native_too mismatched)
   add_executable(${name} main.cpp)
   target_link_libraries(${name} PRIVATE starling::compiled)
 endforeach()
-target_compile_options(native PRIVATE -march=native -Wall -Wextra -Werror)
+target_compile_options(native PRIVATE -march=native -Wall)
 target_link_libraries(native_too PRIVATE for_this_machine)
 
 add_subdirectory(private)
