@@ -9,11 +9,13 @@ int main() {
     const auto cost = [](asyncopt::point x) { return (x.array() - 1).square().sum(); };
     const auto best = asyncopt::minimize(cost, asyncopt::box(9, -5.0, 5.0), {.max_evaluations = 500, .target = 1e-6});
 
+    starling::random_stream random(1);
     Eigen::MatrixXf points(300, 9);
     Eigen::VectorXi truth(points.rows());
     for (int i = 0; i < points.rows(); ++i) {
         truth[i] = i % 2;
-        points.row(i).setConstant(1 + 1e-3F * static_cast<float>(i))[truth[i]] = 9;
+        for (int j = 0; j < points.cols(); ++j) points(i, j) = static_cast<float>(random.uniform(1, 2));
+        points(i, truth[i]) += 8;
     }
     Eigen::VectorXi labels = Eigen::VectorXi::Constant(points.rows(), starling::graphml::unlabeled);
     labels.head(10) = truth.head(10);
