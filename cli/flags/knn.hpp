@@ -11,11 +11,6 @@
 
 namespace starling::cli {
 
-template <knn::named_kind Kind>
-std::vector<std::string> choices_of_knn() {
-    return {knn::kind_names<Kind>::names.begin(), knn::kind_names<Kind>::names.end()};
-}
-
 inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     CLI::App& app = *parent.add_subcommand("knn", "Find exact nearest neighbours, and classify or regress by them");
     add_file(app, "points", request.points, "A table, a .npy array, a cloud (LAS, LAZ, PCD, PLY) or a saved tree")
@@ -35,7 +30,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     auto* const k = add_number<std::int64_t>(app, "-k,--neighbors", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
     auto* const count = app.add_flag("--count", request.count, "Only count them")->needs(radius)->excludes(k);
-    std::vector<std::string> metrics = choices_of_knn<knn::metric_kind>();
+    std::vector<std::string> metrics = support::all_names<knn::metric_kind>();
     std::erase(metrics, knn::name_of(knn::metric_kind::periodic_box)); // which has a flag of its own
     add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
     add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
@@ -47,7 +42,8 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     classify->type_name("COLUMN")->excludes(count);
     app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, classify);
     app.add_flag("--confusion", request.confusion, "Print the confusion matrix after the accuracy")->needs(classify);
-    add_choice(app, "--weights", request.weights, choices_of_knn<knn::weighting>(), "How much each counts (uniform)");
+    add_choice(app, "--weights", request.weights, support::all_names<knn::weighting>(),
+               "How much each counts (uniform)");
 
     app.option_defaults()->group("Output, as .npy or .csv");
     add_file(app, "--indices", request.indices, "The neighbours' rows, from 0, with a row for each query")

@@ -11,11 +11,6 @@
 
 namespace starling::cli {
 
-template <graphml::named_kind Kind>
-std::vector<std::string> names_of_kind() {
-    return {graphml::kind_names<Kind>::names.begin(), graphml::kind_names<Kind>::names.end()};
-}
-
 inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     CLI::App& app = *parent.add_subcommand(
         "segment", "Classify the pixels of a cube, or the rows of a table, from few or no labels");
@@ -55,11 +50,11 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     app.add_flag("--fixed-metric", request.fixed_metric, "Do not weigh the bands by what the labels show");
 
     app.option_defaults()->group("Method");
-    add_choice(app, "--method", request.method, names_of_kind<graphml::method_kind>(),
+    add_choice(app, "--method", request.method, support::all_names<graphml::method_kind>(),
                "poisson suits one or two labels a class (mbo)");
-    add_choice(app, "--basis", request.basis, names_of_kind<graphml::basis_kind>(),
+    add_choice(app, "--basis", request.basis, support::all_names<graphml::basis_kind>(),
                "Landmarks, or nearest neighbours (nystrom)");
-    add_choice(app, "--kernel", request.kernel, names_of_kind<graphml::kernel_kind>(),
+    add_choice(app, "--kernel", request.kernel, support::all_names<graphml::kernel_kind>(),
                "Compare directions, or positions (cosine for spectra)");
     add_number<double>(app, "--width", request.width, "The kernel's width (from the data)");
     add_number<int>(app, "--landmarks", request.landmarks, "For nystrom (200)");

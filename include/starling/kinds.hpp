@@ -1,11 +1,13 @@
 #pragma once
 
 #include <starling/support/require.hpp>
+#include <starling/support/text.hpp>
 
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace starling {
 
@@ -21,6 +23,15 @@ template <named_kind Kind>
 [[nodiscard]] constexpr std::string_view name_of(Kind kind) {
     return kind_names<Kind>::names.at(static_cast<std::size_t>(kind));
 }
+
+namespace support {
+
+template <named_kind Kind>
+[[nodiscard]] std::vector<std::string> all_names() {
+    return {kind_names<Kind>::names.begin(), kind_names<Kind>::names.end()};
+}
+
+} // namespace support
 
 /// Whether two names of a choice or setting are the same. `_` and `-` stand for each other.
 constexpr bool same_name(std::string_view a, std::string_view b) {
@@ -43,9 +54,8 @@ template <named_kind Kind>
 template <named_kind Kind>
 [[nodiscard]] Kind kind_named(std::string_view name) {
     if (const std::optional<Kind> kind = find_kind<Kind>(name)) return *kind;
-    std::string known;
-    for (const std::string_view one : kind_names<Kind>::names) known.append(known.empty() ? "" : ", ").append(one);
-    support::refuse_setting("starling::kind_named", kind_names<Kind>::setting, name, " is unknown; use one of ", known);
+    support::refuse_setting("starling::kind_named", kind_names<Kind>::setting, name, " is unknown; use one of ",
+                            support::comma_list(kind_names<Kind>::names));
 }
 
 } // namespace starling

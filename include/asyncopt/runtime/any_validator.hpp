@@ -27,10 +27,7 @@ struct any_validator {
     int pardons = 1;
     std::optional<double> verification_rate{}; ///< a full quorum checks every result, whatever this is
 
-    static std::vector<std::string> kinds() {
-        const auto& names = kind_names<detail::validator_kind>::names;
-        return {names.begin(), names.end()};
-    }
+    static std::vector<std::string> kinds() { return support::all_names<detail::validator_kind>(); }
 };
 
 namespace detail {

@@ -75,6 +75,16 @@ inline void on_each_thread(Index rows, const run_context& run, function_ref<void
     });
 }
 
+/// Calls `work` with the number of each row, on several threads.
+template <class Work>
+void for_rows(Index rows, const run_context& run, const Work& work) {
+    for_chunks(rows, run, [&](chunk_queue& chunks) {
+        for (chunk c; chunks.take(c);) {
+            for (Index i = c.first; i < c.end(); ++i) work(i);
+        }
+    });
+}
+
 /// The sum of numbered terms in the order of their numbers, whichever thread brings them first.
 template <real T>
 class ordered_sum {

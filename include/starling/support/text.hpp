@@ -56,6 +56,14 @@ std::string concat(const Parts&... parts) {
     return joined({text_piece::of(parts)...});
 }
 
+template <class Names>
+    requires std::convertible_to<typename Names::value_type, std::string_view>
+std::string comma_list(const Names& names) {
+    std::string list;
+    for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
+    return list;
+}
+
 /// The number that all of `text` spells, if it spells one.
 template <number T>
 std::optional<T> parse_number(std::string_view text) {

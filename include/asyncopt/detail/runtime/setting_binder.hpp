@@ -17,12 +17,6 @@
 
 namespace starling::asyncopt::detail {
 
-inline std::string comma_list(const std::vector<std::string>& names) {
-    std::string list;
-    for (const std::string& name : names) list.append(list.empty() ? "" : ", ").append(name);
-    return list;
-}
-
 /// Writes settings that were given by name into a policy's fields, and records the value of each field.
 class setting_binder {
 public:
@@ -52,7 +46,7 @@ public:
             const auto found = std::ranges::find_if(
                 choices, [&](const std::string& one) { return text != nullptr && same_name(one, *text); });
             support::require_setting(found != choices.end(), call_, name, shown(given.mapped()), " is not one of ",
-                                     comma_list(choices));
+                                     support::comma_list(choices));
             field = static_cast<Enumeration>(found - choices.begin());
         }
         all_[name] = choices[static_cast<std::size_t>(field)];
@@ -65,7 +59,7 @@ public:
         names.reserve(all_.size());
         for (const auto& [name, value] : all_) names.push_back(name);
         support::refuse_setting(call_, given_.begin()->first, shown(given_.begin()->second), " is no setting of ", kind,
-                                ", which has ", comma_list(names));
+                                ", which has ", support::comma_list(names));
     }
 
 private:

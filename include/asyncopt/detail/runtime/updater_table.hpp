@@ -97,7 +97,7 @@ void with_updater(const any_updater& chosen, const Use& use) {
     });
     if (!known)
         support::refuse_setting(call, "updater", chosen.kind, " is unknown; use one of ",
-                                comma_list(any_updater::kinds()));
+                                support::comma_list(any_updater::kinds()));
 }
 
 } // namespace detail

@@ -71,11 +71,7 @@ panel<T> conjugate_gradients(const sparse_matrix<float>& given, const panel<T>& 
             return residual.row(i).square();
         });
         const row beta = (step > 0).select(next / squares, 0);
-        for_chunks(size, run, [&](chunk_queue& chunks) {
-            for (chunk c; chunks.take(c);) {
-                for (Index i = c.first; i < c.end(); ++i) direction.row(i) = residual.row(i) + beta * direction.row(i);
-            }
-        });
+        for_rows(size, run, [&](Index i) { direction.row(i) = residual.row(i) + beta * direction.row(i); });
         squares = next;
     }
     return solution;

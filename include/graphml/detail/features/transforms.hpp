@@ -30,16 +30,6 @@ bool is_finite(const T* row, Index size) {
     return (Eigen::Map<const Eigen::VectorX<T>>(row, size) * 0).sum() == 0;
 }
 
-/// Calls `work` with the number of each row, on several threads.
-template <class Work>
-void for_rows(Index rows, const run_context& run, const Work& work) {
-    for_chunks(rows, run, [&](chunk_queue& chunks) {
-        for (chunk c; chunks.take(c);) {
-            for (Index i = c.first; i < c.end(); ++i) work(i);
-        }
-    });
-}
-
 /// Fills with NaN the rows that are not finite.
 template <real T>
 void mark_no_data(row_matrix<T>& x, const run_context& run) {

@@ -75,13 +75,9 @@ void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<floa
     const row_list& points = rows.with_data();
     const auto found = index.nearest(rows.gather(points, weight.coordinates, run), weight.neighbors,
                                      {.threads = run.threads, .stop = run.stop});
-    for_chunks(points.size(), run, [&](chunk_queue& chunks) {
-        for (chunk c; chunks.take(c);) {
-            for (Index i = c.first; i < c.end(); ++i) {
-                const Index point = first + points[i];
-                if (average_neighbors(model, found, i, &out.scores(point, 0))) label_by_scores(out, point);
-            }
-        }
+    for_rows(points.size(), run, [&](Index i) {
+        const Index point = first + points[i];
+        if (average_neighbors(model, found, i, &out.scores(point, 0))) label_by_scores(out, point);
     });
 }
 
