@@ -138,7 +138,7 @@ void phases(const std::filesystem::path& results) {
     print_row({"ms", "check", "top levels", "subtrees", "sort queries", "search k=5"});
     for (const cloud<float>& c : {uniform_cloud<float>(), clustered_cloud<float>(), correlated_cloud<float>()}) {
         const tree_options one_thread{.threads = 1};
-        const auto input = inner::points_input<float, Eigen::Dynamic>("", c.points);
+        const auto input = inner::points_input<float, Eigen::Dynamic>("", c.points, inner::embedding::none, one_thread);
         const auto checked = [&] { return inner::checked_points("", input.view(), euclidean{}, one_thread); };
         const inner::call_context context("", 1, one_thread.stop);
         const inner::split_policies<float> rule{};

@@ -20,8 +20,11 @@ namespace starling::knn {
 /// matters is how many dimensions the points really fill, not how many columns they have. Its template arguments are a
 /// kd_tree's, and its queries those of index_queries.
 template <real Scalar, int Dim = Eigen::Dynamic, class Metric = euclidean>
-class auto_index : public index_queries<detail::auto_searcher<Scalar, Dim, detail::compiled_metric<Metric>>> {
-    using searcher_type = detail::auto_searcher<Scalar, Dim, detail::compiled_metric<Metric>>;
+class auto_index
+    : public index_queries<detail::auto_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                                 detail::compiled_metric<Metric>>> {
+    using searcher_type = detail::auto_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                                detail::compiled_metric<Metric>>;
     static constexpr std::string_view call = "knn::auto_index";
 
 public:
@@ -33,9 +36,9 @@ public:
     /// The same with a metric, whose type is `Metric`.
     template <class Derived, policy_argument Given>
     auto_index(const Eigen::DenseBase<Derived>& points, const Given& metric, const index_options& options = {})
-        : index_queries<searcher_type>(std::make_shared<const searcher_type>(
-              detail::checked_points(call, detail::points_input<Scalar, Dim>(call, points).view(),
-                                     detail::checked_metric<Metric>(metric), options))) {}
+        : index_queries<searcher_type>(std::make_shared<const searcher_type>(detail::checked_points(
+              call, detail::points_input<Scalar, Dim>(call, points, detail::embedding_for<Metric>, options).view(),
+              detail::checked_metric<Metric>(metric), options))) {}
 
     /// Whether it chose the tree.
     [[nodiscard]] bool is_tree() const { return this->searcher().is_tree(); }
@@ -49,6 +52,6 @@ auto_index(const Eigen::DenseBase<Derived>&, const index_options& = {})
 /// Deduces the metric too.
 template <class Derived, policy_argument Metric>
 auto_index(const Eigen::DenseBase<Derived>&, const Metric&, const index_options& = {})
-    -> auto_index<scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+    -> auto_index<scalar_for<Derived, Metric>, Derived::ColsAtCompileTime, Metric>;
 
 } // namespace starling::knn

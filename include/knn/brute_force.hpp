@@ -19,8 +19,11 @@ namespace starling::knn {
 /// Gives the same answers as a kd_tree by looking at every point, which is quicker where the points spread through many
 /// dimensions. It keeps a copy of them. Its template arguments are a kd_tree's, and its queries those of index_queries.
 template <real Scalar, int Dim = Eigen::Dynamic, class Metric = euclidean>
-class brute_force : public index_queries<detail::scan_searcher<Scalar, Dim, detail::compiled_metric<Metric>>> {
-    using searcher_type = detail::scan_searcher<Scalar, Dim, detail::compiled_metric<Metric>>;
+class brute_force
+    : public index_queries<detail::scan_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                                 detail::compiled_metric<Metric>>> {
+    using searcher_type = detail::scan_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                                detail::compiled_metric<Metric>>;
     static constexpr std::string_view call = "knn::brute_force";
 
 public:
@@ -32,9 +35,9 @@ public:
     /// The same with a metric, whose type is `Metric`.
     template <class Derived, policy_argument Given>
     brute_force(const Eigen::DenseBase<Derived>& points, const Given& metric, const index_options& options = {})
-        : index_queries<searcher_type>(std::make_shared<const searcher_type>(
-              detail::checked_points(call, detail::points_input<Scalar, Dim>(call, points).view(),
-                                     detail::checked_metric<Metric>(metric), options))) {}
+        : index_queries<searcher_type>(std::make_shared<const searcher_type>(detail::checked_points(
+              call, detail::points_input<Scalar, Dim>(call, points, detail::embedding_for<Metric>, options).view(),
+              detail::checked_metric<Metric>(metric), options))) {}
 };
 
 /// Deduces the number type and the dimension from the points.
@@ -45,6 +48,6 @@ brute_force(const Eigen::DenseBase<Derived>&, const index_options& = {})
 /// Deduces the metric too.
 template <class Derived, policy_argument Metric>
 brute_force(const Eigen::DenseBase<Derived>&, const Metric&, const index_options& = {})
-    -> brute_force<scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+    -> brute_force<scalar_for<Derived, Metric>, Derived::ColsAtCompileTime, Metric>;
 
 } // namespace starling::knn

@@ -6,6 +6,7 @@
 #include <knn/detail/query/results.hpp>
 #include <knn/detail/query/searcher.hpp>
 #include <knn/detail/query/within.hpp>
+#include <knn/metrics.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
 
@@ -21,9 +22,12 @@
 
 namespace starling::knn {
 
-/// The number type that an index deduces from a matrix: float for floats, and otherwise double.
-template <class Matrix>
-using scalar_for = std::conditional_t<std::same_as<typename Matrix::Scalar, float>, float, double>;
+/// The number type that an index deduces from a matrix: float for floats, except under great_circle, and otherwise
+/// double.
+template <class Matrix, class Metric = euclidean>
+using scalar_for =
+    std::conditional_t<std::same_as<typename Matrix::Scalar, float> && !std::same_as<Metric, great_circle>, float,
+                       double>;
 
 /// The queries of every index: the base class of kd_tree, brute_force, auto_index and typed_index.
 ///
@@ -51,7 +55,7 @@ public:
     [[nodiscard]] Eigen::Index missing() const { return static_cast<Eigen::Index>(searcher_->store().missing); }
 
     /// The columns of the points.
-    [[nodiscard]] Eigen::Index dimension() const { return static_cast<Eigen::Index>(searcher_->store().dimension); }
+    [[nodiscard]] Eigen::Index dimension() const { return static_cast<Eigen::Index>(searcher_->store().columns()); }
 
     /// The k nearest points to each row of `queries`.
     template <class Derived>

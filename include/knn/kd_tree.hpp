@@ -27,9 +27,12 @@ namespace starling::knn {
 /// Finds exact nearest neighbours among points in few dimensions, of which it keeps a copy. Its queries are those of
 /// index_queries. `Dim` is the number of columns or Eigen::Dynamic, and `Metric` is a knn::metric.
 template <real Scalar, int Dim = Eigen::Dynamic, class Metric = euclidean>
-class kd_tree : public index_queries<detail::tree_searcher<Scalar, Dim, detail::compiled_metric<Metric>>> {
+class kd_tree
+    : public index_queries<detail::tree_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                                 detail::compiled_metric<Metric>>> {
     using metric_type = detail::compiled_metric<Metric>;
-    using searcher_type = detail::tree_searcher<Scalar, Dim, metric_type>;
+    using searcher_type =
+        detail::tree_searcher<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value, metric_type>;
     using base = index_queries<searcher_type>;
 
 public:
@@ -56,13 +59,15 @@ public:
     }
 
     /// Maps a saved tree into memory, after checking all of it. The file must not be changed in place meanwhile. A
-    /// periodic box comes from the file. Where the type's metric may not be the one that is meant, a note says so.
+    /// periodic box or a sphere's radius comes from the file. Where the type's metric may not be the one that is meant,
+    /// a note says so.
     [[nodiscard]] static kd_tree open(const std::filesystem::path& path) {
         const support::mapped_file file(path);
         return open(file, detail::restored_metric<Metric>(file, detail::read_tree_settings(file).metric));
     }
 
-    /// The same with any metric, whichever the tree was saved with.
+    /// The same with any metric, whichever the tree was saved with. Only great_circle and cosine neither replace
+    /// another metric nor can be replaced, which is a file_error.
     [[nodiscard]] static kd_tree open(const std::filesystem::path& path, const Metric& metric) {
         return open(support::mapped_file(path), metric);
     }
@@ -70,10 +75,10 @@ public:
     /// The same for a file that is in memory already.
     [[nodiscard]] static kd_tree open(const support::mapped_file& file, const Metric& metric) {
         detail::tree_layout<Scalar> tree = detail::open_tree<Scalar>(file);
-        const std::size_t dimension = tree.store.dimension;
+        metric_type adapted = detail::metric_for_saved_tree(file, tree, detail::checked_metric<Metric>(metric));
+        const std::size_t dimension = tree.store.columns();
         file.require(Dim == Eigen::Dynamic || std::cmp_equal(dimension, Dim), "the tree has ", dimension,
                      " dimensions, but the type says ", Dim);
-        metric_type adapted = detail::metric_for_saved_tree(file, tree, detail::checked_metric<Metric>(metric));
         return kd_tree(std::make_shared<const searcher_type>(std::move(tree), std::move(adapted)));
     }
 
@@ -92,7 +97,7 @@ private:
                                                       const metric_type& metric, detail::split_rule<Scalar> rule,
                                                       const tree_options& options) {
         constexpr std::string_view call = "knn::kd_tree";
-        const auto input = detail::points_input<Scalar, Dim>(call, points);
+        const auto input = detail::points_input<Scalar, Dim>(call, points, detail::embedding_for<Metric>, options);
         const detail::checked_points checked(call, input.view(), metric, options);
         return std::make_shared<const searcher_type>(checked, options.bucket_size, rule);
     }
@@ -106,11 +111,11 @@ kd_tree(const Eigen::DenseBase<Derived>&, const tree_options& = {})
 /// Deduces the metric too.
 template <class Derived, policy_argument Metric>
 kd_tree(const Eigen::DenseBase<Derived>&, const Metric&, const tree_options& = {})
-    -> kd_tree<scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+    -> kd_tree<scalar_for<Derived, Metric>, Derived::ColsAtCompileTime, Metric>;
 
 /// The same with split policies.
 template <class Derived, class Metric, policy_argument Axis, class Value = sampled_median>
 kd_tree(const Eigen::DenseBase<Derived>&, const Metric&, Axis, Value = {}, const tree_options& = {})
-    -> kd_tree<scalar_for<Derived>, Derived::ColsAtCompileTime, Metric>;
+    -> kd_tree<scalar_for<Derived, Metric>, Derived::ColsAtCompileTime, Metric>;
 
 } // namespace starling::knn

@@ -45,6 +45,10 @@ void misuse([[maybe_unused]] const knn::neighbors<float>& found, [[maybe_unused]
     const knn::kd_tree<float, 3> other_type(x, knn::manhattan{});
     // says: knn: this metric has no default
     const knn::kd_tree<float, 3, knn::periodic_box> no_box(x);
+    // says: knn: great_circle needs an index of double
+    const knn::kd_tree<float, 2, knn::great_circle> too_coarse(x);
+    // says: knn: great_circle takes 2 columns
+    const knn::brute_force too_wide(Eigen::MatrixX3d(), knn::great_circle{});
     // says: knn: a metric needs T add
     const knn::kd_tree no_metric(x, knn::largest_variance{}, knn::cell_mean{});
     // says: knn: the first split policy must take

@@ -88,6 +88,24 @@ TEST_CASE("neighbours are found around the back of a periodic box, in a dimensio
     }
 }
 
+TEST_CASE("the distributed tree gives the single tree's answers on a sphere") {
+    const holders who = GENERATE(holders::all, holders::last);
+    const Eigen::MatrixXd places = 90 * make_cloud(cloud::clusters, 900, 1).leftCols(2).cast<double>().array().sin();
+    const knn::great_circle earth{.radius = 6371};
+    using sphere_tree = knn::distributed_kd_tree<double, 2, knn::great_circle>;
+    const sphere_tree tree(MPI_COMM_WORLD, own_rows(places, who), earth);
+    const Eigen::MatrixXd queries = -own_rows(places);
+    const auto found = tree.nearest(queries, 40);
+    const auto expected = knn::kd_tree(places, earth, {.threads = 1}).nearest(queries, 40, {.threads = 1});
+    CHECK((found.indices == expected.indices && found.distances == expected.distances && tree.dimension() == 2));
+    CHECK(sphere_tree(MPI_COMM_WORLD, Eigen::MatrixXd()).nearest(Eigen::MatrixXd(), 0).size() == 0);
+
+    Eigen::MatrixXd beyond_pole = places;
+    if (support::is_last()) beyond_pole(4, 1) = 91;
+    CHECK(has(error_of([&] { sphere_tree(MPI_COMM_WORLD, beyond_pole); }), "row 4, column 1 of the points is 91"));
+    CHECK(has(error_of([&] { static_cast<void>(tree.nearest(beyond_pole, 1)); }), "of the queries is 91"));
+}
+
 TEST_CASE("labels and values come from the ranks that gave the points") {
     const Eigen::MatrixXf points = make_cloud(cloud::clusters, 500, 1);
     const Eigen::VectorXi labels = (points.col(1) * 50).cast<int>().unaryExpr([](int x) { return x % 3; });

@@ -25,7 +25,8 @@ namespace starling::knn {
 /// thrown on all, and so is the stopped_error of any rank's token. A thread count of 0 means 1.
 template <real Scalar, int Dim = Eigen::Dynamic, class Metric = euclidean>
 class distributed_kd_tree {
-    using state_type = detail::rank_state<Scalar, Dim, detail::compiled_metric<Metric>>;
+    using state_type = detail::rank_state<Scalar, detail::searcher_dimension<Scalar, Dim, Metric>::value,
+                                          detail::compiled_metric<Metric>>;
 
 public:
     /// Each row of `points` is a point. They are copied, and move to the ranks that own their domains.
@@ -48,7 +49,7 @@ public:
     [[nodiscard]] Eigen::Index local_size() const { return static_cast<Eigen::Index>(state_->searcher().store().size); }
 
     /// The columns of the points.
-    [[nodiscard]] Eigen::Index dimension() const { return static_cast<Eigen::Index>(state_->dimension); }
+    [[nodiscard]] Eigen::Index dimension() const { return static_cast<Eigen::Index>(state_->columns); }
 
     /// The k nearest points to each row of this rank's `queries`. All ranks give the same k.
     template <class Derived>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <starling/detail/simd/pack.hpp>
+#include <starling/support/require.hpp>
 
 #include <Eigen/Core>
 
@@ -29,7 +30,7 @@ concept has_total = requires(const Metric m) {
 
 } // namespace detail
 
-/// Several numbers at once, as a metric is given them. They have + - * abs min max sqrt and T(number).
+/// Several numbers at once, as a metric is given them. They have + - * / abs min max sqrt and T(number).
 template <class T>
 concept number_pack = requires(T t) { max(t + t, abs(t - t) * t); };
 

@@ -164,11 +164,11 @@ private:
     template <class Derived>
     static either_type build(const Eigen::DenseBase<Derived>& points, const index_settings& settings) {
         const auto build_in = [&]<real Scalar>(Scalar /*example*/) -> either_type {
-            const auto input = detail::points_input<Scalar, Eigen::Dynamic>(detail::any_index_call, points);
+            const auto input = detail::points_input<Scalar, Eigen::Dynamic>(
+                detail::any_index_call, points, detail::embedding_in(settings.metric), settings);
             return typed_index<Scalar>(detail::build_searcher(input.view(), settings));
         };
-        if (settings.scalar == scalar_kind::automatic) return build_in(scalar_for<Derived>{});
-        return settings.scalar == scalar_kind::float32 ? build_in(float{}) : build_in(double{});
+        return detail::stores_floats<scalar_for<Derived>>(settings) ? build_in(float{}) : build_in(double{});
     }
 
     either_type typed_;

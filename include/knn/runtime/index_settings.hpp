@@ -10,7 +10,7 @@ namespace starling::knn {
 /// A metric as a value.
 struct metric_settings {
     metric_kind kind = metric_kind::euclidean; ///< which one
-    std::vector<double> parameters = {};       ///< a periodic box's sizes; the other metrics have none
+    std::vector<double> parameters = {};       ///< a periodic box's sizes, or a great_circle's radius if any
 
     /// Equal in kind and parameters.
     bool operator==(const metric_settings&) const = default;

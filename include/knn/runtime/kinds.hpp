@@ -17,7 +17,7 @@ enum class index_kind : std::uint8_t {
 };
 
 /// The metrics of the same names.
-enum class metric_kind : std::uint8_t { euclidean, manhattan, chebyshev, periodic_box };
+enum class metric_kind : std::uint8_t { euclidean, manhattan, chebyshev, periodic_box, great_circle, cosine };
 
 /// The split_axis policies of the same names.
 enum class split_axis_kind : std::uint8_t { largest_range, largest_variance };
@@ -27,7 +27,7 @@ enum class split_value_kind : std::uint8_t { sampled_median, cell_midpoint, cell
 
 /// The number type that an index stores its points in.
 enum class scalar_kind : std::uint8_t {
-    automatic, ///< float32 for a matrix of floats, and otherwise float64
+    automatic, ///< float32 for a matrix of floats, except under great_circle, and otherwise float64
     float32,   ///< `float`
     float64,   ///< `double`
 };
@@ -51,7 +51,8 @@ struct kind_names<knn::index_kind> {
 template <>
 struct kind_names<knn::metric_kind> {
     static constexpr std::string_view setting = "metric";
-    static constexpr std::array<std::string_view, 4> names{"euclidean", "manhattan", "chebyshev", "periodic_box"};
+    static constexpr std::array<std::string_view, 6> names{"euclidean",    "manhattan",    "chebyshev",
+                                                           "periodic_box", "great_circle", "cosine"};
 };
 
 template <>

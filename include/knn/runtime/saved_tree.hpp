@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -42,17 +43,22 @@ struct saved_tree_info {
 [[nodiscard]] inline saved_tree_info describe_saved_tree(const support::mapped_file& file) {
     const detail::tree_header header = detail::read_tree_header(file);
     const detail::tree_settings saved = detail::read_tree_settings(file);
+    const std::size_t columns = detail::given_columns(detail::saved_embedding(saved.metric), header.dimension);
     saved_tree_info info{.version = static_cast<int>(header.version),
                          .scalar = header.scalar_bytes == sizeof(float) ? scalar_kind::float32 : scalar_kind::float64,
                          .size = static_cast<Eigen::Index>(saved.rows),
                          .missing = static_cast<Eigen::Index>(saved.rows - header.size),
-                         .dimension = header.dimension,
+                         .dimension = static_cast<Eigen::Index>(columns),
                          .bucket_size = static_cast<int>(header.bucket_size),
                          .skip_missing = saved.skip_missing,
                          .metric_name = saved.metric.name.empty() ? "euclidean" : saved.metric.name};
     const std::optional<metric_kind> kind = find_kind<metric_kind>(info.metric_name);
     if (kind == metric_kind::periodic_box) {
         info.metric = {metric_kind::periodic_box, detail::restored_metric<periodic_box>(file, saved.metric).sizes()};
+    } else if (kind == metric_kind::great_circle) {
+        info.metric = metric_settings{metric_kind::great_circle};
+        if (const auto radius = detail::restored_metric<great_circle>(file, saved.metric).radius)
+            info.metric->parameters = {*radius};
     } else if (kind) {
         info.metric = metric_settings{*kind};
     }

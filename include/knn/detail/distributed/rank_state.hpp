@@ -16,6 +16,7 @@
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -47,7 +48,9 @@ struct rank_state {
     using searcher_type = tree_searcher<Scalar, Dim, Metric>;
 
     mpi::communicator ranks;
-    std::size_t dimension = 0;
+    embedding embedded = embedding::none;
+    std::size_t columns = 0;          ///< of the user's points
+    std::size_t dimension = 0;        ///< of the stored ones
     std::vector<std::int64_t> firsts; ///< the index of each rank's first row, and the number of all
     bounds box;                       ///< around all points
     domain_decomposition<Scalar> domains;
@@ -58,31 +61,34 @@ struct rank_state {
     template <class Derived>
     rank_state(MPI_Comm given, const Eigen::DenseBase<Derived>& points, const Metric& metric,
                const tree_options& options)
-        : ranks(call, given), dimension(static_cast<std::size_t>(
-                                  mpi::reduced<std::int64_t>(ranks, points.rows() > 0 ? points.cols() : 0, MPI_MAX))) {
-        if (dimension == 0)
-            dimension = static_cast<std::size_t>(
-                mpi::reduced<std::int64_t>(ranks, std::max<Eigen::Index>(points.cols(), Dim), MPI_MAX));
+        : ranks(call, given), embedded(embedding_of(metric)), columns(agreed_columns(points.rows(), points.cols())),
+          dimension(embedded_dimension(embedded, columns)) {
         std::optional<Metric> own_metric;
+        std::optional<call_context> context;
         ranks.together([&] {
-            require_dimension<Dim>(call, points.rows() > 0 ? points.cols() : static_cast<Eigen::Index>(dimension));
-            require(points.rows() == 0 || std::cmp_equal(points.cols(), dimension), call, ": the points have ",
-                    points.cols(), " columns, but another rank's have ", dimension);
+            const Eigen::Index own_columns = points.rows() > 0 ? points.cols() : static_cast<Eigen::Index>(columns);
+            require_embeddable(call, embedded, own_columns);
+            if (embedded != embedding::longitude_latitude) require_dimension<Dim>(call, own_columns);
+            require(std::cmp_equal(own_columns, columns), call, ": the points have ", own_columns,
+                    " columns, but another rank's have ", columns);
             require_bucket_size(call, options.bucket_size);
             require_no_skipping(call, options.skip_missing);
             own_metric.emplace(adapted_metric<Scalar>(call, metric, dimension));
-        });
-        gather_sizes_and_box(points.derived().matrix());
-        std::optional<call_context> context;
-        std::optional<matrix_input<Scalar>> input;
-        ranks.together([&] {
             context.emplace(call, rank_threads(options.threads), options.stop);
-            input.emplace(input_name{call, "points"}, points, &box);
-            require_valid(rank_input_name(call, "points"), input->view(), periods_of(*own_metric), *context);
-            if (firsts.back() > 0) require_measurable(call, box);
         });
-        // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-        distribute(input->view(), std::move(*own_metric), options.bucket_size, *context);
+        // NOLINTBEGIN(bugprone-unchecked-optional-access)
+        constexpr input_name name = rank_input_name(call, "points");
+        if constexpr (std::same_as<Metric, chord_metric>) {
+            using unit = unit_scalar<Derived, Scalar>;
+            row_matrix<unit> units;
+            ranks.together([&] {
+                units = embedded_rows<unit>(name, points.derived().matrix().eval(), {embedded, false, &*context});
+            });
+            build(unit_vectors_name(name), units, std::move(*own_metric), options.bucket_size, *context);
+        } else {
+            build(name, points, std::move(*own_metric), options.bucket_size, *context);
+        }
+        // NOLINTEND(bugprone-unchecked-optional-access)
     }
 
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
@@ -90,6 +96,31 @@ struct rank_state {
     [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(ranks.size()); } ///< of the communicator
 
 private:
+    /// The most that any rank with points has, or if there is none, any rank at all.
+    [[nodiscard]] std::size_t agreed_columns(Eigen::Index own_rows, Eigen::Index own_columns) const {
+        const auto most = [&](Eigen::Index own) {
+            return static_cast<std::size_t>(mpi::reduced<std::int64_t>(ranks, own, MPI_MAX));
+        };
+        const std::size_t used = most(own_rows > 0 ? own_columns : 0);
+        const int by_type = embedded == embedding::longitude_latitude ? 2 : Dim;
+        return used > 0 ? used : most(std::max<Eigen::Index>(own_columns, by_type));
+    }
+
+    /// From points that are embedded already.
+    template <class Derived>
+    void build(const input_name& name, const Eigen::DenseBase<Derived>& points, Metric metric, int bucket_size,
+               const call_context& context) {
+        gather_sizes_and_box(points.derived().matrix());
+        std::optional<matrix_input<Scalar>> input;
+        ranks.together([&] {
+            input.emplace(name, points, &box, embedding_options{});
+            require_valid(name, input->view(), periods_of(metric), context);
+            if (firsts.back() > 0) require_measurable(call, box);
+        });
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+        distribute(input->view(), std::move(metric), bucket_size, context);
+    }
+
     template <class Matrix>
     void gather_sizes_and_box(const Matrix& values) {
         firsts = mpi::gathered<std::int64_t>(ranks, {values.rows()});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <knn/detail/query/chord_metric.hpp>
 #include <knn/detail/query/points.hpp>
 #include <knn/metrics/euclidean.hpp>
 #include <knn/metrics/metric.hpp>
@@ -23,7 +24,8 @@ inline constexpr bool always_false = false;
 
 /// The metric that an index is compiled with. A wrong one is replaced, so that checked_metric's error is the only one.
 template <class Metric>
-using compiled_metric = std::conditional_t<metric<Metric>, Metric, euclidean>;
+using compiled_metric =
+    std::conditional_t<on_unit_vectors<Metric>, chord_metric, std::conditional_t<metric<Metric>, Metric, euclidean>>;
 
 /// A copy of `given`, or one compiler error that names the first thing that it lacks.
 template <class Metric, class Given>
@@ -39,7 +41,7 @@ compiled_metric<Metric> checked_metric([[maybe_unused]] const Given& given) {
     } else if constexpr (!std::same_as<Given, Metric>) {
         static_assert(always_false<Given>, "knn: name this metric's type as the index's third template argument");
     } else {
-        return given;
+        return compiled_metric<Metric>(given);
     }
     std::abort();
 }

@@ -15,22 +15,26 @@
 
 namespace starling::knn::detail {
 
-/// The points of a new index as Scalars. Their shape and size are checked before any is copied.
-template <real Scalar, int Dim, class Derived>
-matrix_input<Scalar> points_input(std::string_view call, const Eigen::DenseBase<Derived>& points) {
+/// The points of a new index as Scalars, embedded as its metric needs. Their shape and size are checked before any is
+/// copied. `Dim` counts the user's columns.
+template <real Scalar, int Dim, class Derived, class Options>
+matrix_input<Scalar> points_input(std::string_view call, const Eigen::DenseBase<Derived>& points, embedding kind,
+                                  const Options& options) {
+    require_embeddable(call, kind, points.cols());
     require_dimension<Dim>(call, points.cols());
     require(std::cmp_less_equal(points.rows(), max_points), call, ": there are ", points.rows(),
             " points; the limit is ", max_points);
     const double bytes_each = static_cast<double>(points.cols()) * sizeof(Scalar) + 4;
     require_memory(static_cast<double>(points.rows()) * bytes_each, call, ": ", points.rows(), " points");
-    return {{call, "points"}, points, nullptr};
+    const call_context context(call, options.threads, options.stop);
+    return {{call, "points"}, points, nullptr, {kind, options.skip_missing, &context}};
 }
 
 /// What a searcher is built from: valid points without the rows that lack data, and the metric adapted to them.
 template <real Scalar, metric Metric>
 class checked_points {
 public:
-    /// `points` and `options` must outlive it.
+    /// `points` come from points_input. They and `options` must outlive it.
     template <class Options>
     checked_points(std::string_view call, const point_view<Scalar>& points, const Metric& metric,
                    const Options& options)
@@ -49,6 +53,7 @@ public:
         require_measurable(context_.call(), store.box);
         present_.renumber(store);
         store.skip_missing = skip_missing_;
+        store.embedded = embedding_of(metric_);
     }
 
 private:

@@ -15,7 +15,7 @@
 
 namespace starling::knn::detail {
 
-/// A batch of valid queries in the index's number type. Searches see only the rows that have data.
+/// A batch of valid queries in the index's number type and embedding. Searches see only the rows that have data.
 template <real Scalar>
 class checked_queries {
 public:
@@ -24,7 +24,7 @@ public:
     checked_queries(std::string_view call, const Searcher& index, const Eigen::DenseBase<Derived>& queries,
                     const query_options& options)
         : context_(call, options.threads, options.stop), shows_progress_(options.progress),
-          input_(converted(call, index.store(), queries)),
+          input_(converted(context_, index.store(), queries, options)),
           present_(input_.view(), require_valid({call, "queries"}, input_.view(), index.periods(), context_,
                                                 options.skip_missing || index.store().skip_missing)) {}
 
@@ -43,10 +43,11 @@ public:
 
 private:
     template <class Derived>
-    static matrix_input<Scalar> converted(std::string_view call, const point_store<Scalar>& store,
-                                          const Eigen::DenseBase<Derived>& queries) {
-        require_columns(call, queries.cols(), store.dimension);
-        return {{call, "queries"}, queries, &store.box};
+    static matrix_input<Scalar> converted(const call_context& context, const point_store<Scalar>& store,
+                                          const Eigen::DenseBase<Derived>& queries, const query_options& options) {
+        require_columns(context.call(), queries.cols(), store.columns());
+        const embedding_options embedded{store.embedded, options.skip_missing || store.skip_missing, &context};
+        return {{context.call(), "queries"}, queries, &store.box, embedded};
     }
 
     call_context context_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <knn/detail/query/embedded_input.hpp>
+#include <knn/detail/query/point_store.hpp>
 #include <knn/detail/query/points.hpp>
 #include <knn/detail/query/present_rows.hpp>
 #include <knn/detail/query/validation.hpp>
@@ -22,6 +24,11 @@ namespace starling::knn::detail {
 template <class From, class To>
 inline constexpr bool narrows = std::cmp_greater(std::numeric_limits<From>::digits, std::numeric_limits<To>::digits);
 
+/// The type in which a matrix's unit vectors are made for an index of Scalars. Where the matrix is the more precise, it
+/// is double, so that rounding them can be checked as rounding the matrix would be.
+template <class Derived, real Scalar>
+using unit_scalar = std::conditional_t<narrows<typename Derived::Scalar, Scalar>, double, Scalar>;
+
 /// Refuses a point that rounding to Scalar moves by more than 5 millionths of the size of `box` with the point in it.
 template <real Scalar, std::invocable<std::size_t> Coordinate>
 void require_small_rounding(const input_name& name, std::size_t row, const bounds& box, const Coordinate& coordinate) {
@@ -39,27 +46,50 @@ void require_small_rounding(const input_name& name, std::size_t row, const bound
         if (error > wide{5e-6} * extent && (spread || std::isinf(error))) {
             name.refuse(row, axis, x, ", which ", std::same_as<Scalar, float> ? "float" : "double", " rounds to ",
                         wide{static_cast<Scalar>(x)}, " while the data spans only ", extent, "; ",
-                        std::same_as<Scalar, float> ? "search in double, " : "",
-                        "move the data to the origin, or cast it yourself to accept the loss");
+                        std::same_as<Scalar, float> ? "search in double, " : "", name.if_rounded);
         }
     }
 }
 
-/// A matrix as Scalars, copied only if it has another type or is an expression.
+/// Writes the unit vector of one query to a store that has an embedding. False if it has no data and is skipped. Up to
+/// 256 dimensions, nothing is allocated.
+template <real Scalar, std::invocable<std::size_t> Coordinate>
+[[gnu::noinline]] bool embed_query(const input_name& name, const point_store<Scalar>& store,
+                                   const Coordinate& coordinate, Scalar* query) {
+    scratch<double, 256> point;
+    point.reserve(store.dimension);
+    for (std::size_t axis = 0; axis < store.columns(); ++axis) point[axis] = static_cast<double>(coordinate(axis));
+    if (!embed(store.embedded, {point.data(), store.dimension})) {
+        require_skippable(name, 0, store.embedded, {point.data(), store.columns()}, store.skip_missing);
+        return false;
+    }
+    if constexpr (narrows<std::remove_cvref_t<decltype(coordinate(0))>, Scalar>)
+        require_small_rounding<Scalar>(unit_vectors_name(name), 0, store.box,
+                                       [&](std::size_t axis) { return point[axis]; });
+    for (std::size_t axis = 0; axis < store.dimension; ++axis) query[axis] = rounded<Scalar>(point[axis]);
+    return true;
+}
+
+/// A matrix as Scalars, copied only if it has another type, is an expression or is embedded.
 template <real Scalar>
 class matrix_input {
 public:
     /// `box` surrounds the points that these are queries for; null if these are the points.
     template <class Derived>
-    matrix_input(const input_name& name, const Eigen::DenseBase<Derived>& matrix, const bounds* box) {
+    matrix_input(const input_name& name, const Eigen::DenseBase<Derived>& matrix, const bounds* box,
+                 const embedding_options& options) {
         using source = typename Derived::Scalar;
         static_assert(std::is_arithmetic_v<source>, "knn: coordinates must be real numbers");
         if constexpr (std::same_as<source, Scalar> && (Derived::Flags & Eigen::DirectAccessBit) != 0) {
-            set_view(matrix.derived());
+            options.kind == embedding::none ? set_view(matrix.derived()) : set_embedded(name, matrix, box, options);
         } else {
             require_memory(static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols()) * sizeof(Scalar),
                            name.call, ": a copy of the ", name.noun);
             const auto& values = matrix.derived().matrix().eval();
+            if (options.kind != embedding::none) {
+                set_embedded(name, values, box, options);
+                return;
+            }
             copy_ = values.template cast<Scalar>();
             set_view(copy_);
             if constexpr (narrows<source, Scalar>) require_all_small_rounding(name, values, box);
@@ -80,6 +110,20 @@ private:
         const Derived& m = matrix.derived();
         view_ = {m.data(), static_cast<std::size_t>(m.rows()), static_cast<std::size_t>(m.cols()), m.rowStride(),
                  m.colStride()};
+    }
+
+    template <class Derived>
+    void set_embedded(const input_name& name, const Eigen::DenseBase<Derived>& values, const bounds* box,
+                      const embedding_options& options) {
+        if constexpr (!std::same_as<unit_scalar<Derived, Scalar>, Scalar>) {
+            const row_matrix<double> units = embedded_rows<double>(name, values, options);
+            copy_ = units.template cast<Scalar>();
+            set_view(copy_);
+            require_all_small_rounding(unit_vectors_name(name), units, box);
+        } else {
+            copy_ = embedded_rows<Scalar>(name, values, options);
+            set_view(copy_);
+        }
     }
 
     template <class Derived>

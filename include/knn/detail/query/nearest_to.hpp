@@ -35,24 +35,25 @@ template <searcher Searcher, class Derived, real Scalar>
 void find_nearest_to(const Searcher& index, const Eigen::DenseBase<Derived>& point, std::span<neighbor<Scalar>> found) {
     static constexpr input_name name{"knn::nearest_to", "query", "fill it in, or build the index with skip_missing"};
     const point_store<Scalar>& store = index.store();
-    const std::size_t dimension = store.dimension;
+    const std::size_t dimension = store.columns();
     require_k(name.call, std::ssize(found), store);
     require(static_cast<std::size_t>(point.size()) == dimension && (point.rows() == 1 || point.cols() == 1), name.call,
-            ": the query is ", point.rows(), " by ", point.cols(), "; give one point with ", store.dimension,
-            " coordinates");
+            ": the query is ", point.rows(), " by ", point.cols(), "; give one point with ", dimension, " coordinates");
     const auto coordinate = [&](std::size_t axis) {
         const auto i = static_cast<Eigen::Index>(axis);
         return point.rows() == 1 ? point(0, i) : point(i, 0);
     };
-    if (store.skip_missing && is_missing(dimension, coordinate)) {
+    scratch<Scalar, 256> query;
+    query.reserve(store.dimension);
+    const bool embeds = store.embedded != embedding::none;
+    if (embeds && embed_query(name, store, coordinate, query.data())) return search_one(index, query.data(), found);
+    if (embeds || (store.skip_missing && is_missing(dimension, coordinate))) {
         for (neighbor<Scalar>& none : found) none = {no_neighbor, infinity<Scalar>};
         return;
     }
     if constexpr (narrows<typename Derived::Scalar, Scalar>)
         require_small_rounding<Scalar>(name, 0, store.box, coordinate);
     const std::span<const double> periods = index.periods();
-    scratch<Scalar, 256> query;
-    query.reserve(dimension);
     for (std::size_t axis = 0; axis < dimension; ++axis) {
         query[axis] = static_cast<Scalar>(coordinate(axis));
         require_valid_coordinate(name, 0, axis, query[axis], periods);

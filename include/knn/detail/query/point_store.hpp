@@ -1,5 +1,6 @@
 #pragma once
 
+#include <knn/detail/query/embedding.hpp>
 #include <knn/detail/query/points.hpp>
 #include <starling/support/memory.hpp>
 
@@ -28,8 +29,12 @@ struct point_store {
     shared_array<const Scalar> coordinates;
     shared_array<const std::uint32_t> rows; ///< for each slot, the row that its point came from
     bounds box;
-    std::size_t missing = 0;   ///< rows without data, which have no slot
-    bool skip_missing = false; ///< queries may lack data too
+    std::size_t missing = 0;              ///< rows without data, which have no slot
+    bool skip_missing = false;            ///< queries may lack data too
+    embedding embedded = embedding::none; ///< what was done to the points, and must be to queries
+
+    /// Of the matrix that it was made from, and so of queries.
+    [[nodiscard]] std::size_t columns() const { return given_columns(embedded, dimension); }
 
     /// The rows of the matrix that it was made from.
     [[nodiscard]] Eigen::Index all_rows() const { return static_cast<Eigen::Index>(size + missing); }

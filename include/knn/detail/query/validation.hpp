@@ -34,6 +34,7 @@ struct input_name {
     std::string_view call;
     std::string_view noun;
     std::string_view if_missing = "drop or fill that row, or set the option skip_missing";
+    std::string_view if_rounded = "move the data to the origin, or cast it yourself to accept the loss";
 
     template <number T, text_part... Parts>
     [[noreturn]] void refuse(std::size_t row, std::size_t axis, T x, const Parts&... why) const {

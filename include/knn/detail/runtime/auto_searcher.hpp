@@ -7,7 +7,6 @@
 #include <knn/detail/tree/tree_searcher.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -46,7 +45,7 @@ bool is_quicker_than_scan(const tree_searcher<Scalar, Dim, Metric>& tree,
         if (c.bound().needs_exact) return true; // a scan would compute every distance exactly
     }
     // A scan takes about this share of the time that a tree spends on each point it visits.
-    const double scan_cost = std::same_as<Metric, euclidean> ? 0.15 : 0.3;
+    const double scan_cost = totals_squares<Metric> ? 0.15 : 0.3;
     return static_cast<double>(c.visited) / static_cast<double>(trials * points.size) < scan_cost;
 }
 

@@ -15,6 +15,7 @@
 
 #include <Eigen/Core>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -23,6 +24,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 // Turns the values of index_settings into types. This is the costly part of any_index, which src/knn.cpp compiles.
 namespace starling::knn::detail {
@@ -39,16 +41,42 @@ any_searcher_ptr<typename Searcher::scalar> erased(Searcher held) {
         static_cast<base*>(new erased_searcher<Searcher>(std::move(held))));
 }
 
+inline embedding embedding_in(const metric_settings& settings) {
+    if (settings.kind == metric_kind::great_circle) return embedding_for<great_circle>;
+    return settings.kind == metric_kind::cosine ? embedding_for<cosine> : embedding::none;
+}
+
+/// Whether the settings ask for an index of floats, where the points alone would give one of `Deduced`.
+template <real Deduced>
+bool stores_floats(const index_settings& settings) {
+    const bool is_arc = settings.metric.kind == metric_kind::great_circle;
+    if (settings.scalar == scalar_kind::automatic) return std::same_as<Deduced, float> && !is_arc;
+    require_setting(settings.scalar == scalar_kind::float64 || !is_arc, any_index_call, "scalar",
+                    name_of(settings.scalar),
+                    " would lose 0.4 m on the Earth with great_circle; use float64 or automatic");
+    return settings.scalar == scalar_kind::float32;
+}
+
+inline great_circle great_circle_with(const std::vector<double>& parameters) {
+    require(parameters.size() <= 1, any_index_call, ": great_circle has ", parameters.size(),
+            " parameters; give the sphere's radius, or none for distances in degrees");
+    return parameters.empty() ? great_circle{} : great_circle{parameters[0]};
+}
+
 /// Returns `use(metric)` for the metric that the settings describe.
 template <class Use>
 auto with_metric(const metric_settings& settings, const Use& use) {
-    require_setting(settings.kind == metric_kind::periodic_box || settings.parameters.empty(), any_index_call, "metric",
-                    name_of(settings.kind), " has no parameters; give none");
+    const bool has_parameters =
+        settings.kind == metric_kind::periodic_box || settings.kind == metric_kind::great_circle;
+    require_setting(has_parameters || settings.parameters.empty(), any_index_call, "metric", name_of(settings.kind),
+                    " has no parameters; give none");
     switch (settings.kind) {
     case metric_kind::euclidean: break;
     case metric_kind::manhattan: return use(manhattan{});
     case metric_kind::chebyshev: return use(chebyshev{});
     case metric_kind::periodic_box: return use(periodic_box(settings.parameters));
+    case metric_kind::great_circle: return use(chord_metric(great_circle_with(settings.parameters)));
+    case metric_kind::cosine: return use(chord_metric(cosine{}));
     }
     return use(euclidean{});
 }
@@ -108,14 +136,15 @@ tree_layout<Scalar> tree_of_scan(const point_store<Scalar>& store, const index_s
     tree.store.rows = rows.frozen();
     tree.store.missing = store.missing;
     tree.store.skip_missing = store.skip_missing;
+    tree.store.embedded = store.embedded;
     return tree;
 }
 
 template <real Scalar>
 void save_searcher(const any_searcher<Scalar>& index, const index_settings& settings,
                    const std::filesystem::path& path) {
-    const metric_record metric{std::string(name_of(settings.metric.kind)),
-                               {index.periods().begin(), index.periods().end()}};
+    metric_record metric{std::string(name_of(settings.metric.kind)), settings.metric.parameters};
+    if (!index.periods().empty()) metric.parameters = {index.periods().begin(), index.periods().end()};
     save_tree(index.tree() != nullptr ? *index.tree() : tree_of_scan(index.store(), settings), metric, path);
 }
 

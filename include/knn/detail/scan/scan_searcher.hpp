@@ -1,12 +1,12 @@
 #pragma once
 
 #include <knn/detail/query/checked_points.hpp>
+#include <knn/detail/query/chord_metric.hpp>
 #include <knn/detail/query/distance_kernel.hpp>
 #include <knn/detail/query/point_store.hpp>
 #include <knn/detail/query/searcher.hpp>
 #include <knn/detail/scan/product_form.hpp>
 #include <knn/detail/scan/store_in_row_order.hpp>
-#include <knn/metrics/euclidean.hpp>
 #include <starling/support/progress_count.hpp>
 
 #include <Eigen/Core>
@@ -69,7 +69,7 @@ public:
     }
 
 private:
-    static constexpr bool by_product = std::same_as<Metric, euclidean>;
+    static constexpr bool by_product = totals_squares<Metric>;
 
     // A tile fills three quarters of the registers.
     static constexpr std::size_t packs = std::max<std::size_t>(1, simd::target.registers * 3 / 4 / pack<Scalar>::parts);

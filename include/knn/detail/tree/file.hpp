@@ -111,6 +111,9 @@ tree_settings read_tree_settings(const mapped_file& file) {
     file.require(settings.rows >= header.size && settings.rows <= max_points &&
                      (settings.skip_missing || settings.rows == header.size),
                  "the file is corrupt: it has ", header.size, " points in ", settings.rows, " rows");
+    file.require(saved_embedding(settings.metric) != embedding::longitude_latitude ||
+                     (header.dimension == 3 && header.scalar_bytes == sizeof(double)),
+                 "the file is corrupt: a great_circle tree has 3 doubles for each point");
     return settings;
 }
 
@@ -131,6 +134,7 @@ tree_layout<Scalar> open_tree(const mapped_file& file) {
     tree.store.size = header.size;
     tree.store.missing = settings.rows - header.size;
     tree.store.skip_missing = settings.skip_missing;
+    tree.store.embedded = saved_embedding(settings.metric);
     tree.store.dimension = header.dimension;
     tree.bucket_size = header.bucket_size;
     read(0, tree.store.coordinates);
@@ -142,9 +146,11 @@ tree_layout<Scalar> open_tree(const mapped_file& file) {
     return tree;
 }
 
-/// `metric` adapted to the points of an opened tree, which must lie in its periodic box if it has one.
+/// `metric` adapted to the points of an opened tree, which must have its embedding, and lie in its periodic box if it
+/// has one.
 template <real Scalar, metric Metric>
 Metric metric_for_saved_tree(const mapped_file& file, const tree_layout<Scalar>& tree, const Metric& metric) {
+    require_same_embedding(file, tree.store.embedded, embedding_of(metric));
     Metric adapted = adapted_metric<Scalar>(file.name(), metric, tree.store.dimension);
     require_inside(file.name(), tree.store.box, periods_of(adapted));
     return adapted;

@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -22,16 +24,45 @@ struct metric_record {
 template <metric Metric>
 metric_record record_of(const Metric& metric) {
     if constexpr (std::same_as<Metric, periodic_box>) return {"periodic_box", metric.sizes()};
+    if constexpr (std::same_as<Metric, chord_metric>) {
+        const std::optional<great_circle>& arc = metric.arc();
+        if (!arc) return {"cosine"};
+        return arc->radius ? metric_record{"great_circle", {*arc->radius}} : metric_record{"great_circle"};
+    }
     if (std::same_as<Metric, euclidean>) return {"euclidean"};
     if (std::same_as<Metric, manhattan>) return {"manhattan"};
     return {std::same_as<Metric, chebyshev> ? "chebyshev" : "custom"};
+}
+
+/// What was done to the points of a saved tree.
+inline embedding saved_embedding(const metric_record& saved) {
+    if (saved.name == "great_circle") return embedding_for<great_circle>;
+    return saved.name == "cosine" ? embedding_for<cosine> : embedding::none;
+}
+
+/// Refuses a metric that would take a saved tree's points for something that they are not.
+inline void require_same_embedding(const mapped_file& file, embedding saved, embedding wanted) {
+    const auto name = [](embedding kind) -> std::string_view {
+        return kind == embedding_for<cosine> ? "cosine" : "great_circle";
+    };
+    if (saved == wanted) return;
+    file.require(saved == embedding::none, "the tree holds the unit vectors of the ", name(saved),
+                 " metric, and no other can search it; open it with that metric, or build a new tree from the points");
+    file.require(false, "the tree holds plain coordinates, but the ", name(wanted),
+                 " metric needs unit vectors; build a new tree from the points with that metric");
 }
 
 /// The metric for a saved tree that is opened with none. A type with no state says all there is to say, except that
 /// `euclidean` may have been chosen by default.
 template <class Metric>
 Metric restored_metric(const mapped_file& file, const metric_record& saved) {
-    if constexpr (std::same_as<Metric, periodic_box>) {
+    require_same_embedding(file, saved_embedding(saved), embedding_for<Metric>);
+    if constexpr (std::same_as<Metric, great_circle>) {
+        if (saved.parameters.empty()) return {};
+        file.require(saved.parameters.size() == 1 && is_sphere_radius(saved.parameters[0]),
+                     "the file is corrupt: its sphere has no possible radius");
+        return {saved.parameters[0]};
+    } else if constexpr (std::same_as<Metric, periodic_box>) {
         file.require(saved.name == "periodic_box", "the tree was saved without a periodic box; pass one to open");
         file.require(!saved.parameters.empty() &&
                          std::ranges::all_of(saved.parameters, [](double size) { return size > 0; }),

@@ -125,6 +125,10 @@ struct pack {
         });
     }
 
+    STARLING_INLINE friend pack operator/(const pack& a, const pack& b) {
+        return of_parts([&](std::size_t i) { return a.at[i] / b.at[i]; });
+    }
+
     STARLING_INLINE friend pack min(const pack& a, const pack& b) {
         return of_parts([&](std::size_t i) { return lesser(a.at[i], b.at[i]); });
     }
