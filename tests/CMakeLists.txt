@@ -68,7 +68,9 @@ starling_add_program(tests
   graphml/features.cpp
   graphml/fit.cpp
   graphml/scoring.cpp
-  graphml/stop.cpp)
+  graphml/stop.cpp
+  cli/knn_metrics.cpp
+  knn/sphere_metrics.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

@@ -1,6 +1,7 @@
 #include "commands/knn.hpp"
 
 #include "commands/knn/coordinates.hpp"
+#include "commands/knn/metric.hpp"
 #include "commands/knn/prediction.hpp"
 #include "commands/knn/results.hpp"
 #include "commands/knn/search.hpp"
@@ -35,6 +36,11 @@ void check_usage(const knn_request& r) {
             "with --radius the lists differ in length; add --offsets for where each starts, or use --out");
     require(r.periodic.empty() || r.metric.empty() || r.metric == "euclidean",
             "--periodic goes only with the euclidean metric");
+    require(!r.sphere_radius || r.metric.empty() || r.metric == "great_circle",
+            "--sphere-radius goes only with the great_circle metric");
+    if (r.sphere_radius) support::require_between("knn", "--sphere-radius", *r.sphere_radius, 1e-100, 1e100);
+    require(!r.standardizes() || (!r.sphere_radius && r.metric != "great_circle"),
+            "great_circle needs its angles as they are; leave out --standardize and --standardize-by");
     require(predicts || r.weights == "uniform", "--weights needs --classify or --regress");
     for (const std::string& path : {r.indices, r.distances, r.offsets}) wants_npy(path);
     require(!wants_npy(r.out) || predicts || r.count, r.out,
@@ -83,6 +89,7 @@ void search_and_write(const knn_request& request, const search_input<Scalar>& in
 
 template <real Scalar>
 void from_tree(const knn_request& request, const support::mapped_file& file) {
+    const knn::metric_kind metric = metric_kind_for(request, knn::describe_saved_tree(file).metric);
     const auto queries = queries_in(request, nullptr);
     require(!request.standardizes() && !request.classify && !request.regress, request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
@@ -92,14 +99,24 @@ void from_tree(const knn_request& request, const support::mapped_file& file) {
                 request.queries,
                 ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
         const auto columns = pick_columns(*queries, request.columns, std::nullopt);
+        if (metric == knn::metric_kind::great_circle) require_longitude_first(*queries, columns);
         if (queries->is_single_precision(columns)) {
             input.queries = read_coordinates<float>(*queries, columns);
         } else {
             input.queries = read_coordinates<double>(*queries, columns);
         }
+        if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
     }
     require(queries || request.columns.empty(), "with a saved tree, --columns picks from --queries");
     search_and_write(request, input);
+}
+
+/// The coordinates in the table that --standardize-by names.
+row_matrix<double> standardizing_rows(const knn_request& request, const table& points,
+                                      const std::vector<std::size_t>& columns) {
+    const table basis = table_in(request, open_input(request.standardize_by), &points);
+    basis.file.require(basis.rows > 0, "there are no points in it");
+    return read_coordinates<double>(basis, match_columns(basis, points, columns));
 }
 
 void from_table(const knn_request& request, const table& points) {
@@ -109,17 +126,18 @@ void from_table(const knn_request& request, const table& points) {
     const auto label = target ? std::optional(find_column(points, *target)) : std::nullopt;
     const auto columns = pick_columns(points, request.columns, label);
     const auto query_columns = queries ? match_columns(*queries, points, columns) : columns;
+    const knn::metric_kind metric = metric_kind_for(request);
+    const bool on_sphere = metric == knn::metric_kind::great_circle;
+    if (on_sphere) require_longitude_first(points, columns);
+    if (on_sphere && queries) require_longitude_first(*queries, query_columns);
     const auto run = [&]<real Scalar>(Scalar /*example*/) {
         search_input<Scalar> input{.points = read_coordinates<Scalar>(points, columns)};
         if (queries) input.queries = read_coordinates<Scalar>(*queries, query_columns);
         if constexpr (std::same_as<Scalar, double>) {
             if (request.standardize) standardize(*input.points, input);
-            if (!request.standardize_by.empty()) {
-                const table basis = table_in(request, open_input(request.standardize_by), &points);
-                basis.file.require(basis.rows > 0, "there are no points in it");
-                standardize(read_coordinates<double>(basis, match_columns(basis, points, columns)), input);
-            }
+            if (!request.standardize_by.empty()) standardize(standardizing_rows(request, points, columns), input);
         }
+        if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
         std::optional<prediction> predicted;
         if (label) input.left_out = predicted.emplace(request, points, queries ? *queries : points, *label).unlabeled();
         require(input.left_out.empty() || request.save_tree.empty(), "--save-tree would lose the ",
@@ -129,7 +147,7 @@ void from_table(const knn_request& request, const table& points) {
     };
     const bool single =
         points.is_single_precision(columns) && (!queries || queries->is_single_precision(query_columns));
-    single && !request.standardizes() ? run(float{}) : run(double{});
+    single && !request.standardizes() && !on_sphere ? run(float{}) : run(double{});
 }
 
 } // namespace

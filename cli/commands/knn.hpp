@@ -24,6 +24,7 @@ struct knn_request {
     bool count = false;
     std::string metric; ///< if empty, that of a saved tree, or else euclidean
     std::vector<std::string> periodic;
+    std::optional<double> sphere_radius;
 
     std::optional<std::string> classify;
     std::optional<std::string> regress;

@@ -33,9 +33,13 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     std::vector<std::string> metrics = support::all_names<knn::metric_kind>();
     std::erase(metrics, knn::name_of(knn::metric_kind::periodic_box)); // which has a flag of its own
     add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
-    add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
-        ->type_name("X,...")
-        ->excludes(standardize, standardize_by);
+    auto* const periodic =
+        add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
+            ->type_name("X,...")
+            ->excludes(standardize, standardize_by);
+    add_number<double>(app, "--sphere-radius", request.sphere_radius,
+                       "Measure great_circle on a sphere of this radius (else in degrees)")
+        ->excludes(periodic);
 
     app.option_defaults()->group("What to predict");
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
@@ -60,6 +64,7 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     app.add_flag("--quiet", request.quiet, "Show no progress");
     app.footer("  starling knn points.csv -k 1\n"
                "  starling knn points.ply --queries queries.npy -k 5 --indices i.npy --distances d.npy\n"
+               "  starling knn towns.csv --columns lon,lat --metric great_circle --sphere-radius 6371 --radius 50\n"
                "  starling knn known.csv --queries new.csv -k 5 --columns u,g,r --standardize --classify class");
     return &app;
 }

@@ -23,7 +23,7 @@ TEST_CASE("wrong usage is told in one style, by the flags' names") {
     const auto refused = [](const std::string& arguments, const std::string& message) {
         return support::shell("starling " + arguments, {{"p.csv", "1\n2\n"}}).refused(2, "starling: " + message);
     };
-    CHECK(refused("knn p.csv -k 1 --metric cosine", "--metric: 'cosine' is not one of euclidean,"));
+    CHECK(refused("knn p.csv -k 1 --metric hamming", "--metric: 'hamming' is not one of euclidean,"));
     CHECK(refused("knn p.csv --near 1", "'--near' is not expected; see --help"));
     CHECK(refused("knn p.csv --neighbors 5", "-k = 5"));
     CHECK(refused("knn", "points is required; see --help"));

@@ -1,7 +1,7 @@
 #include "commands/knn/search.hpp"
 
 #include "commands/knn/coordinates.hpp"
-#include "formats/number.hpp"
+#include "commands/knn/metric.hpp"
 
 #include <knn/runtime.hpp>
 #include <starling/support/progress_line.hpp>
@@ -67,18 +67,6 @@ template <real Scalar>
 row_matrix<Scalar> with_rows_blanked(row_matrix<Scalar> points, const std::vector<Index>& rows) {
     for (const Index row : rows) points(row, 0) = std::numeric_limits<Scalar>::quiet_NaN();
     return points;
-}
-
-/// None if no flag names one.
-std::optional<knn::metric_settings> metric_in(const knn_request& request) {
-    if (!request.periodic.empty()) {
-        knn::metric_settings box{knn::metric_kind::periodic_box};
-        for (const std::string& size : request.periodic)
-            box.parameters.push_back(read_number<double>("--periodic", size));
-        return box;
-    }
-    if (request.metric.empty()) return std::nullopt;
-    return knn::metric_settings{knn::kind_named<knn::metric_kind>(request.metric)};
 }
 
 knn::any_index opened_index(const knn_request& request, const support::mapped_file& file) {
