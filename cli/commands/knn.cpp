@@ -111,12 +111,14 @@ void from_tree(const knn_request& request, const support::mapped_file& file) {
     search_and_write(request, input);
 }
 
-/// The coordinates in the table that --standardize-by names.
-row_matrix<double> standardizing_rows(const knn_request& request, const table& points,
-                                      const std::vector<std::size_t>& columns) {
+/// As --standardize or --standardize-by asks, if either does.
+void standardize_as_asked(const knn_request& request, const table& points, const std::vector<std::size_t>& columns,
+                          search_input<double>& input) {
+    if (request.standardize && input.points) standardize(*input.points, input);
+    if (request.standardize_by.empty()) return;
     const table basis = table_in(request, open_input(request.standardize_by), &points);
     basis.file.require(basis.rows > 0, "there are no points in it");
-    return read_coordinates<double>(basis, match_columns(basis, points, columns));
+    standardize(read_coordinates<double>(basis, match_columns(basis, points, columns)), input);
 }
 
 void from_table(const knn_request& request, const table& points) {
@@ -133,10 +135,7 @@ void from_table(const knn_request& request, const table& points) {
     const auto run = [&]<real Scalar>(Scalar /*example*/) {
         search_input<Scalar> input{.points = read_coordinates<Scalar>(points, columns)};
         if (queries) input.queries = read_coordinates<Scalar>(*queries, query_columns);
-        if constexpr (std::same_as<Scalar, double>) {
-            if (request.standardize) standardize(*input.points, input);
-            if (!request.standardize_by.empty()) standardize(standardizing_rows(request, points, columns), input);
-        }
+        if constexpr (std::same_as<Scalar, double>) standardize_as_asked(request, points, columns, input);
         if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
         std::optional<prediction> predicted;
         if (label) input.left_out = predicted.emplace(request, points, queries ? *queries : points, *label).unlabeled();
