@@ -70,7 +70,10 @@ starling_add_program(tests
   graphml/scoring.cpp
   graphml/stop.cpp
   cli/knn_metrics.cpp
-  knn/sphere_metrics.cpp)
+  knn/sphere_metrics.cpp
+  knn/batches.cpp
+  knn/dynamic_index.cpp
+  knn/radius_queries.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

@@ -60,6 +60,26 @@ struct neighbor_lists {
     void distances_of(Eigen::Index) const&& = delete;
 };
 
+/// Pairs of an index's own points, in the order of `first`, and then nearest first.
+template <real Scalar>
+struct neighbor_pairs {
+    Eigen::VectorX<Eigen::Index> first;  ///< the lower index of each pair
+    Eigen::VectorX<Eigen::Index> second; ///< the higher
+    Eigen::VectorX<Scalar> distances;    ///< never squared
+
+    /// The number of pairs.
+    [[nodiscard]] Eigen::Index size() const { return first.size(); }
+};
+
+/// The label of a point that has no data.
+inline constexpr Eigen::Index no_group = -1;
+
+/// An index's points in groups, which are numbered from 0 in the order of their first points.
+struct point_groups {
+    Eigen::VectorX<Eigen::Index> labels; ///< the group of each point
+    Eigen::VectorX<Eigen::Index> sizes;  ///< the number of points in each group
+};
+
 /// A `neighbors` or a `neighbor_lists`, which `classify` and `regress` predict from.
 template <class Result>
 concept search_result = std::derived_from<Result, neighbors<typename decltype(Result::distances)::Scalar>> ||

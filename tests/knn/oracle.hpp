@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -74,6 +75,17 @@ void expect(const std::string& what, const ranking& all, Index wanted, const Ind
     }
 }
 
+template <class Scalar>
+void expect(const std::string& what, const ranking& all, Index wanted, std::span<const knn::neighbor<Scalar>> found) {
+    std::vector<Index> indices;
+    std::vector<Scalar> distances;
+    for (const auto [index, distance] : found) {
+        indices.push_back(index);
+        distances.push_back(distance);
+    }
+    expect(what, all, wanted, indices.data(), distances.data(), std::ssize(found));
+}
+
 /// Puts every kind of query to an index. The radius is a real neighbour's distance, so that points lie on the rim.
 template <class Searched, class Metric>
 void check_queries(const Searched& index, const Metric& metric, const table& points, const table& queries, Index k) {
@@ -85,6 +97,7 @@ void check_queries(const Searched& index, const Metric& metric, const table& poi
     const auto few = index.nearest_within(asked, k / 2, radius);
     const auto counts = index.count_within(asked, radius);
     std::vector<knn::neighbor<scalar>> alone(static_cast<std::size_t>(k));
+    std::vector<knn::neighbor<scalar>> around;
     for (Index i = 0; i < queries.rows(); ++i) {
         const ranking all = rank(metric, points, queries, i, points.rows());
         const auto inside = std::ranges::count_if(all, [&](auto n) { return static_cast<scalar>(n.first) <= radius; });
@@ -98,13 +111,18 @@ void check_queries(const Searched& index, const Metric& metric, const table& poi
             const knn::neighbor<scalar> batched{nearest.indices(i, j), nearest.distances(i, j)};
             if (alone[static_cast<std::size_t>(j)] != batched) throw std::logic_error("nearest_to differs");
         }
+        const auto found = static_cast<std::size_t>(index.nearest_to(asked.row(i), alone, radius));
+        expect<scalar>("nearest_to with a radius", all, std::min(inside, k), std::span(alone).first(found));
+        if (found < alone.size() && alone.back().index != knn::no_neighbor) throw std::logic_error("no padding");
+        index.within(asked.row(i), radius, around);
+        expect<scalar>("within for one point", all, inside, around);
     }
 }
 
 template <class Searched, class Metric>
 void check_others(const Searched& index, const Metric& metric, const table& points, Index k) {
     const auto others = index.nearest_others(k);
-    for (Index i = 0; k > 0 && i < points.rows(); i += 1 + points.rows() / 10) {
+    for (Index i = 0; k > 0 && i < points.rows(); i += 1 + points.size() / 600) {
         ranking all = rank(metric, points, points, i, k + 1);
         std::erase_if(all, [&](auto n) { return n.second == i; });
         expect("nearest_others", all, k, &others.indices(i, 0), &others.distances(i, 0), others.indices.cols());
@@ -157,11 +175,12 @@ struct trial {
         const Index wanted = pick({1, 2, 15, 17, 100, 700, 2500, dimension == 17 ? 9000 : 1000});
         const Index size = std::min(wanted, most_numbers / dimension);
         scale = std::exp2(pick({0, 0, 0, 0, 127, 64, -70, -135}));
+        const Index more = dimension <= 5 && size <= 1000 ? 32 + size / 8 : 6; // enough to form packets
         const table all =
-            (make_points(kind, size + 6, dimension, random) * scale).cast<Scalar>().template cast<double>();
+            (make_points(kind, size + more, dimension, random) * scale).cast<Scalar>().template cast<double>();
         points = all.topRows(size);
-        queries.resize(10, dimension);
-        queries << all.bottomRows(7),
+        queries.resize(more + 4, dimension);
+        queries << all.bottomRows(more + 1),
             (make_points(shape::uniform, 3, dimension, random) * scale).cast<Scalar>().template cast<double>();
         k = std::min<Index>(size, pick({1, 2, 5, 10, 11, 32, 70, 300}));
         options = {.bucket_size = pick({0, 0, 1, 5, 16, 300}), .threads = pick({1, 2})};

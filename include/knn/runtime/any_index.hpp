@@ -4,6 +4,7 @@
 #include <knn/detail/runtime/widened.hpp>
 #include <knn/neighbors.hpp>
 #include <knn/options.hpp>
+#include <knn/query_arguments.hpp>
 #include <knn/runtime/index_settings.hpp>
 #include <knn/runtime/kinds.hpp>
 #include <knn/runtime/saved_tree.hpp>
@@ -18,6 +19,7 @@
 #include <span>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace starling::knn {
 
@@ -104,10 +106,16 @@ public:
     }
 
     /// As index_queries::nearest.
-    template <class Derived>
-    [[nodiscard]] neighbors<double> nearest(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
+    template <query_rows Queries>
+    [[nodiscard]] neighbors<double> nearest(const Queries& queries, Eigen::Index k,
                                             const query_options& options = {}) const {
         return visit([&](const auto& index) { return detail::widened(index.nearest(queries, k, options)); });
+    }
+
+    /// As index_queries::nearest_others.
+    template <detail::lazy = void>
+    [[nodiscard]] neighbors<double> nearest_others(Eigen::Index k, const query_options& options = {}) const {
+        return nearest(others, k, options);
     }
 
     /// As index_queries::nearest_to.
@@ -118,37 +126,85 @@ public:
         });
     }
 
-    /// As index_queries::nearest_others.
-    template <detail::lazy = void>
-    [[nodiscard]] neighbors<double> nearest_others(Eigen::Index k, const query_options& options = {}) const {
-        return visit([&](const auto& index) { return detail::widened(index.nearest_others(k, options)); });
+    /// As index_queries::nearest_to with a radius.
+    template <class Derived>
+    Eigen::Index nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<double>> found,
+                            double radius) const {
+        Eigen::Index size = 0;
+        visit([&]<real Scalar>(const typed_index<Scalar>& index) {
+            detail::fill_widened<Scalar>(
+                found, [&](std::span<neighbor<Scalar>> own) { size = index.nearest_to(point, own, radius); });
+        });
+        return size;
     }
 
     /// As index_queries::within.
-    template <class Derived>
-    [[nodiscard]] neighbor_lists<double> within(const Eigen::DenseBase<Derived>& queries, double radius,
+    template <query_rows Queries>
+    [[nodiscard]] neighbor_lists<double> within(const Queries& queries, const radii& radius,
                                                 const query_options& options = {}) const {
         return visit([&](const auto& index) { return detail::widened(index.within(queries, radius, options)); });
     }
 
-    /// As index_queries::nearest_within.
+    /// As index_queries::within for one point.
     template <class Derived>
-    [[nodiscard]] neighbor_lists<double> nearest_within(const Eigen::DenseBase<Derived>& queries, Eigen::Index k,
-                                                        double radius, const query_options& options = {}) const {
+    void within(const Eigen::DenseBase<Derived>& point, double radius, std::vector<neighbor<double>>& found) const {
+        visit([&]<real Scalar>(const typed_index<Scalar>& index) {
+            std::vector<neighbor<Scalar>> own;
+            index.within(point, radius, own);
+            detail::widen<Scalar>(own, found);
+        });
+    }
+
+    /// As index_queries::nearest_within.
+    template <query_rows Queries>
+    [[nodiscard]] neighbor_lists<double> nearest_within(const Queries& queries, Eigen::Index k, const radii& radius,
+                                                        const query_options& options = {}) const {
         return visit(
             [&](const auto& index) { return detail::widened(index.nearest_within(queries, k, radius, options)); });
     }
 
     /// k comes before the radius.
-    template <class Derived>
-    void nearest_within(const Eigen::DenseBase<Derived>&, std::floating_point auto, double,
-                        const query_options& = {}) const = delete;
+    template <query_rows Queries>
+    void nearest_within(const Queries&, std::floating_point auto, const radii&, const query_options& = {}) const = delete;
+
+    /// As index_queries::for_each_within.
+    template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<double>>> Visit>
+    void for_each_within(const Queries& queries, const radii& radius, Visit&& each,
+                         const query_options& options = {}) const {
+        std::vector<neighbor<double>> wide;
+        visit([&]<real Scalar>(const typed_index<Scalar>& index) {
+            const auto forward = [&](Eigen::Index query, std::span<const neighbor<Scalar>> own) {
+                detail::widen(own, wide);
+                each(query, std::span<const neighbor<double>>(wide));
+            };
+            index.for_each_within(queries, radius, forward, options);
+        });
+    }
 
     /// As index_queries::count_within.
-    template <class Derived>
-    [[nodiscard]] Eigen::VectorX<Eigen::Index> count_within(const Eigen::DenseBase<Derived>& queries, double radius,
+    template <query_rows Queries>
+    [[nodiscard]] Eigen::VectorX<Eigen::Index> count_within(const Queries& queries, const radii& radius,
                                                             const query_options& options = {}) const {
         return visit([&](const auto& index) { return index.count_within(queries, radius, options); });
+    }
+
+    /// As index_queries::count_pairs.
+    template <query_rows Queries>
+    [[nodiscard]] Eigen::VectorX<Eigen::Index> count_pairs(const Queries& queries, const radii& limits,
+                                                           const query_options& options = {}) const {
+        return visit([&](const auto& index) { return index.count_pairs(queries, limits, options); });
+    }
+
+    /// As index_queries::pairs_within.
+    template <detail::lazy = void>
+    [[nodiscard]] neighbor_pairs<double> pairs_within(double radius, const query_options& options = {}) const {
+        return visit([&](const auto& index) { return detail::widened(index.pairs_within(radius, options)); });
+    }
+
+    /// As index_queries::friends_of_friends.
+    template <detail::lazy = void>
+    [[nodiscard]] point_groups friends_of_friends(double radius, const query_options& options = {}) const {
+        return visit([&](const auto& index) { return index.friends_of_friends(radius, options); });
     }
 
 private:

@@ -90,7 +90,7 @@ private:
     std::shared_ptr<const void> owner_;
 };
 
-/// Working memory that lies inside its owner up to `Local` elements. Growing loses the elements.
+/// Working memory that lies inside its owner up to `Local` elements. Growing keeps only the elements that it is told to.
 template <class T, std::size_t Local>
     requires std::is_trivially_copyable_v<T>
 class scratch { // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it would cost more than a query
@@ -102,18 +102,23 @@ public:
     scratch& operator=(scratch&&) = delete;
     ~scratch() = default;
 
-    void reserve(std::size_t size) {
-        if (size <= capacity_) [[likely]]
-            return;
-        capacity_ = size + size / 4;
-        large_ = shared_array<T>(capacity_);
-        data_ = large_.data();
+    void reserve(std::size_t size, std::size_t kept = 0) {
+        if (size > capacity_) [[unlikely]]
+            grow(size + size / 2, kept);
     }
 
     [[nodiscard]] T* data() const { return data_; }
     T& operator[](std::size_t i) const { return data_[i]; }
 
 private:
+    [[gnu::noinline]] void grow(std::size_t capacity, std::size_t kept) {
+        const shared_array<T> larger(capacity);
+        std::copy_n(data_, kept, larger.data());
+        large_ = larger;
+        data_ = large_.data();
+        capacity_ = capacity;
+    }
+
     T* data_ = local_;
     std::size_t capacity_ = Local;
     shared_array<T> large_;

@@ -37,17 +37,28 @@ struct global_neighbor_writer {
 
     void prefetch(std::size_t i) const { support::prefetch<true>(nearest + i * k, std::min<std::size_t>(k, 32)); }
 
+    [[nodiscard]] std::size_t wanted() const { return std::min(k, available); }
+
+    [[nodiscard]] Scalar radius_of(std::size_t i) const {
+        return radii != nullptr ? rounded<Scalar>(radii[i]) : infinity<Scalar>;
+    }
+
     template <key_kernel Kernel>
     void start(nearest_collector<Kernel>& c, std::size_t i, const Scalar* query) const {
-        const Scalar radius = radii != nullptr ? rounded<Scalar>(radii[i]) : infinity<Scalar>;
-        c.start(query, std::min(k, available), bound_at(c.kernel(), radius));
+        c.start(query, wanted(), bound_at(c.kernel(), radius_of(i)));
     }
 
     template <key_kernel Kernel>
     void finish(nearest_collector<Kernel>& c, std::size_t i) const {
-        global_neighbor* to = nearest + i * k;
-        for (const candidate& next : c.finish()) *to++ = {next.distance, index_of_slot[next.slot]};
-        std::fill(to, nearest + (i + 1) * k, no_global_neighbor);
+        write(c, i, c.finish());
+    }
+
+    template <key_kernel Kernel>
+    void write(nearest_collector<Kernel>& /*c*/, std::size_t i, const ranked_points& found) const {
+        for (std::size_t j = 0; j < k; ++j) {
+            nearest[i * k + j] = j < found.size ? global_neighbor{found.distance(j), index_of_slot[found.slot(j)]}
+                                                : no_global_neighbor;
+        }
     }
 };
 

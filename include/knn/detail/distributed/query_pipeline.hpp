@@ -127,7 +127,7 @@ private:
         if (available == 0) std::fill_n(nearest_.data(), view.size * k_, no_global_neighbor);
         const global_neighbor_writer<Scalar> writer{nearest_.data(), k_, available, state_->index_of_slot.data(),
                                                     radii};
-        search_batch(state_->searcher(), view, writer, *context_, /*shows_progress=*/false);
+        search_batch(state_->searcher(), {view}, writer, *context_, /*shows_progress=*/false);
     }
 
     void search_at_owner(batch& b) {

@@ -113,7 +113,7 @@ private:
         gather_sizes_and_box(points.derived().matrix());
         std::optional<matrix_input<Scalar>> input;
         ranks.together([&] {
-            input.emplace(name, points, &box, embedding_options{});
+            input.emplace(name, points, data_extent{&box}, embedding_options{});
             require_valid(name, input->view(), periods_of(metric), context);
             if (firsts.back() > 0) require_measurable(call, box);
         });

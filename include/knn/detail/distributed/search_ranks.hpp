@@ -31,7 +31,7 @@ traffic search_ranks(const rank_state<Scalar, Dim, Metric>& state, const Eigen::
         require_setting(k == largest_k, name.call, "k", k, ", but another rank has ", largest_k, "; give all the same");
         if (queries.rows() > 0) require_columns(name.call, queries.cols(), state.columns);
         context.emplace(name.call, rank_threads(options.threads), options.stop);
-        input.emplace(name, queries, &state.box, embedding_options{state.embedded, false, &*context});
+        input.emplace(name, queries, data_extent{&state.box}, embedding_options{state.embedded, false, &*context});
         require_valid(name, input->view(), state.searcher().periods(), *context);
         allocate(name.call, found, queries.rows(), k, state.firsts.back());
     });

@@ -10,16 +10,17 @@
 
 #include <Eigen/Core>
 
+#include <cstdint>
 #include <string_view>
 #include <utility>
 
 namespace starling::knn::detail {
 
 /// The points of a new index as Scalars, embedded as its metric needs. Their shape and size are checked before any is
-/// copied. `Dim` counts the user's columns.
+/// copied. `Dim` counts the user's columns. `beside` surrounds any points that they are to join.
 template <real Scalar, int Dim, class Derived, class Options>
 matrix_input<Scalar> points_input(std::string_view call, const Eigen::DenseBase<Derived>& points, embedding kind,
-                                  const Options& options) {
+                                  const Options& options, const bounds* beside = nullptr) {
     require_embeddable(call, kind, points.cols());
     require_dimension<Dim>(call, points.cols());
     require(std::cmp_less_equal(points.rows(), max_points), call, ": there are ", points.rows(),
@@ -27,7 +28,7 @@ matrix_input<Scalar> points_input(std::string_view call, const Eigen::DenseBase<
     const double bytes_each = static_cast<double>(points.cols()) * sizeof(Scalar) + 4;
     require_memory(static_cast<double>(points.rows()) * bytes_each, call, ": ", points.rows(), " points");
     const call_context context(call, options.threads, options.stop);
-    return {{call, "points"}, points, nullptr, {kind, options.skip_missing, &context}};
+    return {{call, "points"}, points, {beside, /*with_own=*/true}, {kind, options.skip_missing, &context}};
 }
 
 /// What a searcher is built from: valid points without the rows that lack data, and the metric adapted to them.
@@ -47,6 +48,9 @@ public:
 
     /// The rows that have data.
     [[nodiscard]] const point_view<Scalar>& view() const { return present_.view(); }
+
+    /// The row of each of them; null if none is missing.
+    [[nodiscard]] const std::uint32_t* origins() const { return present_.origins(); }
 
     /// Completes a store that was built from `view()`.
     void finish(point_store<Scalar>& store) const {

@@ -4,6 +4,7 @@
 #include <knn/detail/query/matrix_input.hpp>
 #include <knn/detail/query/point_store.hpp>
 #include <knn/detail/query/present_rows.hpp>
+#include <knn/detail/query/query_set.hpp>
 #include <knn/detail/query/searcher.hpp>
 #include <knn/detail/query/validation.hpp>
 #include <knn/options.hpp>
@@ -12,10 +13,11 @@
 
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 namespace starling::knn::detail {
 
-/// A batch of valid queries in the index's number type and embedding. Searches see only the rows that have data.
+/// A user's matrix as valid queries in the index's number type and embedding.
 template <real Scalar>
 class checked_queries {
 public:
@@ -28,17 +30,10 @@ public:
           present_(input_.view(), require_valid({call, "queries"}, input_.view(), index.periods(), context_,
                                                 options.skip_missing || index.store().skip_missing)) {}
 
-    [[nodiscard]] std::string_view call() const { return context_.call(); }
-
-    /// The number of queries, with those that have no data.
-    [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(input_.view().size); }
-
-    [[nodiscard]] const present_rows<Scalar>& present() const { return present_; }
-
-    /// The writer's query i is row i of `present()`.
-    template <searcher Searcher, result_writer Writer>
-    void search(const Searcher& index, const Writer& writer) const {
-        search_batch(index, present_.view(), writer, context_, shows_progress_);
+    /// Those that have data.
+    [[nodiscard]] query_set<Scalar> set() const {
+        return {context_, {present_.view(), present_.origins()}, input_.view().size, present_.missing(), false,
+                shows_progress_};
     }
 
 private:
@@ -46,8 +41,10 @@ private:
     static matrix_input<Scalar> converted(const call_context& context, const point_store<Scalar>& store,
                                           const Eigen::DenseBase<Derived>& queries, const query_options& options) {
         require_columns(context.call(), queries.cols(), store.columns());
+        require(std::cmp_less_equal(queries.rows(), max_points), context.call(), ": there are ", queries.rows(),
+                " queries; the limit is ", max_points);
         const embedding_options embedded{store.embedded, options.skip_missing || store.skip_missing, &context};
-        return {{context.call(), "queries"}, queries, &store.box, embedded};
+        return {{context.call(), "queries"}, queries, {&store.box}, embedded};
     }
 
     call_context context_;

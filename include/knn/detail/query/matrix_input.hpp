@@ -70,13 +70,18 @@ template <real Scalar, std::invocable<std::size_t> Coordinate>
     return true;
 }
 
+/// The box by whose size rounding is judged.
+struct data_extent {
+    const bounds* index = nullptr; ///< around the points that the index has, if any
+    bool with_own = false;         ///< the matrix holds points, which count too
+};
+
 /// A matrix as Scalars, copied only if it has another type, is an expression or is embedded.
 template <real Scalar>
 class matrix_input {
 public:
-    /// `box` surrounds the points that these are queries for; null if these are the points.
     template <class Derived>
-    matrix_input(const input_name& name, const Eigen::DenseBase<Derived>& matrix, const bounds* box,
+    matrix_input(const input_name& name, const Eigen::DenseBase<Derived>& matrix, data_extent box,
                  const embedding_options& options) {
         using source = typename Derived::Scalar;
         static_assert(std::is_arithmetic_v<source>, "knn: coordinates must be real numbers");
@@ -113,7 +118,7 @@ private:
     }
 
     template <class Derived>
-    void set_embedded(const input_name& name, const Eigen::DenseBase<Derived>& values, const bounds* box,
+    void set_embedded(const input_name& name, const Eigen::DenseBase<Derived>& values, data_extent box,
                       const embedding_options& options) {
         if constexpr (!std::same_as<unit_scalar<Derived, Scalar>, Scalar>) {
             const row_matrix<double> units = embedded_rows<double>(name, values, options);
@@ -128,22 +133,22 @@ private:
 
     template <class Derived>
     void require_all_small_rounding(const input_name& name, const Eigen::DenseBase<Derived>& values,
-                                    const bounds* box) const {
+                                    data_extent box) const {
         const auto at = [&](std::size_t row, std::size_t axis) {
             return values(static_cast<Eigen::Index>(row), static_cast<Eigen::Index>(axis));
         };
         const auto has_data = [&](std::size_t row) {
             return !is_missing(view_.dimension, [&](std::size_t axis) { return at(row, axis); });
         };
-        bounds own(view_.dimension);
-        for (std::size_t row = 0; box == nullptr && row < view_.size; ++row) {
+        bounds all = box.index != nullptr && !box.index->lower.empty() ? *box.index : bounds(view_.dimension);
+        for (std::size_t row = 0; box.with_own && row < view_.size; ++row) {
             if (!has_data(row)) continue;
             for (std::size_t axis = 0; axis < view_.dimension; ++axis)
-                own.include(axis, static_cast<double>(at(row, axis)));
+                all.include(axis, static_cast<double>(at(row, axis)));
         }
         for (std::size_t row = 0; row < view_.size; ++row) {
             if (!has_data(row)) continue;
-            require_small_rounding<Scalar>(name, row, box != nullptr ? *box : own,
+            require_small_rounding<Scalar>(name, row, all,
                                            [&](std::size_t axis) { return at(row, axis); });
         }
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <knn/detail/query/distance_kernel.hpp>
+#include <knn/detail/query/exact_ranking.hpp>
 #include <knn/detail/query/point_store.hpp>
+#include <knn/detail/query/rough_quantile.hpp>
 #include <knn/detail/query/search_bound.hpp>
 
 #include <algorithm>
@@ -9,20 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <span>
 
 namespace starling::knn::detail {
-
-/// A point with its exact distance. They are ordered by that, and then by row.
-struct candidate {
-    double distance;
-    std::uint32_t row;
-    std::uint32_t slot;
-
-    friend bool operator<(const candidate& a, const candidate& b) {
-        return a.distance < b.distance || (a.distance == b.distance && a.row < b.row);
-    }
-};
 
 /// Selects the k nearest without a heap. Points whose keys are within the bound are appended a pack at a time, and the
 /// bound is lowered between leaves. The few that remain get exact distances, and are sorted once.
@@ -45,9 +35,6 @@ public:
         k_ = k;
         size_ = 0;
         next_tightening_ = std::max<std::size_t>(k, 1);
-        keys_.reserve(capacity(k));
-        slots_.reserve(capacity(k));
-        found_.reserve(capacity(k));
     }
 
     STARLING_INLINE void collect(std::size_t first, std::size_t count) {
@@ -59,41 +46,85 @@ public:
     void collect_identical(std::size_t first, std::size_t count) { collect(first, std::min(count, k_)); }
 
     /// The neighbours in their order.
-    std::span<const candidate> finish() {
-        if (size_ > most_ranked) {
-            compute_exact(slots_.data());
-            std::sort(found_.data(), found_.data() + size_);
-        } else if (size_ > 0) {
-            compute_exact(roughly_sorted().data());
-            insertion_sort();
-        }
-        return {found_.data(), std::min(size_, k_)};
+    ranked_points finish() {
+        std::uint32_t* const slots = size_ > 1 && size_ <= most_ranked ? roughly_sorted() : slots_.data();
+        return ranked(slots);
     }
 
 private:
     static constexpr std::size_t most_per_step = 256;
+    static constexpr std::size_t most_by_lanes = 12;
     static constexpr unsigned rank_bits = 8;
     static constexpr std::size_t most_ranked = 1U << rank_bits;
 
     static constexpr std::size_t most_kept(std::size_t k) { return 2 * k + 64; }
-    static constexpr std::size_t capacity(std::size_t k) { return most_kept(k) + k / 8 + most_per_step + 2 * lanes; }
+
+    void make_room(std::size_t more) {
+        if (size_ + more <= room_) [[likely]]
+            return;
+        room_ = 2 * (size_ + more);
+        keys_.reserve(room_ + 2 * lanes, size_);
+        slots_.reserve(room_ + 2 * lanes, size_);
+    }
 
     void collect_some(std::size_t first, std::size_t count) {
-        const Kernel kernel = kernel_; // copies that the stores below cannot alias
+        make_room(count);
+        const Kernel kernel = kernel_; // a copy that the stores below cannot alias
+        const std::size_t base = first / lanes * lanes;
+        scalar* const leaf_keys = leaf_keys_.data();
+        const keys_pack least = least_keys(kernel, base, first, count);
+        if ((least <= keys_pack(bound_.max_key)) == 0) return;
+        const bool is_seed = k_ == 1 || size_ == 0;
+        if (is_seed) {
+            const scalar limit = kernel.above(k_ == 1              ? least.lowest()
+                                              : k_ <= most_by_lanes ? kth_lane(least)
+                                                                    : kth_key(leaf_keys + first % lanes, count));
+            if (k_ == 1 && kernel.above(limit) < bound_.max_key) size_ = 0; // all before are farther
+            bound_.max_key = std::min(bound_.max_key, limit);
+        }
+        const keys_pack limit(bound_.max_key);
         scalar* const keys = keys_.data();
         std::uint32_t* const slots = slots_.data();
-        const keys_pack limit(bound_.max_key);
         std::size_t size = size_;
         for_each_block(first, count, [&](std::size_t slot, mask chosen) {
-            const keys_pack block = kernel.keys(slot);
-            chosen &= block <= limit;
-            if (keys_pack::parts > 2 && chosen == 0) return;
-            block.store_chosen(keys + size, chosen);
-            (slots_pack::iota() + slots_pack(slot)).store_chosen(slots + size, chosen);
+            chosen &= keys_pack::load(leaf_keys + (slot - base)) <= limit;
+            simd::store_lane_numbers(slots + size, slot, chosen);
             size += simd::lanes_in(chosen);
         });
+        for (std::size_t i = size_; i < size; ++i) keys[i] = leaf_keys[slots[i] - base];
         size_ = size;
-        if (size >= next_tightening_) tighten_bound();
+        if (is_seed && size <= k_ + k_ / 2 + 8 && !bound_.needs_exact) {
+            next_tightening_ = std::max(size + 1 + k_ / 3, k_);
+        } else if (size >= next_tightening_) {
+            tighten_bound();
+        }
+    }
+
+    /// Fills `leaf_keys_` from the block at `base` on, and returns the least in each lane.
+    STARLING_INLINE keys_pack least_keys(const Kernel& kernel, std::size_t base, std::size_t first, std::size_t count) {
+        const keys_pack none(infinity<scalar>);
+        const std::size_t end = first + count;
+        keys_pack keys = kernel.keys(base);
+        keys.store(leaf_keys_.data());
+        keys = choose(simd::all_lanes << first % lanes, keys, none);
+        keys_pack least = none;
+        std::size_t slot = base;
+        while (slot + lanes < end) {
+            slot += lanes;
+            least = min(least, keys);
+            keys = kernel.keys(slot);
+            keys.store(&leaf_keys_[slot - base]);
+        }
+        return min(least, choose(simd::first_lanes(end - slot), keys, none));
+    }
+
+    scalar kth_key(const scalar* keys, std::size_t size) const { return rough_quantile(keys, size, k_, k_ + 2 + k_ / 8); }
+
+    /// The k-th lowest of a pack.
+    scalar kth_lane(const keys_pack& keys) const {
+        std::array<scalar, lanes> values; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        keys.store(values.data());
+        return simd::lowest_pivot_above(keys, values.data(), lanes, k_);
     }
 
     void tighten_bound() {
@@ -101,23 +132,18 @@ private:
         if (limit < bound_.max_key) drop_above(limit);
         if (size_ > most_kept(k_) || bound_.needs_exact) [[unlikely]]
             select_exactly();
-        next_tightening_ = size_ + 1 + k_ / 8;
+        next_tightening_ = size_ + 1 + k_ / 3;
     }
 
     /// At least k keys are at most this, and not many more.
     scalar bound_on_kth_key() {
         scalar* const keys = keys_.data();
-        if (k_ > 10) {
-            if (size_ < lanes) keys_pack(infinity<scalar>).store(keys + size_);
-            return simd::lowest_pivot_above(keys_pack::load(keys + std::max(size_, lanes) - lanes), keys, size_, k_);
-        }
+        if (k_ > most_by_lanes) return kth_key(keys, size_);
         // The few smallest keys mostly lie in different lanes.
         keys_pack(infinity<scalar>).store(keys + size_);
         keys_pack least = keys_pack::load(keys);
         for (std::size_t i = lanes; i < size_; i += lanes) least = min(least, keys_pack::load(keys + i));
-        std::array<scalar, lanes> values; // NOLINT(cppcoreguidelines-pro-type-member-init)
-        least.store(values.data());
-        return simd::lowest_pivot_above(least, values.data(), lanes, k_);
+        return kth_lane(least);
     }
 
     void drop_above(scalar limit) {
@@ -137,22 +163,21 @@ private:
 
     /// Cuts the candidates down to k by exact distances, where keys could not.
     [[gnu::noinline]] void select_exactly() {
-        compute_exact(slots_.data());
-        std::nth_element(found_.data(), found_.data() + k_ - 1, found_.data() + size_);
-        bound_.max_distance = std::min(bound_.max_distance, found_[k_ - 1].distance);
+        const ranked_points found = ranked(slots_.data());
+        bound_.max_distance = std::min(bound_.max_distance, found.distance(k_ - 1));
         bound_.max_key = std::min(bound_.max_key, kernel_.above(kernel_.key_of(bound_.max_distance)));
         const auto close =
             std::count_if(keys_.data(), keys_.data() + size_, [&](scalar key) { return key <= bound_.max_key; });
         bound_.needs_exact = bound_.needs_exact || static_cast<std::size_t>(close) > k_ + 32;
         for (size_ = 0; size_ < k_; ++size_) {
-            keys_[size_] = kernel_.key_of(found_[size_].distance);
-            slots_[size_] = found_[size_].slot;
+            keys_[size_] = kernel_.key_of(found.distance(size_));
+            slots_[size_] = found.slot(size_);
         }
     }
 
     /// The slots in the order of their keys' leading bits, by enumeration sort: a key's place is the count of smaller
     /// ones.
-    std::span<std::uint32_t> roughly_sorted() {
+    std::uint32_t* roughly_sorted() {
         using limits = std::numeric_limits<scalar>;
         scalar* const keys = keys_.data();
         for (std::size_t i = 0; i < size_; i += lanes) {
@@ -165,44 +190,28 @@ private:
             simd::count_at_most(keys_pack::load(keys + i), keys, size_).store(&ranks[i]);
         }
         for (std::size_t i = 0; i < size_; ++i) order_[ranks[i] - 1] = slots_[i];
-        return order_;
+        return order_.data();
     }
 
-    void compute_exact(std::uint32_t* slots) {
-        const std::size_t size = size_;
-        candidate* const found = found_.data();
-        slots_pack(0).store(slots + size);
-        for (std::size_t i = 0; i < size; i += Kernel::exact_width) {
-            std::array<double, Kernel::exact_width> distances; // NOLINT(cppcoreguidelines-pro-type-member-init)
-            kernel_.exact_distances(slots + i, distances.data());
-            for (std::size_t j = 0; j < Kernel::exact_width; ++j) {
-                found[i + j] = {distances[j], kernel_.row(slots[i + j]), slots[i + j]};
-            }
-        }
+    ranked_points ranked(std::uint32_t* slots) {
+        const Kernel kernel = kernel_;
+        std::fill_n(slots + size_, Kernel::exact_width, size_ > 0 ? slots[0] : 0);
+        return ranking_.nearest(kernel, k_, size_, [&](std::size_t j) { return slots[j]; });
     }
 
-    void insertion_sort() {
-        candidate* const found = found_.data();
-        for (std::size_t i = 1; i < size_; ++i) {
-            if (found[i - 1].distance < found[i].distance) [[likely]]
-                continue;
-            const candidate moving = found[i];
-            std::size_t j = i;
-            for (; j > 0 && moving < found[j - 1]; --j) found[j] = found[j - 1];
-            found[j] = moving;
-        }
-    }
-
-    static constexpr std::size_t local_capacity = capacity(256);
+    /// Enough for 256 neighbours.
+    static constexpr std::size_t local_capacity = most_kept(256) + 256 / 8 + most_per_step + 2 * lanes;
 
     Kernel kernel_;
     search_bound<scalar> bound_;
     std::size_t k_ = 0;
     std::size_t size_ = 0;
+    std::size_t room_ = local_capacity - 2 * lanes;
     std::size_t next_tightening_ = 0; ///< the size at which the bound is next lowered
     scratch<scalar, local_capacity> keys_;
     scratch<std::uint32_t, local_capacity> slots_;
-    scratch<candidate, local_capacity> found_;
+    exact_ranking<local_capacity> ranking_;
+    alignas(cache_line) std::array<scalar, most_per_step + lanes> leaf_keys_;
     std::array<std::uint32_t, most_ranked + lanes> order_;
 };
 

@@ -12,53 +12,81 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string_view>
+#include <vector>
 
-// The k nearest neighbours of one point, with no threads, sorting or allocation.
+// The nearest neighbours of one point, with no threads, sorting or allocation.
 namespace starling::knn::detail {
 
+/// Asks for the `k` nearest within a radius, which go to the start of `found`, or else replace what is in `list`.
+template <real Scalar>
+struct single_request {
+    std::size_t k = 0;
+    Scalar radius = infinity<Scalar>;
+    neighbor<Scalar>* found = nullptr;
+    std::vector<neighbor<Scalar>>* list = nullptr;
+};
+
+/// Returns how many there are.
 template <searcher Searcher, real Scalar>
-void search_one(const Searcher& index, const Scalar* query, std::span<neighbor<Scalar>> found) {
-    if constexpr (requires { index.search_one(query, found); }) {
-        index.search_one(query, found); // any_searcher, which hides its kernel
+std::size_t search_one(const Searcher& index, const Scalar* query, const single_request<Scalar>& request) {
+    if constexpr (requires { index.search_one(query, request); }) {
+        return index.search_one(query, request); // any_searcher, which hides its kernel
     } else {
         nearest_collector<typename Searcher::kernel_type> c({index.store(), index.metric()});
-        c.start(query, found.size());
+        c.start(query, request.k, bound_at(c.kernel(), request.radius));
         index.search(c);
-        std::size_t j = 0;
-        for (const candidate& next : c.finish()) found[j++] = {next.row, rounded<Scalar>(next.distance)};
+        const ranked_points nearest = c.finish();
+        const std::size_t size = nearest.within(request.radius);
+        if (request.list != nullptr) request.list->resize(size);
+        neighbor<Scalar>* const found = request.list != nullptr ? request.list->data() : request.found;
+        for (std::size_t j = 0; j < size; ++j)
+            found[j] = {index.store().index_of(nearest.row(j)), rounded<Scalar>(nearest.distance(j))};
+        return size;
     }
 }
 
+/// Writes a user's point as a valid query. False if it has no data and is skipped.
 template <searcher Searcher, class Derived, real Scalar>
-void find_nearest_to(const Searcher& index, const Eigen::DenseBase<Derived>& point, std::span<neighbor<Scalar>> found) {
-    static constexpr input_name name{"knn::nearest_to", "query", "fill it in, or build the index with skip_missing"};
+bool read_query(std::string_view call, const Searcher& index, const Eigen::DenseBase<Derived>& point, Scalar* query) {
+    const input_name name{call, "query", "fill it in, or build the index with skip_missing"};
     const point_store<Scalar>& store = index.store();
     const std::size_t dimension = store.columns();
-    require_k(name.call, std::ssize(found), store);
-    require(static_cast<std::size_t>(point.size()) == dimension && (point.rows() == 1 || point.cols() == 1), name.call,
+    if (dimension == 0) return false;
+    require(static_cast<std::size_t>(point.size()) == dimension && (point.rows() == 1 || point.cols() == 1), call,
             ": the query is ", point.rows(), " by ", point.cols(), "; give one point with ", dimension, " coordinates");
     const auto coordinate = [&](std::size_t axis) {
         const auto i = static_cast<Eigen::Index>(axis);
         return point.rows() == 1 ? point(0, i) : point(i, 0);
     };
-    scratch<Scalar, 256> query;
-    query.reserve(store.dimension);
-    const bool embeds = store.embedded != embedding::none;
-    if (embeds && embed_query(name, store, coordinate, query.data())) return search_one(index, query.data(), found);
-    if (embeds || (store.skip_missing && is_missing(dimension, coordinate))) {
-        for (neighbor<Scalar>& none : found) none = {no_neighbor, infinity<Scalar>};
-        return;
-    }
+    if (store.embedded != embedding::none) return embed_query(name, store, coordinate, query);
+    if (store.skip_missing && is_missing(dimension, coordinate)) return false;
     if constexpr (narrows<typename Derived::Scalar, Scalar>)
         require_small_rounding<Scalar>(name, 0, store.box, coordinate);
     const std::span<const double> periods = index.periods();
-    for (std::size_t axis = 0; axis < dimension; ++axis) {
+    for (std::size_t axis = 0; axis < static_cast<std::size_t>(point.size()); ++axis) {
         query[axis] = static_cast<Scalar>(coordinate(axis));
         require_valid_coordinate(name, 0, axis, query[axis], periods);
     }
-    search_one(index, query.data(), found);
+    return true;
+}
+
+/// Returns how many there are. The rest of `request.found` is filled with no_neighbor.
+template <searcher Searcher, class Derived, real Scalar>
+std::size_t find_nearest_to(std::string_view call, const Searcher& index, const Eigen::DenseBase<Derived>& point,
+                            const single_request<Scalar>& request) {
+    scratch<Scalar, 256> query;
+    query.reserve(index.store().dimension);
+    const std::size_t size = read_query(call, index, point, query.data()) ? search_one(index, query.data(), request) : 0;
+    if (request.list != nullptr) {
+        request.list->resize(size);
+    } else {
+        std::fill(request.found + size, request.found + request.k, neighbor<Scalar>{no_neighbor, infinity<Scalar>});
+    }
+    return size;
 }
 
 } // namespace starling::knn::detail

@@ -3,7 +3,6 @@
 #include <knn/detail/query/point_store.hpp>
 #include <starling/support/memory.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -33,42 +32,28 @@ public:
     [[nodiscard]] const point_view<Scalar>& view() const { return view_; }
     [[nodiscard]] std::size_t missing() const { return missing_; }
 
+    /// The row in the matrix of each row of `view()`. Null if none is missing.
+    [[nodiscard]] const std::uint32_t* origins() const { return missing_ > 0 ? origins_.data() : nullptr; }
+
     /// Gives the points of a store that was built from `view()` their rows in the matrix. Their order stays.
     void renumber(point_store<Scalar>& store) const {
         if (missing_ == 0) return;
-        const shared_array<std::uint32_t> rows(store.rows.size());
-        for (std::size_t slot = 0; slot < rows.size(); ++slot)
-            rows[slot] = store.rows[slot] == no_row ? no_row : static_cast<std::uint32_t>(origins_[store.rows[slot]]);
-        store.rows = rows.frozen();
+        renumber_rows(store, origins_.data());
         store.missing = missing_;
-    }
-
-    /// Moves the answers for `view()`, of `width` entries each, to their rows in the matrix, and fills the other rows.
-    template <std::copyable T>
-    void spread(T* answers, std::size_t width, T fill) const {
-        std::size_t kept = view_.size;
-        for (std::size_t end = kept + missing_; end > kept; --end) {
-            T* const to = answers + (end - 1) * width;
-            if (kept > 0 && origins_[kept - 1] == end - 1) {
-                std::copy_n(answers + --kept * width, width, to);
-            } else {
-                std::fill_n(to, width, fill);
-            }
-        }
     }
 
 private:
     [[gnu::noinline]] void copy_rows_with_data(const point_view<Scalar>& all) {
         const std::size_t size = all.size - missing_;
         const std::size_t dimension = all.dimension;
-        require_memory(static_cast<double>(size * (dimension * sizeof(Scalar) + sizeof(std::size_t))),
+        require_memory(static_cast<double>(size * (dimension * sizeof(Scalar) + sizeof(std::uint32_t))),
                        "knn: a copy of the rows with data");
         copy_ = shared_array<Scalar>(size * dimension);
-        origins_ = shared_array<std::size_t>(size);
+        origins_ = shared_array<std::uint32_t>(size);
         for (std::size_t row = 0, kept = 0; kept < size; ++row) {
             if (is_missing(dimension, [&](std::size_t axis) { return all(row, axis); })) continue;
             for (std::size_t axis = 0; axis < dimension; ++axis) copy_[kept * dimension + axis] = all(row, axis);
-            origins_[kept++] = row;
+            origins_[kept++] = static_cast<std::uint32_t>(row);
         }
         view_ = {copy_.data(), size, dimension, static_cast<std::ptrdiff_t>(dimension), 1};
     }
@@ -76,7 +61,7 @@ private:
     point_view<Scalar> view_;
     std::size_t missing_;
     shared_array<Scalar> copy_;
-    shared_array<std::size_t> origins_;
+    shared_array<std::uint32_t> origins_;
 };
 
 } // namespace starling::knn::detail

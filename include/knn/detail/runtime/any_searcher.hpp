@@ -1,13 +1,16 @@
 #pragma once
 
 #include <knn/detail/query/call_context.hpp>
-#include <knn/detail/query/nearest.hpp>
+#include <knn/detail/query/count_pairs.hpp>
+#include <knn/detail/query/count_within.hpp>
+#include <knn/detail/query/friends_of_friends.hpp>
+#include <knn/detail/query/nearest_writer.hpp>
 #include <knn/detail/query/nearest_to.hpp>
 #include <knn/detail/query/searcher.hpp>
-#include <knn/detail/query/within.hpp>
 #include <knn/detail/tree/layout.hpp>
 #include <knn/neighbors.hpp>
 
+#include <cstddef>
 #include <span>
 #include <utility>
 
@@ -33,11 +36,11 @@ public:
     /// Null for a scan.
     [[nodiscard]] virtual const tree_layout<Scalar>* tree() const = 0;
 
-    virtual void search_one(const Scalar* query, std::span<neighbor<Scalar>> found) const = 0;
-    virtual void search(const point_view<Scalar>& queries, const nearest_writer<Scalar>& writer,
-                        const call_context& context, progress_count& progress) const = 0;
-    virtual void search(const point_view<Scalar>& queries, const count_writer<Scalar>& writer,
-                        const call_context& context, progress_count& progress) const = 0;
+    virtual std::size_t search_one(const Scalar* query, const single_request<Scalar>& request) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const nearest_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const count_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const pair_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const link_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
 };
 
 template <searcher Searcher, real Scalar = typename Searcher::scalar>
@@ -53,16 +56,26 @@ public:
         return nullptr;
     }
 
-    void search_one(const Scalar* query, std::span<neighbor<Scalar>> found) const override {
-        detail::search_one(held_, query, found);
+    std::size_t search_one(const Scalar* query, const single_request<Scalar>& request) const override {
+        return detail::search_one(held_, query, request);
     }
 
-    void search(const point_view<Scalar>& queries, const nearest_writer<Scalar>& writer, const call_context& context,
+    void search(const query_batch<Scalar>& queries, const nearest_writer<Scalar>& writer, const call_context& context,
                 progress_count& progress) const override {
         held_.search(queries, writer, context, progress);
     }
 
-    void search(const point_view<Scalar>& queries, const count_writer<Scalar>& writer, const call_context& context,
+    void search(const query_batch<Scalar>& queries, const count_writer<Scalar>& writer, const call_context& context,
+                progress_count& progress) const override {
+        held_.search(queries, writer, context, progress);
+    }
+
+    void search(const query_batch<Scalar>& queries, const pair_writer<Scalar>& writer, const call_context& context,
+                progress_count& progress) const override {
+        held_.search(queries, writer, context, progress);
+    }
+
+    void search(const query_batch<Scalar>& queries, const link_writer<Scalar>& writer, const call_context& context,
                 progress_count& progress) const override {
         held_.search(queries, writer, context, progress);
     }

@@ -130,10 +130,7 @@ tree_layout<Scalar> tree_of_scan(const point_store<Scalar>& store, const index_s
     const std::stop_token never;
     const call_context context(any_index_call, settings.threads, never);
     tree_layout<Scalar> tree = build_tree<Scalar>(points, settings.bucket_size, splits_of<Scalar>(settings), context);
-    const shared_array<std::uint32_t> rows(tree.store.rows.size());
-    for (std::size_t slot = 0; slot < rows.size(); ++slot)
-        rows[slot] = tree.store.rows[slot] == no_row ? no_row : store.rows[tree.store.rows[slot]];
-    tree.store.rows = rows.frozen();
+    renumber_rows(tree.store, store.rows.data());
     tree.store.missing = store.missing;
     tree.store.skip_missing = store.skip_missing;
     tree.store.embedded = store.embedded;

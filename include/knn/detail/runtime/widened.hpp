@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <span>
 #include <utility>
+#include <vector>
 
 // Results with their distances as doubles, which hold every float exactly.
 namespace starling::knn::detail {
@@ -28,6 +29,21 @@ neighbor_lists<double> widened(neighbor_lists<Scalar> found) {
         return {std::move(found.offsets), std::move(found.indices), found.distances.template cast<double>(),
                 found.searched};
     }
+}
+
+template <real Scalar>
+neighbor_pairs<double> widened(neighbor_pairs<Scalar> found) {
+    if constexpr (std::same_as<Scalar, double>) {
+        return found;
+    } else {
+        return {std::move(found.first), std::move(found.second), found.distances.template cast<double>()};
+    }
+}
+
+template <real Scalar>
+void widen(std::span<const neighbor<Scalar>> own, std::vector<neighbor<double>>& found) {
+    found.resize(own.size());
+    for (std::size_t j = 0; j < own.size(); ++j) found[j] = {own[j].index, own[j].distance};
 }
 
 /// Fills `found` with what `fill` writes into a span of as many neighbours of type Scalar.

@@ -46,24 +46,26 @@ public:
     }
 
     template <result_writer Writer>
-    void search(const point_view<Scalar>& queries, const Writer& writer, const call_context& context,
+    void search(const query_batch<Scalar>& queries, const Writer& writer, const call_context& context,
                 progress_count& progress) const {
         if (store_.size == 0) return;
-        const std::size_t share = round_up(pieces_in(queries.size, context.threads()), tile_queries);
+        const std::size_t share = round_up(pieces_in(queries.points.size, context.threads()), tile_queries);
         const std::size_t group_size = std::clamp(share, tile_queries, 16 * tile_queries);
-        context.share_pieces(queries.size, group_size, [&](piece_queue& queue) {
+        context.share_pieces(queries.points.size, group_size, [&](piece_queue& queue) {
             query_group<typename Writer::template collector_type<kernel_type>> group(group_size, {store_, metric_});
             for (piece p; queue.take(p); progress.add(p.end - p.begin)) {
                 std::ranges::fill(group.limits, -infinity<Scalar>);
                 for (std::size_t i = p.begin; i < p.end; ++i) {
                     context.throw_if_stopped();
-                    add_query(group, i - p.begin, queries, i, writer);
+                    if (queries.row(i) != no_row) add_query(group, i - p.begin, queries, i, writer);
                 }
                 for (std::size_t slot = 0; slot < store_.size; slot += tile_slots) {
                     context.throw_if_stopped();
                     for (std::size_t j = 0; j < p.end - p.begin; j += tile_queries) scan_tile(group, j, slot);
                 }
-                for (std::size_t i = p.begin; i < p.end; ++i) writer.finish(*group.collectors[i - p.begin], i);
+                for (std::size_t i = p.begin; i < p.end; ++i) {
+                    if (queries.row(i) != no_row) writer.finish(*group.collectors[i - p.begin], queries.row(i));
+                }
             }
         });
     }
@@ -95,14 +97,14 @@ private:
 
     /// Makes query i the group's j-th. One whose scores could overflow is searched at once, by its keys.
     template <collector Collector, result_writer Writer>
-    void add_query(query_group<Collector>& group, std::size_t j, const point_view<Scalar>& queries, std::size_t i,
+    void add_query(query_group<Collector>& group, std::size_t j, const query_batch<Scalar>& queries, std::size_t i,
                    const Writer& writer) const {
         const std::size_t dimension = store_.dimension;
         Scalar* const query = &group.queries[j * dimension];
         Scalar* const factors = &group.factors[j / tile_queries * tile_queries * dimension + j % tile_queries];
         for (std::size_t axis = 0; axis < dimension; ++axis)
-            factors[axis * tile_queries] = query[axis] = queries(i, axis);
-        writer.start(*group.collectors[j], i, query);
+            factors[axis * tile_queries] = query[axis] = queries.points(i, axis);
+        writer.start(*group.collectors[j], queries.row(i), query);
         if constexpr (by_product) group.to_score[j] = product_.prepare(query, factors, tile_queries);
         if (group.to_score[j].finite) {
             group.limits[j] = group.to_score[j](group.collectors[j]->bound().max_key);

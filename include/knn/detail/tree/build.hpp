@@ -130,7 +130,7 @@ tree_layout<Scalar> build_tree(const point_view<Scalar>& points, int bucket_sett
         bucket_size,
         aligned_copy(whole.nodes),
         aligned_copy(whole.boxes)};
-    tree.find_bounds();
+    tree.summarize();
     return tree;
 }
 

@@ -142,7 +142,7 @@ tree_layout<Scalar> open_tree(const mapped_file& file) {
     read(2, tree.boxes);
     read(3, tree.nodes);
     file.require(is_well_formed(tree), "the file is corrupt: its nodes do not form a tree");
-    tree.find_bounds();
+    tree.summarize();
     return tree;
 }
 

@@ -28,15 +28,28 @@ struct tree_layout {
     std::size_t bucket_size = 0;      ///< a leaf with more points holds copies of one, in the order of their rows
     shared_array<const node> nodes;   ///< children before their parent, so the root is last
     shared_array<const Scalar> boxes; ///< for each node and axis, its children's lower bounds and then their upper ones
+    shared_array<const std::uint32_t> sizes = {}; ///< the points under each node; not in a file
+    std::uint32_t root = 0;
 
-    [[nodiscard]] std::size_t root() const { return nodes.size() - 1; }
+    /// Sets what follows from the nodes: the root, their sizes, and the store's box.
+    void summarize() {
+        const shared_array<std::uint32_t> sums(nodes.size());
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            const node& n = nodes[i];
+            sums[i] = 0;
+            for (std::size_t lane = 0; lane < n.children; ++lane)
+                sums[i] += n.count[lane] > 0 ? n.count[lane] : sums[n.first[lane]];
+        }
+        sizes = sums.frozen();
+        root = static_cast<std::uint32_t>(nodes.size() - 1);
+        measure_box();
+    }
 
-    /// Sets the store's box from the root's children.
-    void find_bounds() {
+    void measure_box() {
         store.box = bounds(store.dimension);
-        for (std::size_t side = 0; nodes.size() > 0 && side < 2 * store.dimension; ++side) {
-            const Scalar* const faces = &boxes[(root() * 2 * store.dimension + side) * lanes];
-            for (std::size_t lane = 0; lane < nodes[root()].children; ++lane) store.box.include(side / 2, faces[lane]);
+        for (std::size_t side = 0; store.size > 0 && side < 2 * store.dimension; ++side) {
+            const Scalar* const faces = &boxes[(std::size_t{root} * 2 * store.dimension + side) * lanes];
+            for (std::size_t lane = 0; lane < nodes[root].children; ++lane) store.box.include(side / 2, faces[lane]);
         }
     }
 };

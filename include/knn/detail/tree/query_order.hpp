@@ -1,80 +1,110 @@
 #pragma once
 
 #include <knn/detail/query/call_context.hpp>
-#include <knn/detail/query/distance_kernel.hpp>
-#include <knn/detail/query/points.hpp>
+#include <knn/detail/query/searcher.hpp>
+#include <knn/detail/tree/build.hpp>
 #include <knn/detail/tree/layout.hpp>
-#include <knn/detail/tree/traversal.hpp>
-#include <starling/detail/compiled.hpp>
+#include <knn/detail/tree/sample.hpp>
+#include <knn/detail/tree/split_buffer.hpp>
+#include <knn/detail/tree/split_rule.hpp>
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
-// Sorts queries by the leaves where their searches start, so that each finds in the cache what the one before it used.
+// Divides a batch into groups of queries that lie close together, so that each finds in the cache what the one before
+// it used, and so that they can form packets.
 namespace starling::knn::detail {
 
-struct sorted_query {
-    std::uint32_t number = 0; ///< counted from the first of those that are sorted together
-    std::uint32_t slot = 0;   ///< the first of its start leaf
-    child_ref start;
-};
+inline constexpr std::size_t max_group_size = 256;
 
-/// Fills `found` for a piece of the queries from `first`. The descents are interleaved a level at a time, since each
-/// step of one waits for the step before.
-template <key_kernel Kernel, real Scalar>
-void find_start_leaves(const tree_traversal<Kernel> tree, Kernel kernel, const point_view<Scalar>& queries,
-                       std::size_t first, piece p, sorted_query* found) {
-    constexpr std::size_t interleaved = 16;
-    const std::size_t dimension = kernel.dimension();
-    scratch<Scalar, 256> copies;
-    copies.reserve(interleaved * dimension);
-    for (std::size_t i = p.begin; i < p.end; i += interleaved) {
-        const std::size_t size = std::min(interleaved, p.end - i);
-        for (std::size_t j = 0; j < size; ++j) {
-            for (std::size_t axis = 0; axis < dimension; ++axis)
-                copies[j * dimension + axis] = queries(first + i + j, axis);
-            found[i + j] = {static_cast<std::uint32_t>(i + j), tree.root(), {}};
-        }
-        for (mask descending = simd::first_lanes(size), arrived = 0; descending != 0; descending &= ~arrived) {
-            for (mask rest = descending; rest != 0; rest &= rest - 1) {
-                const auto j = static_cast<unsigned>(std::countr_zero(rest));
-                sorted_query& query = found[i + j];
-                kernel.set_query(&copies[j * dimension]);
-                query.start = tree.nearest_child(kernel, query.slot);
-                query.slot = tree.first(query.start); // until it is a leaf's, the number of the next node
-                arrived |= (tree.is_leaf(query.start) ? 1U : 0U) << j;
+template <real Scalar>
+struct grouped_queries {
+    query_batch<Scalar> queries;
+    std::vector<point_range> groups;
+    point_store<Scalar> copy = {}; ///< what `queries` views, if they had to be sorted
+
+    void add_groups(std::size_t first, std::size_t count, std::size_t most) {
+        for (std::size_t i = 0; i < count; i += most) groups.push_back({first + i, std::min(most, count - i)});
+    }
+
+    /// Small leaves that lie side by side share a group.
+    void add_leaves(const tree_layout<Scalar>& tree, std::uint32_t from) { // NOLINT(misc-no-recursion): up to max_depth
+        const node& n = tree.nodes[from];
+        for (std::size_t lane = 0; lane < n.children; ++lane) {
+            const std::size_t count = n.count[lane];
+            if (count == 0) {
+                add_leaves(tree, n.first[lane]);
+            } else if (!groups.empty() && groups.back().begin + groups.back().size == n.first[lane] &&
+                       groups.back().size + count <= max_group_size / 4) {
+                groups.back().size += count;
+            } else {
+                add_groups(n.first[lane], count, max_group_size);
             }
         }
     }
+};
+
+/// Whether runs of consecutive points are about as compact as leaves would be: the cubes around most of a few runs must
+/// hold few other points of a sample.
+template <real Scalar>
+bool is_in_spatial_order(const point_view<Scalar>& points, std::size_t run) {
+    constexpr std::size_t runs = 8;
+    constexpr std::size_t most_axes = 8;
+    const std::size_t axes = std::min(points.dimension, most_axes);
+    const std::size_t samples = std::clamp<std::size_t>(points.size / 64, 32, 4096);
+    const std::size_t allowed = std::min(1 + 4 * run * samples / points.size, samples / 2);
+    std::size_t loose = 0;
+    for (std::size_t r = 0; r < runs && loose < runs / 2; ++r) {
+        const std::size_t first = sample_row(samples + r, points.size / run) * run;
+        std::array<Scalar, most_axes> centre{};
+        Scalar reach = 0;
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            Scalar low = points(first + run - 1, axis);
+            Scalar high = low;
+            for (std::size_t i = first; i < first + run; i += 3) {
+                low = std::min(low, points(i, axis));
+                high = std::max(high, points(i, axis));
+            }
+            centre[axis] = low / 2 + high / 2;
+            reach = std::max(reach, high / 2 - low / 2);
+        }
+        std::size_t inside = 0;
+        for (std::size_t i = 0; i < samples && inside <= allowed; ++i) {
+            const std::size_t row = sample_row(i, points.size);
+            Scalar gap = 0;
+            for (std::size_t axis = 0; axis < axes; ++axis) gap = std::max(gap, std::abs(points(row, axis) - centre[axis]));
+            inside += gap <= reach ? 1U : 0U;
+        }
+        loose += inside > allowed ? 1U : 0U;
+    }
+    return loose < runs / 2;
 }
 
-/// A counting sort by the leading bits of the slot, in a store of `slots` slots.
-template <lazy = void>
-shared_array<sorted_query> sorted_by_slot(std::span<const sorted_query> queries, std::size_t slots) {
-    unsigned shift = 5;
-    while (slots >> shift > std::min<std::size_t>(queries.size(), 65'536)) ++shift;
-    std::vector<std::uint32_t> places((slots >> shift) + 2);
-    for (const sorted_query& query : queries) ++places[(std::size_t{query.slot} >> shift) + 1];
-    for (std::size_t bin = 1; bin < places.size(); ++bin) places[bin] += places[bin - 1];
-    shared_array<sorted_query> sorted(queries.size());
-    for (const sorted_query& query : queries) sorted[places[std::size_t{query.slot} >> shift]++] = query;
-    return sorted;
-}
-
-/// The queries of `part`, in the order in which to answer them.
-template <key_kernel Kernel, real Scalar>
-[[gnu::noinline]] shared_array<sorted_query> sort_queries(const tree_layout<Scalar>& tree, const Kernel& kernel,
-                                                          const point_view<Scalar>& queries, piece part,
-                                                          const call_context& context) {
-    const shared_array<sorted_query> found(part.end - part.begin);
-    context.for_each_piece(found.size(), 2048, [&](piece p) {
-        find_start_leaves(tree_traversal<Kernel>(tree), kernel, queries, part.begin, p, found.data());
-    });
-    return sorted_by_slot(found.span(), tree.store.rows.size());
+/// The groups are the leaves of a tree: of `searched`, if the queries are its points, or else of one that is built for
+/// them. Queries that come in order stay in it.
+template <real Scalar>
+grouped_queries<Scalar> group_queries(const tree_layout<Scalar>& searched, const query_batch<Scalar>& queries,
+                                      const call_context& context) {
+    grouped_queries<Scalar> grouped{queries, {}};
+    const std::size_t size = queries.points.size;
+    const std::size_t most = size < 256 * context.threads() && context.threads() > 1 ? 32 : 128;
+    if (queries.points.data == searched.store.coordinates.data()) {
+        grouped.add_leaves(searched, searched.root);
+    } else if (size <= most || is_in_spatial_order(queries.points, most)) {
+        grouped.add_groups(0, size, most);
+    } else {
+        const tree_layout<Scalar> tree =
+            build_tree<Scalar>(queries.points, static_cast<int>(most * 2), split_policies<Scalar>{}, context);
+        grouped.copy = tree.store;
+        if (queries.rows != nullptr) renumber_rows(grouped.copy, queries.rows);
+        grouped.queries = {grouped.copy.slots(), grouped.copy.rows.data()};
+        grouped.add_leaves(tree, tree.root);
+    }
+    return grouped;
 }
 
 } // namespace starling::knn::detail

@@ -47,6 +47,30 @@ public:
         return all;
     }
 
+    /// The same for `size` points from `first` of any view. Their rows are their numbers in it.
+    point_range load(const point_view<Scalar>& points, std::size_t first, std::size_t size) {
+        reserve(size);
+        const point_range all{lanes + first % lanes, size};
+        for_each_block(first, size, [&](std::size_t block, mask /*chosen*/) {
+            const std::size_t at = all.begin + block - first;
+            const std::size_t filled = std::min(lanes, points.size - block);
+            for (std::size_t axis = 0; axis < dimension_; ++axis) {
+                const Scalar* const from = &points(block, axis);
+                Scalar* const to = column(axis) + at;
+                if (points.row_step == 1 && filled == lanes) {
+                    pack<Scalar>::load(from).store(to);
+                } else {
+                    for (std::size_t i = 0; i < filled; ++i) to[i] = from[static_cast<std::ptrdiff_t>(i) * points.row_step];
+                }
+            }
+            (pack<std::uint32_t>::iota() + pack<std::uint32_t>(block)).store(&rows_[at]);
+        });
+        return all;
+    }
+
+    [[nodiscard]] Scalar* column(std::size_t axis) const { return columns_.data() + axis * capacity_; }
+    [[nodiscard]] const std::uint32_t* rows() const { return rows_.data(); }
+
     /// Copies a range to the slots from `first`.
     void unload(point_range r, const store_builder<Scalar>& store, std::size_t first) const {
         for_each_block(first, r.size, [&](std::size_t slot, mask chosen) {
@@ -93,8 +117,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Scalar* column(std::size_t axis) const { return columns_.data() + axis * capacity_; }
-
     /// A smaller side has at most half of the points, so there are at most 32 beyond one another, and twice the points.
     void reserve(std::size_t size) {
         const std::size_t needed = 2 * size + lanes * 2 * 34;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <knn/detail/packet/search.hpp>
 #include <knn/detail/query/call_context.hpp>
 #include <knn/detail/query/checked_metric.hpp>
 #include <knn/detail/query/checked_points.hpp>
@@ -8,6 +9,7 @@
 #include <knn/detail/query/searcher.hpp>
 #include <knn/detail/tree/build.hpp>
 #include <knn/detail/tree/layout.hpp>
+#include <knn/detail/tree/query_list.hpp>
 #include <knn/detail/tree/query_order.hpp>
 #include <knn/detail/tree/split_rule.hpp>
 #include <knn/detail/tree/traversal.hpp>
@@ -15,12 +17,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 
 namespace starling::knn::detail {
 
-/// Searches a kd-tree. A batch is answered in the order of its queries' start leaves, with prefetching.
+/// Searches a kd-tree. A batch is answered in groups of queries that lie close together: as packets where that pays, and otherwise one by one.
 template <real Scalar, int Dim, metric Metric>
 class tree_searcher {
 public:
@@ -44,63 +47,53 @@ public:
     template <collector Collector>
     void search(Collector& c) const {
         if (store().size == 0) return;
-        const tree_traversal<kernel_type> tree(tree_);
-        const child_ref start = tree.start_leaf(c.kernel());
-        prefetch_leaf(tree.first(start), tree.count(start));
-        tree.search(c, start);
+        const tree_traversal<Scalar> tree(tree_);
+        tree.search(c);
     }
 
     template <result_writer Writer>
-    void search(const point_view<Scalar>& queries, const Writer& writer, const call_context& context,
+    void search(const query_batch<Scalar>& queries, const Writer& writer, const call_context& context,
                 progress_count& progress) const {
         if (store().size == 0) return;
-        constexpr std::size_t most_sorted = std::size_t{1} << 24U;
-        const kernel_type kernel(store(), metric_);
-        for (std::size_t first = 0; first < queries.size; first += most_sorted) {
-            const piece part{first, std::min(queries.size, first + most_sorted)};
-            const shared_array<sorted_query> sorted = sort_queries(tree_, kernel, queries, part, context);
-            const std::size_t share = std::clamp<std::size_t>(sorted.size() / (16 * context.threads()), 32, 1024);
-            context.share_pieces(sorted.size(), share, [&](piece_queue& queue) {
-                typename Writer::template collector_type<kernel_type> c(kernel);
-                for (piece p; queue.take(p); progress.add(p.end - p.begin))
-                    answer(c, queries, first, {sorted.data() + p.begin, p.end - p.begin}, writer, context);
-            });
-        }
+        const grouped_queries<Scalar> grouped = group_queries(tree_, queries, context);
+        const std::size_t share = std::clamp<std::size_t>(grouped.groups.size() / (32 * context.threads()), 1, 8);
+        context.share_pieces(grouped.groups.size(), share, [&](piece_queue& queue) {
+            typename Writer::template collector_type<kernel_type> c(kernel_type(store(), metric_));
+            query_list<Scalar> singles(tree_, grouped.queries);
+            std::unique_ptr<packet_search<Scalar, Dim, Metric>> packets;
+            if constexpr (has_packets<Writer>) {
+                if (suits_packets(queries, writer))
+                    packets = std::make_unique<packet_search<Scalar, Dim, Metric>>(tree_, metric_, grouped.queries);
+            }
+            for (piece p; queue.take(p);) {
+                std::size_t done = 0;
+                for (const point_range group : std::span(grouped.groups).subspan(p.begin, p.end - p.begin)) {
+                    context.throw_if_stopped();
+                    done += group.size;
+                    if constexpr (has_packets<Writer>) {
+                        if (packets) packets->answer(group, writer, c, singles);
+                    }
+                    if (!packets) singles.add(group);
+                }
+                singles.answer(c, writer, context);
+                progress.add(done);
+            }
+        });
     }
+
+protected:
+    tree_layout<Scalar>& mutable_layout() { return tree_; }
+    Metric& mutable_metric() { return metric_; }
 
 private:
-    [[nodiscard]] std::size_t dimension() const { return Dim == Eigen::Dynamic ? store().dimension : std::size_t(Dim); }
+    template <result_writer Writer>
+    static constexpr bool has_packets = neighbors_writer<Writer> && Dim <= int{max_packet_dimension};
 
-    void prefetch_leaf(std::size_t first, std::size_t count) const {
-        count = std::min<std::size_t>(count, 128);
-        const std::size_t block = first / lanes * lanes;
-        const std::size_t numbers = (round_up(first + count, lanes) - block) * dimension();
-        prefetch(&store().coordinates[block * dimension()], std::min<std::size_t>(numbers, 512));
-        prefetch(&store().rows[first], count);
-    }
-
-    /// Answers some sorted queries, whose numbers count from `first`.
-    template <collector Collector, result_writer Writer>
-    void answer(Collector& c, const point_view<Scalar> queries, std::size_t first, std::span<const sorted_query> sorted,
-                const Writer writer, const call_context& context) const {
-        constexpr std::size_t ahead = 4;
-        const tree_traversal<kernel_type> tree(tree_);
-        scratch<Scalar, 256> query;
-        query.reserve(dimension());
-        for (std::size_t i = 0; i < sorted.size(); ++i) {
-            context.throw_if_stopped();
-            if (i + ahead < sorted.size()) {
-                const sorted_query& soon = sorted[i + ahead];
-                for (std::size_t axis = 0; axis < dimension(); ++axis) prefetch(&queries(first + soon.number, axis), 1);
-                writer.prefetch(first + soon.number);
-                if (soon.slot != sorted[i + ahead - 1].slot) prefetch_leaf(soon.slot, tree.count(soon.start));
-            }
-            const std::size_t number = first + sorted[i].number;
-            for (std::size_t axis = 0; axis < dimension(); ++axis) query[axis] = queries(number, axis);
-            writer.start(c, number, query.data());
-            tree.search(c, sorted[i].start);
-            writer.finish(c, number);
-        }
+    template <neighbors_writer Writer>
+    static bool suits_packets(const query_batch<Scalar>& queries, const Writer& writer) {
+        return queries.points.dimension <= max_packet_dimension && queries.points.size >= 2 * packet_lanes &&
+               writer.wanted() > 0 &&
+               (writer.wanted() < packet_selection::most_ranks || writer.radius_of(0) < infinity<Scalar>);
     }
 
     tree_layout<Scalar> tree_;

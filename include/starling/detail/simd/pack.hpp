@@ -1,6 +1,7 @@
 #pragma once
 
 #include <starling/detail/simd/registers.hpp>
+#include <starling/detail/simd/shuffles.hpp>
 
 #if defined(STARLING_SIMD_AVX512)
 #include <starling/detail/simd/avx512.hpp>
@@ -29,6 +30,14 @@ namespace starling::detail::simd {
 #ifdef STARLING_SIMD_PORTABLE
 using namespace lane_by_lane;
 #endif
+
+STARLING_INLINE i32 lesser(i32 a, i32 b) {
+    return a < b ? a : b;
+}
+
+STARLING_INLINE i32 greater(i32 a, i32 b) {
+    return a > b ? a : b;
+}
 
 /// One bit for each lane of a pack, the first lane in the lowest.
 using mask = unsigned;
@@ -65,6 +74,15 @@ struct pack {
     part at[parts]; // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector attribute
 
     pack() = default;
+    pack(const pack&) = default;
+    ~pack() = default;
+
+    /// Register by register, since g++ copies a whole struct through the stack in halves.
+    STARLING_INLINE pack& operator=(const pack& other) { // NOLINT(cert-oop54-cpp)
+        STARLING_UNROLL
+        for (std::size_t i = 0; i < parts; ++i) at[i] = other.at[i];
+        return *this;
+    }
 
     /// The same value in every lane.
     template <element From>
@@ -99,6 +117,12 @@ struct pack {
         for (std::size_t i = 0; i < parts; ++i) *reinterpret_cast<unaligned*>(to + i * width) = at[i];
     }
 
+    [[nodiscard]] STARLING_INLINE T operator[](std::size_t lane) const {
+        T value;
+        std::memcpy(&value, reinterpret_cast<const char*>(at) + lane * sizeof(T), sizeof(T));
+        return value;
+    }
+
     /// Stores the chosen lanes side by side. It may write as many values as the pack has.
     STARLING_INLINE void store_chosen(T* to, mask chosen) const {
         STARLING_UNROLL
@@ -127,6 +151,14 @@ struct pack {
 
     STARLING_INLINE friend pack operator/(const pack& a, const pack& b) {
         return of_parts([&](std::size_t i) { return a.at[i] / b.at[i]; });
+    }
+
+    STARLING_INLINE friend pack operator&(const pack& a, const pack& b) {
+        return of_parts([&](std::size_t i) { return a.at[i] & b.at[i]; });
+    }
+
+    STARLING_INLINE friend pack operator|(const pack& a, const pack& b) {
+        return of_parts([&](std::size_t i) { return a.at[i] | b.at[i]; });
     }
 
     STARLING_INLINE friend pack min(const pack& a, const pack& b) {
@@ -200,6 +232,61 @@ private:
     }
 };
 
+/// The same bits as numbers of another type.
+template <element To, element From, std::size_t Lanes>
+    requires(sizeof(To) == sizeof(From))
+STARLING_INLINE pack<To, Lanes> reinterpreted(const pack<From, Lanes>& values) {
+    return pack<To, Lanes>::of_parts([&](std::size_t i) { return typename pack<To, Lanes>::part(values.at[i]); });
+}
+
+/// Each value as the nearest number of the other floating type, or of the same.
+template <class To, std::floating_point From, std::size_t Lanes>
+STARLING_INLINE To converted(const pack<From, Lanes>& values) {
+    using from_all [[gnu::vector_size(Lanes * sizeof(From))]] = From;
+    using to_all [[gnu::vector_size(sizeof(To))]] = std::conditional_t<sizeof(To) == Lanes * 4, float, double>;
+    if constexpr (To::parts == pack<From, Lanes>::parts) {
+        return To::of_parts([&](std::size_t i) { return values.at[i]; });
+    } else {
+        from_all all;
+        std::memcpy(&all, &values, sizeof all);
+        const to_all made = __builtin_convertvector(all, to_all);
+        To result;
+        std::memcpy(result.at, &made, sizeof made);
+        return result;
+    }
+}
+
+/// `values` moved up a lane, after the last lane of `before`.
+template <element T, std::size_t Lanes, bool Strict>
+STARLING_INLINE pack<T, Lanes, Strict> shifted_after(const pack<T, Lanes, Strict>& before,
+                                                     const pack<T, Lanes, Strict>& values) {
+    using same = pack<T, Lanes, Strict>;
+    const auto joined = []<std::size_t... I>(auto low, auto high, std::index_sequence<I...> /*lanes*/) {
+        return __builtin_shufflevector(low, high, (I + same::width - 1)...);
+    };
+    return same::of_parts([&](std::size_t i) {
+        return joined(i > 0 ? values.at[i - 1] : before.at[same::parts - 1], values.at[i],
+                      std::make_index_sequence<same::width>{});
+    });
+}
+
+/// Stores the numbers of the chosen lanes, counted from `first`, side by side. It may write a whole pack.
+STARLING_INLINE void store_lane_numbers(std::uint32_t* to, std::size_t first, mask chosen) {
+    using numbers = pack<std::uint32_t>;
+    if constexpr (numbers::parts == 1) {
+        (numbers::iota() + numbers(first)).store_chosen(to, chosen);
+    } else {
+        using part = pack<std::uint32_t, numbers::width>;
+        const part base(first);
+        STARLING_UNROLL
+        for (std::size_t i = 0; i < lanes; i += part::width) {
+            const mask own = chosen >> i & ((1U << part::width) - 1);
+            (part::load(chosen_lanes<part::width>[own].data()) + base + part(i)).store(to);
+            to += count(own);
+        }
+    }
+}
+
 /// The chosen lane with the lowest value; the first of them in a tie. At least one lane is chosen.
 template <std::floating_point T, bool Strict>
 STARLING_INLINE unsigned lowest_lane(const pack<T, lanes, Strict>& values, mask chosen) {
@@ -208,15 +295,18 @@ STARLING_INLINE unsigned lowest_lane(const pack<T, lanes, Strict>& values, mask 
     return static_cast<unsigned>(std::countr_zero(chosen & ((values <= lowest) | std::bit_floor(chosen))));
 }
 
+/// `counts`, plus 1 in each lane in which a <= b.
+template <std::floating_point T, std::size_t Lanes>
+STARLING_INLINE pack<unsigned_like<T>, Lanes> counted_if_at_most(const pack<unsigned_like<T>, Lanes>& counts,
+                                                                 const pack<T, Lanes>& a, const pack<T, Lanes>& b) {
+    return counts.of_parts([&](std::size_t i) { return increment_if_at_most(counts.at[i], a.at[i], b.at[i]); });
+}
+
 /// For each lane of `pivots`, how many of `values` are at most that.
 template <std::floating_point T>
 STARLING_INLINE pack<unsigned_like<T>> count_at_most(const pack<T>& pivots, const T* values, std::size_t size) {
     pack<unsigned_like<T>> counts(0);
-    for (std::size_t v = 0; v < size; ++v) {
-        const pack<T> value(values[v]);
-        counts = counts.of_parts(
-            [&](std::size_t i) { return increment_if_at_most(counts.at[i], value.at[i], pivots.at[i]); });
-    }
+    for (std::size_t v = 0; v < size; ++v) counts = counted_if_at_most(counts, pack<T>(values[v]), pivots);
     return counts;
 }
 

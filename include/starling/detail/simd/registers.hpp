@@ -62,6 +62,7 @@ struct register_of {
 
 using f32 = register_of<float>::type;
 using f64 = register_of<double>::type;
+using i32 = register_of<std::int32_t>::type;
 using u32 = register_of<std::uint32_t>::type;
 using u64 = register_of<std::uint64_t>::type;
 
