@@ -2,7 +2,7 @@
 set(short_examples first custom_functor custom_recombination custom_space custom_updater ask_tell per_worker_and_batch
     simulate permutation neighbors custom_metric_and_split few_labels)
 set(programs ${short_examples} demo fit_nist:nist/main fit_stripe:stripe/main fit_dwarf:nbody/main
-    find_sites:gibbs/main draw_niches:niches/main)
+    find_sites:gibbs/main draw_niches:niches/main register_scans:icp/main)
 if(TARGET starling::mpi)
   list(APPEND programs fit_stripe_mpi:stripe/on_ranks)
   set(needs_fit_stripe_mpi starling::mpi)
@@ -19,6 +19,13 @@ if(BUILD_TESTING)
   foreach(name IN LISTS short_examples)
     add_test(NAME example.${name} COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   endforeach()
+  set(test_icp /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/tests/examples/icp.py
+      ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/register_scans)
+  add_test(NAME example.register_scans COMMAND ${test_icp} Synthetic)
+  if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
+    add_test(NAME example.register_scans.lidar COMMAND ${test_icp} Lidar)
+    set_tests_properties(example.register_scans.lidar PROPERTIES ENVIRONMENT STARLING_DATA_DIR=$ENV{STARLING_DATA_DIR})
+  endif()
 else()
   # The demo alone is built soonest from the headers.
   foreach(program IN LISTS programs)
