@@ -17,15 +17,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(starling_warnings INTERFACE -Wno-restrict)
 endif()
 
+# g++ 12 takes the undefined vectors of its own AVX-512 intrinsics, inlined through Eigen, for mistakes.
+set(starling_avx512_warnings $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+
 add_library(starling_program INTERFACE)
 target_link_libraries(starling_program INTERFACE starling::starling starling_warnings)
 if(STARLING_NATIVE)
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-march=native STARLING_HAS_MARCH_NATIVE)
   if(STARLING_HAS_MARCH_NATIVE)
-    # g++ 12 takes the undefined vectors of its own AVX-512 intrinsics, inlined through Eigen, for mistakes.
-    target_compile_options(starling_program INTERFACE -march=native
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    target_compile_options(starling_program INTERFACE -march=native ${starling_avx512_warnings})
   endif()
 endif()
 

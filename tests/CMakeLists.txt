@@ -99,6 +99,8 @@ if(STARLING_SANITIZED)
   return() # the rest test how things compile
 endif()
 
+add_subdirectory(package)
+
 # The outside project is slow to compile, so the other ways get it from `./dev check packages`.
 foreach(way IN ITEMS fetch_content installed)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}

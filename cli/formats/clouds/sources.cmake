@@ -1,4 +1,4 @@
-target_sources(starling PRIVATE
+target_sources(${program} PRIVATE
   formats/clouds/cloud.cpp
   formats/clouds/las.cpp
   formats/clouds/las_fields.cpp
@@ -9,7 +9,7 @@ target_sources(starling PRIVATE
   formats/clouds/pcd_header.cpp
   formats/clouds/ply.cpp
   formats/clouds/ply_header.cpp)
-starling_link_c_library(starling lzf liblzf/lzf.h)
+starling_link_c_library(${program} lzf liblzf/lzf.h)
 
 # LASzip's header has a `using namespace std`, which must not reach other files.
 set_source_files_properties(formats/clouds/laz.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -19,15 +19,15 @@ if(STARLING_LASZIP)
   find_library(laszip_LIBRARY laszip)
 endif()
 if(STARLING_LASZIP AND laszip_INCLUDE_DIR AND laszip_LIBRARY)
-  starling_link_c_library(starling laszip laszip/laszip_api.h)
-  set_target_properties(starling PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  starling_link_c_library(${program} laszip laszip/laszip_api.h)
+  set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   # The copy that ./dev fetches goes with the checkout, so the program takes it along.
   cmake_path(IS_PREFIX PROJECT_SOURCE_DIR ${laszip_LIBRARY} fetched)
   if(fetched)
     file(GLOB files ${laszip_LIBRARY}.*)
     cmake_path(SET folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/starling)
     install(FILES ${files} DESTINATION ${folder})
-    set_target_properties(starling PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/starling")
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/starling")
   endif()
   set_source_files_properties(formats/clouds/laz.cpp PROPERTIES COMPILE_DEFINITIONS STARLING_LASZIP)
 else()

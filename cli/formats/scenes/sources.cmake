@@ -1,4 +1,4 @@
-target_sources(starling PRIVATE
+target_sources(${program} PRIVATE
   formats/scenes/array_file.cpp
   formats/scenes/band_axis.cpp
   formats/scenes/class_column.cpp
@@ -15,5 +15,5 @@ target_sources(starling PRIVATE
   formats/scenes/pixel_copy.cpp
   formats/scenes/scene.cpp
   formats/scenes/source.cpp)
-starling_link_c_library(starling matio matio.h)
-target_link_libraries(starling PRIVATE ${CMAKE_DL_LIBS})
+starling_link_c_library(${program} matio matio.h)
+target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-target_sources(starling PRIVATE
+target_sources(${program} PRIVATE
   formats/foreign.cpp
   formats/input.cpp
   formats/tables/body.cpp
@@ -18,6 +18,6 @@ target_sources(starling PRIVATE
   formats/tables/text_cloud.cpp
   formats/tables/titles.cpp
   formats/unpack.cpp)
-starling_link_c_library(starling archive archive.h)
-starling_link_c_library(starling csv csv.h)
-starling_link_c_library(starling z zlib.h)
+starling_link_c_library(${program} archive archive.h)
+starling_link_c_library(${program} csv csv.h)
+starling_link_c_library(${program} z zlib.h)
