@@ -3,6 +3,7 @@
 #include "commands/knn/coordinates.hpp"
 #include "commands/knn/metric.hpp"
 #include "commands/knn/prediction.hpp"
+#include "commands/knn/radii.hpp"
 #include "commands/knn/results.hpp"
 #include "commands/knn/search.hpp"
 #include "formats/input.hpp"
@@ -25,14 +26,15 @@ using support::require;
 
 /// What the parser's rules between pairs of flags cannot say.
 void check_usage(const knn_request& r) {
-    const bool arrays = !r.indices.empty() || !r.distances.empty();
-    const bool predicts = r.classify || r.regress;
-    require(r.k || r.radius || (!r.save_tree.empty() && !arrays && !predicts && r.out.empty() && r.queries.empty()),
+    require(r.searches() || (!r.save_tree.empty() && !r.wants_arrays() && !r.predicts() && r.out.empty() && r.queries.empty()),
             "say what to look for, with -k or --radius");
+    require(r.has_radius() || !r.count, "--count requires --radius or --radius-column");
+    require(r.has_radius() || r.offsets.empty(), "--offsets requires --radius or --radius-column");
+    static_cast<void>(pair_radii(r));
     if (r.k) support::require_at_least("knn", "-k", *r.k, 1);
     if (r.radius) support::require_at_least("knn", "--radius", *r.radius, 0);
     static_cast<void>(support::thread_count("knn", r.threads));
-    require(!arrays || !r.radius || !r.offsets.empty(),
+    require(!r.wants_arrays() || !r.has_radius() || r.pairs || !r.offsets.empty(),
             "with --radius the lists differ in length; add --offsets for where each starts, or use --out");
     require(r.periodic.empty() || r.metric.empty() || r.metric == "euclidean",
             "--periodic goes only with the euclidean metric");
@@ -41,9 +43,9 @@ void check_usage(const knn_request& r) {
     if (r.sphere_radius) support::require_between("knn", "--sphere-radius", *r.sphere_radius, 1e-100, 1e100);
     require(!r.standardizes() || (!r.sphere_radius && r.metric != "great_circle"),
             "great_circle needs its angles as they are; leave out --standardize and --standardize-by");
-    require(predicts || r.weights == "uniform", "--weights needs --classify or --regress");
+    require(r.predicts() || r.weights == "uniform", "--weights needs --classify or --regress");
     for (const std::string& path : {r.indices, r.distances, r.offsets}) wants_npy(path);
-    require(!wants_npy(r.out) || predicts || r.count, r.out,
+    require(!wants_npy(r.out) || r.predicts() || r.count || r.groups || !r.count_pairs.empty(), r.out,
             ": the table of neighbours is a CSV; for .npy, use --indices and --distances");
     check_outputs({r.indices, r.distances, r.offsets, r.out, r.save_tree}, {r.points, r.queries, r.standardize_by});
 }
@@ -75,7 +77,7 @@ template <real Scalar>
 void search_and_write(const knn_request& request, const search_input<Scalar>& input,
                       const std::optional<prediction>& predicted = {}) {
     const answer<Scalar> found = search(request, input);
-    if (!request.k && !request.radius) return;
+    if (!request.searches()) return;
     outputs out(!request.quiet);
     const std::string score = predicted ? predicted->write(found, queries_without_data(input), out) : "";
     std::visit([&](const auto& result) { write_answer(request, result, out); }, found);
@@ -91,14 +93,15 @@ template <real Scalar>
 void from_tree(const knn_request& request, const support::mapped_file& file) {
     const knn::metric_kind metric = metric_kind_for(request, knn::describe_saved_tree(file).metric);
     const auto queries = queries_in(request, nullptr);
-    require(!request.standardizes() && !request.classify && !request.regress, request.points,
+    require(!request.standardizes() && !request.predicts(), request.points,
             ": a saved tree holds only coordinates; to standardise or predict, name the table instead");
     search_input<Scalar> input{.tree = file};
     if (queries) {
         require(queries->names.size() <= 1 || !queries->coordinates.empty() || !request.columns.empty(),
                 request.queries,
                 ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
-        const auto columns = pick_columns(*queries, request.columns, std::nullopt);
+        const auto columns = without_radius(request, *queries, *queries, pick_columns(*queries, request.columns, std::nullopt));
+        input.radii = read_radii(request, *queries);
         if (metric == knn::metric_kind::great_circle) require_longitude_first(*queries, columns);
         if (queries->is_single_precision(columns)) {
             input.queries = read_coordinates<float>(*queries, columns);
@@ -107,7 +110,8 @@ void from_tree(const knn_request& request, const support::mapped_file& file) {
         }
         if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
     }
-    require(queries || request.columns.empty(), "with a saved tree, --columns picks from --queries");
+    require(queries || (request.columns.empty() && !request.radius_column),
+            "with a saved tree, --columns and --radius-column pick from --queries");
     search_and_write(request, input);
 }
 
@@ -126,7 +130,8 @@ void from_table(const knn_request& request, const table& points) {
     points.file.require(points.rows > 0, "there are no points in it");
     const auto& target = request.classify ? request.classify : request.regress;
     const auto label = target ? std::optional(find_column(points, *target)) : std::nullopt;
-    const auto columns = pick_columns(points, request.columns, label);
+    const table& asked = queries ? *queries : points;
+    const auto columns = without_radius(request, points, asked, pick_columns(points, request.columns, label));
     const auto query_columns = queries ? match_columns(*queries, points, columns) : columns;
     const knn::metric_kind metric = metric_kind_for(request);
     const bool on_sphere = metric == knn::metric_kind::great_circle;
@@ -135,10 +140,11 @@ void from_table(const knn_request& request, const table& points) {
     const auto run = [&]<real Scalar>(Scalar /*example*/) {
         search_input<Scalar> input{.points = read_coordinates<Scalar>(points, columns)};
         if (queries) input.queries = read_coordinates<Scalar>(*queries, query_columns);
+        input.radii = read_radii(request, asked);
         if constexpr (std::same_as<Scalar, double>) standardize_as_asked(request, points, columns, input);
         if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
         std::optional<prediction> predicted;
-        if (label) input.left_out = predicted.emplace(request, points, queries ? *queries : points, *label).unlabeled();
+        if (label) input.left_out = predicted.emplace(request, points, asked, *label).unlabeled();
         require(input.left_out.empty() || request.save_tree.empty(), "--save-tree would lose the ",
                 input.left_out.size(),
                 " points that have nothing to predict from; save the tree in a run without --classify or --regress");

@@ -21,7 +21,11 @@ struct knn_request {
 
     std::optional<std::int64_t> k;
     std::optional<double> radius;
+    std::optional<std::string> radius_column;
     bool count = false;
+    bool pairs = false;
+    bool groups = false;
+    std::vector<std::string> count_pairs;
     std::string metric; ///< if empty, that of a saved tree, or else euclidean
     std::vector<std::string> periodic;
     std::optional<double> sphere_radius;
@@ -39,6 +43,10 @@ struct knn_request {
     int threads = 0;
     bool quiet = false;
 
+    [[nodiscard]] bool has_radius() const { return radius || radius_column; }
+    [[nodiscard]] bool searches() const { return k || has_radius() || !count_pairs.empty(); }
+    [[nodiscard]] bool predicts() const { return classify || regress; }
+    [[nodiscard]] bool wants_arrays() const { return !indices.empty() || !distances.empty() || !offsets.empty(); }
     [[nodiscard]] bool standardizes() const { return standardize || !standardize_by.empty(); }
 };
 

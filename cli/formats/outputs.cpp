@@ -34,24 +34,35 @@ bool wants_npy(const std::string& path) {
     return extension == ".npy";
 }
 
+bool prints_to_terminal(const std::string& path) {
+    return path.empty() && isatty(STDOUT_FILENO) != 0;
+}
+
+void require_disk_space(const std::string& path, double bytes, std::string_view what) {
+    namespace fs = std::filesystem;
+    if (path.empty() || fs::is_other(path)) return;
+    const auto room = static_cast<double>(fs::space(fs::absolute(path).parent_path()).available);
+    const auto gigabytes = [](double size) { return support::to_text(size / 1e9, std::chars_format::fixed, 1); };
+    support::require(bytes <= room, path, ": ", what, " would take at least ", gigabytes(bytes), " GB, but the disk has ",
+                     gigabytes(room), " GB free; use a smaller radius, or --count");
+}
+
+void output_buffer::flush() {
+    if (file_ != nullptr) {
+        file_->write(text_);
+    } else if (!(std::cout << text_ << std::flush)) {
+        throw file_error("standard output cannot be written");
+    }
+    text_.clear();
+}
+
 void outputs::text(const std::string& path, std::string_view heading, std::size_t count,
                    const std::function<void(std::size_t, std::string&)>& append) {
-    support::output_file* const file = path.empty() ? nullptr : &open(path);
-    support::progress_count progress(progress_ && (file != nullptr || isatty(STDOUT_FILENO) == 0), "writing", count);
-    std::string text(heading);
-    const auto flush = [&] {
-        if (file != nullptr) {
-            file->write(text);
-        } else if (!(std::cout << text << std::flush)) {
-            throw file_error("standard output cannot be written");
-        }
-        text.clear();
-    };
-    for (std::size_t i = 0; i < count; ++i, progress.add(1)) {
-        append(i, text);
-        if (text.size() > 65'536) flush();
-    }
-    flush();
+    output_buffer out = buffer(path);
+    support::progress_count progress(progress_ && !prints_to_terminal(path), "writing", count);
+    out.text() = heading;
+    for (std::size_t i = 0; i < count; ++i, progress.add(1)) append(i, out.text());
+    out.flush();
 }
 
 void outputs::commit() {

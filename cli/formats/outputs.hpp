@@ -5,10 +5,13 @@
 #include <starling/support/progress_count.hpp>
 #include <starling/support/text.hpp>
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <functional>
 #include <list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,12 +26,72 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
 /// Whether a path asks for .npy rather than CSV. Throws if it asks for something else.
 bool wants_npy(const std::string& path);
 
+/// An empty path is standard output.
+bool prints_to_terminal(const std::string& path);
+
+/// Refuses output of at least so many bytes, if the disk has less room. `what` names it.
+void require_disk_space(const std::string& path, double bytes, std::string_view what);
+
+/// Text or bytes for a file or, if that is null, for standard output.
+class output_buffer {
+public:
+    explicit output_buffer(support::output_file* file) : file_(file) {}
+
+    /// What is appended to this is written by `flush`, or by a later call of this.
+    std::string& text() {
+        if (text_.size() > 65'536) flush();
+        return text_;
+    }
+
+    void flush();
+
+private:
+    support::output_file* file_;
+    std::string text_;
+};
+
+/// An array that is written number by number, row by row, as .npy or as a CSV without a header.
+template <support::number T>
+class array_stream {
+public:
+    array_stream(support::output_file& file, bool is_npy, const std::vector<std::size_t>& lengths)
+        : out_(&file), is_npy_(is_npy), width_(lengths.size() > 1 ? lengths.back() : 1) {
+        if (is_npy) out_.text() = npy_header<T>(lengths);
+    }
+
+    void add(T value) {
+        if (is_npy_) {
+            out_.text().append(std::bit_cast<std::array<char, sizeof(T)>>(value).data(), sizeof(T));
+        } else {
+            out_.text().append(support::to_text(value)).push_back(++added_ % width_ == 0 ? '\n' : ',');
+        }
+    }
+
+    void flush() { out_.flush(); }
+
+private:
+    output_buffer out_;
+    bool is_npy_;
+    std::size_t width_;
+    std::size_t added_ = 0;
+};
+
 /// The files of one command. None replaces an older one until all have been written.
 class outputs {
 public:
     explicit outputs(bool progress) : progress_(progress) {}
 
     support::output_file& open(const std::string& path) { return files_.emplace_back(path); }
+
+    /// An empty path is standard output.
+    output_buffer buffer(const std::string& path) { return output_buffer(path.empty() ? nullptr : &open(path)); }
+
+    /// None for an empty path.
+    template <support::number T>
+    std::optional<array_stream<T>> stream(const std::string& path, const std::vector<std::size_t>& lengths) {
+        if (path.empty()) return {};
+        return array_stream<T>(open(path), wants_npy(path), lengths);
+    }
 
     /// A file that would outlast those which it describes. It goes at `commit`.
     void remove(const std::string& path) { outdated_.push_back(path); }

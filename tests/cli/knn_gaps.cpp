@@ -23,6 +23,7 @@ TEST_CASE("a row without data has no line among the neighbours, and keeps its pl
     CHECK(has(listed.err, "p.csv: 2 of 6 rows have no data"));
     CHECK(run_gapped("--radius 2").out == "query,index,distance\n0,2,1\n2,0,1\n2,3,2\n3,2,2\n");
     CHECK(run_gapped("--radius 2 --count").out == "count\n1\n0\n2\n1\n0\n0\n");
+    CHECK(run_gapped("--radius 1 --groups").out == "group\n0\n-1\n0\n1\n-1\n2\n");
     CHECK(run_gapped("-k 1 --queries q.csv").out == "query,index,distance\n0,0,0\n2,3,0\n3,5,43\n4,5,0\n");
     const auto arrays = run_gapped("-k 1 --indices i.csv --distances d.npy");
     CHECK(arrays.folder.read("i.csv") == "2\n-1\n0\n2\n-1\n3\n");

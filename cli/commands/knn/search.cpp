@@ -2,11 +2,12 @@
 
 #include "commands/knn/coordinates.hpp"
 #include "commands/knn/metric.hpp"
+#include "commands/knn/radii.hpp"
+#include "formats/outputs.hpp"
 
 #include <knn/runtime.hpp>
 #include <starling/support/progress_line.hpp>
 
-#include <algorithm>
 #include <limits>
 
 namespace starling::cli {
@@ -14,53 +15,84 @@ namespace {
 
 using Eigen::Index;
 
-/// Takes each point out of its own list, and keeps at most k others.
 template <real Scalar>
-knn::neighbor_lists<Scalar> without_selves(knn::neighbor_lists<Scalar> found, Index k) {
-    Index kept = 0;
-    for (Index i = 0, from = 0; i < found.size(); found.offsets[++i] = kept) {
-        for (; from < found.offsets[i + 1]; ++from) {
-            if (found.indices[from] == i || kept - found.offsets[i] == k) continue;
-            found.indices[kept] = found.indices[from];
-            found.distances[kept++] = found.distances[from];
-        }
-    }
-    found.indices.conservativeResize(kept);
-    found.distances.conservativeResize(kept);
-    return found;
+row_matrix<Scalar> left_out_points(const search_input<Scalar>& input) {
+    const row_matrix<Scalar>& points = *input.points; // NOLINT(bugprone-unchecked-optional-access): a tree has none
+    return points(input.left_out, Eigen::seqN(0, points.cols()));
 }
 
+/// The index has no data for the points that are left out, so they search as queries.
 template <real Scalar>
 knn::neighbors<Scalar> nearest_others(const knn::typed_index<Scalar>& index, Index k, const search_input<Scalar>& input,
                                       const knn::query_options& options) {
     knn::neighbors<Scalar> found = index.nearest_others(k, options);
-    if (!input.points || input.left_out.empty()) return found;
-    const auto axes = Eigen::seqN(0, index.dimension());
-    const auto outsiders = index.nearest(row_matrix<Scalar>((*input.points)(input.left_out, axes)), k, options);
+    if (input.left_out.empty()) return found;
+    const auto outsiders = index.nearest(left_out_points(input), k, options);
     found.indices(input.left_out, Eigen::seqN(0, k)) = outsiders.indices;
     found.distances(input.left_out, Eigen::seqN(0, k)) = outsiders.distances;
     return found;
 }
 
+/// The same within a radius.
+template <real Scalar>
+knn::neighbor_lists<Scalar> others_within(const knn::typed_index<Scalar>& index, Index k, const knn::radii& radius,
+                                          const search_input<Scalar>& input, const knn::query_options& options) {
+    knn::neighbor_lists<Scalar> own = index.nearest_within(knn::others, k, radius, options);
+    if (input.left_out.empty()) return own;
+    std::vector<double> radii;
+    for (const Index row : input.left_out) radii.push_back(radius.values()[radius.is_one() ? 0 : static_cast<std::size_t>(row)]);
+    const auto outsiders = index.nearest_within(left_out_points(input), k, radii, options);
+    knn::neighbor_lists<Scalar> all{.offsets = own.offsets,
+                                    .indices = Eigen::VectorX<Index>(own.indices.size() + outsiders.indices.size()),
+                                    .distances = Eigen::VectorX<Scalar>(own.indices.size() + outsiders.indices.size()),
+                                    .searched = own.searched};
+    for (Index i = 0, next = 0; i < own.size(); ++i) {
+        const bool is_out = next < outsiders.size() && input.left_out[static_cast<std::size_t>(next)] == i;
+        const knn::neighbor_lists<Scalar>& from = is_out ? outsiders : own;
+        const Index list = is_out ? next++ : i;
+        all.offsets[i + 1] = all.offsets[i] + from.count(list);
+        all.indices.segment(all.offsets[i], from.count(list)) = from.indices_of(list);
+        all.distances.segment(all.offsets[i], from.count(list)) = from.distances_of(list);
+    }
+    return all;
+}
+
+template <real Scalar, knn::query_rows Queries>
+answer<Scalar> answer_for(const knn::typed_index<Scalar>& index, const Queries& queries, const knn_request& request,
+                          const search_input<Scalar>& input) {
+    const knn::query_options options{.threads = request.threads, .progress = !request.quiet, .skip_missing = true};
+    if (const std::vector<double> radii = pair_radii(request); !radii.empty())
+        return pair_counts{radii, index.count_pairs(queries, radii, options)};
+    const Index k = request.k.value_or(index.size());
+    if (!request.has_radius()) {
+        if constexpr (knn::dense<Queries>) return index.nearest(queries, k, options);
+        return request.k ? nearest_others(index, k, input, options) : knn::neighbors<Scalar>{};
+    }
+    const knn::radii radius = request.radius ? knn::radii(*request.radius) : knn::radii(input.radii);
+    if (request.count) return index.count_within(queries, radius, options);
+    if (request.groups) return index.friends_of_friends(radius.values()[0], options);
+    if (request.k || request.predicts()) {
+        if constexpr (knn::dense<Queries>) return index.nearest_within(queries, k, radius, options);
+        return others_within(index, k, radius, input, options);
+    }
+    Index rows = index.size();
+    if constexpr (knn::dense<Queries>) rows = queries.rows();
+    knn::query_options listing = options;
+    listing.progress = options.progress && (request.wants_arrays() || !prints_to_terminal(request.out));
+    return list_stream<Scalar>{
+        static_cast<std::size_t>(rows),
+        [=, &queries] { return static_cast<std::size_t>(index.count_within(queries, radius, options).sum()); },
+        [=, &queries](const auto& visit) { index.for_each_within(queries, radius, visit, listing); }};
+}
+
 template <real Scalar>
 answer<Scalar> answer_from(const knn::typed_index<Scalar>& index, const knn_request& request,
                            const search_input<Scalar>& input) {
-    const knn::query_options options{.threads = request.threads, .progress = !request.quiet, .skip_missing = true};
-    const Index k = std::min(request.k.value_or(index.size()), index.size());
-    const auto for_queries = [&](const auto& queries) -> answer<Scalar> {
-        if (!request.radius) return index.nearest(queries, request.k.value_or(0), options);
-        if (request.count) return index.count_within(queries, *request.radius, options);
-        return index.nearest_within(queries, k, *request.radius, options);
-    };
-    if (const auto* const floats = std::get_if<row_matrix<float>>(&input.queries)) return for_queries(*floats);
-    if (const auto* const doubles = std::get_if<row_matrix<double>>(&input.queries)) return for_queries(*doubles);
-
-    if (!request.radius)
-        return request.k ? nearest_others(index, *request.k, input, options) : knn::neighbors<Scalar>{};
-    if (!input.points) throw argument_error("--radius needs --queries when the points come as a saved tree");
-    if (request.count)
-        return neighbor_counts((index.count_within(*input.points, *request.radius, options).array() - 1).max(0));
-    return without_selves(index.nearest_within(*input.points, k + 1, *request.radius, options), k);
+    if (const auto* const floats = std::get_if<row_matrix<float>>(&input.queries))
+        return answer_for(index, *floats, request, input);
+    if (const auto* const doubles = std::get_if<row_matrix<double>>(&input.queries))
+        return answer_for(index, *doubles, request, input);
+    return answer_for(index, knn::others, request, input);
 }
 
 template <real Scalar>

@@ -8,7 +8,10 @@
 
 #include <Eigen/Core>
 
+#include <cstddef>
+#include <functional>
 #include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -16,8 +19,24 @@ namespace starling::cli {
 
 using neighbor_counts = Eigen::VectorX<Eigen::Index>;
 
+struct pair_counts {
+    std::vector<double> radii;
+    Eigen::VectorX<Eigen::Index> counts;
+};
+
+/// Lists that are searched for as they are written, since they may not fit in memory.
 template <real Scalar>
-using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>, neighbor_counts>;
+struct list_stream {
+    using visitor = std::function<void(Eigen::Index, std::span<const knn::neighbor<Scalar>>)>;
+
+    std::size_t queries = 0;
+    std::function<std::size_t()> count; ///< of all their neighbours
+    std::function<void(const visitor&)> for_each;
+};
+
+template <real Scalar>
+using answer = std::variant<knn::neighbors<Scalar>, knn::neighbor_lists<Scalar>, list_stream<Scalar>, neighbor_counts,
+                            pair_counts, knn::point_groups>;
 
 template <real Scalar>
 struct search_input {
@@ -25,12 +44,14 @@ struct search_input {
     std::optional<support::mapped_file> tree = {};
     std::vector<Eigen::Index> left_out = {}; ///< points that look for neighbours, but are nobody's
 
+    std::vector<double> radii = {};          ///< one for each query, from --radius-column
+
     /// With none, each point looks for the others. Only a saved tree meets queries of another type than its own.
     std::variant<std::monostate, row_matrix<float>, row_matrix<double>> queries = {};
 };
 
 /// Builds or opens the index, searches it, and saves it if that is asked for. With nothing to look for, there are no
-/// neighbours.
+/// neighbours. Both arguments must outlive the answer.
 template <real Scalar>
 answer<Scalar> search(const knn_request& request, const search_input<Scalar>& input);
 
