@@ -26,7 +26,8 @@ using support::require;
 
 /// What the parser's rules between pairs of flags cannot say.
 void check_usage(const knn_request& r) {
-    require(r.searches() || (!r.save_tree.empty() && !r.wants_arrays() && !r.predicts() && r.out.empty() && r.queries.empty()),
+    require(r.searches() ||
+                (!r.save_tree.empty() && !r.wants_arrays() && !r.predicts() && r.out.empty() && r.queries.empty()),
             "say what to look for, with -k or --radius");
     require(r.has_radius() || !r.count, "--count requires --radius or --radius-column");
     require(r.has_radius() || r.offsets.empty(), "--offsets requires --radius or --radius-column");
@@ -100,7 +101,8 @@ void from_tree(const knn_request& request, const support::mapped_file& file) {
         require(queries->names.size() <= 1 || !queries->coordinates.empty() || !request.columns.empty(),
                 request.queries,
                 ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
-        const auto columns = without_radius(request, *queries, *queries, pick_columns(*queries, request.columns, std::nullopt));
+        const auto columns =
+            without_radius(request, *queries, *queries, pick_columns(*queries, request.columns, std::nullopt));
         input.radii = read_radii(request, *queries);
         if (metric == knn::metric_kind::great_circle) require_longitude_first(*queries, columns);
         if (queries->is_single_precision(columns)) {

@@ -16,7 +16,8 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     add_file(app, "points", request.points, "A table, a .npy array, a cloud (LAS, LAZ, PCD, PLY) or a saved tree")
         ->required();
     app.option_defaults()->group("Input");
-    auto* const queries = add_file(app, "--queries", request.queries, "The points to search from (each of the points, leaving itself out)");
+    auto* const queries = add_file(app, "--queries", request.queries,
+                                   "The points to search from (each of the points, leaving itself out)");
     add_list(app, "--columns", request.columns, "The coordinates, by name or number from 0 (a cloud's x,y,z, else all)")
         ->type_name("A,B,...");
     add_header_flags(app, request.header, request.no_header);
@@ -29,15 +30,21 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     app.option_defaults()->group("What to look for");
     auto* const k = add_number<std::int64_t>(app, "-k,--neighbors", request.k, "The N nearest");
     auto* const radius = add_number<double>(app, "--radius", request.radius, "Only those at most this far away");
-    auto* const radii = app.add_option("--radius-column", request.radius_column, "The same, with each query's own radius")
-        ->type_name("COLUMN")->excludes(radius);
+    auto* const radii =
+        app.add_option("--radius-column", request.radius_column, "The same, with each query's own radius")
+            ->type_name("COLUMN")
+            ->excludes(radius);
     auto* const count = app.add_flag("--count", request.count, "Only count them")->excludes(k);
     auto* const pairs = app.add_flag("--pairs", request.pairs, "Each pair of the points within --radius, once")
-        ->needs(radius)->excludes(queries, k, count);
+                            ->needs(radius)
+                            ->excludes(queries, k, count);
     auto* const groups = app.add_flag("--groups", request.groups, "The friends-of-friends groups that --radius links")
-        ->needs(radius)->excludes(queries, k, count, pairs);
-    auto* const count_pairs = add_list(app, "--count-pairs", request.count_pairs, "The number of pairs within each of these radii")
-        ->type_name("X,...")->excludes(k, radius, radii, count);
+                             ->needs(radius)
+                             ->excludes(queries, k, count, pairs);
+    auto* const count_pairs =
+        add_list(app, "--count-pairs", request.count_pairs, "The number of pairs within each of these radii")
+            ->type_name("X,...")
+            ->excludes(k, radius, radii, count);
     std::vector<std::string> metrics = support::all_names<knn::metric_kind>();
     std::erase(metrics, knn::name_of(knn::metric_kind::periodic_box)); // which has a flag of its own
     add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
@@ -52,7 +59,9 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
     app.option_defaults()->group("What to predict");
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");
     classify->type_name("COLUMN")->excludes(count, pairs, groups, count_pairs);
-    app.add_option("--regress", request.regress, "Their mean value")->type_name("COLUMN")->excludes(count, pairs, groups, count_pairs, classify);
+    app.add_option("--regress", request.regress, "Their mean value")
+        ->type_name("COLUMN")
+        ->excludes(count, pairs, groups, count_pairs, classify);
     app.add_flag("--confusion", request.confusion, "Print the confusion matrix after the accuracy")->needs(classify);
     add_choice(app, "--weights", request.weights, support::all_names<knn::weighting>(),
                "How much each counts (uniform)");

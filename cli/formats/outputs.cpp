@@ -43,8 +43,8 @@ void require_disk_space(const std::string& path, double bytes, std::string_view 
     if (path.empty() || fs::is_other(path)) return;
     const auto room = static_cast<double>(fs::space(fs::absolute(path).parent_path()).available);
     const auto gigabytes = [](double size) { return support::to_text(size / 1e9, std::chars_format::fixed, 1); };
-    support::require(bytes <= room, path, ": ", what, " would take at least ", gigabytes(bytes), " GB, but the disk has ",
-                     gigabytes(room), " GB free; use a smaller radius, or --count");
+    support::require(bytes <= room, path, ": ", what, " would take at least ", gigabytes(bytes),
+                     " GB, but the disk has ", gigabytes(room), " GB free; use a smaller radius, or --count");
 }
 
 void output_buffer::flush() {

@@ -30,7 +30,8 @@ namespace starling::knn {
 
 /// Whole numbers that a range-based `for` can pass over: a container, a view or an Eigen vector.
 template <class Range>
-concept id_range = requires(Range& range) { requires std::integral<std::remove_cvref_t<decltype(*std::begin(range))>>; };
+concept id_range =
+    requires(Range& range) { requires std::integral<std::remove_cvref_t<decltype(*std::begin(range))>>; };
 
 /// A kd-tree that gains and loses points. Each point has an id, which counts on from 0 and is never used again. Its
 /// template arguments are a kd_tree's, and its queries those of index_queries, with ids as their indices. A result for
@@ -95,13 +96,15 @@ public:
 
     /// Removes the points in the box between two corners, faces included, and returns their ids in rising order.
     template <class Lower, class Upper>
-    Eigen::VectorX<Eigen::Index> erase_inside(const Eigen::DenseBase<Lower>& lower, const Eigen::DenseBase<Upper>& upper) {
+    Eigen::VectorX<Eigen::Index> erase_inside(const Eigen::DenseBase<Lower>& lower,
+                                              const Eigen::DenseBase<Upper>& upper) {
         return erase_by_box("knn::dynamic_index::erase_inside", lower, upper, true);
     }
 
     /// The same for the points that have data and lie outside the box.
     template <class Lower, class Upper>
-    Eigen::VectorX<Eigen::Index> erase_outside(const Eigen::DenseBase<Lower>& lower, const Eigen::DenseBase<Upper>& upper) {
+    Eigen::VectorX<Eigen::Index> erase_outside(const Eigen::DenseBase<Lower>& lower,
+                                               const Eigen::DenseBase<Upper>& upper) {
         return erase_by_box("knn::dynamic_index::erase_outside", lower, upper, false);
     }
 
@@ -135,16 +138,19 @@ public:
     [[nodiscard]] std::size_t bytes() const { return this->searcher().bytes(); }
 
 private:
-    static std::shared_ptr<const searcher_type> empty(const detail::compiled_metric<Metric>& metric, const index_options& options) {
+    static std::shared_ptr<const searcher_type> empty(const detail::compiled_metric<Metric>& metric,
+                                                      const index_options& options) {
         constexpr std::string_view call = "knn::dynamic_index";
         support::thread_count(call, options.threads);
         if constexpr (stored_dimension == Eigen::Dynamic) return std::make_shared<searcher_type>(0, metric, options);
         const auto dimension = static_cast<std::size_t>(stored_dimension);
-        return std::make_shared<searcher_type>(dimension, detail::adapted_metric<Scalar>(call, metric, dimension), options);
+        return std::make_shared<searcher_type>(dimension, detail::adapted_metric<Scalar>(call, metric, dimension),
+                                               options);
     }
 
     static void require_coordinates() {
-        static_assert(!detail::on_unit_vectors<Metric>, "knn: under great_circle and cosine an index keeps only unit vectors, so it has no boxes and gives no points back");
+        static_assert(!detail::on_unit_vectors<Metric>, "knn: under great_circle and cosine an index keeps only unit "
+                                                        "vectors, so it has no boxes and gives no points back");
     }
 
     template <std::integral Id>

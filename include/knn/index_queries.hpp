@@ -35,8 +35,8 @@ using scalar_for =
     std::conditional_t<std::same_as<typename Matrix::Scalar, float> && !std::same_as<Metric, great_circle>, float,
                        double>;
 
-/// The queries of every index: the base class of kd_tree, brute_force, auto_index, dynamic_index and typed_index. A batch
-/// of queries is a matrix with one in each row, or `others`.
+/// The queries of every index: the base class of kd_tree, brute_force, auto_index, dynamic_index and typed_index. A
+/// batch of queries is a matrix with one in each row, or `others`.
 ///
 /// Answers are what a plain loop in double gives on the stored points. Neighbours come nearest first, and in a tie the
 /// lower row does. Queries are const and safe to call from many threads, and copies of an index share its points. Bad
@@ -110,7 +110,8 @@ public:
     template <class Derived>
     void within(const Eigen::DenseBase<Derived>& point, double radius, std::vector<neighbor<scalar>>& found) const {
         constexpr std::string_view call = "knn::within";
-        const single_request request{searcher_->store().size, detail::checked_radius<scalar>(call, radius), nullptr, &found};
+        const single_request request{searcher_->store().size, detail::checked_radius<scalar>(call, radius), nullptr,
+                                     &found};
         detail::find_nearest_to(call, searcher(), point, request);
     }
 
@@ -125,7 +126,8 @@ public:
 
     /// k comes before the radius.
     template <query_rows Queries>
-    void nearest_within(const Queries&, std::floating_point auto, const radii&, const query_options& = {}) const = delete;
+    void nearest_within(const Queries&, std::floating_point auto, const radii&,
+                        const query_options& = {}) const = delete;
 
     /// Calls `visit(query, neighbors)` with what `within` would give, in the order of the queries and on this thread.
     /// Only about 2 million neighbours are held at once.

@@ -54,7 +54,8 @@ TEST_CASE("starling knn lists pairs, counts them and groups the points") {
     CHECK(run_knn("p.csv --columns x,y --radius 5 --pairs").out == "first,second,distance\n0,1,5\n1,2,2\n");
     CHECK(run_knn("p.csv --columns x,y --radius 5 --pairs --indices i.csv").folder.read("i.csv") == "0,1\n1,2\n");
     const auto arrays = run_knn("p.csv --columns x,y --radius 5 --pairs --indices i.npy --distances d.npy");
-    CHECK(support::npy_values<Eigen::Index>(arrays.folder.read("i.npy"), "<i8", "2, 2") == std::vector<Eigen::Index>{0, 1, 1, 2});
+    CHECK(support::npy_values<Eigen::Index>(arrays.folder.read("i.npy"), "<i8", "2, 2") ==
+          std::vector<Eigen::Index>{0, 1, 1, 2});
     CHECK(support::npy_values<double>(arrays.folder.read("d.npy"), "<f8", "2") == std::vector<double>{5, 2});
     CHECK(run_knn("p.csv --columns x,y --count-pairs 5,1,inf").out == "radius,pairs\n5,2\n1,0\ninf,6\n");
     CHECK(rows_of("--count-pairs 1 --queries q.csv") == "1,3\n");
@@ -65,9 +66,11 @@ TEST_CASE("starling knn lists pairs, counts them and groups the points") {
 }
 
 TEST_CASE("starling knn takes a radius for each query from a column") {
-    const support::files files{{"p.csv", "x,R,y\n0,5,0\n3,2,4\n3,0,6\n"}, {"xy.csv", "x,y\n0,0\n3,4\n"},
-                               {"gap.csv", "x,y,r\n0,0,1\n1,1,\n"}};
-    const auto run = [&](const std::string& flags) { return support::shell("starling knn --radius-column r " + flags, files); };
+    const support::files files{
+        {"p.csv", "x,R,y\n0,5,0\n3,2,4\n3,0,6\n"}, {"xy.csv", "x,y\n0,0\n3,4\n"}, {"gap.csv", "x,y,r\n0,0,1\n1,1,\n"}};
+    const auto run = [&](const std::string& flags) {
+        return support::shell("starling knn --radius-column r " + flags, files);
+    };
     CHECK(run("p.csv").out == "query,index,distance\n0,1,5\n1,2,2\n");
     CHECK(run("p.csv --queries p.csv --count").out == "count\n2\n2\n1\n");
     CHECK(run("xy.csv --queries p.csv --count").out == "count\n2\n1\n0\n");
@@ -77,8 +80,10 @@ TEST_CASE("starling knn takes a radius for each query from a column") {
 
 TEST_CASE("starling knn streams lists that would not fit in memory, and refuses those that would not fit on disk") {
     const std::string points = "seq 3000000 > p.csv && ";
-    CHECK(support::shell(points + "starling knn p.csv --radius inf --quiet | head -3").out == "query,index,distance\n0,1,1\n0,2,2\n");
-    CHECK(support::shell(points + "starling knn p.csv --radius inf --out all.csv").refused(2, "8999997000000 neighbours would take"));
+    CHECK(support::shell(points + "starling knn p.csv --radius inf --quiet | head -3").out ==
+          "query,index,distance\n0,1,1\n0,2,2\n");
+    CHECK(support::shell(points + "starling knn p.csv --radius inf --out all.csv")
+              .refused(2, "8999997000000 neighbours would take"));
 }
 
 TEST_CASE("starling knn searches within a radius") {

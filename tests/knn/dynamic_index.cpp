@@ -55,8 +55,10 @@ public:
             index_.nearest_to(queries.row(i).cast<float>(), alone);
             oracle::expect<float>("nearest_to", expected, k, alone);
         }
-        if (ids.size() < 400) return oracle::check_radius_queries(index_, knn::euclidean{}, points, ids, queries, random_);
-        oracle::check_lists(index_, starling::row_matrix<float>(queries.cast<float>()), all, oracle::counted(40), random_);
+        if (ids.size() < 400)
+            return oracle::check_radius_queries(index_, knn::euclidean{}, points, ids, queries, random_);
+        oracle::check_lists(index_, starling::row_matrix<float>(queries.cast<float>()), all, oracle::counted(40),
+                            random_);
     }
 
 private:
@@ -65,7 +67,8 @@ private:
         for (; count > 0 && !live_.empty(); --count) {
             const auto at = live_.lower_bound(oldest ? 0 : static_cast<Eigen::Index>(random_() % 30'000) % next_);
             gone.push_back(live_.extract(at == live_.end() ? live_.begin() : at).value());
-            if (!source_.row(gone.back()).hasNaN()) REQUIRE(index_.point(gone.back()) == source_.row(gone.back()).cast<float>());
+            if (!source_.row(gone.back()).hasNaN())
+                REQUIRE(index_.point(gone.back()) == source_.row(gone.back()).cast<float>());
         }
         index_.erase(gone);
         REQUIRE(std::ranges::none_of(gone, [&](Eigen::Index id) { return index_.contains(id); }));
@@ -83,7 +86,8 @@ private:
             const auto x = source_.row(id).array();
             return !x.hasNaN() && (x >= lower.array() && x <= upper.array()).all() == inside;
         });
-        REQUIRE(std::ranges::equal(inside ? index_.erase_inside(lower, upper) : index_.erase_outside(lower, upper), gone));
+        REQUIRE(
+            std::ranges::equal(inside ? index_.erase_inside(lower, upper) : index_.erase_outside(lower, upper), gone));
         for (const Eigen::Index id : gone) live_.erase(id);
     }
 
@@ -134,7 +138,8 @@ TEST_CASE("a wrong id or point is an error that changes nothing") {
     CHECK(has(error_of([&] { map.erase(Eigen::Vector2i(20, 5)); }), "id 5 has been erased already"));
     CHECK(has(error_of([&] { map.erase({20, 21, 20}); }), "id 20 is given twice"));
     CHECK(has(error_of([&] { return map.point(5); }), "point: id 5 has been erased"));
-    CHECK(has(error_of([&] { map.insert(Eigen::Vector2f(1, std::nanf(""))); }), "row 1, column 0 of the points is nan"));
+    CHECK(
+        has(error_of([&] { map.insert(Eigen::Vector2f(1, std::nanf(""))); }), "row 1, column 0 of the points is nan"));
     CHECK(has(error_of([&] { map.insert(Eigen::Matrix2f::Zero()); }), "have 2 columns, but the index has 1"));
     CHECK(has(error_of([&] { map.erase_inside(points_from(5, 1), points_from(3, 1)); }), "column 0 runs from 5 to 3"));
     CHECK(has(error_of([&] { map.erase_outside(points_from(0, 2), points_from(3, 1)); }), "lower corner is 2 by 1"));

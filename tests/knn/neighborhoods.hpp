@@ -17,13 +17,15 @@ struct neighborhoods {
     std::vector<ranking> of;
 
     template <class Metric>
-    neighborhoods(const Metric& metric, const table& points, const std::vector<Index>& ids, const table& queries, bool own)
+    neighborhoods(const Metric& metric, const table& points, const std::vector<Index>& ids, const table& queries,
+                  bool own)
         : of(static_cast<std::size_t>(queries.rows())) {
         for (Index i = 0; i < queries.rows(); ++i) {
             ranking& all = of[static_cast<std::size_t>(i)];
             for (Index j = 0; j < points.rows() && !queries.row(i).hasNaN(); ++j) {
                 if ((own && i == j) || points.row(j).hasNaN()) continue;
-                all.emplace_back(distance(metric, &points(j, 0), &queries(i, 0), points.cols()), ids[static_cast<std::size_t>(j)]);
+                all.emplace_back(distance(metric, &points(j, 0), &queries(i, 0), points.cols()),
+                                 ids[static_cast<std::size_t>(j)]);
             }
             std::ranges::sort(all);
         }
@@ -46,8 +48,8 @@ struct neighborhoods {
 
 /// `queries` is a matrix or knn::others, whose rows the callback knows by `names`.
 template <class Searched, class Queries>
-void check_lists(const Searched& index, const Queries& queries, const neighborhoods& all, const std::vector<Index>& names,
-                 starling::random_stream& random) {
+void check_lists(const Searched& index, const Queries& queries, const neighborhoods& all,
+                 const std::vector<Index>& names, starling::random_stream& random) {
     using scalar = typename Searched::scalar;
     std::vector<double> each(all.of.size(), all.some_radius(random));
     const bool shared = random() % 2 == 0;
@@ -64,7 +66,8 @@ void check_lists(const Searched& index, const Queries& queries, const neighborho
         require_same("the callback's query", name, names[at]);
         expect("for_each_within", all.of[at], inside, found);
         expect("within", all.of[at], inside, lists.indices_of(i).data(), lists.distances_of(i).data(), lists.count(i));
-        expect("nearest_within", all.of[at], std::min(inside, k), few.indices_of(i).data(), few.distances_of(i).data(), few.count(i));
+        expect("nearest_within", all.of[at], std::min(inside, k), few.indices_of(i).data(), few.distances_of(i).data(),
+               few.count(i));
         require_same("count_within", counts[i++], inside);
     });
     require_same("the calls", i, std::ssize(all.of));
@@ -85,7 +88,8 @@ void check_pairs_and_groups(const Searched& index, const table& points, const ne
                             const std::vector<Index>& ids, double radius) {
     using scalar = typename Searched::scalar;
     const auto linked = [&](Index i) {
-        return std::span(own.of[static_cast<std::size_t>(i)]).first(static_cast<std::size_t>(own.within<scalar>(i, radius)));
+        return std::span(own.of[static_cast<std::size_t>(i)])
+            .first(static_cast<std::size_t>(own.within<scalar>(i, radius)));
     };
     const auto pairs = index.pairs_within(radius);
     Index next = 0;
@@ -95,7 +99,8 @@ void check_pairs_and_groups(const Searched& index, const table& points, const ne
         const Index id = ids[static_cast<std::size_t>(i)];
         for (const auto& [apart, other] : linked(i)) {
             if (other < id) continue;
-            if (next >= pairs.size() || pairs.first[next] != id || pairs.second[next] != other || pairs.distances[next] != static_cast<scalar>(apart))
+            if (next >= pairs.size() || pairs.first[next] != id || pairs.second[next] != other ||
+                pairs.distances[next] != static_cast<scalar>(apart))
                 throw std::logic_error(concat("pairs_within: pair ", next, " is not ", id, " and ", other));
             ++next;
         }
@@ -113,7 +118,8 @@ void check_pairs_and_groups(const Searched& index, const table& points, const ne
     require_same("pairs_within", pairs.size(), next);
     const knn::point_groups groups = index.friends_of_friends(radius);
     if (groups.labels != labels || !std::ranges::equal(groups.sizes, sizes))
-        throw std::logic_error(concat("friends_of_friends: ", groups.sizes.size(), " groups, not these ", sizes.size()));
+        throw std::logic_error(
+            concat("friends_of_friends: ", groups.sizes.size(), " groups, not these ", sizes.size()));
 }
 
 inline std::vector<Index> counted(Index size) {
@@ -124,8 +130,8 @@ inline std::vector<Index> counted(Index size) {
 
 /// Every query by radius, from some queries and from the points themselves.
 template <class Searched, class Metric>
-void check_radius_queries(const Searched& index, const Metric& metric, const table& points, const std::vector<Index>& ids,
-                          const table& queries, starling::random_stream& random) {
+void check_radius_queries(const Searched& index, const Metric& metric, const table& points,
+                          const std::vector<Index>& ids, const table& queries, starling::random_stream& random) {
     const starling::row_matrix<typename Searched::scalar> asked = queries.cast<typename Searched::scalar>();
     check_lists(index, asked, neighborhoods(metric, points, ids, queries, false), counted(queries.rows()), random);
     if (points.rows() == 0) return;

@@ -16,11 +16,13 @@ void check_by_radius(std::uint64_t seed) {
         for (Eigen::Index i = 1; gaps && i < rows->rows(); i += 4) (*rows)(i, 0) = std::nan("");
     }
     const auto check = [&](const auto& metric, const knn::metric_settings& described) {
-        const knn::any_index index(t.input(), {.kind = random() % 4 == 0 ? knn::index_kind::scan : knn::index_kind::tree,
-                                               .metric = described,
-                                               .bucket_size = t.options.bucket_size,
-                                               .skip_missing = gaps});
-        CHECK_NOTHROW(oracle::check_radius_queries(index.as<Scalar>(), metric, t.points, oracle::counted(t.points.rows()), t.queries, random));
+        const knn::any_index index(t.input(),
+                                   {.kind = random() % 4 == 0 ? knn::index_kind::scan : knn::index_kind::tree,
+                                    .metric = described,
+                                    .bucket_size = t.options.bucket_size,
+                                    .skip_missing = gaps});
+        CHECK_NOTHROW(oracle::check_radius_queries(index.as<Scalar>(), metric, t.points,
+                                                   oracle::counted(t.points.rows()), t.queries, random));
     };
     if (seed % 4 == 0) check(knn::euclidean{}, {});
     if (seed % 4 == 1) check(knn::manhattan{}, {knn::metric_kind::manhattan});
@@ -70,7 +72,8 @@ TEST_CASE("a callback gets millions of neighbours in order, and may end the sear
     bool right = true;
     index.for_each_within(knn::others, 120, [&](Eigen::Index i, std::span<const knn::neighbor<float>> found) {
         const Eigen::Index expected = std::min<Eigen::Index>(i, 120) + std::min<Eigen::Index>(20'000 - i, 120);
-        right = right && i == next++ && std::ssize(found) == expected && found[0].index == std::abs(i - 1) && found.back().distance == 120;
+        right = right && i == next++ && std::ssize(found) == expected && found[0].index == std::abs(i - 1) &&
+                found.back().distance == 120;
     });
     CHECK((right && next == 20'001));
     CHECK_THROWS_AS(index.for_each_within(points, 1, [](auto, auto) { throw std::range_error(""); }), std::range_error);

@@ -19,7 +19,8 @@ namespace starling::cli {
 inline std::vector<double> pair_radii(const knn_request& request) {
     std::vector<double> radii;
     for (const std::string& text : request.count_pairs)
-        support::require_at_least("knn", "--count-pairs", radii.emplace_back(read_number<double>("--count-pairs", text)), 0);
+        support::require_at_least("knn", "--count-pairs",
+                                  radii.emplace_back(read_number<double>("--count-pairs", text)), 0);
     return radii;
 }
 

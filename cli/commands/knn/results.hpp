@@ -81,11 +81,13 @@ template <real Scalar>
 void write_answer(const knn_request& request, const list_stream<Scalar>& lists, outputs& out) {
     const std::size_t total = checked_total(request, lists);
     auto offsets = out.stream<Eigen::Index>(request.offsets, {lists.queries + 1});
-    auto indices = out.stream<Eigen::Index>(request.indices, request.pairs ? std::vector<std::size_t>{total, 2} : std::vector{total});
+    auto indices = out.stream<Eigen::Index>(request.indices,
+                                            request.pairs ? std::vector<std::size_t>{total, 2} : std::vector{total});
     auto distances = out.stream<Scalar>(request.distances, {total});
     std::optional<output_buffer> table;
     if (wants_table(request))
-        table.emplace(out.buffer(request.out)).text() = request.pairs ? "first,second,distance\n" : "query,index,distance\n";
+        table.emplace(out.buffer(request.out)).text() =
+            request.pairs ? "first,second,distance\n" : "query,index,distance\n";
     Eigen::Index written = 0;
     if (offsets) offsets->add(0);
     lists.for_each([&](Eigen::Index query, std::span<const knn::neighbor<Scalar>> found) {
@@ -102,9 +104,11 @@ void write_answer(const knn_request& request, const list_stream<Scalar>& lists, 
 }
 
 /// As .npy, or as a CSV with one column.
-inline void write_column(const knn_request& request, std::string_view heading, std::span<const Eigen::Index> all, outputs& out) {
+inline void write_column(const knn_request& request, std::string_view heading, std::span<const Eigen::Index> all,
+                         outputs& out) {
     if (wants_npy(request.out)) return out.array(request.out, all, {all.size()});
-    out.text(request.out, heading, all.size(), [&](std::size_t i, std::string& to) { to += support::concat(all[i], "\n"); });
+    out.text(request.out, heading, all.size(),
+             [&](std::size_t i, std::string& to) { to += support::concat(all[i], "\n"); });
 }
 
 inline void write_answer(const knn_request& request, const neighbor_counts& found, outputs& out) {

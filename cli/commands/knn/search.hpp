@@ -44,7 +44,7 @@ struct search_input {
     std::optional<support::mapped_file> tree = {};
     std::vector<Eigen::Index> left_out = {}; ///< points that look for neighbours, but are nobody's
 
-    std::vector<double> radii = {};          ///< one for each query, from --radius-column
+    std::vector<double> radii = {}; ///< one for each query, from --radius-column
 
     /// With none, each point looks for the others. Only a saved tree meets queries of another type than its own.
     std::variant<std::monostate, row_matrix<float>, row_matrix<double>> queries = {};

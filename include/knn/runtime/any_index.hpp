@@ -165,7 +165,8 @@ public:
 
     /// k comes before the radius.
     template <query_rows Queries>
-    void nearest_within(const Queries&, std::floating_point auto, const radii&, const query_options& = {}) const = delete;
+    void nearest_within(const Queries&, std::floating_point auto, const radii&,
+                        const query_options& = {}) const = delete;
 
     /// As index_queries::for_each_within.
     template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<double>>> Visit>

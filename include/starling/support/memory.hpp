@@ -90,7 +90,8 @@ private:
     std::shared_ptr<const void> owner_;
 };
 
-/// Working memory that lies inside its owner up to `Local` elements. Growing keeps only the elements that it is told to.
+/// Working memory that lies inside its owner up to `Local` elements. Growing keeps only the elements that it is told
+/// to.
 template <class T, std::size_t Local>
     requires std::is_trivially_copyable_v<T>
 class scratch { // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it would cost more than a query

@@ -56,8 +56,8 @@ struct global_neighbor_writer {
     template <key_kernel Kernel>
     void write(nearest_collector<Kernel>& /*c*/, std::size_t i, const ranked_points& found) const {
         for (std::size_t j = 0; j < k; ++j) {
-            nearest[i * k + j] = j < found.size ? global_neighbor{found.distance(j), index_of_slot[found.slot(j)]}
-                                                : no_global_neighbor;
+            nearest[i * k + j] =
+                j < found.size ? global_neighbor{found.distance(j), index_of_slot[found.slot(j)]} : no_global_neighbor;
         }
     }
 };

@@ -45,7 +45,8 @@ public:
             if (n.count[lane] == 0) continue;
             for_each_block(n.first[lane], n.count[lane], [&](std::size_t slot, mask chosen) {
                 const Scalar* const block = &tree.store.coordinates[slot * dimension];
-                for (chosen &= between(block, block, 1) ^ (inside_ ? 0 : simd::all_lanes); chosen != 0; chosen &= chosen - 1)
+                for (chosen &= between(block, block, 1) ^ (inside_ ? 0 : simd::all_lanes); chosen != 0;
+                     chosen &= chosen - 1)
                     rows.push_back(tree.store.rows[slot + static_cast<std::size_t>(std::countr_zero(chosen))]);
             });
         }
@@ -53,18 +54,19 @@ public:
 
 private:
     template <class Derived>
-    static std::vector<Scalar> corner(std::string_view call, std::string_view name, const Eigen::DenseBase<Derived>& given,
-                                      std::size_t dimension) {
-        require((dimension == 0 || std::cmp_equal(given.size(), dimension)) && (given.rows() == 1 || given.cols() == 1), call,
-                ": the ", name, " corner is ", given.rows(), " by ", given.cols(), "; give one point with ", dimension,
-                " coordinates");
+    static std::vector<Scalar> corner(std::string_view call, std::string_view name,
+                                      const Eigen::DenseBase<Derived>& given, std::size_t dimension) {
+        require((dimension == 0 || std::cmp_equal(given.size(), dimension)) && (given.rows() == 1 || given.cols() == 1),
+                call, ": the ", name, " corner is ", given.rows(), " by ", given.cols(), "; give one point with ",
+                dimension, " coordinates");
         std::vector<Scalar> values;
         for (Eigen::Index i = 0; i < given.size(); ++i)
             values.push_back(static_cast<Scalar>(given.rows() == 1 ? given(0, i) : given(i, 0)));
         return values;
     }
 
-    /// The lanes in which `a` is at least the lower corner and `b` at most the upper. Their axes lie `step` packs apart.
+    /// The lanes in which `a` is at least the lower corner and `b` at most the upper. Their axes lie `step` packs
+    /// apart.
     [[nodiscard]] mask between(const Scalar* a, const Scalar* b, std::size_t step) const {
         mask holds = simd::all_lanes;
         for (std::size_t axis = 0; axis < lower_.size(); ++axis) {

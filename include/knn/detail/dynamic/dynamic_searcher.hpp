@@ -33,7 +33,10 @@ public:
     dynamic_searcher(std::size_t dimension, const Metric& metric, index_options options)
         : base({}, metric), options_(std::move(options)) {
         tree_layout<Scalar>& view = this->mutable_layout();
-        view.store = {.dimension = dimension, .box = bounds(dimension), .skip_missing = options_.skip_missing, .embedded = embedding_of(metric)};
+        view.store = {.dimension = dimension,
+                      .box = bounds(dimension),
+                      .skip_missing = options_.skip_missing,
+                      .embedded = embedding_of(metric)};
     }
 
     dynamic_searcher(const dynamic_searcher& other)
@@ -84,7 +87,8 @@ public:
             for (std::size_t axis = 0; axis < added.points.dimension; ++axis) box.include(axis, added.points(i, axis));
         }
         require_measurable(context.call(), box);
-        if (tree_ && 4 * added.points.size <= tree_->size() && ids_.rows() + rows <= ids_.capacity() && add_in_place(*tree_, added, rows, context)) {
+        if (tree_ && 4 * added.points.size <= tree_->size() && ids_.rows() + rows <= ids_.capacity() &&
+            add_in_place(*tree_, added, rows, context)) {
             ids_.add(rows);
             this->mutable_layout().store.box = std::move(box);
             return refresh(*tree_);
@@ -102,7 +106,8 @@ public:
             for (const std::uint32_t row : rows) kept.erase(row);
             const std::stop_token never;
             const call_context context(call, options_.threads, never);
-            return install(tree_with(kept, no_points(), mutable_tree<Scalar>::built_bucket_size, context), id_table(kept, 0));
+            return install(tree_with(kept, no_points(), mutable_tree<Scalar>::built_bucket_size, context),
+                           id_table(kept, 0));
         }
         remove_rows(*tree_, rows);
         for (const std::uint32_t row : rows) ids_.erase(row);
@@ -112,7 +117,8 @@ public:
 private:
     [[nodiscard]] query_batch<Scalar> no_points() const { return {{.dimension = this->store().dimension}}; }
 
-    bool add_in_place(mutable_tree<Scalar>& tree, const query_batch<Scalar>& added, std::size_t count, const call_context& context) {
+    bool add_in_place(mutable_tree<Scalar>& tree, const query_batch<Scalar>& added, std::size_t count,
+                      const call_context& context) {
         const auto first_row = static_cast<std::uint32_t>(ids_.rows());
         for (std::size_t i = 0; i < count; ++i) tree.add_row(first_row + i);
         const auto undo = [&] {
@@ -137,9 +143,11 @@ private:
         const std::size_t dimension = added.points.dimension;
         if (dimension == 0) return {};
         const std::size_t most = std::min(store.size, ids.size()) + added.points.size;
-        require_memory(4 * static_cast<double>(most) * static_cast<double>(dimension * sizeof(Scalar) + 8), context.call(), ": ", most, " points");
+        require_memory(4 * static_cast<double>(most) * static_cast<double>(dimension * sizeof(Scalar) + 8),
+                       context.call(), ": ", most, " points");
         std::vector<std::uint32_t> ranks(ids.rows());
-        for (std::uint32_t row = 0, rank = 0; row < ranks.size(); ++row) ranks[row] = ids.is_live(row) ? rank++ : no_row;
+        for (std::uint32_t row = 0, rank = 0; row < ranks.size(); ++row)
+            ranks[row] = ids.is_live(row) ? rank++ : no_row;
         point_list<Scalar> all(most, dimension);
         const point_view<Scalar> slots = store.slots();
         if (store.size > 0) {
@@ -149,12 +157,15 @@ private:
                 }
             });
         }
-        for (std::size_t i = 0; i < added.points.size; ++i) all.add(added.points, i, static_cast<std::uint32_t>(ids.size()) + added.row(i));
+        for (std::size_t i = 0; i < added.points.size; ++i)
+            all.add(added.points, i, static_cast<std::uint32_t>(ids.size()) + added.row(i));
         return all.tree(bucket_size, context);
     }
 
-    void rebuild(const dynamic_searcher& from, const query_batch<Scalar>& added, std::size_t rows, const call_context& context) {
-        install(from.tree_with(from.ids_, added, mutable_tree<Scalar>::built_bucket_size, context), id_table(from.ids_, rows));
+    void rebuild(const dynamic_searcher& from, const query_batch<Scalar>& added, std::size_t rows,
+                 const call_context& context) {
+        install(from.tree_with(from.ids_, added, mutable_tree<Scalar>::built_bucket_size, context),
+                id_table(from.ids_, rows));
     }
 
     void install(const tree_layout<Scalar>& built, id_table ids) {

@@ -21,7 +21,8 @@ class mutable_tree {
 public:
     static constexpr int built_bucket_size = 128;
 
-    /// Takes the points of `built`, with room for as many again. It has some of `rows` rows, which may grow to `most_rows`.
+    /// Takes the points of `built`, with room for as many again. It has some of `rows` rows, which may grow to
+    /// `most_rows`.
     mutable_tree(const tree_layout<Scalar>& built, std::size_t rows, std::size_t most_rows)
         : dimension_(built.store.dimension), store_(std::min(2 * slots_for(built) + 4096, most_slots), dimension_),
           nodes_(2 * built.nodes.size() + 16), boxes_(nodes_.size() * 2 * dimension_ * lanes), sizes_(nodes_.size()),
@@ -69,11 +70,14 @@ public:
         return static_cast<std::size_t>(std::find(rows + first(leaf), rows + first(leaf) + count(leaf), row) - rows);
     }
 
-    void prefetch_rows(child_ref leaf) const { prefetch(&store_.rows[first(leaf)], std::min<std::size_t>(count(leaf), 128)); }
+    void prefetch_rows(child_ref leaf) const {
+        prefetch(&store_.rows[first(leaf)], std::min<std::size_t>(count(leaf), 128));
+    }
 
     void prefetch_end(child_ref leaf) const {
         const std::size_t slot = first(leaf) + count(leaf) - 1;
-        prefetch<true>(&store_.coordinates[slot / lanes * lanes * dimension_], std::min<std::size_t>(dimension_, 8) * lanes);
+        prefetch<true>(&store_.coordinates[slot / lanes * lanes * dimension_],
+                       std::min<std::size_t>(dimension_, 8) * lanes);
         prefetch<true>(&store_.rows[slot], 1);
     }
 
@@ -118,9 +122,11 @@ public:
         const std::uint32_t children = built.nodes[built.root].children;
         if (nodes_[child.node].children + children <= lanes + 1) {
             for (std::uint32_t lane = 0; lane < children; ++lane)
-                copy_child(built, {built.root, lane}, lane == 0 ? child : child_ref{child.node, nodes_[child.node].children++});
+                copy_child(built, {built.root, lane},
+                           lane == 0 ? child : child_ref{child.node, nodes_[child.node].children++});
             sizes_[child.node] += static_cast<std::uint32_t>(added);
-            if (child.node != root) grow_from(above(child.node), built.store.box.lower.data(), built.store.box.upper.data(), added);
+            if (child.node != root)
+                grow_from(above(child.node), built.store.box.lower.data(), built.store.box.upper.data(), added);
         } else {
             copy_node(built, built.root, child);
             grow_from(child, built.store.box.lower.data(), built.store.box.upper.data(), added);
@@ -172,13 +178,15 @@ private:
     };
 
     static std::size_t capacity_for(std::size_t count) {
-        return count > bucket_size ? round_up(count + count / 4, lanes) : std::min(round_up(count + 24, lanes), bucket_size);
+        return count > bucket_size ? round_up(count + count / 4, lanes)
+                                   : std::min(round_up(count + 24, lanes), bucket_size);
     }
 
     static std::size_t slots_for(const tree_layout<Scalar>& built) {
         std::size_t slots = 0;
         for (const node& n : built.nodes.span()) {
-            for (std::size_t lane = 0; lane < n.children; ++lane) slots += n.count[lane] > 0 ? capacity_for(n.count[lane]) : 0;
+            for (std::size_t lane = 0; lane < n.children; ++lane)
+                slots += n.count[lane] > 0 ? capacity_for(n.count[lane]) : 0;
         }
         return slots;
     }
@@ -248,7 +256,8 @@ private:
     }
 
     void copy_child(const tree_layout<Scalar>& built, child_ref from, child_ref to) {
-        for (std::size_t side = 0; side < 2 * dimension_; ++side) boxes_[face(to, side)] = built.boxes[face(from, side)];
+        for (std::size_t side = 0; side < 2 * dimension_; ++side)
+            boxes_[face(to, side)] = built.boxes[face(from, side)];
         const std::uint32_t source = built.nodes[from.node].first[from.lane];
         const std::uint32_t size = built.nodes[from.node].count[from.lane];
         if (size == 0) return copy_node(built, source, to);

@@ -25,10 +25,12 @@ public:
     }
 
     [[nodiscard]] tree_layout<Scalar> tree(int bucket_size, const call_context& context) const {
-        const point_view<Scalar> points{coordinates_.data(), size_, dimension_, static_cast<std::ptrdiff_t>(dimension_), 1};
+        const point_view<Scalar> points{coordinates_.data(), size_, dimension_, static_cast<std::ptrdiff_t>(dimension_),
+                                        1};
         tree_layout<Scalar> built = build_tree<Scalar>(points, bucket_size, split_policies<Scalar>{}, context);
         const shared_array<std::uint32_t> rows(built.store.rows.size());
-        std::ranges::transform(built.store.rows.span(), rows.data(), [&](std::uint32_t i) { return i == no_row ? i : rows_[i]; });
+        std::ranges::transform(built.store.rows.span(), rows.data(),
+                               [&](std::uint32_t i) { return i == no_row ? i : rows_[i]; });
         for (std::size_t n = 0; n < built.nodes.size(); ++n) order_copies(built, n, rows.data());
         built.store.rows = rows.frozen();
         return built;
@@ -44,7 +46,8 @@ private:
             one_point &= pack<Scalar>::load(faces + lanes) <= pack<Scalar>::load(faces);
         }
         for (std::size_t lane = 0; lane < n.children; ++lane) {
-            if ((one_point >> lane & 1U) != 0 && n.count[lane] > 0) std::sort(rows + n.first[lane], rows + n.first[lane] + n.count[lane]);
+            if ((one_point >> lane & 1U) != 0 && n.count[lane] > 0)
+                std::sort(rows + n.first[lane], rows + n.first[lane] + n.count[lane]);
         }
     }
 

@@ -31,8 +31,10 @@ bool for_each_child(std::vector<std::uint64_t>& entries, const Visit& visit) {
     std::vector<std::uint32_t> numbers(entries.size());
     for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
         const auto child = static_cast<std::uint32_t>(entries[begin] >> 32U);
-        for (; end < entries.size() && entries[end] >> 32U == child; ++end) numbers[end] = static_cast<std::uint32_t>(entries[end]);
-        if (!visit({child / std::uint32_t{lanes}, child % std::uint32_t{lanes}}, std::span(numbers).subspan(begin, end - begin)))
+        for (; end < entries.size() && entries[end] >> 32U == child; ++end)
+            numbers[end] = static_cast<std::uint32_t>(entries[end]);
+        if (!visit({child / std::uint32_t{lanes}, child % std::uint32_t{lanes}},
+                   std::span(numbers).subspan(begin, end - begin)))
             return false;
     }
     return true;
@@ -75,13 +77,15 @@ bool add_points(mutable_tree<Scalar>& tree, const tree_layout<Scalar>& view, con
         const std::size_t size = std::min(together, added.points.size - first);
         std::array<child_ref, together> leaves;
         for (std::size_t j = 0; j < size; ++j) {
-            for (std::size_t axis = 0; axis < dimension; ++axis) copies[j * dimension + axis] = added.points(first + j, axis);
+            for (std::size_t axis = 0; axis < dimension; ++axis)
+                copies[j * dimension + axis] = added.points(first + j, axis);
         }
         for (std::size_t j = 0; j < size; ++j) {
             kernel.set_query(&copies[j * dimension]);
             child_ref& leaf = leaves[j] = paths.start_leaf(kernel);
             // A pile of copies would be costly to rebuild.
-            if (paths.count(leaf) > view.bucket_size && tree.excludes(leaf, kernel.query())) leaf = paths.leaf_beside(kernel, leaf);
+            if (paths.count(leaf) > view.bucket_size && tree.excludes(leaf, kernel.query()))
+                leaf = paths.leaf_beside(kernel, leaf);
             tree.prefetch_end(leaf);
         }
         for (std::size_t j = 0; j < size; ++j) {

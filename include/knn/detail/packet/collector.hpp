@@ -1,8 +1,8 @@
 #pragma once
 
 #include <knn/detail/packet/kernel.hpp>
-#include <knn/detail/query/rough_quantile.hpp>
 #include <knn/detail/packet/selection.hpp>
+#include <knn/detail/query/rough_quantile.hpp>
 #include <knn/detail/query/search_bound.hpp>
 
 #include <algorithm>

@@ -82,7 +82,8 @@ private:
             if (const std::size_t later = number + 64; later < queries.points.size && queries.row(later) != no_row)
                 writer.prefetch(queries.row(later));
             if ((ranked >> lane & 1U) != 0) {
-                writer.write(single, queries.row(number), {k, &distances_[lane], &nearest_[lane], kernel.rows(), packet_lanes});
+                writer.write(single, queries.row(number),
+                             {k, &distances_[lane], &nearest_[lane], kernel.rows(), packet_lanes});
             } else {
                 writer.write(single, queries.row(number), rank_alone(kernel, k, lane, counts[lane]));
             }
@@ -91,7 +92,8 @@ private:
 
     /// Measures the k nearest of a few lanes from `first` exactly, rank by rank. Returns those of them whose keys have
     /// chosen and ordered their points rightly.
-    STARLING_INLINE mask rank_together(const point_kernel& kernel, std::size_t k, std::size_t first, const lane_counts& counts) {
+    STARLING_INLINE mask rank_together(const point_kernel& kernel, std::size_t k, std::size_t first,
+                                       const lane_counts& counts) {
         using exact_pack = typename point_kernel::exact_pack;
         constexpr std::size_t width = point_kernel::exact_width;
         mask right = 0;
@@ -100,7 +102,8 @@ private:
         if (right == 0) return 0;
         std::array<exact_pack, max_packet_dimension> queries; // NOLINT(cppcoreguidelines-pro-type-member-init)
         for_each_axis<Dim>(kernel.dimension(), [&](std::size_t axis) {
-            queries[axis] = exact_pack::of_lanes([&](std::size_t i) { return collector_.kernel().coordinate(first + i, axis); });
+            queries[axis] =
+                exact_pack::of_lanes([&](std::size_t i) { return collector_.kernel().coordinate(first + i, axis); });
         });
         exact_pack before(-1);
         for (std::size_t rank = 0; rank < k; ++rank) {
@@ -108,7 +111,8 @@ private:
             STARLING_UNROLL
             for (std::size_t i = 0; i < width; ++i)
                 nearest_[rank * packet_lanes + first + i] = slots[i] = collector_.selection().slot(first + i, rank);
-            const exact_pack exact = kernel.exact_distances(slots.data(), [&](std::size_t axis) { return queries[axis]; });
+            const exact_pack exact =
+                kernel.exact_distances(slots.data(), [&](std::size_t axis) { return queries[axis]; });
             exact.store(&distances_[rank * packet_lanes + first]);
             right &= ~(exact <= before);
             before = exact;
@@ -117,7 +121,8 @@ private:
     }
 
     /// For a lane with `count` sorted keys within its limit.
-    [[gnu::noinline]] ranked_points rank_alone(point_kernel kernel, std::size_t k, std::size_t lane, std::size_t count) {
+    [[gnu::noinline]] ranked_points rank_alone(point_kernel kernel, std::size_t k, std::size_t lane,
+                                               std::size_t count) {
         const packet_selection& selection = collector_.selection();
         std::array<Scalar, max_packet_dimension> query; // NOLINT(cppcoreguidelines-pro-type-member-init)
         collector_.kernel().copy_query(lane, query.data());

@@ -20,7 +20,8 @@ void for_each_packet(split_buffer<Scalar>& buffer, point_range r, function_ref<v
         const std::size_t packets = pieces_in(r.size, packet_lanes);
         const std::size_t most = packets / 2 * packet_lanes;
         const std::size_t fewest = std::max(r.size - (packets * packet_lanes - most), most - packet_lanes / 2);
-        const Scalar value = rough_quantile(c.points.col(axis).data(), r.size, c.lower[axis], c.upper[axis], fewest, most);
+        const Scalar value =
+            rough_quantile(c.points.col(axis).data(), r.size, c.lower[axis], c.upper[axis], fewest, most);
         const split_sides sides =
             value < c.upper[axis] ? buffer.split(r, static_cast<std::size_t>(axis), value) : buffer.halve(r);
         for_each_packet(buffer, sides.smaller, visit);

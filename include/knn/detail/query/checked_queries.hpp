@@ -32,7 +32,7 @@ public:
 
     /// Those that have data.
     [[nodiscard]] query_set<Scalar> set() const {
-        return {context_, {present_.view(), present_.origins()}, input_.view().size, present_.missing(), false,
+        return {context_,       {present_.view(), present_.origins()}, input_.view().size, present_.missing(), false,
                 shows_progress_};
     }
 

@@ -128,7 +128,8 @@ Eigen::VectorX<Eigen::Index> count_pairs(const Searcher& index, const query_set<
     });
     std::partial_sum(totals.begin(), totals.end(), totals.begin());
     for (std::size_t r = 0; r < radii.size(); ++r) {
-        const std::uint64_t total = totals[static_cast<std::size_t>(std::ranges::lower_bound(rising, radii[r]) - rising.begin())];
+        const std::uint64_t total =
+            totals[static_cast<std::size_t>(std::ranges::lower_bound(rising, radii[r]) - rising.begin())];
         counts.data()[r] = static_cast<Eigen::Index>(queries.own ? (total - index.store().size) / 2 : total);
     }
     return counts;

@@ -155,7 +155,8 @@ private:
     template <number_pack Pack, std::invocable<const Scalar*> Load>
     [[nodiscard]] STARLING_INLINE Pack box_totals(const Scalar* boxes, const Load& load) const {
         return total_over_axes<Pack>([&](const Pack& total, const Pack& q, std::size_t axis) {
-            return add_gap(*metric_, total, q, load(boxes + 2 * axis * lanes), load(boxes + (2 * axis + 1) * lanes), axis);
+            return add_gap(*metric_, total, q, load(boxes + 2 * axis * lanes), load(boxes + (2 * axis + 1) * lanes),
+                           axis);
         });
     }
 

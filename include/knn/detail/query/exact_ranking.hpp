@@ -41,7 +41,8 @@ public:
     /// The `k` nearest of the points in the slots `slot_at(j)`. It is quickest if they come nearly in order. `slot_at`
     /// has to give valid slots for a pack beyond `size`.
     template <key_kernel Kernel, std::invocable<std::size_t> SlotAt>
-    STARLING_INLINE ranked_points nearest(const Kernel& kernel, std::size_t k, std::size_t size, const SlotAt& slot_at) {
+    STARLING_INLINE ranked_points nearest(const Kernel& kernel, std::size_t k, std::size_t size,
+                                          const SlotAt& slot_at) {
         constexpr std::size_t width = Kernel::exact_width;
         distances_.reserve(size + width);
         slots_.reserve(size + width);

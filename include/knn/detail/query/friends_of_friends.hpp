@@ -25,8 +25,8 @@ namespace starling::knn::detail {
 struct linked_points {
     disjoint_sets rows;
 
-    /// For each slot, the size of the largest subtree that starts with it and is known to lie in one group. This is what
-    /// keeps a dense clump from taking quadratic time.
+    /// For each slot, the size of the largest subtree that starts with it and is known to lie in one group. This is
+    /// what keeps a dense clump from taking quadratic time.
     std::vector<std::atomic<std::uint32_t>> in_one_group;
 };
 
@@ -69,7 +69,8 @@ public:
         std::size_t linked = 0;
         for_each_block(first, count, [&](std::size_t slot, mask chosen) {
             if (is_one && linked > 0) return;
-            for (mask within = test_.passed(kernel_, slot, kernel_.keys(slot), chosen); within != 0; within &= within - 1) {
+            for (mask within = test_.passed(kernel_, slot, kernel_.keys(slot), chosen); within != 0;
+                 within &= within - 1) {
                 link(slot + static_cast<std::size_t>(std::countr_zero(within)));
                 ++linked;
             }

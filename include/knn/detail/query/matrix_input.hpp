@@ -148,8 +148,7 @@ private:
         }
         for (std::size_t row = 0; row < view_.size; ++row) {
             if (!has_data(row)) continue;
-            require_small_rounding<Scalar>(name, row, all,
-                                           [&](std::size_t axis) { return at(row, axis); });
+            require_small_rounding<Scalar>(name, row, all, [&](std::size_t axis) { return at(row, axis); });
         }
     }
 

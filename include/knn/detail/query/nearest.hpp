@@ -27,9 +27,9 @@ neighbors<Scalar> find_nearest(const Searcher& index, const query_set<Scalar>& q
         std::ranges::fill(indices, no_neighbor);
         std::fill_n(found.distances.data(), indices.size(), infinity<Scalar>);
     }
-    queries.search(index, nearest_writer<Scalar>{static_cast<std::size_t>(k),
-                                                 queries.own ? left_out::itself : left_out::none, indices.data(),
-                                                 found.distances.data()});
+    queries.search(index,
+                   nearest_writer<Scalar>{static_cast<std::size_t>(k), queries.own ? left_out::itself : left_out::none,
+                                          indices.data(), found.distances.data()});
     if (store.ids.size() == 0) return found;
     for (Eigen::Index& i : indices) i = i == no_neighbor ? i : store.index_of(static_cast<std::size_t>(i));
     return found;

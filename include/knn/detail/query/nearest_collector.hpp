@@ -76,7 +76,7 @@ private:
         if ((least <= keys_pack(bound_.max_key)) == 0) return;
         const bool is_seed = k_ == 1 || size_ == 0;
         if (is_seed) {
-            const scalar limit = kernel.above(k_ == 1              ? least.lowest()
+            const scalar limit = kernel.above(k_ == 1               ? least.lowest()
                                               : k_ <= most_by_lanes ? kth_lane(least)
                                                                     : kth_key(leaf_keys + first % lanes, count));
             if (k_ == 1 && kernel.above(limit) < bound_.max_key) size_ = 0; // all before are farther
@@ -118,7 +118,9 @@ private:
         return min(least, choose(simd::first_lanes(end - slot), keys, none));
     }
 
-    scalar kth_key(const scalar* keys, std::size_t size) const { return rough_quantile(keys, size, k_, k_ + 2 + k_ / 8); }
+    scalar kth_key(const scalar* keys, std::size_t size) const {
+        return rough_quantile(keys, size, k_, k_ + 2 + k_ / 8);
+    }
 
     /// The k-th lowest of a pack.
     scalar kth_lane(const keys_pack& keys) const {

@@ -80,7 +80,8 @@ std::size_t find_nearest_to(std::string_view call, const Searcher& index, const 
                             const single_request<Scalar>& request) {
     scratch<Scalar, 256> query;
     query.reserve(index.store().dimension);
-    const std::size_t size = read_query(call, index, point, query.data()) ? search_one(index, query.data(), request) : 0;
+    const std::size_t size =
+        read_query(call, index, point, query.data()) ? search_one(index, query.data(), request) : 0;
     if (request.list != nullptr) {
         request.list->resize(size);
     } else {

@@ -30,11 +30,11 @@ struct point_store {
     shared_array<const Scalar> coordinates = {};
     shared_array<const std::uint32_t> rows = {}; ///< for each slot, the row that its point came from
     bounds box = bounds();
-    std::size_t missing = 0;              ///< rows without data, which have no slot
-    bool skip_missing = false;            ///< queries may lack data too
-    embedding embedded = embedding::none; ///< what was done to the points, and must be to queries
+    std::size_t missing = 0;                   ///< rows without data, which have no slot
+    bool skip_missing = false;                 ///< queries may lack data too
+    embedding embedded = embedding::none;      ///< what was done to the points, and must be to queries
     shared_array<const Eigen::Index> ids = {}; ///< if any, they rise, and answers give them in the place of rows
-    Eigen::Index next_id = 0;               ///< above every id that there has been
+    Eigen::Index next_id = 0;                  ///< above every id that there has been
 
     /// Of the matrix that it was made from, and so of queries.
     [[nodiscard]] std::size_t columns() const { return given_columns(embedded, dimension); }

@@ -41,7 +41,8 @@ private:
         std::array<std::uint32_t, lanes> slots{};
         std::array<double, lanes> distances{};
         (pack<std::uint32_t>::iota() + pack<std::uint32_t>(slot)).store(slots.data());
-        for (std::size_t i = 0; i < lanes; i += Kernel::exact_width) kernel.exact_distances(&slots[i]).store(&distances[i]);
+        for (std::size_t i = 0; i < lanes; i += Kernel::exact_width)
+            kernel.exact_distances(&slots[i]).store(&distances[i]);
         return pack<Scalar>::of_lanes([&](std::size_t i) { return distances[i]; }) <= pack<Scalar>(radius);
     }
 };

@@ -13,8 +13,8 @@ template <real Scalar>
 Scalar rough_quantile(const Scalar* values, std::size_t size, Scalar low, Scalar high, std::size_t fewest,
                       std::size_t most) {
     const std::size_t whole = size / lanes * lanes;
-    const auto last = choose(simd::first_lanes(size - whole), pack<Scalar>::load(values + whole),
-                             pack<Scalar>(infinity<Scalar>));
+    const auto last =
+        choose(simd::first_lanes(size - whole), pack<Scalar>::load(values + whole), pack<Scalar>(infinity<Scalar>));
     std::size_t at_low = 0;
     std::size_t at_high = size;
     for (int step = 0; step < 12; ++step) {

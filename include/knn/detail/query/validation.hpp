@@ -132,8 +132,8 @@ void require_dimension(std::string_view call, Eigen::Index dimension) {
 
 /// A dimension of 0 is that of a dynamic_index which has yet to learn it.
 inline void require_columns(std::string_view call, Eigen::Index columns, std::size_t dimension) {
-    require(dimension == 0 || std::cmp_equal(columns, dimension), call, ": the queries have ", columns, " columns, but the points have ",
-            dimension, "; each query is a row");
+    require(dimension == 0 || std::cmp_equal(columns, dimension), call, ": the queries have ", columns,
+            " columns, but the points have ", dimension, "; each query is a row");
 }
 
 } // namespace starling::knn::detail

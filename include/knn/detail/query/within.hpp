@@ -91,7 +91,8 @@ neighbor_pairs<Scalar> find_pairs(const Searcher& index, const query_set<Scalar>
                                  std::move(lists.distances)};
     const Eigen::Index* const offsets = lists.offsets.data();
     for (std::size_t row = 0; row < queries.rows; ++row)
-        std::fill(pairs.first.data() + offsets[row], pairs.first.data() + offsets[row + 1], index.store().index_of(row));
+        std::fill(pairs.first.data() + offsets[row], pairs.first.data() + offsets[row + 1],
+                  index.store().index_of(row));
     return pairs;
 }
 

@@ -4,8 +4,8 @@
 #include <knn/detail/query/count_pairs.hpp>
 #include <knn/detail/query/count_within.hpp>
 #include <knn/detail/query/friends_of_friends.hpp>
-#include <knn/detail/query/nearest_writer.hpp>
 #include <knn/detail/query/nearest_to.hpp>
+#include <knn/detail/query/nearest_writer.hpp>
 #include <knn/detail/query/searcher.hpp>
 #include <knn/detail/tree/layout.hpp>
 #include <knn/neighbors.hpp>
@@ -37,10 +37,14 @@ public:
     [[nodiscard]] virtual const tree_layout<Scalar>* tree() const = 0;
 
     virtual std::size_t search_one(const Scalar* query, const single_request<Scalar>& request) const = 0;
-    virtual void search(const query_batch<Scalar>& queries, const nearest_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
-    virtual void search(const query_batch<Scalar>& queries, const count_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
-    virtual void search(const query_batch<Scalar>& queries, const pair_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
-    virtual void search(const query_batch<Scalar>& queries, const link_writer<Scalar>& writer, const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const nearest_writer<Scalar>& writer,
+                        const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const count_writer<Scalar>& writer,
+                        const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const pair_writer<Scalar>& writer,
+                        const call_context& context, progress_count& progress) const = 0;
+    virtual void search(const query_batch<Scalar>& queries, const link_writer<Scalar>& writer,
+                        const call_context& context, progress_count& progress) const = 0;
 };
 
 template <searcher Searcher, real Scalar = typename Searcher::scalar>

@@ -49,7 +49,8 @@ public:
             if (i + ahead < entries_.size()) {
                 const entry& soon = entries_[i + ahead];
                 writer.prefetch(queries.row(soon.number));
-                if (!subtree_collector<Collector> && tree.first(soon.start) != tree.first(entries_[i + ahead - 1].start))
+                if (!subtree_collector<Collector> &&
+                    tree.first(soon.start) != tree.first(entries_[i + ahead - 1].start))
                     prefetch_leaf(tree_->store, tree.first(soon.start), tree.count(soon.start));
             }
             const std::size_t number = entries_[i].number;

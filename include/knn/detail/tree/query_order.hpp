@@ -76,7 +76,8 @@ bool is_in_spatial_order(const point_view<Scalar>& points, std::size_t run) {
         for (std::size_t i = 0; i < samples && inside <= allowed; ++i) {
             const std::size_t row = sample_row(i, points.size);
             Scalar gap = 0;
-            for (std::size_t axis = 0; axis < axes; ++axis) gap = std::max(gap, std::abs(points(row, axis) - centre[axis]));
+            for (std::size_t axis = 0; axis < axes; ++axis)
+                gap = std::max(gap, std::abs(points(row, axis) - centre[axis]));
             inside += gap <= reach ? 1U : 0U;
         }
         loose += inside > allowed ? 1U : 0U;

@@ -60,7 +60,8 @@ public:
                 if (points.row_step == 1 && filled == lanes) {
                     pack<Scalar>::load(from).store(to);
                 } else {
-                    for (std::size_t i = 0; i < filled; ++i) to[i] = from[static_cast<std::ptrdiff_t>(i) * points.row_step];
+                    for (std::size_t i = 0; i < filled; ++i)
+                        to[i] = from[static_cast<std::ptrdiff_t>(i) * points.row_step];
                 }
             }
             (pack<std::uint32_t>::iota() + pack<std::uint32_t>(block)).store(&rows_[at]);

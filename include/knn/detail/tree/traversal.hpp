@@ -50,8 +50,8 @@ template <real Scalar>
 class tree_traversal {
 public:
     explicit tree_traversal(const tree_layout<Scalar>& tree)
-        : nodes_(tree.nodes.data()), boxes_(tree.boxes.data()), sizes_(tree.sizes.data()),
-          root_(tree.root), bucket_size_(tree.bucket_size) {}
+        : nodes_(tree.nodes.data()), boxes_(tree.boxes.data()), sizes_(tree.sizes.data()), root_(tree.root),
+          bucket_size_(tree.bucket_size) {}
 
     [[nodiscard]] std::uint32_t root() const { return root_; }
     [[nodiscard]] std::uint32_t first(child_ref child) const { return nodes_[child.node].first[child.lane]; }
@@ -77,7 +77,8 @@ public:
         return leaf_under(kernel, {leaf.node, nearest_lane(kernel.box_keys(boxes(kernel, leaf.node)), siblings)});
     }
 
-    /// Bottom-up branch and bound. Collects every leaf within the bound: first `start`, then its siblings, then those of its ancestors.
+    /// Bottom-up branch and bound. Collects every leaf within the bound: first `start`, then its siblings, then those
+    /// of its ancestors.
     template <collector Collector>
     void search(Collector& c, child_ref start) const {
         visit_leaf(c, start);
@@ -130,7 +131,8 @@ public:
 
     template <std::invocable<std::size_t, std::size_t> Visit>
     void for_each_leaf(const Visit& visit) const {
-        for (child_ref child{root_}; child.lane < nodes_[root_].children; ++child.lane) under(child).for_each_leaf(visit);
+        for (child_ref child{root_}; child.lane < nodes_[root_].children; ++child.lane)
+            under(child).for_each_leaf(visit);
     }
 
 private:

@@ -23,7 +23,8 @@
 
 namespace starling::knn::detail {
 
-/// Searches a kd-tree. A batch is answered in groups of queries that lie close together: as packets where that pays, and otherwise one by one.
+/// Searches a kd-tree. A batch is answered in groups of queries that lie close together: as packets where that pays,
+/// and otherwise one by one.
 template <real Scalar, int Dim, metric Metric>
 class tree_searcher {
 public:

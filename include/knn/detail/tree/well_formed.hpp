@@ -29,7 +29,8 @@ bool is_well_formed(const tree_layout<Scalar>& tree) {
     std::size_t points = 0;
     for (std::size_t i = tree.nodes.size(); i-- > 0;) {
         const node& n = tree.nodes[i];
-        if (n.children == 0 || n.children > lanes || depth[i] >= max_depth || (depth[i] == 0 && i + 1 != tree.nodes.size()))
+        if (n.children == 0 || n.children > lanes || depth[i] >= max_depth ||
+            (depth[i] == 0 && i + 1 != tree.nodes.size()))
             return false;
         for (std::size_t lane = 0; lane < n.children; ++lane) {
             const std::size_t first = n.first[lane];
