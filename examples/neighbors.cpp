@@ -1,4 +1,4 @@
-// Every kind of query, on a grid of 100 x 100 points.
+// The usual queries, on a grid of 100 x 100 points.
 
 #include <knn/knn.hpp>
 

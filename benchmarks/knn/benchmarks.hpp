@@ -7,6 +7,9 @@ namespace bench {
 
 void race_float(const std::filesystem::path& results);
 void race_double(const std::filesystem::path& results);
+void scans_float(const std::filesystem::path& results);
+void scans_double(const std::filesystem::path& results);
+void sliding_window(const std::filesystem::path& results);
 
 void split_policies(const std::filesystem::path& results);
 void bucket_sizes(const std::filesystem::path& results);

@@ -1,5 +1,7 @@
 #include "peers.hpp"
 
+#include "nanoflann_points.hpp"
+
 #include <ANN/ANN.h>
 #include <flann/algorithms/dist.h>
 #include <flann/algorithms/kdtree_single_index.h>
@@ -25,20 +27,6 @@ double one_by_one(const row_matrix<Scalar>& queries, int k, const Search& search
     for (Eigen::Index i = 0; i < queries.rows(); ++i) search(&queries(i, 0), &indices(i, 0), &squares(i, 0));
     return squares.col(k - 1).template cast<double>().cwiseSqrt().sum();
 }
-
-template <real Scalar, int Dim>
-struct nanoflann_points {
-    const Scalar* data;
-    std::size_t size;
-
-    [[nodiscard]] std::size_t kdtree_get_point_count() const { return size; }
-    [[nodiscard]] Scalar kdtree_get_pt(std::size_t i, std::size_t axis) const { return data[i * Dim + axis]; }
-
-    template <class Box>
-    bool kdtree_get_bbox(Box& /*box*/) const {
-        return false;
-    }
-};
 
 template <real Scalar, int Dim>
 searcher<Scalar> build_nanoflann(const row_matrix<Scalar>& points, int leaf_size) {

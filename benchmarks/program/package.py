@@ -23,11 +23,12 @@ JOBS = {
     "segment, ENVI to GeoTIFF": "segment scene.hdr --classes 4 --out o.tif",
     "segment, on a graph": "segment part.npy --labels some.npy --basis graph --out o.npy",
 }
+SCANS = "data/points/lidar_scan.ply --queries data/points/lidar_scan_next.ply"
 LANDSAT = " ".join(f"data/landsat/lsat7_2000_{band}0.tif" for band in (1, 2, 3, 4, 5, 7))
 PINES = "data/cubes/Indian_pines_corrected.npy --labels data/cubes/Indian_pines_gt.npy"
 REAL_JOBS = {
     "knn, Autzen": "knn data/points/autzen_xyz.npy -k 20 --indices i.npy",
-    "knn, two LiDAR scans": "knn data/points/lidar_scan.ply --queries data/points/lidar_scan_next.ply -k 5 --out o.npy",
+    "knn, two LiDAR scans": f"knn {SCANS} -k 5 --indices i.npy",
     "knn, MNIST 5k": "knn data/digits/mnist_5k.csv.gz -k 5 --classify 784",
     "segment, Indian Pines": f"segment {PINES} --out o.npy",
     "segment, Pines on a graph": f"segment {PINES} --basis graph --out o.npy",
