@@ -75,7 +75,7 @@ TEST_CASE("starling knn takes a radius for each query from a column") {
     CHECK(run("p.csv --queries p.csv --count").out == "count\n2\n2\n1\n");
     CHECK(run("xy.csv --queries p.csv --count").out == "count\n2\n1\n0\n");
     CHECK(run("gap.csv").refused(1, "row 1 has no radius in column 'r'"));
-    CHECK(run("p.csv --queries xy.csv").refused(1, "xy.csv"));
+    CHECK(run("p.csv --queries xy.csv").refused(2, "xy.csv: there is no column 'r'"));
 }
 
 TEST_CASE("starling knn streams lists that would not fit in memory, and refuses those that would not fit on disk") {

@@ -174,7 +174,7 @@ TEST_CASE("a copy of a dynamic index changes on its own") {
 TEST_CASE("the memory of a dynamic index follows its live points") {
     const auto in_use = [] { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); };
     const double before = in_use();
-    point_map map;
+    point_map map({.threads = 1});
     map.insert(points_from(0, 20'000));
     double most = 0;
     for (Eigen::Index first = 0; first < 600'000; first += 500) {
@@ -183,7 +183,7 @@ TEST_CASE("the memory of a dynamic index follows its live points") {
         most = std::max({most, in_use() - before, static_cast<double>(map.bytes())});
     }
     CHECK(most < 80 * 20'000);
-    CHECK(map.nearest(points_from(0, 1), 1).indices(0, 0) == 600'000);
+    CHECK(map.nearest(points_from(0, 1), 1, {.threads = 1}).indices(0, 0) == 600'000);
     map.erase(std::views::iota(600'000, 619'900));
     CHECK(map.bytes() < 80 * 100);
     CHECK(in_use() - before < 100'000);

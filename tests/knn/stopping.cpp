@@ -62,10 +62,12 @@ void check_queries_stop(work_counter& counter, const Searched& index, const orac
     check("nearest_others", std::function([&](const options& o) { return index.nearest_others(3, o); }));
     check("within", std::function([&](const options& o) { return index.within(points, 0.1, o); }));
     check("nearest_within", std::function([&](const options& o) { return index.nearest_within(points, 3, 0.1, o); }));
+    check("pairs_within", std::function([&](const options& o) { return index.pairs_within(0.1, o); }));
+    check("count_pairs", std::function([&](const options& o) { return index.count_pairs(points, 0.1, o); }));
     check("count_within", std::function([&](const options& o) { return index.count_within(points, 0.1, o); }));
 
     counter.source = {};
-    counter.stop_at = counter.done + 20'000;
+    counter.stop_at = counter.done + 5000;
     const options shared{.threads = 3, .stop = counter.source.get_token()};
     CHECK_THROWS_AS(index.nearest(points, 3, shared), starling::stopped_error);
     CHECK(index.nearest(points, 3).indices == before.indices);

@@ -148,7 +148,7 @@ TEST_CASE("a stop on one rank ends the call on all, and the tree goes on working
                                                                        interrupting_metric{{}, &source, &countdown});
     const std::stop_token stop = source.get_token();
     CHECK(has(stopped([&] { return tree.nearest(points, 5, {.stop = stop}); }), last + "nearest: stopped"));
-    if (support::is_last()) CHECK(countdown > -20);
+    if (support::is_last()) CHECK(countdown > -50); // the rest of one packet
     CHECK(
         has(stopped([&] { shared_tree(MPI_COMM_WORLD, points, {.stop = stop}); }), last + "distributed_kd_tree: stop"));
 

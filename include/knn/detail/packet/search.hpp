@@ -30,7 +30,7 @@ public:
 
     /// Writes the answers of some of a group's queries, and adds the others to `singles`.
     template <neighbors_writer Writer, collector Collector>
-    void answer(point_range group, const Writer& writer, Collector& single, query_list<Scalar>& singles) {
+    void answer(point_range group, const Writer& writer, Collector& single, query_list<Scalar>& singles, const call_context& context) {
         if (groups_to_pass_ > 0) {
             --groups_to_pass_;
             return singles.add(group);
@@ -38,6 +38,7 @@ public:
         std::size_t spent = 0;
         std::size_t saved = 0;
         for_each_packet<Scalar>(buffer_, buffer_.load(queries_.points, group.begin, group.size), [&](point_range r) {
+            context.throw_if_stopped();
             if (r.size >= 4 && spent <= saved + 1500) {
                 const bool found = search(r, writer, single.kernel());
                 spent += collector_.work();

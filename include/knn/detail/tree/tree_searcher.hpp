@@ -72,7 +72,7 @@ public:
                     context.throw_if_stopped();
                     done += group.size;
                     if constexpr (has_packets<Writer>) {
-                        if (packets) packets->answer(group, writer, c, singles);
+                        if (packets) packets->answer(group, writer, c, singles, context);
                     }
                     if (!packets) singles.add(group);
                 }
