@@ -92,7 +92,8 @@ std::vector<double> race(const std::vector<contender>& all, int rounds) {
         for (std::size_t i = 0; i < all.size(); ++i) {
             double sum = 0;
             best[i] = std::min(best[i], seconds_of([&] { sum = all[i](); }));
-            if (std::abs(sum / expected - 1) > 1e-5) throw std::logic_error(concat("the answers differ: ", sum, " and ", expected));
+            if (std::abs(sum / expected - 1) > 1e-5)
+                throw std::logic_error(concat("the answers differ: ", sum, " and ", expected));
         }
     }
     return best;
@@ -106,7 +107,8 @@ void run(const job<Scalar>& j) {
     const std::vector<double> seconds = race(all, queries < 500'000 ? 11 : 3);
     const double theirs = *std::min_element(seconds.begin() + 2, seconds.end());
     const auto each = [&](double time) { return fixed(time * 1e9 / static_cast<double>(queries), 0); };
-    print_row({j.name, each(theirs), each(seconds[1]), fixed(theirs / seconds[1], 2), j.singly ? "" : fixed(seconds[1] / seconds[0], 2)});
+    print_row({j.name, each(theirs), each(seconds[1]), fixed(theirs / seconds[1], 2),
+               j.singly ? "" : fixed(seconds[1] / seconds[0], 2)});
 }
 
 /// Moved to the origin, so that float holds it.

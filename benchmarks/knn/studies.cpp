@@ -150,7 +150,8 @@ void phases(const std::filesystem::path& results) {
         const double top = best_seconds_of(
             [&] { inner::sort_by_region(input.view(), inner::top_levels<float>(input.view(), 144, rule), context); });
         const double build = best_seconds_of([&] { kd_tree<float>(c.points, {.threads = 1}); });
-        const auto queries = inner::points_input<float, Eigen::Dynamic>("", c.queries, inner::embedding::none, one_thread);
+        const auto queries =
+            inner::points_input<float, Eigen::Dynamic>("", c.queries, inner::embedding::none, one_thread);
         const double sorting = best_seconds_of([&] { inner::group_queries<float>({}, {queries.view()}, context); });
         const std::array<std::pair<std::string_view, double>, 5> parts{{{"check", check},
                                                                         {"top levels", top},

@@ -37,7 +37,8 @@ auto queries_of(const stream& points, Index step) {
 class nanoflann_window {
 public:
     nanoflann_window(const stream& points, std::size_t leaf_size)
-        : points_(&points), source_{points.data(), window}, index_(3, source_, {leaf_size}, static_cast<std::size_t>(points.rows())) {}
+        : points_(&points), source_{points.data(), window},
+          index_(3, source_, {leaf_size}, static_cast<std::size_t>(points.rows())) {}
 
     double step(Index number) {
         const auto first = static_cast<std::uint32_t>(number * batch);
@@ -87,7 +88,8 @@ void slide(const std::string& name, const stream& points) {
             const knn::kd_tree<float, 3> tree(points.middleRows((step + 1) * batch, window), {.threads = 1});
             expected = tree.nearest(queries_of(points, step), k, {.threads = 1});
         });
-        bool same = found.distances == expected.distances && (found.indices.array() == expected.indices.array() + (step + 1) * batch).all();
+        bool same = found.distances == expected.distances &&
+                    (found.indices.array() == expected.indices.array() + (step + 1) * batch).all();
         for (std::size_t i = 0; i < peers.size(); ++i) {
             double sum = 0;
             seconds[2 + i] += seconds_of([&] { sum = peers[i].step(step); });
@@ -97,8 +99,8 @@ void slide(const std::string& name, const stream& points) {
     }
     const auto each = [](double total) { return fixed(total * 1e3 / steps, 1); };
     const double theirs = std::min(seconds[2], seconds[3]);
-    print_row({name, each(seconds[0]), fixed(longest * 1e3, 0), each(seconds[1]), fixed(seconds[1] / seconds[0], 1), each(theirs),
-               fixed(theirs / seconds[0], 1), fixed(static_cast<double>(bytes) / window, 0)});
+    print_row({name, each(seconds[0]), fixed(longest * 1e3, 0), each(seconds[1]), fixed(seconds[1] / seconds[0], 1),
+               each(theirs), fixed(theirs / seconds[0], 1), fixed(static_cast<double>(bytes) / window, 0)});
 }
 
 } // namespace

@@ -89,7 +89,7 @@ public:
 private:
     template <number_pack Pack, std::invocable<Pack, std::size_t> Add>
     [[nodiscard]] STARLING_INLINE Pack total_over_axes(const Add& add) const {
-        Pack total(0);
+        Pack total(-0.0);
         for_each_axis<Dim>(dimension_, [&](std::size_t axis) { total = add(total, axis); });
         return total;
     }

@@ -30,7 +30,8 @@ public:
 
     /// Writes the answers of some of a group's queries, and adds the others to `singles`.
     template <neighbors_writer Writer, collector Collector>
-    void answer(point_range group, const Writer& writer, Collector& single, query_list<Scalar>& singles, const call_context& context) {
+    void answer(point_range group, const Writer& writer, Collector& single, query_list<Scalar>& singles,
+                const call_context& context) {
         if (groups_to_pass_ > 0) {
             --groups_to_pass_;
             return singles.add(group);

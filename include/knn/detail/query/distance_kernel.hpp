@@ -142,7 +142,7 @@ private:
 
     template <number_pack Pack, std::invocable<Pack, Pack, std::size_t> Add>
     [[nodiscard]] STARLING_INLINE Pack total_over_axes(const Add& add) const {
-        Pack total(0);
+        Pack total(-0.0); // unlike 0, adding to this changes nothing, so the compiler drops the first sum
         if constexpr (Dim != Eigen::Dynamic) {
             STARLING_UNROLL
             for (std::size_t axis = 0; axis < std::size_t{Dim}; ++axis) total = add(total, Pack(query_[axis]), axis);
