@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 namespace starling::cli {
 namespace {
@@ -103,13 +104,13 @@ void from_tree(const knn_request& request, const support::mapped_file& file) {
                 ": a saved tree has no names to match these columns by; list them with --columns, in the tree's order");
         const auto columns =
             without_radius(request, *queries, *queries, pick_columns(*queries, request.columns, std::nullopt));
-        input.radii = read_radii(request, *queries);
         if (metric == knn::metric_kind::great_circle) require_longitude_first(*queries, columns);
-        if (queries->is_single_precision(columns)) {
-            input.queries = read_coordinates<float>(*queries, columns);
-        } else {
-            input.queries = read_coordinates<double>(*queries, columns);
-        }
+        const auto take = [&](auto coordinates) {
+            input.radii = read_radii(request, *queries, coordinates);
+            input.queries = std::move(coordinates);
+        };
+        queries->is_single_precision(columns) ? take(read_coordinates<float>(*queries, columns))
+                                              : take(read_coordinates<double>(*queries, columns));
         if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
     }
     require(queries || (request.columns.empty() && !request.radius_column),
@@ -134,7 +135,7 @@ void from_table(const knn_request& request, const table& points) {
     const auto label = target ? std::optional(find_column(points, *target)) : std::nullopt;
     const table& asked = queries ? *queries : points;
     const auto columns = without_radius(request, points, asked, pick_columns(points, request.columns, label));
-    const auto query_columns = queries ? match_columns(*queries, points, columns) : columns;
+    const auto query_columns = queries ? match_beside_radius(request, *queries, points, columns) : columns;
     const knn::metric_kind metric = metric_kind_for(request);
     const bool on_sphere = metric == knn::metric_kind::great_circle;
     if (on_sphere) require_longitude_first(points, columns);
@@ -142,7 +143,7 @@ void from_table(const knn_request& request, const table& points) {
     const auto run = [&]<real Scalar>(Scalar /*example*/) {
         search_input<Scalar> input{.points = read_coordinates<Scalar>(points, columns)};
         if (queries) input.queries = read_coordinates<Scalar>(*queries, query_columns);
-        input.radii = read_radii(request, asked);
+        input.radii = read_radii(request, asked, queries ? std::get<row_matrix<Scalar>>(input.queries) : *input.points);
         if constexpr (std::same_as<Scalar, double>) standardize_as_asked(request, points, columns, input);
         if (metric == knn::metric_kind::cosine) blank_zero_rows(request, input);
         std::optional<prediction> predicted;

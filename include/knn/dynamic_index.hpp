@@ -59,10 +59,17 @@ public:
     explicit dynamic_index(const Given& metric, const index_options& options = {})
         : index_queries<searcher_type>(empty(detail::checked_metric<Metric>(metric), options)) {}
 
-    /// Adds each row of `points`, and returns the id of the first. The others follow in order.
+    /// Adds each row of `points`, and returns the id of the first. The others follow in order. A column vector of a
+    /// fixed size is one point, unless the index has one column.
     template <class Derived>
     Eigen::Index insert(const Eigen::DenseBase<Derived>& points) {
         constexpr std::string_view call = "knn::dynamic_index::insert";
+        if constexpr (Derived::ColsAtCompileTime == 1 && Derived::RowsAtCompileTime > 1) {
+            support::require(this->dimension() > 0, call, ": a column of ", points.rows(),
+                             " numbers may be one point or ", points.rows(),
+                             "; pass its transpose for one, or give the index a fixed dimension");
+            if (this->dimension() > 1) return insert(points.transpose());
+        }
         const Eigen::Index first = next_id();
         const index_options options = this->searcher().options();
         const Eigen::Index columns = this->dimension();
@@ -79,13 +86,13 @@ public:
     template <id_range Ids>
     void erase(Ids&& ids) { // NOLINT(cppcoreguidelines-missing-std-forward): some views cannot be const
         constexpr std::string_view call = "knn::dynamic_index::erase";
-        searcher_type& index = this->own_searcher();
         std::vector<std::uint32_t> rows;
         for (const auto id : ids) rows.push_back(row_of(call, id));
         if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
         if (const auto twice = std::ranges::adjacent_find(rows); twice != rows.end())
-            support::refuse(call, ": id ", index.store().index_of(*twice), " is given twice; list each once");
-        index.erase(call, rows);
+            support::refuse(call, ": id ", this->searcher().store().index_of(*twice),
+                            " is given twice; list each once");
+        erase_rows(call, rows);
     }
 
     /// The same for a list in braces.
@@ -134,6 +141,19 @@ public:
         return x;
     }
 
+    /// The same for all its points, with a row for each of `ids()`.
+    [[nodiscard]] row_matrix<Scalar> points() const {
+        require_coordinates();
+        const searcher_type& index = this->searcher();
+        row_matrix<Scalar> all;
+        all.setConstant(this->size(), this->dimension(), std::numeric_limits<Scalar>::quiet_NaN());
+        Eigen::Index i = 0;
+        for (std::uint32_t row = 0; row < index.ids().rows(); ++row) {
+            if (index.ids().is_live(row)) index.copy_point(row, &all(i++, 0));
+        }
+        return all;
+    }
+
     /// The memory that the points and the tree take.
     [[nodiscard]] std::size_t bytes() const { return this->searcher().bytes(); }
 
@@ -162,18 +182,30 @@ private:
         return *row;
     }
 
+    /// Points that a copy shares get new rows when they become this index's own.
+    void erase_rows(std::string_view call, std::vector<std::uint32_t>& rows) {
+        if (rows.empty()) return;
+        const searcher_type* const before = &this->searcher();
+        const auto old_ids = before->store().ids;
+        searcher_type& index = this->own_searcher();
+        if (&index != before) {
+            for (std::uint32_t& row : rows) row = row_of(call, old_ids[row]);
+        }
+        index.erase(call, rows);
+    }
+
     template <class Lower, class Upper>
     Eigen::VectorX<Eigen::Index> erase_by_box(std::string_view call, const Eigen::DenseBase<Lower>& lower,
                                               const Eigen::DenseBase<Upper>& upper, bool inside) {
         require_coordinates();
         const detail::box_search<Scalar> box(call, lower, upper, this->searcher().store().dimension, inside);
-        searcher_type& index = this->own_searcher();
+        const searcher_type& index = this->searcher();
         std::vector<std::uint32_t> rows;
         if (index.store().size > 0) box.collect(index.layout(), index.layout().root, rows);
         std::ranges::sort(rows);
         Eigen::VectorX<Eigen::Index> erased(rows.size());
         std::ranges::transform(rows, erased.data(), [&](std::uint32_t row) { return index.store().index_of(row); });
-        index.erase(call, rows);
+        erase_rows(call, rows);
         return erased;
     }
 };

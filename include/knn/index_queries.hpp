@@ -110,8 +110,8 @@ public:
     template <class Derived>
     void within(const Eigen::DenseBase<Derived>& point, double radius, std::vector<neighbor<scalar>>& found) const {
         constexpr std::string_view call = "knn::within";
-        const single_request request{searcher_->store().size, detail::checked_radius<scalar>(call, radius), nullptr,
-                                     &found};
+        const single_request request{
+            .k = searcher_->store().size, .radius = detail::checked_radius<scalar>(call, radius), .list = &found};
         detail::find_nearest_to(call, searcher(), point, request);
     }
 
@@ -130,11 +130,15 @@ public:
                         const query_options& = {}) const = delete;
 
     /// Calls `visit(query, neighbors)` with what `within` would give, in the order of the queries and on this thread.
-    /// Only about 2 million neighbours are held at once.
+    /// Only about 2 million neighbours are held at once. They come from the index as it was, even if `visit` changes
+    /// it.
     template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<scalar>>> Visit>
-    void for_each_within(const Queries& queries, const radii& radius, Visit&& visit,
+    void for_each_within(const Queries& queries, const radii& radius,
+                         Visit&& visit, // NOLINT(cppcoreguidelines-missing-std-forward): it is called many times
+
                          const query_options& options = {}) const {
         constexpr std::string_view call = "knn::for_each_within";
+        const std::shared_ptr<const Searcher> unchanged = searcher_;
         const auto forward = [&](Eigen::Index query, std::span<const neighbor<scalar>> found) { visit(query, found); };
         answer(call, queries, options, [&](const auto& index, const query_set& set) {
             detail::for_each_within(index, set, checked_radii(call, radius, set.rows).view(),
@@ -188,7 +192,8 @@ protected:
     /// For an index that changes: its searcher, which it first copies if it shares it.
     Searcher& own_searcher() {
         if (searcher_.use_count() > 1) searcher_ = std::make_shared<Searcher>(*searcher_);
-        std::shared_ptr<const Searcher>(searcher_).reset(); // waits for what other threads read before they let go
+        // Unlike use_count, dropping a reference orders what follows after the reads of threads that dropped theirs.
+        std::shared_ptr<const Searcher>(searcher_).reset();
         return const_cast<Searcher&>(*searcher_); // NOLINT(cppcoreguidelines-pro-type-const-cast): made without const
     }
 
@@ -199,6 +204,7 @@ private:
 
     /// Returns `use(searcher, query_set)`.
     template <query_rows Queries, class Use>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): it may return nothing
     auto answer(std::string_view call, const Queries& queries, const query_options& options, const Use& use) const {
         if constexpr (dense<Queries>) {
             return use(searcher(), detail::checked_queries<scalar>(call, searcher(), queries, options).set());

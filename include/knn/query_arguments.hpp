@@ -51,7 +51,8 @@ public:
     }
 
     template <class Range>
-        requires(!dense<Range>) && std::convertible_to<std::ranges::range_value_t<const Range>, double>
+        requires(!dense<Range>) && std::convertible_to<std::ranges::range_value_t<const Range>, double> &&
+                (!std::same_as<std::ranges::range_value_t<const Range>, char>)
     radii(const Range& range) : is_one_(false) {
         for (const auto radius : range) several_.push_back(static_cast<double>(radius));
     }

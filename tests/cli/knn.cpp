@@ -66,14 +66,25 @@ TEST_CASE("starling knn lists pairs, counts them and groups the points") {
 }
 
 TEST_CASE("starling knn takes a radius for each query from a column") {
-    const support::files files{
-        {"p.csv", "x,R,y\n0,5,0\n3,2,4\n3,0,6\n"}, {"xy.csv", "x,y\n0,0\n3,4\n"}, {"gap.csv", "x,y,r\n0,0,1\n1,1,\n"}};
+    const support::files files{{"p.csv", "x,R,y\n0,5,0\n3,2,4\n3,0,6\n"},
+                               {"xy.csv", "x,y\n0,0\n3,4\n"},
+                               {"none.csv", "x,y,r\n0,0,1\nnan,nan,nan\n"},
+                               {"two.csv", "0,0\n3,4\n"},
+                               {"three.csv", "0,0,5\n3,4,1\n"},
+                               {"gap.csv", "x,y,r\n0,0,1\n1,1,\n"}};
     const auto run = [&](const std::string& flags) {
         return support::shell("starling knn --radius-column r " + flags, files);
     };
     CHECK(run("p.csv").out == "query,index,distance\n0,1,5\n1,2,2\n");
     CHECK(run("p.csv --queries p.csv --count").out == "count\n2\n2\n1\n");
     CHECK(run("xy.csv --queries p.csv --count").out == "count\n2\n1\n0\n");
+    CHECK(run("none.csv --count").out == "count\n0\n0\n");
+    const auto bare = [&](const std::string& flags) {
+        return support::shell("starling knn --radius-column 2 --count " + flags, files);
+    };
+    CHECK(bare("two.csv --queries three.csv").out == "count\n2\n1\n");
+    CHECK(bare("three.csv --queries three.csv").refused(2, "both the radius and a coordinate"));
+    CHECK(bare("three.csv --queries three.csv --columns 0,1").out == "count\n2\n1\n");
     CHECK(run("gap.csv").refused(1, "row 1 has no radius in column 'r'"));
     CHECK(run("p.csv --queries xy.csv").refused(2, "xy.csv: there is no column 'r'"));
 }

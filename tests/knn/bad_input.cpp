@@ -46,6 +46,8 @@ TEST_CASE("no points and no queries give empty answers") {
     CHECK(empty.count_within(some, 5) == Eigen::Vector2<Eigen::Index>::Zero());
     CHECK(knn::brute_force<double>(none).count_within(some, 5) == Eigen::Vector2<Eigen::Index>::Zero());
     CHECK(has(error_of([&] { return empty.nearest(some, 1); }), "k = 1, but there are only 0 points"));
+    std::vector<knn::neighbor<double>> found(1);
+    CHECK(knn::brute_force<double>(none).nearest_to(some.row(0), found, 5) == 0);
     CHECK(knn::kd_tree<double>(some).nearest(none, 2).indices.rows() == 0);
 }
 

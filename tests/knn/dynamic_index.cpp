@@ -42,6 +42,8 @@ public:
         REQUIRE(std::ranges::equal(index_.ids(), ids));
         const oracle::table points = source_(ids, Eigen::seqN(0, source_.cols()));
         const oracle::table queries = source_.middleRows(std::max<Eigen::Index>(next_ - 20, 0) % 29'000, 40);
+        const auto stored = index_.points().cast<double>().array().eval();
+        REQUIRE((ids.empty() || (stored == points.array() || stored.isNaN()).all()));
         const Eigen::Index with_data = points.col(0).array().isFinite().count();
         REQUIRE(index_.size() - index_.missing() == with_data);
         const oracle::neighborhoods all(knn::euclidean{}, points, ids, queries, false);
@@ -195,8 +197,43 @@ TEST_CASE("a dynamic index takes a metric, and checks points as a tree does") {
     CHECK(box.nearest(Eigen::RowVector2d(9.5, 5), 1).distances(0, 0) == 1);
     CHECK(has(error_of([&] { box.insert(Eigen::RowVector2d(11, 5)); }), "outside the periodic box"));
 
-    point_map narrow;
+    knn::dynamic_index<float, 1> narrow;
     CHECK(has(error_of([&] { narrow.insert(Eigen::Vector2d(4e6 + 0.1, 4e6 + 0.3)); }), "search in double"));
     narrow.insert(Eigen::Vector2d(0, 100));
     CHECK(narrow.insert(Eigen::Vector2d(90.0001, 90.0002)) == 2); // close to each other, but the map is wide
+}
+
+TEST_CASE("a callback may change the dynamic index that calls it") {
+    point_map map;
+    map.insert(points_from(0, 3000));
+    map.erase({0, 1, 2});
+    Eigen::Index wrong = 0;
+    map.for_each_within(points_from(0, 3000), 0.1, [&](Eigen::Index i, std::span<const knn::neighbor<float>> near) {
+        wrong += (i < 3 ? near.empty() : near.size() == 1 && near[0].index == i) ? 0 : 1;
+        if (i < 3) map.insert(points_from(5000, 2000));
+        for (const auto& one : near) map.erase(one.index);
+    });
+    CHECK((wrong == 0 && map.size() == 6000));
+}
+
+TEST_CASE("a column vector of a fixed size is one point, or is refused where that is in doubt") {
+    knn::dynamic_index<float, 3> fixed;
+    fixed.insert(Eigen::Vector3f(1, 2, 3));
+    CHECK(fixed.points() == Eigen::RowVector3f(1, 2, 3));
+    point_map open;
+    CHECK(has(error_of([&] { open.insert(Eigen::Vector3f(1, 2, 3)); }), "may be one point or 3"));
+    open.insert(Eigen::RowVector3f(1, 2, 3));
+    CHECK((open.insert(Eigen::Vector3f(4, 5, 6)) == 1 && open.size() == 2));
+}
+
+TEST_CASE("a pile of copies is not rebuilt for the points that come and go beside it") {
+    point_map map;
+    map.insert(Eigen::MatrixXf::Zero(50'000, 1));
+    const std::size_t before = map.bytes();
+    map.erase(map.insert(points_from(1, 1)));
+    map.insert(points_from(2, 300));
+    CHECK(map.bytes() < before + 20'000);
+    map.erase({0, 1, 3, 4, 49'999});
+    CHECK(map.nearest(points_from(0, 1), 3).indices == Eigen::RowVector3<Eigen::Index>(2, 5, 6));
+    CHECK(map.nearest(points_from(3, 1), 2).indices == Eigen::RowVector2<Eigen::Index>(50'002, 50'001));
 }

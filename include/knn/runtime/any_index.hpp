@@ -170,7 +170,9 @@ public:
 
     /// As index_queries::for_each_within.
     template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<double>>> Visit>
-    void for_each_within(const Queries& queries, const radii& radius, Visit&& each,
+    void for_each_within(const Queries& queries, const radii& radius,
+                         Visit&& each, // NOLINT(cppcoreguidelines-missing-std-forward): it is called many times
+
                          const query_options& options = {}) const {
         std::vector<neighbor<double>> wide;
         visit([&]<real Scalar>(const typed_index<Scalar>& index) {

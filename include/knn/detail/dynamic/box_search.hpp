@@ -41,8 +41,10 @@ public:
         const mask wanted = inside_ ? between(faces + lanes, faces, 2) : ~between(faces, faces + lanes, 2);
         for (std::uint32_t lane = 0; lane < n.children; ++lane) {
             if ((wanted >> lane & 1U) == 0) continue;
-            if (n.count[lane] == 0) collect(tree, n.first[lane], rows);
-            if (n.count[lane] == 0) continue;
+            if (n.count[lane] == 0) {
+                collect(tree, n.first[lane], rows);
+                continue;
+            }
             for_each_block(n.first[lane], n.count[lane], [&](std::size_t slot, mask chosen) {
                 const Scalar* const block = &tree.store.coordinates[slot * dimension];
                 for (chosen &= between(block, block, 1) ^ (inside_ ? 0 : simd::all_lanes); chosen != 0;

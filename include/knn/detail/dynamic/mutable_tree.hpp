@@ -16,17 +16,19 @@ namespace starling::knn::detail {
 /// A tree_layout that changes in place. Leaves have spare slots, and new leaves and nodes are taken from the ends of
 /// arrays that never grow: once those are full, its owner makes a new one. No change allocates or throws. Boxes never
 /// shrink.
+///
+/// A leaf whose box is one point has its rows in order, and only such a leaf grows beyond `bucket_size`.
 template <real Scalar>
 class mutable_tree {
 public:
-    static constexpr int built_bucket_size = 128;
+    static constexpr int built_bucket_size = 128; ///< leaves are made this small, so that they can grow
 
-    /// Takes the points of `built`, with room for as many again. It has some of `rows` rows, which may grow to
-    /// `most_rows`.
+    /// Takes the points of `built`, with room for as many again, and a little more for a small tree. It has some of
+    /// `rows` rows, which may grow to `most_rows`.
     mutable_tree(const tree_layout<Scalar>& built, std::size_t rows, std::size_t most_rows)
         : dimension_(built.store.dimension), store_(std::min(2 * slots_for(built) + 4096, most_slots), dimension_),
           nodes_(2 * built.nodes.size() + 16), boxes_(nodes_.size() * 2 * dimension_ * lanes), sizes_(nodes_.size()),
-          upkeep_(nodes_.size()), leaf_of_row_(most_rows) {
+          spare_(nodes_.size()), leaf_of_row_(most_rows) {
         require(slots_for(built) <= most_slots, "knn::dynamic_index: ", built.store.size, " points are too many");
         std::fill_n(leaf_of_row_.data(), rows, no_leaf);
         add_node();
@@ -53,7 +55,7 @@ public:
 
     /// Of the parts of its arrays that have been used.
     [[nodiscard]] std::size_t bytes(std::size_t rows) const {
-        const std::size_t per_node = sizeof(node) + sizeof(upkeep) + 4 + 2 * dimension_ * lanes * sizeof(Scalar);
+        const std::size_t per_node = sizeof(node) + sizeof(node_spare) + 4 + 2 * dimension_ * lanes * sizeof(Scalar);
         return used_slots_ * (dimension_ * sizeof(Scalar) + 4) + used_nodes_ * per_node + rows * 4;
     }
 
@@ -66,8 +68,9 @@ public:
 
     [[nodiscard]] std::size_t slot_of(std::uint32_t row) const {
         const child_ref leaf = leaf_of(row);
-        const std::uint32_t* const rows = store_.rows.data();
-        return static_cast<std::size_t>(std::find(rows + first(leaf), rows + first(leaf) + count(leaf), row) - rows);
+        const auto rows = store_.rows.span().subspan(first(leaf), count(leaf));
+        const auto found = is_one_point(leaf) ? std::ranges::lower_bound(rows, row) : std::ranges::find(rows, row);
+        return first(leaf) + static_cast<std::size_t>(found - rows.begin());
     }
 
     void prefetch_rows(child_ref leaf) const {
@@ -82,7 +85,7 @@ public:
     }
 
     /// Whether a leaf is too large for any but copies of its point, and this is another.
-    [[nodiscard]] bool excludes(child_ref leaf, const Scalar* point) const {
+    [[nodiscard]] bool is_closed_to(child_ref leaf, const Scalar* point) const {
         if (count(leaf) < bucket_size) return false;
         for (std::size_t axis = 0; axis < dimension_; ++axis) {
             if (lower(leaf, axis) != point[axis] || upper(leaf, axis) != point[axis]) return true;
@@ -92,7 +95,7 @@ public:
 
     /// Adds a point to a leaf, if it has room. The row is above all others.
     bool append(child_ref leaf, const Scalar* point, std::uint32_t row) {
-        if (count(leaf) == upkeep_[leaf.node].capacity[leaf.lane] || excludes(leaf, point)) return false;
+        if (count(leaf) == spare_[leaf.node].capacity[leaf.lane] || is_closed_to(leaf, point)) return false;
         const std::size_t slot = first(leaf) + nodes_[leaf.node].count[leaf.lane]++;
         for (std::size_t axis = 0; axis < dimension_; ++axis) coordinate(slot, axis) = point[axis];
         store_.rows[slot] = row;
@@ -103,24 +106,24 @@ public:
 
     /// Counts one insertion against each node above a leaf.
     void count_insertion(child_ref leaf) {
-        for (std::uint32_t n = leaf.node; n != root; n = nodes_[n].parent) --upkeep_[n].insertions_left;
+        for (std::uint32_t n = leaf.node; n != root; n = nodes_[n].parent) --spare_[n].insertions_left;
     }
 
     /// The highest node above a leaf that has had twice as many insertions as it was built with, or else the leaf.
     [[nodiscard]] child_ref scapegoat(child_ref leaf) const {
         child_ref highest = leaf;
         for (std::uint32_t n = leaf.node; n != root; n = nodes_[n].parent) {
-            if (upkeep_[n].insertions_left < 0) highest = above(n);
+            if (spare_[n].insertions_left < 0) highest = above(n);
         }
         return highest;
     }
 
     /// Puts a tree in the place of a child, whose points it has along with `added` new ones. False if there is no room.
     bool replace(child_ref child, const tree_layout<Scalar>& built, std::size_t added) {
-        if (used_slots_ + slots_for(built) > store_.rows.size() || used_nodes_ + built.nodes.size() > nodes_.size())
-            return false;
+        if (!has_room_for(built)) return false;
         const std::uint32_t children = built.nodes[built.root].children;
-        if (nodes_[child.node].children + children <= lanes + 1) {
+        if (nodes_[child.node].children + children <=
+            lanes + 1) { // its root's children fit beside the child's siblings
             for (std::uint32_t lane = 0; lane < children; ++lane)
                 copy_child(built, {built.root, lane},
                            lane == 0 ? child : child_ref{child.node, nodes_[child.node].children++});
@@ -134,26 +137,25 @@ public:
         return true;
     }
 
+    /// Makes a tree of new points a further child of a node, which has a free lane. False if there is no room.
+    bool add_child(std::uint32_t parent, const tree_layout<Scalar>& built) {
+        if (!has_room_for(built)) return false;
+        const child_ref child{parent, nodes_[parent].children++};
+        for (std::size_t axis = 0; axis < dimension_; ++axis)
+            upper(child, axis) = -(lower(child, axis) = infinity<Scalar>);
+        return replace(child, built, built.store.size);
+    }
+
     /// Removes some rising rows that lie in one leaf.
     void remove(std::span<const std::uint32_t> rows) {
         const child_ref leaf = leaf_of(rows[0]);
-        std::uint32_t* const own = &store_.rows[first(leaf)];
-        std::size_t left = count(leaf);
-        if (is_one_point(leaf)) { // copies stay in the order of their rows
-            const std::uint32_t* gone = rows.data();
-            auto kept = static_cast<std::size_t>(std::lower_bound(own, own + left, rows[0]) - own);
-            for (std::size_t i = kept; i < left; ++i) {
-                if (gone != rows.data() + rows.size() && *gone == own[i]) {
-                    ++gone;
-                } else {
-                    own[kept++] = own[i];
-                }
-            }
-            left = kept;
+        const std::size_t left = count(leaf) - rows.size();
+        if (is_one_point(leaf)) {
+            remove_copies(leaf, rows);
         } else {
-            for (const std::uint32_t row : rows) {
+            for (std::size_t last = first(leaf) + count(leaf); const std::uint32_t row : rows) {
                 const std::size_t slot = slot_of(row);
-                const std::size_t last = first(leaf) + --left;
+                --last;
                 for (std::size_t axis = 0; axis < dimension_; ++axis) coordinate(slot, axis) = coordinate(last, axis);
                 store_.rows[slot] = store_.rows[last];
             }
@@ -172,11 +174,12 @@ private:
     static constexpr std::size_t most_slots = 0xffff'fff0;
     static constexpr std::uint32_t no_leaf = 0xffff'ffff;
 
-    struct upkeep {
+    struct node_spare {
         std::array<std::uint32_t, lanes> capacity; ///< of each child that is a leaf
         std::int64_t insertions_left;
     };
 
+    /// The 24 spare slots outlast most of what a leaf gains by chance while a window turns over once.
     static std::size_t capacity_for(std::size_t count) {
         return count > bucket_size ? round_up(count + count / 4, lanes)
                                    : std::min(round_up(count + 24, lanes), bucket_size);
@@ -189,6 +192,28 @@ private:
                 slots += n.count[lane] > 0 ? capacity_for(n.count[lane]) : 0;
         }
         return slots;
+    }
+
+    [[nodiscard]] bool has_room_for(const tree_layout<Scalar>& built) const {
+        return used_slots_ + slots_for(built) <= store_.rows.size() &&
+               used_nodes_ + built.nodes.size() <= nodes_.size();
+    }
+
+    /// Closes the gaps of some rising rows in a leaf of copies. The oldest cost nothing: the leaf starts after them.
+    void remove_copies(child_ref leaf, std::span<const std::uint32_t> rows) {
+        std::uint32_t* const end = store_.rows.data() + first(leaf) + count(leaf);
+        for (; !rows.empty() && rows[0] == store_.rows[first(leaf)]; rows = rows.subspan(1)) {
+            ++nodes_[leaf.node].first[leaf.lane];
+            --spare_[leaf.node].capacity[leaf.lane];
+        }
+        if (rows.empty()) return;
+        std::uint32_t* gap = std::lower_bound(&store_.rows[first(leaf)], end, rows[0]);
+        std::uint32_t* to = gap;
+        for (std::size_t i = 1; i <= rows.size(); ++i) {
+            std::uint32_t* const next = i < rows.size() ? std::lower_bound(gap + 1, end, rows[i]) : end;
+            to = std::copy(gap + 1, next, to);
+            gap = next;
+        }
     }
 
     static std::uint32_t number_of(child_ref child) { return child.node * std::uint32_t{lanes} + child.lane; }
@@ -230,13 +255,13 @@ private:
 
     std::uint32_t add_node() {
         nodes_[used_nodes_] = {};
-        upkeep_[used_nodes_] = {};
+        spare_[used_nodes_] = {};
         std::fill_n(&boxes_[face({used_nodes_, 0}, 0)], 2 * dimension_ * lanes, Scalar{0});
         return used_nodes_++;
     }
 
     /// Tells what a child holds where it now lies.
-    void point_back_to(child_ref child) {
+    void set_back_links(child_ref child) {
         for (std::size_t i = 0; i < count(child); ++i) leaf_of_row_[store_.rows[first(child) + i]] = number_of(child);
         if (count(child) > 0) return;
         nodes_[first(child)].parent = child.node;
@@ -248,11 +273,11 @@ private:
         const std::uint32_t n = add_node();
         nodes_[n].children = built.nodes[from].children;
         sizes_[n] = built.sizes[from];
-        upkeep_[n].insertions_left = 2 * std::int64_t{sizes_[n]};
+        spare_[n].insertions_left = 2 * std::int64_t{sizes_[n]};
         for (std::uint32_t lane = 0; lane < nodes_[n].children; ++lane) copy_child(built, {from, lane}, {n, lane});
         nodes_[to.node].first[to.lane] = n;
         nodes_[to.node].count[to.lane] = 0;
-        point_back_to(to);
+        set_back_links(to);
     }
 
     void copy_child(const tree_layout<Scalar>& built, child_ref from, child_ref to) {
@@ -268,9 +293,9 @@ private:
         store_.leave_empty(used_slots_ + size, used_slots_ + capacity);
         nodes_[to.node].first[to.lane] = static_cast<std::uint32_t>(used_slots_);
         nodes_[to.node].count[to.lane] = size;
-        upkeep_[to.node].capacity[to.lane] = static_cast<std::uint32_t>(capacity);
+        spare_[to.node].capacity[to.lane] = static_cast<std::uint32_t>(capacity);
         used_slots_ += capacity;
-        point_back_to(to);
+        set_back_links(to);
     }
     // NOLINTEND(misc-no-recursion)
 
@@ -282,9 +307,9 @@ private:
         if (last.lane == child.lane) return;
         n.first[child.lane] = n.first[last.lane];
         n.count[child.lane] = n.count[last.lane];
-        upkeep_[child.node].capacity[child.lane] = upkeep_[child.node].capacity[last.lane];
+        spare_[child.node].capacity[child.lane] = spare_[child.node].capacity[last.lane];
         for (std::size_t side = 0; side < 2 * dimension_; ++side) boxes_[face(child, side)] = boxes_[face(last, side)];
-        point_back_to(child);
+        set_back_links(child);
     }
 
     std::size_t dimension_;
@@ -292,7 +317,7 @@ private:
     shared_array<node> nodes_;
     shared_array<Scalar> boxes_;
     shared_array<std::uint32_t> sizes_;
-    shared_array<upkeep> upkeep_;
+    shared_array<node_spare> spare_;
     shared_array<std::uint32_t> leaf_of_row_;
     std::size_t used_slots_ = 0;
     std::uint32_t used_nodes_ = 0;

@@ -50,7 +50,8 @@ void remove_rows(mutable_tree<Scalar>& tree, std::span<const std::uint32_t> rows
     }
     std::size_t done = 0;
     for_each_child(entries, [&](child_ref /*may have moved*/, std::span<const std::uint32_t> some) {
-        if ((done += some.size()) + 4 < entries.size()) {
+        done += some.size();
+        if (done + 4 < entries.size()) {
             const child_ref soon = tree.leaf_of(static_cast<std::uint32_t>(entries[done + 4]));
             tree.prefetch_rows(soon);
             tree.prefetch_end(soon);
@@ -72,19 +73,20 @@ bool add_points(mutable_tree<Scalar>& tree, const tree_layout<Scalar>& view, con
     constexpr std::size_t together = 8; // their leaves are fetched at once
     scratch<Scalar, 256> copies;
     copies.reserve(together * dimension);
+    const auto copy_of = [&](std::size_t i, std::size_t place) {
+        for (std::size_t axis = 0; axis < dimension; ++axis) copies[place * dimension + axis] = added.points(i, axis);
+        return &copies[place * dimension];
+    };
     std::vector<std::pair<child_ref, std::uint32_t>> overflow;
     for (std::size_t first = 0; first < added.points.size; first += together) {
         const std::size_t size = std::min(together, added.points.size - first);
         std::array<child_ref, together> leaves;
-        for (std::size_t j = 0; j < size; ++j) {
-            for (std::size_t axis = 0; axis < dimension; ++axis)
-                copies[j * dimension + axis] = added.points(first + j, axis);
-        }
+        for (std::size_t j = 0; j < size; ++j) copy_of(first + j, j);
         for (std::size_t j = 0; j < size; ++j) {
             kernel.set_query(&copies[j * dimension]);
             child_ref& leaf = leaves[j] = paths.start_leaf(kernel);
             // A pile of copies would be costly to rebuild.
-            if (paths.count(leaf) > view.bucket_size && tree.excludes(leaf, kernel.query()))
+            if (paths.count(leaf) > view.bucket_size && tree.is_closed_to(leaf, kernel.query()))
                 leaf = paths.leaf_beside(kernel, leaf);
             tree.prefetch_end(leaf);
         }
@@ -99,13 +101,19 @@ bool add_points(mutable_tree<Scalar>& tree, const tree_layout<Scalar>& view, con
     for (const auto& [leaf, number] : overflow) entries.push_back(by_child(tree.scapegoat(leaf), number));
     return for_each_child(entries, [&](child_ref child, std::span<const std::uint32_t> numbers) {
         const auto old = paths.under(child);
-        point_list<Scalar> all(old.size() + numbers.size(), dimension);
+        // Such a pile is left as it is if it has no sibling, and these are all other points.
+        const bool goes_beside =
+            view.nodes[child.node].children == 1 && paths.count(child) > view.bucket_size &&
+            std::ranges::all_of(numbers, [&](std::uint32_t i) { return tree.is_closed_to(child, copy_of(i, 0)); });
+        point_list<Scalar> all((goes_beside ? 0 : old.size()) + numbers.size(), dimension);
         const point_view<Scalar> slots = view.store.slots();
-        old.for_each_leaf([&](std::size_t first, std::size_t count) {
+        const auto add_leaf = [&](std::size_t first, std::size_t count) {
             for (std::size_t slot = first; slot < first + count; ++slot) all.add(slots, slot, view.store.rows[slot]);
-        });
+        };
+        if (!goes_beside) old.for_each_leaf(add_leaf);
         for (const std::uint32_t i : numbers) all.add(added.points, i, first_row + added.row(i));
-        return tree.replace(child, all.tree(mutable_tree<Scalar>::built_bucket_size, context), numbers.size());
+        const tree_layout<Scalar> built = all.tree(mutable_tree<Scalar>::built_bucket_size, context);
+        return goes_beside ? tree.add_child(child.node, built) : tree.replace(child, built, numbers.size());
     });
 }
 

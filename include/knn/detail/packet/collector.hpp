@@ -31,7 +31,8 @@ public:
     [[nodiscard]] const distance_kernel<Scalar, Dim, Metric>& centre() const { return centre_kernel_; }
 
     /// The work so far, and what it would have been to search for each query alone. The unit is about the time that one
-    /// point takes to be measured against a packet. The search gives up at twice the work of the other way.
+    /// point takes to be measured against a packet, and the costs below are fitted to timings in 2 to 8 dimensions. The
+    /// search gives up at twice the work of the other way.
     [[nodiscard]] std::size_t work() const { return work_; }
     [[nodiscard]] std::size_t work_alone() const { return work_alone_; }
 
@@ -43,13 +44,13 @@ public:
         bound_.max_key = selection_.limit().highest();
         k_ = k;
         work_ = 0;
-        work_alone_ = queries.size * (12 + std::min<std::size_t>(k, 32) / 2);
+        work_alone_ = queries.size * start_cost_alone(k);
         entering_ = queries_ = simd::first_lanes(queries.size);
     }
 
     /// Whether any query is near enough to one of a node's boxes.
     bool enters(const Scalar* box) {
-        work_ += 4;
+        work_ += box_cost;
         entering_ = queries_ & (kernel_.lane_box_keys(box) <= selection_.limit());
         return entering_ != 0;
     }
@@ -67,13 +68,18 @@ public:
 private:
     static constexpr std::size_t most_per_step = 256;
 
+    static constexpr std::size_t box_cost = 4;
+    static constexpr std::size_t leaf_cost(std::size_t count) { return 16 + count / 8; }
+    static constexpr std::size_t leaf_cost_alone(std::size_t count) { return 4 + (count + 8) / 16; }
+    static constexpr std::size_t start_cost_alone(std::size_t k) { return 12 + std::min<std::size_t>(k, 32) / 2; }
+
     [[nodiscard]] bool gave_up() const { return bound_.max_key < 0; }
 
     void collect_some(std::size_t first, std::size_t count) {
-        work_ += 16 + count / 8;
-        work_alone_ += simd::lanes_in(entering_) * (count + 64) / 16;
+        work_ += leaf_cost(count);
+        work_alone_ += simd::lanes_in(entering_) * leaf_cost_alone(count);
         if (work_ > 2 * work_alone_ || selection_.size() + count > packet_selection::most_points) {
-            bound_.max_key = -1;
+            bound_.max_key = -1; // which ends the traversal
             return;
         }
         const std::size_t seeds = k_ + 16;

@@ -21,7 +21,8 @@ class packet_search {
     using point_kernel = distance_kernel<Scalar, Dim, Metric>;
     using lane_counts = pack<std::uint32_t, packet_lanes>;
 
-    static constexpr std::size_t most_together = 32;
+    static constexpr std::size_t most_together = 32; ///< the largest k that is ranked for several lanes at once
+    static constexpr std::size_t most_loss = 1500;   ///< of work in one group: about that of three packets
 
 public:
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): its buffers are written before they are read
@@ -40,7 +41,7 @@ public:
         std::size_t saved = 0;
         for_each_packet<Scalar>(buffer_, buffer_.load(queries_.points, group.begin, group.size), [&](point_range r) {
             context.throw_if_stopped();
-            if (r.size >= 4 && spent <= saved + 1500) {
+            if (r.size >= 4 && spent <= saved + most_loss) {
                 const bool found = search(r, writer, single.kernel());
                 spent += collector_.work();
                 saved += found ? collector_.work_alone() : 0;

@@ -35,6 +35,7 @@ public:
     void start(std::size_t k, const packet_keys& limit) {
         k_ = k;
         ranks_ = round_up(k + 1, step);
+        keeps_all_ = ranks_ > most_ranks;
         size_ = merged_ = filled_ = 0;
         limit_ = above(simd::reinterpreted<std::int32_t>(limit));
     }
@@ -62,21 +63,18 @@ public:
 
     /// Lowers the limits by the points appended: by `all`, or by those that fill whole steps.
     void tighten(bool all) {
-        if (ranks_ > most_ranks) return;
+        if (keeps_all_) return;
         merge(all);
         if (filled_ >= k_) limit_ = min(limit_, above(best_[k_ - 1]));
     }
 
     /// Puts the lowest keys in order. False if some lane has too many.
     bool finish() {
-        if (ranks_ > most_ranks) {
+        if (keeps_all_) {
             pack<std::uint32_t, packet_lanes> counts(0);
             for (std::size_t i = 0; i < size_; ++i) counts = simd::counted_if_at_most(counts, keys_[i], limit_);
             ranks_ = round_up(static_cast<std::size_t>(simd::reinterpreted<std::int32_t>(counts).highest()), step);
             if (ranks_ > most_ranks) return false;
-            complete_ = true;
-        } else {
-            complete_ = false;
         }
         merge(/*all=*/true);
         slots_[tag_bits] = slots_[0];
@@ -93,7 +91,7 @@ public:
     }
 
     /// Whether a lane with that count has no other point within its limit.
-    [[nodiscard]] bool is_all(std::size_t count) const { return complete_ || count < ranks_; }
+    [[nodiscard]] bool is_all(std::size_t count) const { return keeps_all_ || count < ranks_; }
 
     /// Up to 7 ranks beyond a lane's count, it gives some other point's.
     [[nodiscard]] std::uint32_t slot(std::size_t lane, std::size_t rank) const {
@@ -181,7 +179,7 @@ private:
     std::size_t filled_ = 0; ///< how many it has
     std::size_t size_ = 0;   ///< the points appended
     std::size_t merged_ = 0; ///< those of them that have passed through the network
-    bool complete_ = false;  ///< every key within a limit is kept
+    bool keeps_all_ = false; ///< k is too large to lower the limits, so every key within them is sorted at the end
     packet_keys limit_;
     std::array<tagged, most_ranks + 2 * step> best_;
     std::array<std::uint32_t, tag_bits + 1> slots_;

@@ -73,7 +73,7 @@ private:
 
 /// Gives `take(row, count)` how many points lie within the radius of each query, up to `most`.
 template <real Scalar>
-struct count_writer {
+struct count_writer { // NOLINT(cppcoreguidelines-pro-type-member-init): it cannot be made without `take`
     template <key_kernel Kernel>
     using collector_type = count_collector<Kernel>;
 

@@ -90,7 +90,8 @@ private:
             std::size_t j = i;
             for (; j > 0 && moving < at(j - 1); --j) put(j, at(j - 1));
             put(j, moving);
-            if ((moves += i - j) < 4 * i + 64) continue;
+            moves += i - j;
+            if (moves < 4 * i + 64) continue;
             entries_.reserve(size);
             for (j = 0; j < size; ++j) entries_[j] = at(j);
             std::sort(entries_.data(), entries_.data() + size);

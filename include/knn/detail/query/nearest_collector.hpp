@@ -53,7 +53,7 @@ public:
 
 private:
     static constexpr std::size_t most_per_step = 256;
-    static constexpr std::size_t most_by_lanes = 12;
+    static constexpr std::size_t most_by_lanes = 12; ///< up to this k, the least keys of the lanes give a close bound
     static constexpr unsigned rank_bits = 8;
     static constexpr std::size_t most_ranked = 1U << rank_bits;
 
@@ -70,18 +70,33 @@ private:
     void collect_some(std::size_t first, std::size_t count) {
         make_room(count);
         const Kernel kernel = kernel_; // a copy that the stores below cannot alias
-        const std::size_t base = first / lanes * lanes;
-        scalar* const leaf_keys = leaf_keys_.data();
-        const keys_pack least = least_keys(kernel, base, first, count);
+        const keys_pack least = least_keys(kernel, first / lanes * lanes, first, count);
         if ((least <= keys_pack(bound_.max_key)) == 0) return;
-        const bool is_seed = k_ == 1 || size_ == 0;
-        if (is_seed) {
-            const scalar limit = kernel.above(k_ == 1               ? least.lowest()
-                                              : k_ <= most_by_lanes ? kth_lane(least)
-                                                                    : kth_key(leaf_keys + first % lanes, count));
-            if (k_ == 1 && kernel.above(limit) < bound_.max_key) size_ = 0; // all before are farther
-            bound_.max_key = std::min(bound_.max_key, limit);
+        const bool bounds_first = k_ == 1 || size_ == 0;
+        if (bounds_first) bound_by_leaf(least, first, count);
+        append_within_bound(first, count);
+        if (bounds_first && size_ <= k_ + k_ / 2 + 8 && !bound_.needs_exact) {
+            next_tightening_ = std::max(size_ + 1 + k_ / 3, k_);
+        } else if (size_ >= next_tightening_) {
+            tighten_bound();
         }
+    }
+
+    /// Lowers the bound by a leaf's own keys, so that few of them are appended.
+    STARLING_INLINE void bound_by_leaf(const keys_pack& least, std::size_t first, std::size_t count) {
+        scalar kth = 0;
+        if (k_ == 1) {
+            kth = least.lowest();
+            if (kernel_.above(kernel_.above(kth)) < bound_.max_key) size_ = 0; // all before are farther
+        } else {
+            kth = k_ <= most_by_lanes ? kth_lane(least) : kth_key(&leaf_keys_[first % lanes], count);
+        }
+        bound_.max_key = std::min(bound_.max_key, kernel_.above(kth));
+    }
+
+    STARLING_INLINE void append_within_bound(std::size_t first, std::size_t count) {
+        const std::size_t base = first / lanes * lanes;
+        const scalar* const leaf_keys = leaf_keys_.data();
         const keys_pack limit(bound_.max_key);
         scalar* const keys = keys_.data();
         std::uint32_t* const slots = slots_.data();
@@ -93,11 +108,6 @@ private:
         });
         for (std::size_t i = size_; i < size; ++i) keys[i] = leaf_keys[slots[i] - base];
         size_ = size;
-        if (is_seed && size <= k_ + k_ / 2 + 8 && !bound_.needs_exact) {
-            next_tightening_ = std::max(size + 1 + k_ / 3, k_);
-        } else if (size >= next_tightening_) {
-            tighten_bound();
-        }
     }
 
     /// Fills `leaf_keys_` from the block at `base` on, and returns the least in each lane.
@@ -118,12 +128,12 @@ private:
         return min(least, choose(simd::first_lanes(end - slot), keys, none));
     }
 
-    scalar kth_key(const scalar* keys, std::size_t size) const {
+    [[nodiscard]] scalar kth_key(const scalar* keys, std::size_t size) const {
         return rough_quantile(keys, size, k_, k_ + 2 + k_ / 8);
     }
 
     /// The k-th lowest of a pack.
-    scalar kth_lane(const keys_pack& keys) const {
+    [[nodiscard]] scalar kth_lane(const keys_pack& keys) const {
         std::array<scalar, lanes> values; // NOLINT(cppcoreguidelines-pro-type-member-init)
         keys.store(values.data());
         return simd::lowest_pivot_above(keys, values.data(), lanes, k_);

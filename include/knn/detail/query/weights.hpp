@@ -51,7 +51,7 @@ void for_each_weight(std::string_view call, const Result& found, Eigen::Index i,
                      bool has_fallback, const Use& use) {
     const auto row = row_of(found, i);
     require(found.searched == 0 || known == found.searched, call, ": ", known, " rows were given, but the index has ",
-            found.searched, " points; give one for each");
+            found.searched, " points; give one for each, or for a dynamic_index one for each id below next_id()");
     require(row.size > 0 || has_fallback, call, ": query ", i,
             " has no neighbours; use a larger k or radius, or give a fallback for such queries as the fourth argument");
     for (Eigen::Index j = 0; j < row.size; ++j) {

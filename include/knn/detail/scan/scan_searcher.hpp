@@ -42,7 +42,7 @@ public:
 
     template <collector Collector>
     void search(Collector& c) const {
-        c.collect(0, store_.size);
+        if (store_.size > 0) c.collect(0, store_.size);
     }
 
     template <result_writer Writer>

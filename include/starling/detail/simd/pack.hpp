@@ -65,7 +65,7 @@ using unsigned_like = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uin
 /// `Lanes` numbers in as many registers as they need. The compiler may fuse a product with a sum, and so round once
 /// less, unless the pack is `Strict`: then its arithmetic gives the same bits with every instruction set.
 template <element T, std::size_t Lanes = lanes, bool Strict = false>
-struct pack {
+struct pack { // NOLINT(cppcoreguidelines-special-member-functions): moving copies
     using part = typename register_of<T>::type;
     using bits = typename register_of<unsigned_like<T>>::type;
     static constexpr std::size_t width = sizeof(part) / sizeof(T);
@@ -78,7 +78,7 @@ struct pack {
     ~pack() = default;
 
     /// Register by register, since g++ copies a whole struct through the stack in halves.
-    STARLING_INLINE pack& operator=(const pack& other) { // NOLINT(cert-oop54-cpp)
+    STARLING_INLINE pack& operator=(const pack& other) { // NOLINT(cert-oop54-cpp,bugprone-unhandled-self-assignment)
         STARLING_UNROLL
         for (std::size_t i = 0; i < parts; ++i) at[i] = other.at[i];
         return *this;
@@ -248,9 +248,9 @@ STARLING_INLINE To converted(const pack<From, Lanes>& values) {
         return To::of_parts([&](std::size_t i) { return values.at[i]; });
     } else {
         from_all all;
-        std::memcpy(&all, &values, sizeof all);
+        std::memcpy(&all, values.at, sizeof all);
         const to_all made = __builtin_convertvector(all, to_all);
-        To result;
+        To result; // NOLINT(cppcoreguidelines-pro-type-member-init)
         std::memcpy(result.at, &made, sizeof made);
         return result;
     }
@@ -271,12 +271,13 @@ STARLING_INLINE pack<T, Lanes, Strict> shifted_after(const pack<T, Lanes, Strict
 }
 
 /// Stores the numbers of the chosen lanes, counted from `first`, side by side. It may write a whole pack.
-STARLING_INLINE void store_lane_numbers(std::uint32_t* to, std::size_t first, mask chosen) {
-    using numbers = pack<std::uint32_t>;
+template <std::same_as<std::uint32_t> Number>
+STARLING_INLINE void store_lane_numbers(Number* to, std::size_t first, mask chosen) {
+    using numbers = pack<Number>;
     if constexpr (numbers::parts == 1) {
         (numbers::iota() + numbers(first)).store_chosen(to, chosen);
     } else {
-        using part = pack<std::uint32_t, numbers::width>;
+        using part = pack<Number, numbers::width>;
         const part base(first);
         STARLING_UNROLL
         for (std::size_t i = 0; i < lanes; i += part::width) {
