@@ -48,7 +48,7 @@ contender nanoflann_for(const job<Scalar>& j, std::size_t leaf_size) {
         const row_matrix<Scalar>& queries = j.queries != nullptr ? *j.queries : *j.points;
         const int own = j.queries != nullptr ? 0 : 1;
         double sum = 0;
-        const auto k = static_cast<std::size_t>(j.k + own);
+        const auto k = static_cast<std::size_t>(Index{j.k} + own);
         row_matrix<std::uint32_t> rows(j.singly || j.k == 0 ? 1 : queries.rows(), k);
         row_matrix<Scalar> squares(rows.rows(), k);
         std::vector<std::pair<std::uint32_t, Scalar>> list;

@@ -87,7 +87,7 @@ public:
     void erase(Ids&& ids) { // NOLINT(cppcoreguidelines-missing-std-forward): some views cannot be const
         constexpr std::string_view call = "knn::dynamic_index::erase";
         std::vector<std::uint32_t> rows;
-        for (const auto id : ids) rows.push_back(row_of(call, id));
+        for (const auto id : ids) rows.push_back(row_of(call, id)); // NOLINT(performance-inefficient-vector-operation)
         if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
         if (const auto twice = std::ranges::adjacent_find(rows); twice != rows.end())
             support::refuse(call, ": id ", this->searcher().store().index_of(*twice),

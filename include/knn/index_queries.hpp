@@ -92,6 +92,7 @@ public:
     /// The same among the points at a distance of at most `radius`. Returns how many it has found, and gives the rest
     /// of `found` the index no_neighbor.
     template <class Derived>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): `found` tells it too
     Eigen::Index nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<scalar>> found,
                             double radius) const {
         constexpr std::string_view call = "knn::nearest_to";

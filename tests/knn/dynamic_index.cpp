@@ -187,7 +187,7 @@ TEST_CASE("the memory of a dynamic index follows its live points") {
     CHECK(most < 80 * 20'000);
     CHECK(map.nearest(points_from(0, 1), 1, {.threads = 1}).indices(0, 0) == 600'000);
     map.erase(std::views::iota(600'000, 619'900));
-    CHECK(map.bytes() < 80 * 100);
+    CHECK(map.bytes() < 8000);
     CHECK(in_use() - before < 100'000);
 }
 

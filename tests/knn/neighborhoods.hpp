@@ -132,7 +132,7 @@ inline std::vector<Index> counted(Index size) {
 template <class Searched, class Metric>
 void check_radius_queries(const Searched& index, const Metric& metric, const table& points,
                           const std::vector<Index>& ids, const table& queries, starling::random_stream& random) {
-    const starling::row_matrix<typename Searched::scalar> asked = queries.cast<typename Searched::scalar>();
+    const starling::row_matrix<typename Searched::scalar> asked(queries.cast<typename Searched::scalar>().array());
     check_lists(index, asked, neighborhoods(metric, points, ids, queries, false), counted(queries.rows()), random);
     if (points.rows() == 0) return;
     const neighborhoods own(metric, points, ids, points, true);

@@ -88,15 +88,17 @@ void write_answer(const knn_request& request, const list_stream<Scalar>& lists, 
     if (wants_table(request))
         table.emplace(out.buffer(request.out)).text() =
             request.pairs ? "first,second,distance\n" : "query,index,distance\n";
+    const auto write = [&](Eigen::Index query, knn::neighbor<Scalar> one) {
+        if (indices && request.pairs) indices->add(query);
+        if (indices) indices->add(one.index);
+        if (distances) distances->add(one.distance);
+        if (table) table->text() += support::concat(query, ",", one.index, ",", one.distance, "\n");
+    };
     Eigen::Index written = 0;
     if (offsets) offsets->add(0);
     lists.for_each([&](Eigen::Index query, std::span<const knn::neighbor<Scalar>> found) {
-        for (const auto [index, distance] : found) {
-            if (request.pairs && index < query) continue;
-            if (indices && request.pairs) indices->add(query);
-            if (indices) indices->add(index);
-            if (distances) distances->add(distance);
-            if (table) table->text() += support::concat(query, ",", index, ",", distance, "\n");
+        for (const knn::neighbor<Scalar> one : found) {
+            if (!request.pairs || one.index > query) write(query, one);
         }
         if (offsets) offsets->add(written += std::ssize(found));
     });

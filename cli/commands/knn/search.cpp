@@ -40,6 +40,7 @@ knn::neighbor_lists<Scalar> others_within(const knn::typed_index<Scalar>& index,
     knn::neighbor_lists<Scalar> own = index.nearest_within(knn::others, k, radius, options);
     if (input.left_out.empty()) return own;
     std::vector<double> radii;
+    radii.reserve(input.left_out.size());
     for (const Index row : input.left_out)
         radii.push_back(radius.values()[radius.is_one() ? 0 : static_cast<std::size_t>(row)]);
     const auto outsiders = index.nearest_within(left_out_points(input), k, radii, options);

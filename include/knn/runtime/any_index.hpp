@@ -128,6 +128,7 @@ public:
 
     /// As index_queries::nearest_to with a radius.
     template <class Derived>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): `found` tells it too
     Eigen::Index nearest_to(const Eigen::DenseBase<Derived>& point, std::span<neighbor<double>> found,
                             double radius) const {
         Eigen::Index size = 0;

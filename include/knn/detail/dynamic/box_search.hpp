@@ -37,7 +37,7 @@ public:
                  std::vector<std::uint32_t>& rows) const {
         const node& n = tree.nodes[from];
         const std::size_t dimension = tree.store.dimension;
-        const Scalar* const faces = &tree.boxes[from * 2 * dimension * lanes];
+        const Scalar* const faces = &tree.boxes[2 * dimension * from * lanes];
         const mask wanted = inside_ ? between(faces + lanes, faces, 2) : ~between(faces, faces + lanes, 2);
         for (std::uint32_t lane = 0; lane < n.children; ++lane) {
             if ((wanted >> lane & 1U) == 0) continue;
@@ -62,6 +62,7 @@ private:
                 call, ": the ", name, " corner is ", given.rows(), " by ", given.cols(), "; give one point with ",
                 dimension, " coordinates");
         std::vector<Scalar> values;
+        values.reserve(static_cast<std::size_t>(given.size()));
         for (Eigen::Index i = 0; i < given.size(); ++i)
             values.push_back(static_cast<Scalar>(given.rows() == 1 ? given(0, i) : given(i, 0)));
         return values;

@@ -127,7 +127,7 @@ private:
             remove_rows<Scalar>(tree, rows);
         };
         try {
-            if (add_points<Dim>(tree, this->layout(), added, first_row, context)) return true;
+            if (insertion<Scalar, Dim>(tree, this->layout(), added, first_row).run(context)) return true;
         } catch (...) {
             undo();
             throw;

@@ -61,60 +61,86 @@ void remove_rows(mutable_tree<Scalar>& tree, std::span<const std::uint32_t> rows
     });
 }
 
-/// Adds each point to its nearest leaf, and rebuilds the leaves that overflow, or the scapegoats above them. `view` is
-/// the tree's layout. If it runs out of room it returns false, and then, or if it throws, it may have added only some.
-template <int Dim, real Scalar>
-bool add_points(mutable_tree<Scalar>& tree, const tree_layout<Scalar>& view, const query_batch<Scalar>& added,
-                std::uint32_t first_row, const call_context& context) {
-    const tree_traversal<Scalar> paths(view);
-    const std::size_t dimension = added.points.dimension;
-    const euclidean metric;
-    distance_kernel<Scalar, Dim, euclidean> kernel(view.store, metric);
-    constexpr std::size_t together = 8; // their leaves are fetched at once
-    scratch<Scalar, 256> copies;
-    copies.reserve(together * dimension);
-    const auto copy_of = [&](std::size_t i, std::size_t place) {
-        for (std::size_t axis = 0; axis < dimension; ++axis) copies[place * dimension + axis] = added.points(i, axis);
-        return &copies[place * dimension];
-    };
-    std::vector<std::pair<child_ref, std::uint32_t>> overflow;
-    for (std::size_t first = 0; first < added.points.size; first += together) {
-        const std::size_t size = std::min(together, added.points.size - first);
+/// Adds points to a mutable_tree. Each goes to its nearest leaf, and then the leaves that overflow are rebuilt, or the
+/// scapegoats above them.
+template <real Scalar, int Dim>
+class insertion {
+public:
+    /// `view` is the tree's layout. The rows of `added` count from `first_row`.
+    insertion(mutable_tree<Scalar>& tree, const tree_layout<Scalar>& view, const query_batch<Scalar>& added,
+              std::uint32_t first_row)
+        : tree_(&tree), view_(&view), paths_(view), added_(added), first_row_(first_row) {
+        copies_.reserve(together * added.points.dimension);
+    }
+
+    /// If it runs out of room it returns false, and then, or if it throws, it may have added only some.
+    bool run(const call_context& context) {
+        for (std::size_t first = 0; first < added_.points.size; first += together)
+            append(first, std::min(together, added_.points.size - first));
+        std::vector<std::uint64_t> entries;
+        entries.reserve(overflow_.size());
+        for (const auto& [leaf, number] : overflow_) entries.push_back(by_child(tree_->scapegoat(leaf), number));
+        return for_each_child(entries, [&](child_ref child, std::span<const std::uint32_t> numbers) {
+            return rebuild(child, numbers, context);
+        });
+    }
+
+private:
+    static constexpr std::size_t together = 8; ///< the points whose leaves are fetched at once
+
+    /// Point i, side by side in one of the places of `copies_`.
+    const Scalar* copy_of(std::size_t i, std::size_t place) {
+        const std::size_t dimension = added_.points.dimension;
+        for (std::size_t axis = 0; axis < dimension; ++axis) copies_[place * dimension + axis] = added_.points(i, axis);
+        return &copies_[place * dimension];
+    }
+
+    void append(std::size_t first, std::size_t size) {
+        const euclidean metric;
+        distance_kernel<Scalar, Dim, euclidean> kernel(view_->store, metric);
+        std::array<const Scalar*, together> points{};
         std::array<child_ref, together> leaves;
-        for (std::size_t j = 0; j < size; ++j) copy_of(first + j, j);
+        for (std::size_t j = 0; j < size; ++j) points[j] = copy_of(first + j, j);
         for (std::size_t j = 0; j < size; ++j) {
-            kernel.set_query(&copies[j * dimension]);
-            child_ref& leaf = leaves[j] = paths.start_leaf(kernel);
-            // A pile of copies would be costly to rebuild.
-            if (paths.count(leaf) > view.bucket_size && tree.is_closed_to(leaf, kernel.query()))
-                leaf = paths.leaf_beside(kernel, leaf);
-            tree.prefetch_end(leaf);
+            kernel.set_query(points[j]);
+            leaves[j] = paths_.start_leaf(kernel);
+            if (is_pile(leaves[j]) && tree_->is_closed_to(leaves[j], points[j]))
+                leaves[j] = paths_.leaf_beside(kernel, leaves[j]);
+            tree_->prefetch_end(leaves[j]);
         }
         for (std::size_t j = 0; j < size; ++j) {
-            tree.count_insertion(leaves[j]);
-            if (!tree.append(leaves[j], &copies[j * dimension], first_row + added.row(first + j)))
-                overflow.emplace_back(leaves[j], static_cast<std::uint32_t>(first + j));
+            tree_->count_insertion(leaves[j]);
+            if (!tree_->append(leaves[j], points[j], first_row_ + added_.row(first + j)))
+                overflow_.emplace_back(leaves[j], static_cast<std::uint32_t>(first + j));
         }
     }
-    std::vector<std::uint64_t> entries;
-    entries.reserve(overflow.size());
-    for (const auto& [leaf, number] : overflow) entries.push_back(by_child(tree.scapegoat(leaf), number));
-    return for_each_child(entries, [&](child_ref child, std::span<const std::uint32_t> numbers) {
-        const auto old = paths.under(child);
-        // Such a pile is left as it is if it has no sibling, and these are all other points.
-        const bool goes_beside =
-            view.nodes[child.node].children == 1 && paths.count(child) > view.bucket_size &&
-            std::ranges::all_of(numbers, [&](std::uint32_t i) { return tree.is_closed_to(child, copy_of(i, 0)); });
-        point_list<Scalar> all((goes_beside ? 0 : old.size()) + numbers.size(), dimension);
-        const point_view<Scalar> slots = view.store.slots();
+
+    /// Whether a child is a leaf of so many copies that other points should not make it be rebuilt.
+    [[nodiscard]] bool is_pile(child_ref child) const { return paths_.count(child) > view_->bucket_size; }
+
+    bool rebuild(child_ref child, std::span<const std::uint32_t> numbers, const call_context& context) {
+        const auto is_another = [&](std::uint32_t i) { return tree_->is_closed_to(child, copy_of(i, 0)); };
+        const bool go_beside =
+            is_pile(child) && view_->nodes[child.node].children == 1 && std::ranges::all_of(numbers, is_another);
+        const auto old = paths_.under(child);
+        point_list<Scalar> all((go_beside ? 0 : old.size()) + numbers.size(), added_.points.dimension);
+        const point_view<Scalar> slots = view_->store.slots();
         const auto add_leaf = [&](std::size_t first, std::size_t count) {
-            for (std::size_t slot = first; slot < first + count; ++slot) all.add(slots, slot, view.store.rows[slot]);
+            for (std::size_t slot = first; slot < first + count; ++slot) all.add(slots, slot, view_->store.rows[slot]);
         };
-        if (!goes_beside) old.for_each_leaf(add_leaf);
-        for (const std::uint32_t i : numbers) all.add(added.points, i, first_row + added.row(i));
+        if (!go_beside) old.for_each_leaf(add_leaf);
+        for (const std::uint32_t i : numbers) all.add(added_.points, i, first_row_ + added_.row(i));
         const tree_layout<Scalar> built = all.tree(mutable_tree<Scalar>::built_bucket_size, context);
-        return goes_beside ? tree.add_child(child.node, built) : tree.replace(child, built, numbers.size());
-    });
-}
+        return go_beside ? tree_->add_child(child.node, built) : tree_->replace(child, built, numbers.size());
+    }
+
+    mutable_tree<Scalar>* tree_;
+    const tree_layout<Scalar>* view_;
+    tree_traversal<Scalar> paths_;
+    query_batch<Scalar> added_;
+    std::uint32_t first_row_;
+    std::vector<std::pair<child_ref, std::uint32_t>> overflow_; ///< the points that found no room, with their leaves
+    scratch<Scalar, 256> copies_;
+};
 
 } // namespace starling::knn::detail
