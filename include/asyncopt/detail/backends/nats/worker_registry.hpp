@@ -76,7 +76,10 @@ private:
         const folder pool(path_);
         for (const auto& [id, one] : pool.members()) {
             entry& own = entries_[id];
-            if (own.key.empty()) own = {{.id = id, .name = one.name}, pool.credentials_of(id).key};
+            if (own.key.empty()) {
+                const pool_member member{.id = id, .name = one.name};
+                own = {member, pool.credentials_of(id).key};
+            }
             own.status.revoked = one.revoked;
         }
     }
