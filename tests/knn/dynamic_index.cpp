@@ -188,7 +188,7 @@ TEST_CASE("the memory of a dynamic index follows its live points") {
     CHECK(map.nearest(points_from(0, 1), 1, {.threads = 1}).indices(0, 0) == 600'000);
     map.erase(std::views::iota(600'000, 619'900));
     CHECK(map.bytes() < 8000);
-    CHECK(in_use() - before < 100'000);
+    CHECK(in_use() - before < most / 5); // malloc counts its cache of small blocks as in use
 }
 
 TEST_CASE("a dynamic index takes a metric, and checks points as a tree does") {
