@@ -39,7 +39,8 @@ void check_usage(const knn_request& r) {
     require(!r.wants_arrays() || !r.has_radius() || r.pairs || !r.offsets.empty(),
             "with --radius the lists differ in length; add --offsets for where each starts, or use --out");
     require(r.periodic.empty() || r.metric.empty() || r.metric == "euclidean",
-            "--periodic goes only with the euclidean metric");
+            "--periodic goes only with the euclidean metric or --minkowski");
+    if (r.minkowski) support::require_at_least("knn", "--minkowski", *r.minkowski, 1);
     require(!r.sphere_radius || r.metric.empty() || r.metric == "great_circle",
             "--sphere-radius goes only with the great_circle metric");
     if (r.sphere_radius) support::require_between("knn", "--sphere-radius", *r.sphere_radius, 1e-100, 1e100);

@@ -27,6 +27,7 @@ struct knn_request {
     bool groups = false;
     std::vector<std::string> count_pairs;
     std::string metric; ///< if empty, that of a saved tree, or else euclidean
+    std::optional<double> minkowski;
     std::vector<std::string> periodic;
     std::optional<double> sphere_radius;
 

@@ -46,15 +46,20 @@ inline CLI::App* add_knn(CLI::App& parent, knn_request& request) {
             ->type_name("X,...")
             ->excludes(k, radius, radii, count);
     std::vector<std::string> metrics = support::all_names<knn::metric_kind>();
-    std::erase(metrics, knn::name_of(knn::metric_kind::periodic_box)); // which has a flag of its own
-    add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
+    for (const auto kind : {knn::metric_kind::periodic_box, knn::metric_kind::minkowski})
+        std::erase(metrics, knn::name_of(kind)); // these have flags of their own
+    auto* const metric =
+        add_choice(app, "--metric", request.metric, metrics, "How to measure (a saved tree's, else euclidean)");
+    auto* const minkowski =
+        add_number<double>(app, "--minkowski", request.minkowski, "Measure by the p-norm with this p")
+            ->excludes(metric);
     auto* const periodic =
         add_list(app, "--periodic", request.periodic, "Wrap around a box of this size, or of one for each axis")
             ->type_name("X,...")
             ->excludes(standardize, standardize_by);
     add_number<double>(app, "--sphere-radius", request.sphere_radius,
                        "Measure great_circle on a sphere of this radius (else in degrees)")
-        ->excludes(periodic);
+        ->excludes(periodic, minkowski);
 
     app.option_defaults()->group("What to predict");
     auto* const classify = app.add_option("--classify", request.classify, "The commonest label among the neighbours");

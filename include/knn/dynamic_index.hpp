@@ -21,6 +21,8 @@
 #include <iterator>
 #include <limits>
 #include <memory>
+#include <span>
+#include <stop_token>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -60,18 +62,19 @@ public:
         : index_queries<searcher_type>(empty(detail::checked_metric<Metric>(metric), options)) {}
 
     /// Adds each row of `points`, and returns the id of the first. The others follow in order. A column vector of a
-    /// fixed size is one point, unless the index has one column.
+    /// fixed size is one point, unless the index has one column. `stop` takes the place of the options' token.
     template <class Derived>
-    Eigen::Index insert(const Eigen::DenseBase<Derived>& points) {
+    Eigen::Index insert(const Eigen::DenseBase<Derived>& points, const std::stop_token& stop = {}) {
         constexpr std::string_view call = "knn::dynamic_index::insert";
         if constexpr (Derived::ColsAtCompileTime == 1 && Derived::RowsAtCompileTime > 1) {
             support::require(this->dimension() > 0, call, ": a column of ", points.rows(),
                              " numbers may be one point or ", points.rows(),
                              "; pass its transpose for one, or give the index a fixed dimension");
-            if (this->dimension() > 1) return insert(points.transpose());
+            if (this->dimension() > 1) return insert(points.transpose(), stop);
         }
         const Eigen::Index first = next_id();
-        const index_options options = this->searcher().options();
+        index_options options = this->searcher().options();
+        if (stop.stop_possible()) options.stop = stop;
         const Eigen::Index columns = this->dimension();
         support::require(columns == 0 || points.cols() == columns, call, ": the points have ", points.cols(),
                          " columns, but the index has ", columns, "; each point is a row");
@@ -80,6 +83,24 @@ public:
         const detail::checked_points checked(call, input.view(), this->searcher().metric(), options);
         this->own_searcher().insert(checked, input.view().size);
         return first;
+    }
+
+    /// Makes a new index again from the `points()`, `ids()` and `next_id()` of another. This one must never have had a
+    /// point.
+    template <class Derived>
+    void restore(const Eigen::DenseBase<Derived>& points, const Eigen::VectorX<Eigen::Index>& ids, Eigen::Index next,
+                 const std::stop_token& stop = {}) {
+        constexpr std::string_view call = "knn::dynamic_index::restore";
+        support::require(next_id() == 0, call, ": the index has had points; use a new one");
+        support::require(ids.size() == points.rows(), call, ": there are ", ids.size(), " ids for ", points.rows(),
+                         " points");
+        support::require_between(call, "next_id", next, 0, 1'000'000'000'000'000'000);
+        for (Eigen::Index i = 0; i < ids.size(); ++i) {
+            support::require(ids[i] > (i > 0 ? ids[i - 1] : -1) && ids[i] < next, call, ": id ", ids[i],
+                             " is out of place; ids rise from 0, and stay below next_id");
+        }
+        if (points.cols() > 0 || points.rows() > 0) insert(points, stop);
+        this->own_searcher().rename({ids.data(), static_cast<std::size_t>(ids.size())}, next);
     }
 
     /// Removes the points with these ids. One that is unknown, gone or given twice is an argument_error.

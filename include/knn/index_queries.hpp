@@ -75,6 +75,10 @@ public:
                       [&](const auto& index, const query_set& set) { return detail::find_nearest(index, set, k); });
     }
 
+    /// k is a whole number. For a radius, call `within`.
+    template <query_rows Queries>
+    void nearest(const Queries&, std::floating_point auto, const query_options& = {}) const = delete;
+
     /// The same as `nearest(others, k)`.
     [[nodiscard]] neighbors<scalar> nearest_others(Eigen::Index k, const query_options& options = {}) const {
         return nearest(others, k, options);
@@ -136,7 +140,6 @@ public:
     template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<scalar>>> Visit>
     void for_each_within(const Queries& queries, const radii& radius,
                          Visit&& visit, // NOLINT(cppcoreguidelines-missing-std-forward): it is called many times
-
                          const query_options& options = {}) const {
         constexpr std::string_view call = "knn::for_each_within";
         const std::shared_ptr<const Searcher> unchanged = searcher_;

@@ -6,4 +6,5 @@
 #include <knn/metrics/great_circle.hpp>
 #include <knn/metrics/manhattan.hpp>
 #include <knn/metrics/metric.hpp>
+#include <knn/metrics/minkowski.hpp>
 #include <knn/metrics/periodic_box.hpp>

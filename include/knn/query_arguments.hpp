@@ -43,11 +43,13 @@ public:
     }
 
     template <dense Vector>
-    radii(const Vector& vector) : is_one_(false), several_(static_cast<std::size_t>(vector.size())) {
+    radii(const Vector& vector)
+        : is_one_(Vector::SizeAtCompileTime == 1), several_(static_cast<std::size_t>(vector.size())) {
         support::require(vector.rows() == 1 || vector.cols() == 1 || vector.size() == 0, "knn: the radii are ",
                          vector.rows(), " by ", vector.cols(), "; give one row or one column");
         Eigen::Map<Eigen::MatrixXd>(several_.data(), vector.rows(), vector.cols()) =
             vector.derived().matrix().template cast<double>();
+        if (is_one_) one_ = several_[0];
     }
 
     template <class Range>

@@ -50,3 +50,15 @@ TEST_CASE("starling knn takes a row of zeros for one without data under the cosi
     CHECK(has(run.err, "1 of 4 rows has no data (all zeros give no direction)"));
     CHECK(has(run_with_metric("v.csv --metric cosine -k 1 --classify kind").err, "not scored: 1 without data"));
 }
+
+TEST_CASE("starling knn measures by any p-norm, also in a box") {
+    const support::files corners{{"c.csv", "0,0\n9,8\n"}};
+    const auto counted = [&](const std::string& flags) {
+        return support::shell("starling knn c.csv --count " + flags, corners);
+    };
+    CHECK(counted("--minkowski 3 --radius 10.74").out == "count\n0\n0\n"); // 1241^(1/3) = 10.746
+    CHECK(counted("--minkowski 3 --radius 10.75").out == "count\n1\n1\n");
+    CHECK(counted("--minkowski 1 --periodic 10 --radius 2.9").out == "count\n0\n0\n");
+    CHECK(counted("--minkowski 1 --periodic 10 --radius 3").out == "count\n1\n1\n");
+    CHECK(counted("--minkowski 0.5 --radius 3").refused(2, "--minkowski = 0.5"));
+}

@@ -160,3 +160,75 @@ TEST_CASE("the kinds of an index have the names of their enumerators") {
     CHECK(has(error_of([] { return knn::kind_named<knn::index_kind>("ball"); }),
               "kind = ball is unknown; use one of automatic, tree, scan"));
 }
+
+TEST_CASE("minkowski agrees with a sum of powers in long double, also in a box and once it is saved") {
+    const support::scratch_folder folder;
+    for (std::uint64_t seed = 0; seed < 24; ++seed) {
+        CAPTURE(seed);
+        const double p = std::array{1.0, 1.5, 3.0, 400.0}[seed % 4];
+        const double size = seed % 3 == 0 ? 1 : std::numeric_limits<double>::infinity();
+        starling::random_stream random(seed);
+        const oracle::table points =
+            oracle::table::NullaryExpr(700, 3, [&] { return std::floor(random.uniform() * 1024) / 1024; });
+        const knn::any_index built(
+            points, {.kind = seed < 16 ? knn::index_kind::tree : knn::index_kind::scan,
+                     .metric = {knn::metric_kind::minkowski, {p, size}},
+                     .scalar = seed / 4 % 2 == 0 ? knn::scalar_kind::float32 : knn::scalar_kind::float64});
+        built.save(folder.path / "t");
+        const auto index = knn::any_index::open(folder.path / "t");
+        const auto found = index.nearest(points.topRows(40), 6);
+        const auto counts = index.count_within(points.topRows(40), 0.4001);
+        for (Eigen::Index i = 0; i < 40; ++i) {
+            std::vector<double> all;
+            for (Eigen::Index j = 0; j < points.rows(); ++j) {
+                long double sum = 0;
+                for (Eigen::Index axis = 0; axis < 3; ++axis) {
+                    const double gap = std::abs(points(i, axis) - points(j, axis));
+                    sum += std::pow<long double>(std::min(gap, size - gap), p);
+                }
+                all.push_back(static_cast<double>(std::pow(sum, 1.0L / p)));
+            }
+            std::ranges::sort(all);
+            REQUIRE((found.distances.row(i) - Eigen::RowVectorXd::Map(all.data(), 6)).cwiseAbs().maxCoeff() < 1e-7);
+            REQUIRE(counts[i] == std::ranges::upper_bound(all, 0.4001) - all.begin());
+        }
+    }
+    CHECK(has(error_of([] { return knn::minkowski(0.5); }), "p = 0.5 gives no norm"));
+}
+
+TEST_CASE("an any_index gives its points back") {
+    oracle::table points = points_for_any_index(500, 3);
+    points(7, 1) = std::nan("");
+    for (const auto kind : {knn::index_kind::tree, knn::index_kind::scan}) {
+        const oracle::table back = knn::any_index(points, {.kind = kind, .skip_missing = true}).points();
+        CHECK(back.row(7).array().isNaN().all());
+        CHECK((back.array() == points.array()).count() == 499 * 3);
+    }
+    const knn::any_index directions(points.topRows(5), {.metric = {knn::metric_kind::cosine}});
+    CHECK(has(error_of([&] { return directions.points(); }), "keeps only unit vectors"));
+}
+
+TEST_CASE("a product of one row and one column is one radius") {
+    const knn::any_index index(Eigen::Vector3d(0, 1, 5));
+    const Eigen::Vector2d half(1, 0.5);
+    CHECK(index.count_within(knn::others, half.transpose() * half) == Eigen::Vector3<Eigen::Index>(1, 1, 0));
+}
+
+TEST_CASE("a float index of one point refuses a query that rounding would move far for its distance") {
+    const knn::any_index index(Eigen::RowVector2d(4'000'000, 0.1), {.scalar = knn::scalar_kind::float32});
+    CHECK(index.nearest(Eigen::RowVector2d(4'000'000, 0.1), 1).distances(0, 0) == 0);
+    CHECK(has(error_of([&] { return index.nearest(Eigen::RowVector2d(4'000'001.1, 0.1), 1); }), "search in double"));
+}
+
+TEST_CASE("queries that are the tree's own points, or all but one of them, agree with the plain loop") {
+    for (std::uint64_t seed = 0; seed < oracle::shapes; ++seed) {
+        CAPTURE(seed);
+        starling::random_stream random(seed);
+        const oracle::table points = oracle::make_points(static_cast<oracle::shape>(seed), 400, 3, random);
+        const auto tree = knn::any_index(points, {.kind = knn::index_kind::tree}).as<double>();
+        oracle::table queries = points;
+        CHECK_NOTHROW(oracle::check_queries(tree, knn::euclidean{}, points, queries, 7));
+        queries.row(399) = (points.row(3) + points.row(200)) / 2;
+        CHECK_NOTHROW(oracle::check_queries(tree, knn::euclidean{}, points, queries, 7));
+    }
+}

@@ -237,3 +237,17 @@ TEST_CASE("a pile of copies is not rebuilt for the points that come and go besid
     CHECK(map.nearest(points_from(0, 1), 3).indices == Eigen::RowVector3<Eigen::Index>(2, 5, 6));
     CHECK(map.nearest(points_from(3, 1), 2).indices == Eigen::RowVector2<Eigen::Index>(50'002, 50'001));
 }
+
+TEST_CASE("a dynamic index is restored with its ids") {
+    point_map old;
+    old.insert(Eigen::VectorXf::LinSpaced(10, 0, 9));
+    old.erase({0, 4, 9});
+    point_map restored;
+    restored.restore(old.points(), old.ids(), old.next_id());
+    CHECK(restored.nearest(Eigen::VectorXf::Constant(1, 4.25F), 2).indices == Eigen::RowVector2<Eigen::Index>(5, 3));
+    CHECK(restored.insert(Eigen::VectorXf::Constant(1, 4)) == 10);
+    restored.erase(5);
+    CHECK((restored.contains(8) && restored.contains(10) && !restored.contains(4) && !restored.contains(5)));
+    CHECK(has(error_of([&] { restored.restore(old.points(), old.ids(), 10); }), "has had points"));
+    CHECK(has(error_of([&] { point_map().restore(old.points(), old.ids(), 8); }), "id 8 is out of place"));
+}

@@ -27,11 +27,12 @@ namespace starling::cli {
 
 /// None if no flag names one.
 inline std::optional<knn::metric_settings> metric_in(const knn_request& request) {
-    if (!request.periodic.empty()) {
-        knn::metric_settings box{knn::metric_kind::periodic_box};
+    if (request.minkowski || !request.periodic.empty()) {
+        knn::metric_settings metric{knn::metric_kind::periodic_box};
+        if (request.minkowski) metric = {knn::metric_kind::minkowski, {*request.minkowski}};
         for (const std::string& size : request.periodic)
-            box.parameters.push_back(read_number<double>("--periodic", size));
-        return box;
+            metric.parameters.push_back(read_number<double>("--periodic", size));
+        return metric;
     }
     if (request.sphere_radius) return knn::metric_settings{knn::metric_kind::great_circle, {*request.sphere_radius}};
     if (request.metric.empty()) return std::nullopt;

@@ -34,14 +34,20 @@ public:
     /// The sizes as they were given.
     [[nodiscard]] const std::vector<double>& sizes() const { return sizes_; }
 
-    /// total + min(|a - b|, size - |a - b|)^2.
+    /// min(|a - b|, size - |a - b|).
     template <number_pack T>
-    [[nodiscard]] T add(const T& total, const T& a, const T& b, Eigen::Index axis) const {
+    [[nodiscard]] [[gnu::always_inline]] T gap(const T& a, const T& b, Eigen::Index axis) const {
         const T low = min(a, b);
         const T high = max(a, b);
         const T size(sizes_[sizes_.size() > 1 ? static_cast<std::size_t>(axis) : 0]);
-        const T gap = min(high - low, (size - high) + low); // in this order, no rounding error is magnified
-        return total + gap * gap;
+        return min(high - low, (size - high) + low); // in this order, no rounding error is magnified
+    }
+
+    /// total + gap^2.
+    template <number_pack T>
+    [[nodiscard]] T add(const T& total, const T& a, const T& b, Eigen::Index axis) const {
+        const T shortest = gap(a, b, axis);
+        return total + shortest * shortest;
     }
 
     /// The square root of the total.

@@ -105,12 +105,23 @@ public:
         return visit([](const auto& index) { return index.dimension(); });
     }
 
+    /// The points as they are stored, with NaN in the rows that have no data. Under great_circle and cosine it is an
+    /// argument_error, since only unit vectors are kept.
+    template <detail::lazy = void>
+    [[nodiscard]] row_matrix<double> points() const {
+        return visit([](const auto& index) { return detail::widened_points(index.searcher().store()); });
+    }
+
     /// As index_queries::nearest.
     template <query_rows Queries>
     [[nodiscard]] neighbors<double> nearest(const Queries& queries, Eigen::Index k,
                                             const query_options& options = {}) const {
         return visit([&](const auto& index) { return detail::widened(index.nearest(queries, k, options)); });
     }
+
+    /// k is a whole number. For a radius, call `within`.
+    template <query_rows Queries>
+    void nearest(const Queries&, std::floating_point auto, const query_options& = {}) const = delete;
 
     /// As index_queries::nearest_others.
     template <detail::lazy = void>
@@ -173,7 +184,6 @@ public:
     template <query_rows Queries, std::invocable<Eigen::Index, std::span<const neighbor<double>>> Visit>
     void for_each_within(const Queries& queries, const radii& radius,
                          Visit&& each, // NOLINT(cppcoreguidelines-missing-std-forward): it is called many times
-
                          const query_options& options = {}) const {
         std::vector<neighbor<double>> wide;
         visit([&]<real Scalar>(const typed_index<Scalar>& index) {

@@ -10,7 +10,9 @@ namespace starling::knn {
 /// A metric as a value.
 struct metric_settings {
     metric_kind kind = metric_kind::euclidean; ///< which one
-    std::vector<double> parameters = {};       ///< a periodic box's sizes, or a great_circle's radius if any
+
+    /// A periodic box's sizes; a great_circle's radius, if any; or minkowski's p, and then the sizes of any box.
+    std::vector<double> parameters = {};
 
     /// Equal in kind and parameters.
     bool operator==(const metric_settings&) const = default;

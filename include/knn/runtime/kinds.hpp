@@ -17,7 +17,15 @@ enum class index_kind : std::uint8_t {
 };
 
 /// The metrics of the same names.
-enum class metric_kind : std::uint8_t { euclidean, manhattan, chebyshev, periodic_box, great_circle, cosine };
+enum class metric_kind : std::uint8_t {
+    euclidean,
+    manhattan,
+    chebyshev,
+    periodic_box,
+    great_circle,
+    cosine,
+    minkowski
+};
 
 /// The split_axis policies of the same names.
 enum class split_axis_kind : std::uint8_t { largest_range, largest_variance };
@@ -51,8 +59,8 @@ struct kind_names<knn::index_kind> {
 template <>
 struct kind_names<knn::metric_kind> {
     static constexpr std::string_view setting = "metric";
-    static constexpr std::array<std::string_view, 6> names{"euclidean",    "manhattan",    "chebyshev",
-                                                           "periodic_box", "great_circle", "cosine"};
+    static constexpr std::array<std::string_view, 7> names{"euclidean",    "manhattan", "chebyshev", "periodic_box",
+                                                           "great_circle", "cosine",    "minkowski"};
 };
 
 template <>

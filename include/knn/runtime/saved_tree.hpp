@@ -59,6 +59,8 @@ struct saved_tree_info {
         info.metric = metric_settings{metric_kind::great_circle};
         if (const auto radius = detail::restored_metric<great_circle>(file, saved.metric).radius)
             info.metric->parameters = {*radius};
+    } else if (kind == metric_kind::minkowski) {
+        info.metric = {*kind, detail::record_of(detail::restored_metric<minkowski>(file, saved.metric)).parameters};
     } else if (kind) {
         info.metric = metric_settings{*kind};
     }

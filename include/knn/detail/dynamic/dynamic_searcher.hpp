@@ -98,6 +98,12 @@ public:
         this->mutable_metric() = std::move(adapted);
     }
 
+    /// As id_table::rename.
+    void rename(std::span<const Eigen::Index> ids, Eigen::Index next_id) {
+        ids_.rename(ids, next_id);
+        describe(this->mutable_layout().store, ids_);
+    }
+
     /// The rows are live, and differ.
     void erase(std::string_view call, std::span<const std::uint32_t> rows) {
         if (!tree_ || rows.empty()) return;

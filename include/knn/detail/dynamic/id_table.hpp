@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace starling::knn::detail {
@@ -49,6 +50,12 @@ public:
     /// There must be room.
     void add(std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) ids_[rows_++] = next_id_++;
+    }
+
+    /// Gives each row another id. These rise, and lie below `next_id`.
+    void rename(std::span<const Eigen::Index> ids, Eigen::Index next_id) {
+        std::ranges::copy(ids, ids_.data());
+        next_id_ = next_id;
     }
 
     void erase(std::size_t row) {

@@ -104,7 +104,7 @@ private:
         for (std::size_t j = 0; j < size; ++j) {
             kernel.set_query(points[j]);
             leaves[j] = paths_.start_leaf(kernel);
-            if (is_pile(leaves[j]) && tree_->is_closed_to(leaves[j], points[j]))
+            if (holds_identical_points(leaves[j]) && tree_->is_closed_to(leaves[j], points[j]))
                 leaves[j] = paths_.leaf_beside(kernel, leaves[j]);
             tree_->prefetch_end(leaves[j]);
         }
@@ -116,12 +116,14 @@ private:
     }
 
     /// Whether a child is a leaf of so many copies that other points should not make it be rebuilt.
-    [[nodiscard]] bool is_pile(child_ref child) const { return paths_.count(child) > view_->bucket_size; }
+    [[nodiscard]] bool holds_identical_points(child_ref child) const {
+        return paths_.count(child) > view_->bucket_size;
+    }
 
     bool rebuild(child_ref child, std::span<const std::uint32_t> numbers, const call_context& context) {
         const auto is_another = [&](std::uint32_t i) { return tree_->is_closed_to(child, copy_of(i, 0)); };
-        const bool go_beside =
-            is_pile(child) && view_->nodes[child.node].children == 1 && std::ranges::all_of(numbers, is_another);
+        const bool go_beside = holds_identical_points(child) && view_->nodes[child.node].children == 1 &&
+                               std::ranges::all_of(numbers, is_another);
         const auto old = paths_.under(child);
         point_list<Scalar> all((go_beside ? 0 : old.size()) + numbers.size(), added_.points.dimension);
         const point_view<Scalar> slots = view_->store.slots();

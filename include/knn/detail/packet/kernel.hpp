@@ -65,7 +65,7 @@ public:
             const pack<Scalar> low(lower_[axis]);
             const pack<Scalar> high(upper_[axis]);
             const pack<Scalar> direct = from(min(max(lower, low), high));
-            if constexpr (std::same_as<Metric, periodic_box>) return min(direct, min(from(low), from(high)));
+            if constexpr (periodic_metric<Metric>) return min(direct, min(from(low), from(high)));
             return direct;
         });
     }

@@ -4,7 +4,7 @@
 #include <knn/detail/query/points.hpp>
 #include <knn/metrics/euclidean.hpp>
 #include <knn/metrics/metric.hpp>
-#include <knn/metrics/periodic_box.hpp>
+#include <knn/metrics/minkowski.hpp>
 #include <starling/support/require.hpp>
 
 #include <concepts>
@@ -61,20 +61,24 @@ Metric default_metric() {
 /// The sizes of a periodic box, and none for any other metric.
 template <metric Metric>
 std::span<const double> periods_of([[maybe_unused]] const Metric& metric) {
-    if constexpr (std::same_as<Metric, periodic_box>) return metric.sizes();
+    if constexpr (periodic_metric<Metric>) return metric.sizes();
     return {};
 }
 
 /// The metric as an index uses it. A periodic box gets a size for each axis, rounded as the coordinates are.
 template <real Scalar, metric Metric>
 Metric adapted_metric(std::string_view call, const Metric& metric, std::size_t dimension) {
-    if constexpr (std::same_as<Metric, periodic_box>) {
+    if constexpr (periodic_metric<Metric>) {
         const std::vector<double>& given = metric.sizes();
         require(given.size() == 1 || given.size() == dimension, call, ": the periodic box has ", given.size(),
                 " sizes, but the points have ", dimension, " columns");
         std::vector<double> sizes(dimension);
         for (std::size_t axis = 0; axis < dimension; ++axis) sizes[axis] = rounded<Scalar>(given[axis % given.size()]);
-        return periodic_box(std::move(sizes));
+        if constexpr (std::same_as<Metric, minkowski>) {
+            return minkowski(metric.p(), periodic_box(std::move(sizes)));
+        } else {
+            return periodic_box(std::move(sizes));
+        }
     } else {
         return metric;
     }

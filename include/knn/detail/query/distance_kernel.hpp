@@ -2,7 +2,7 @@
 
 #include <knn/detail/query/point_store.hpp>
 #include <knn/metrics/metric.hpp>
-#include <knn/metrics/periodic_box.hpp>
+#include <knn/metrics/minkowski.hpp>
 
 #include <Eigen/Core>
 
@@ -33,7 +33,7 @@ STARLING_INLINE Pack add_gap(const Metric& metric, const Pack& total, const Pack
     const auto to = [&](const Pack& end) { return metric.add(total, end, x, static_cast<Eigen::Index>(axis)); };
     const Pack direct = to(min(max(x, lower), upper));
     // Across the periodic boundary, the far face may be the nearer one.
-    if constexpr (std::same_as<Metric, periodic_box>) return min(direct, min(to(lower), to(upper)));
+    if constexpr (periodic_metric<Metric>) return min(direct, min(to(lower), to(upper)));
     return direct;
 }
 
@@ -86,7 +86,7 @@ public:
                 return metric_->add(total, x, q, static_cast<Eigen::Index>(axis));
             };
             keys_pack farthest = max(to(lower), to(upper));
-            if constexpr (std::same_as<Metric, periodic_box>) { // half a period away, if that is inside
+            if constexpr (periodic_metric<Metric>) { // half a period away, if that is inside
                 const keys_pack half(metric_->sizes()[axis] / 2);
                 for (const keys_pack& x : {q - half, q + half}) farthest = max(farthest, to(min(max(x, lower), upper)));
             }

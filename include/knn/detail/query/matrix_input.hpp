@@ -30,6 +30,7 @@ template <class Derived, real Scalar>
 using unit_scalar = std::conditional_t<narrows<typename Derived::Scalar, Scalar>, double, Scalar>;
 
 /// Refuses a point that rounding to Scalar moves by more than 5 millionths of the size of `box` with the point in it.
+/// A box that is empty, or holds only that point, gives no size to judge by.
 template <real Scalar, std::invocable<std::size_t> Coordinate>
 void require_small_rounding(const input_name& name, std::size_t row, const bounds& box, const Coordinate& coordinate) {
     using wide = std::conditional_t<narrows<decltype(coordinate(0)), double>, long double, double>;
@@ -38,7 +39,8 @@ void require_small_rounding(const input_name& name, std::size_t row, const bound
     for (std::size_t axis = 0; axis < box.lower.size(); ++axis) {
         const auto x = static_cast<wide>(coordinate(axis));
         extent = std::max(extent, std::max<wide>(box.upper[axis], x) - std::min<wide>(box.lower[axis], x));
-        spread = spread || box.upper[axis] > box.lower[axis];
+        spread = spread || box.upper[axis] > box.lower[axis] ||
+                 (box.upper[axis] == box.lower[axis] && static_cast<Scalar>(x) != rounded<Scalar>(box.lower[axis]));
     }
     for (std::size_t axis = 0; axis < box.lower.size(); ++axis) {
         const auto x = static_cast<wide>(coordinate(axis));

@@ -63,11 +63,18 @@ inline great_circle great_circle_with(const std::vector<double>& parameters) {
     return parameters.empty() ? great_circle{} : great_circle{parameters[0]};
 }
 
+inline minkowski minkowski_with(const std::vector<double>& parameters) {
+    require(!parameters.empty(), any_index_call,
+            ": minkowski has no parameters; give p, and then the sizes of any box");
+    if (parameters.size() == 1) return minkowski(parameters[0]);
+    return minkowski(parameters[0], periodic_box(std::vector(parameters.begin() + 1, parameters.end())));
+}
+
 /// Returns `use(metric)` for the metric that the settings describe.
 template <class Use>
 auto with_metric(const metric_settings& settings, const Use& use) {
-    const bool has_parameters =
-        settings.kind == metric_kind::periodic_box || settings.kind == metric_kind::great_circle;
+    const bool has_parameters = settings.kind == metric_kind::periodic_box ||
+                                settings.kind == metric_kind::great_circle || settings.kind == metric_kind::minkowski;
     require_setting(has_parameters || settings.parameters.empty(), any_index_call, "metric", name_of(settings.kind),
                     " has no parameters; give none");
     switch (settings.kind) {
@@ -77,6 +84,7 @@ auto with_metric(const metric_settings& settings, const Use& use) {
     case metric_kind::periodic_box: return use(periodic_box(settings.parameters));
     case metric_kind::great_circle: return use(chord_metric(great_circle_with(settings.parameters)));
     case metric_kind::cosine: return use(chord_metric(cosine{}));
+    case metric_kind::minkowski: return use(minkowski_with(settings.parameters));
     }
     return use(euclidean{});
 }
@@ -98,16 +106,25 @@ auto splits_of(const index_settings& settings) {
     return checked_splits<Scalar>(axis, value);
 }
 
+/// Euclidean clouds in three dimensions are common enough for code of their own, which is up to a fifth quicker.
+template <real Scalar, metric Metric>
+any_searcher_ptr<Scalar> erased_tree(tree_layout<Scalar> tree, const Metric& metric) {
+    if constexpr (std::same_as<Metric, euclidean>) {
+        if (tree.store.dimension == 3) return erased(tree_searcher<Scalar, 3, Metric>(std::move(tree), metric));
+    }
+    return erased(tree_searcher<Scalar, Eigen::Dynamic, Metric>(std::move(tree), metric));
+}
+
 template <real Scalar>
 any_searcher_ptr<Scalar> build_searcher(const point_view<Scalar>& points, const index_settings& settings) {
     require_bucket_size(any_index_call, settings.bucket_size);
     return with_metric(settings.metric, [&]<metric Metric>(const Metric& metric) {
         const checked_points<Scalar, Metric> checked(any_index_call, points, metric, settings);
         if (settings.kind != index_kind::scan) {
-            tree_searcher<Scalar, Eigen::Dynamic, Metric> tree(checked, settings.bucket_size,
-                                                               splits_of<Scalar>(settings));
+            const tree_searcher<Scalar, Eigen::Dynamic, Metric> tree(checked, settings.bucket_size,
+                                                                     splits_of<Scalar>(settings));
             if (settings.kind == index_kind::tree || is_quicker_than_scan(tree, checked))
-                return erased(std::move(tree));
+                return erased_tree(tree.layout(), tree.metric());
         }
         return erased(scan_searcher<Scalar, Eigen::Dynamic, Metric>(checked));
     });
@@ -115,10 +132,9 @@ any_searcher_ptr<Scalar> build_searcher(const point_view<Scalar>& points, const 
 
 template <real Scalar>
 any_searcher_ptr<Scalar> open_searcher(const mapped_file& file, const metric_settings& settings) {
-    tree_layout<Scalar> tree = open_tree<Scalar>(file);
+    const tree_layout<Scalar> tree = open_tree<Scalar>(file);
     return with_metric(settings, [&]<metric Metric>(const Metric& metric) {
-        Metric adapted = metric_for_saved_tree(file, tree, metric);
-        return erased(tree_searcher<Scalar, Eigen::Dynamic, Metric>(std::move(tree), std::move(adapted)));
+        return erased_tree(tree, metric_for_saved_tree(file, tree, metric));
     });
 }
 
@@ -141,7 +157,10 @@ template <real Scalar>
 void save_searcher(const any_searcher<Scalar>& index, const index_settings& settings,
                    const std::filesystem::path& path) {
     metric_record metric{std::string(name_of(settings.metric.kind)), settings.metric.parameters};
-    if (!index.periods().empty()) metric.parameters = {index.periods().begin(), index.periods().end()};
+    if (!index.periods().empty()) { // one for each axis, as they were rounded
+        metric.parameters.resize(settings.metric.kind == metric_kind::minkowski ? 1 : 0);
+        metric.parameters.insert(metric.parameters.end(), index.periods().begin(), index.periods().end());
+    }
     save_tree(index.tree() != nullptr ? *index.tree() : tree_of_scan(index.store(), settings), metric, path);
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <knn/detail/query/point_store.hpp>
 #include <knn/neighbors.hpp>
 #include <starling/support/memory.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -38,6 +40,24 @@ neighbor_pairs<double> widened(neighbor_pairs<Scalar> found) {
     } else {
         return {std::move(found.first), std::move(found.second), found.distances.template cast<double>()};
     }
+}
+
+template <real Scalar>
+row_matrix<double> widened_points(const point_store<Scalar>& store) {
+    constexpr std::string_view call = "knn::any_index::points";
+    require(store.embedded == embedding::none, call,
+            ": under great_circle and cosine an index keeps only unit vectors");
+    require_memory(static_cast<double>(store.all_rows()) * static_cast<double>(store.dimension * sizeof(double)), call);
+    row_matrix<double> points;
+    points.setConstant(store.all_rows(), static_cast<Eigen::Index>(store.dimension),
+                       std::numeric_limits<double>::quiet_NaN());
+    const point_view<Scalar> slots = store.slots();
+    for (std::size_t slot = 0; slot < slots.size; ++slot) {
+        if (store.rows[slot] == no_row) continue;
+        for (std::size_t axis = 0; axis < store.dimension; ++axis)
+            points.data()[store.rows[slot] * store.dimension + axis] = slots(slot, axis);
+    }
+    return points;
 }
 
 template <real Scalar>

@@ -24,6 +24,11 @@ struct metric_record {
 template <metric Metric>
 metric_record record_of(const Metric& metric) {
     if constexpr (std::same_as<Metric, periodic_box>) return {"periodic_box", metric.sizes()};
+    if constexpr (std::same_as<Metric, minkowski>) {
+        metric_record record{"minkowski", metric.sizes()};
+        record.parameters.insert(record.parameters.begin(), metric.p());
+        return record;
+    }
     if constexpr (std::same_as<Metric, chord_metric>) {
         const std::optional<great_circle>& arc = metric.arc();
         if (!arc) return {"cosine"};
@@ -68,6 +73,13 @@ Metric restored_metric(const mapped_file& file, const metric_record& saved) {
                          std::ranges::all_of(saved.parameters, [](double size) { return size > 0; }),
                      "the file is corrupt: its periodic box has no possible size");
         return periodic_box(saved.parameters);
+    } else if constexpr (std::same_as<Metric, minkowski>) {
+        file.require(saved.name == "minkowski", "the tree was saved without a p-norm; pass one to open");
+        file.require(saved.parameters.size() > 1 && saved.parameters[0] >= 1 &&
+                         std::ranges::all_of(saved.parameters, [](double number) { return number > 0; }),
+                     "the file is corrupt: its p-norm has no possible exponent or box");
+        return minkowski(saved.parameters[0],
+                         periodic_box(std::vector(saved.parameters.begin() + 1, saved.parameters.end())));
     } else {
         if (std::same_as<Metric, euclidean> && !saved.name.empty() && saved.name != "euclidean") {
             note(file.name(), ": the tree was saved with the ", saved.name, " metric, but is searched with euclidean; ",

@@ -85,6 +85,22 @@ bool is_in_spatial_order(const point_view<Scalar>& points, std::size_t run) {
     return loose < runs / 2;
 }
 
+/// Whether a batch is the matrix that a fixed tree was built from, row for row.
+template <real Scalar>
+bool equals_stored_points(const point_store<Scalar>& store, const query_batch<Scalar>& queries) {
+    if (queries.rows != nullptr || queries.points.size != store.size || store.missing > 0 || store.ids.size() > 0)
+        return false;
+    const point_view<Scalar> slots = store.slots();
+    for (std::size_t slot = 0; slot < slots.size; ++slot) {
+        const std::uint32_t row = store.rows[slot];
+        if (row == no_row) continue;
+        for (std::size_t axis = 0; axis < slots.dimension; ++axis) {
+            if (row >= store.size || slots(slot, axis) != queries.points(row, axis)) return false;
+        }
+    }
+    return true;
+}
+
 /// The groups are the leaves of a tree: of `searched`, if the queries are its points, or else of one that is built for
 /// them. Queries that come in order stay in it.
 template <real Scalar>
@@ -93,11 +109,15 @@ grouped_queries<Scalar> group_queries(const tree_layout<Scalar>& searched, const
     grouped_queries<Scalar> grouped{queries, {}};
     const std::size_t size = queries.points.size;
     const std::size_t most = size < 256 * context.threads() && context.threads() > 1 ? 32 : 128;
-    if (queries.points.data == searched.store.coordinates.data()) {
+    if (equals_stored_points(searched.store, queries))
+        grouped.queries = {searched.store.slots(), searched.store.rows.data()};
+    if (grouped.queries.points.data == searched.store.coordinates.data()) {
         grouped.add_leaves(searched, searched.root);
     } else if (size <= most || is_in_spatial_order(queries.points, most)) {
         grouped.add_groups(0, size, most);
     } else {
+        require_memory(static_cast<double>(size) * static_cast<double>(queries.points.dimension * sizeof(Scalar) + 4),
+                       context.call(), ": a sorted copy of ", size, " queries");
         const tree_layout<Scalar> tree =
             build_tree<Scalar>(queries.points, static_cast<int>(most * 2), split_policies<Scalar>{}, context);
         grouped.copy = tree.store;

@@ -57,6 +57,10 @@ public:
                 progress_count& progress) const {
         if (store().size == 0) return;
         const grouped_queries<Scalar> grouped = group_queries(tree_, queries, context);
+        // The slots between a tree's leaves are in no group.
+        std::size_t in_no_group = queries.points.size;
+        for (const point_range group : grouped.groups) in_no_group -= group.size;
+        progress.add(in_no_group);
         const std::size_t share = std::clamp<std::size_t>(grouped.groups.size() / (32 * context.threads()), 1, 8);
         context.share_pieces(grouped.groups.size(), share, [&](piece_queue& queue) {
             typename Writer::template collector_type<kernel_type> c(kernel_type(store(), metric_));
@@ -88,7 +92,8 @@ protected:
 
 private:
     template <result_writer Writer>
-    static constexpr bool has_packets = neighbors_writer<Writer> && Dim <= int{max_packet_dimension};
+    static constexpr bool has_packets =
+        neighbors_writer<Writer> && Dim <= int{max_packet_dimension} && !std::same_as<Metric, minkowski>;
 
     template <neighbors_writer Writer>
     static bool suits_packets(const query_batch<Scalar>& queries, const Writer& writer) {
