@@ -1,4 +1,4 @@
-// The built-in updaters of a box.
+// The built-in updaters.
 
 #include <asyncopt/detail/methods/cma/state.hpp>
 #include <asyncopt/detail/methods/portfolio/state.hpp>
@@ -12,5 +12,6 @@ template detail::any_state<region> cma_es::start(const region&, const run_plan&)
 template std::vector<std::string> any_updater::kinds();
 template std::map<std::string, setting_value> any_updater::all_settings() const;
 template detail::any_state<region> any_updater::start(const region&, const run_plan&) const;
+template detail::any_state<bits> any_updater::start(const bits&, const run_plan&) const;
 
 } // namespace starling::asyncopt

@@ -3,10 +3,14 @@
 #include <asyncopt/detail/backends/remote/remote_backend.hpp>
 #include <asyncopt/detail/backends/threads/run_on_threads.hpp>
 #include <asyncopt/detail/journal/summarizer.hpp>
+#include <asyncopt/detail/journal/tabulation.hpp>
 #include <asyncopt/detail/runtime/make_search.hpp>
 
 template void starling::asyncopt::box::check_parameters() const;
-template starling::asyncopt::journal_summary starling::asyncopt::summarize_journal(const std::filesystem::path&);
+template starling::asyncopt::journal_summary starling::asyncopt::summarize_journal(const std::filesystem::path&,
+                                                                                   const std::stop_token&);
+template starling::asyncopt::journal_table starling::asyncopt::tabulate_journal(const std::filesystem::path&,
+                                                                                const std::stop_token&);
 
 namespace starling::asyncopt::detail {
 
@@ -17,6 +21,7 @@ template result<VectorXd> run_on_threads(const validated_request&, const options
 template result<VectorXd> run_remotely(const plain_request&, const options&, const text_coordinator&);
 template result<VectorXd> run_remotely(const validated_request&, const options&, const text_coordinator&);
 template std::unique_ptr<search_interface> make_search(const box&, const any_updater&, const any_validator&,
-                                                       const search_options&, const journal_file&);
+                                                       const search_options&, const journal_file&,
+                                                       const std::stop_token&);
 
 } // namespace starling::asyncopt::detail

@@ -17,6 +17,7 @@
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/stop_reason.hpp>
 #include <asyncopt/validators/validator.hpp>
+#include <starling/error.hpp>
 #include <starling/support/text.hpp>
 
 #include <chrono>
@@ -26,12 +27,21 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace starling::asyncopt {
+
+namespace detail {
+
+struct replay_stopped : stopped_error {
+    replay_stopped() : stopped_error("asyncopt::journal: stopped by its token") {}
+};
+
+} // namespace detail
 
 /// A search whose every call is appended to a file before it returns. Made again on that file, it goes on where it
 /// stopped, and first hands out the jobs that were in flight. It is a job source, so any executor can run it.
@@ -49,9 +59,10 @@ public:
     journal(const journal_file& file, const Space& space, const Updater& updater, const search_options& options)
         : journal(file, space, updater, Validator{}, options) {}
 
+    /// `stop` ends a long replay with a stopped_error.
     journal(const journal_file& file, const Space& space, const Updater& updater, const Validator& validator,
-            const search_options& options)
-        : journal(file, space, updater, validator, options, nullptr) {}
+            const search_options& options, const std::stop_token& stop = {})
+        : journal(file, space, updater, validator, options, nullptr, stop) {}
 
     /// For `best()` and the counts.
     [[nodiscard]] const search_type& search() const { return *search_; } // NOLINT(*-unchecked-optional-access)
@@ -114,7 +125,7 @@ private:
 
     /// `history`, unless null, gets the recorded improvements.
     journal(const journal_file& file, const Space& space, const Updater& updater, const Validator& validator,
-            const search_options& options, std::vector<improvement>* history)
+            const search_options& options, std::vector<improvement>* history, const std::stop_token& stop)
         : search_(std::in_place, space, updater, validator, options), replayer_(live()) {
         if (file.path.empty()) return;
         const auto problem =
@@ -135,7 +146,7 @@ private:
             if (limits != detail::limits_note(options))
                 reader.at_line(
                     [&] { search_.emplace(space, updater, validator, detail::with_limits(options, limits)); });
-            replay(reader, file, limits, history);
+            replay(reader, file, limits, history, stop);
             writer.continue_at(reader.end());
             if (reader.version() < detail::journal_version) add_format();
         }
@@ -188,9 +199,12 @@ private:
     }
 
     void replay(detail::journal_reader& reader, const journal_file& file, std::string& limits,
-                std::vector<improvement>* history) {
+                std::vector<improvement>* history, const std::stop_token& stop) {
         detail::job_durations durations;
+        // A short replay is finished, so that a run which is stopped at once still reports its best.
+        const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
         while (const auto row = reader.next()) {
+            if (stop.stop_requested() && std::chrono::steady_clock::now() > patience) throw detail::replay_stopped{};
             reader.at_line([&] {
                 replayer_.play(*row, reader.version());
                 durations.add(*row);

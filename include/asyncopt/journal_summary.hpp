@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,7 +37,7 @@ struct journal_summary {
 
 /// Throws file_error for a damaged journal. It may be one that a run is writing.
 template <starling::detail::lazy = void>
-journal_summary summarize_journal(const std::filesystem::path& path);
+journal_summary summarize_journal(const std::filesystem::path& path, const std::stop_token& stop = {});
 
 } // namespace starling::asyncopt
 

@@ -1,5 +1,7 @@
 #include <tests/support/optimization.hpp>
 
+#include <asyncopt/journal_table.hpp>
+
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
@@ -244,5 +246,23 @@ TEST_CASE("any text is one inert cell, and comes back as it was") {
         REQUIRE(cells == "next");
         REQUIRE(line.find_first_of("\r\n") == std::string::npos);
         REQUIRE(std::string("'xn").find(line[line.starts_with('"') ? 1 : 0]) != std::string::npos);
+    }
+}
+
+TEST_CASE("a journal's table has what the fitness was asked and what it said") {
+    recorded_run run;
+    const auto found = run.go();
+    const asyncopt::journal_table table = asyncopt::tabulate_journal(run.options.journal.path);
+    REQUIRE(std::ssize(table.values) == found.evaluations);
+    REQUIRE((table.parameters.size() == 3 && table.coordinates.size() == 3 * table.values.size()));
+    CHECK(std::ranges::count(table.failures, "=1+1, \"far\"\nout") == found.failures);
+    for (std::size_t i = 0; i < table.values.size(); ++i) {
+        const Eigen::VectorXd x = Eigen::VectorXd::Map(&table.coordinates[3 * i], 3);
+        if (x[0] > 4) {
+            CHECK(std::isnan(table.values[i]));
+        } else {
+            CHECK(table.values[i] == asyncopt::functions::rastrigin{}(x));
+            CHECK(table.violations[i] == std::max(x[1] - 3, 0.0) + std::max(x[2] - 3, 0.0));
+        }
     }
 }

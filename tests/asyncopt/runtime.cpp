@@ -57,6 +57,34 @@ TEST_CASE("each kind of any_updater, with each setting, is the updater of that n
     CHECK_FALSE(same_path(shade{12}, {"shade", {{"population", 13.0}}}));
 }
 
+TEST_CASE("the populations of any_updater are those of their names") {
+    using namespace asyncopt;
+    CHECK(same_path(cellular{.topology = x_net(4, 5)}, {"cellular", {{"width", 4.0}, {"height", 5.0}}}));
+    CHECK(same_path(cellular{ring(12), local_tournament{3}, uniform{}, gaussian{0.4, 0.2}, always{}, 0.5, true, 3},
+                    {"cellular",
+                     {{"topology", "ring"},
+                      {"cells", 12.0},
+                      {"selection", "local_tournament"},
+                      {"size", 3.0},
+                      {"crossover", "uniform"},
+                      {"mutation_rate", 0.4},
+                      {"step", 0.2},
+                      {"replacement", "always"},
+                      {"crossover_rate", 0.5},
+                      {"lazy", 1.0},
+                      {"refresh", 3.0}}}));
+    CHECK(same_path(panmictic{.population = 20}, {"panmictic", {{"population", 20.0}}}));
+    CHECK(same_path(
+        islands{shade{12}, ring(3), std::int64_t{20}},
+        {"islands", {{"updater", "shade"}, {"updater.population", 12.0}, {"cells", 3.0}, {"interval", 20.0}}}));
+    CHECK_FALSE(
+        same_path(panmictic{.population = 20}, {"panmictic", {{"population", 20.0}, {"replacement", "always"}}}));
+    for (const std::string& kind : any_updater::kinds()) {
+        const auto all = any_updater{kind}.all_settings();
+        CHECK(any_updater{kind, all}.all_settings() == all);
+    }
+}
+
 TEST_CASE("each kind of any_validator is the validator of that name") {
     using namespace asyncopt;
     using asyncopt::detail::rules_of;

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -29,10 +30,12 @@ public:
     using job_type = job<genome_type>;
     using result_type = outcome;
 
-    /// With a path in `file`, it is recorded and resumed as a `journal` is. Throws argument_error or file_error.
+    /// With a path in `file`, it is recorded and resumed as a `journal` is, with `stop`. Throws argument_error or
+    /// file_error.
     explicit any_search(const box& space, const any_updater& updater = {}, const any_validator& validator = {},
-                        const search_options& options = {}, const journal_file& file = {})
-        : held_(detail::make_search(space, updater, validator, options, file)) {}
+                        const search_options& options = {}, const journal_file& file = {},
+                        const std::stop_token& stop = {})
+        : held_(detail::make_search(space, updater, validator, options, file, stop)) {}
 
     void suggest(const genome_type& x) { held_->suggest(x); }
     void set_pool_size(std::int64_t workers) { held_->set_pool_size(workers); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/search/any_state.hpp>
+#include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/detail/compiled.hpp>
@@ -15,7 +16,7 @@ namespace starling::asyncopt {
 /// A number, or the name of one of a setting's choices.
 using setting_value = std::variant<double, std::string>;
 
-/// A built-in updater of a box, whose kind and settings are values: `{"cma-es", {{"step", 0.1}}}`. It gives the same
+/// A built-in updater, whose kind and settings are values: `{"cma-es", {{"step", 0.1}}}`. It gives the same
 /// run as the updater of that name.
 struct any_updater {
     std::string kind = "portfolio"; ///< one of `kinds()`; `_` may stand for `-`
@@ -32,6 +33,10 @@ struct any_updater {
 
     template <starling::detail::lazy = void>
     [[nodiscard]] detail::any_state<region> start(const region& domain, const run_plan& plan) const;
+
+    /// Bits are searched by `cellular`, `panmictic` and `islands`. The default kind stands for their default updater.
+    template <starling::detail::lazy = void>
+    [[nodiscard]] detail::any_state<bits> start(const bits& space, const run_plan& plan) const;
 };
 
 } // namespace starling::asyncopt

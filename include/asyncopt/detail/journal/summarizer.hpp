@@ -4,6 +4,7 @@
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/settings.hpp>
 #include <asyncopt/journal_summary.hpp>
+#include <starling/support/stop.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -90,10 +91,13 @@ private:
 } // namespace detail
 
 template <starling::detail::lazy>
-journal_summary summarize_journal(const std::filesystem::path& path) {
+journal_summary summarize_journal(const std::filesystem::path& path, const std::stop_token& stop) {
     detail::journal_reader reader(path);
     detail::journal_summarizer rows;
-    while (const auto row = reader.next()) reader.at_line([&] { rows.add(*row); });
+    while (const auto row = reader.next()) {
+        support::throw_if_stopped("asyncopt::summarize_journal", stop);
+        reader.at_line([&] { rows.add(*row); });
+    }
     journal_summary summary = rows.finish(reader.point_columns());
     summary.note = reader.torn_note();
     return summary;

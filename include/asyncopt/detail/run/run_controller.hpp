@@ -50,10 +50,10 @@ public:
     using job_type = typename journal_type::job_type;
     using result_type = std::optional<outcome>; ///< empty if the evaluation was called off
 
-    /// Starts or resumes the search. Both arguments must outlive it.
-    run_controller(const Request& request, const options& settings)
+    /// Starts or resumes the search. Both arguments must outlive it. `stop_replay` is for the journal.
+    run_controller(const Request& request, const options& settings, const std::stop_token& stop_replay = {})
         : journal_(settings.journal, *request.space, *request.updater, *request.validator, limits_of(request, settings),
-                   settings.history ? &history_ : nullptr),
+                   settings.history ? &history_ : nullptr, stop_replay),
           request_(&request), settings_(&settings), forward_stop_(settings.stop, stop_forwarder{halt_}),
           guard_(halt_.get_token(), hang_floor(settings.timeout, settings.hang_after)) {
         for (const std::string& note : journal_.notes()) support::note(note);

@@ -13,8 +13,8 @@ template <validator Validator>
 class held_search final : public search_interface {
 public:
     held_search(const box& space, const any_updater& updater, const Validator& validator, const search_options& options,
-                const journal_file& file)
-        : journal_(file, space, erase_updater<region>(updater), validator, options) {}
+                const journal_file& file, const std::stop_token& stop)
+        : journal_(file, space, erase_updater<region>(updater), validator, options, stop) {}
 
     void suggest(const Eigen::VectorXd& x) override { journal_.suggest(x); }
     void set_pool_size(std::int64_t workers) override { journal_.set_pool_size(workers); }
@@ -53,10 +53,10 @@ private:
 template <starling::detail::lazy>
 std::unique_ptr<search_interface> make_search(const box& space, const any_updater& updater,
                                               const any_validator& validator, const search_options& options,
-                                              const journal_file& file) {
+                                              const journal_file& file, const std::stop_token& stop) {
     if (const auto rules = chosen_rules(validator))
-        return std::make_unique<held_search<validation_rules>>(space, updater, *rules, options, file);
-    return std::make_unique<held_search<no_validator>>(space, updater, no_validator{}, options, file);
+        return std::make_unique<held_search<validation_rules>>(space, updater, *rules, options, file, stop);
+    return std::make_unique<held_search<no_validator>>(space, updater, no_validator{}, options, file, stop);
 }
 
 } // namespace starling::asyncopt::detail

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,6 @@ struct search_interface { // NOLINT(*-special-member-functions): it is never cop
 template <starling::detail::lazy = void>
 std::unique_ptr<search_interface> make_search(const box& space, const any_updater& updater,
                                               const any_validator& validator, const search_options& options,
-                                              const journal_file& file);
+                                              const journal_file& file, const std::stop_token& stop);
 
 } // namespace starling::asyncopt::detail

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +39,38 @@ public:
         all_[name] = static_cast<double>(field);
     }
 
+    /// 0 or 1.
+    void operator()(const std::string& name, bool& field) {
+        int number = field ? 1 : 0;
+        (*this)(name, number);
+        support::require_between(call_, name, number, 0, 1);
+        field = number == 1;
+    }
+
+    /// A field that is unset has the value `automatic`.
+    template <support::number T>
+    void operator()(const std::string& name, std::optional<T>& field) {
+        const auto given = find(name);
+        if (given != given_.end() && given->second != values::mapped_type("automatic"))
+            return (*this)(name, field.emplace());
+        take(name);
+        all_[name] = "automatic";
+    }
+
+    /// The kind of an inner updater, whose own settings have `name` and a dot in front.
+    void operator()(const std::string& name, std::string& kind, values& settings) {
+        if (const auto given = take(name)) {
+            const std::string* const text = std::get_if<std::string>(&given.mapped());
+            if (text == nullptr) support::refuse_setting(call_, name, shown(given.mapped()), " is not a name");
+            kind = *text;
+        }
+        all_[name] = kind;
+        for (auto next = given_.lower_bound(name + "."); next != given_.end() && next->first.starts_with(name + ".");) {
+            settings[next->first.substr(name.size() + 1)] = next->second;
+            all_.insert(given_.extract(next++));
+        }
+    }
+
     /// `choices` are the names of the enumeration's values, in order.
     template <class Enumeration>
     void operator()(const std::string& name, Enumeration& field, const std::vector<std::string>& choices) {
@@ -63,8 +96,12 @@ public:
     }
 
 private:
+    values::iterator find(const std::string& name) {
+        return std::ranges::find_if(given_, [&](const auto& one) { return same_name(one.first, name); });
+    }
+
     values::node_type take(const std::string& name) {
-        const auto found = std::ranges::find_if(given_, [&](const auto& one) { return same_name(one.first, name); });
+        const auto found = find(name);
         return found != given_.end() ? given_.extract(found) : values::node_type();
     }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <asyncopt/detail/run/default_updater.hpp>
+#include <asyncopt/detail/runtime/any_population.hpp>
 #include <asyncopt/detail/runtime/setting_binder.hpp>
 #include <asyncopt/detail/search/any_state.hpp>
 #include <asyncopt/recombination.hpp>
@@ -7,6 +9,7 @@
 #include <asyncopt/updaters/cma_es.hpp>
 #include <asyncopt/updaters/differential_evolution.hpp>
 #include <asyncopt/updaters/genetic_search.hpp>
+#include <asyncopt/updaters/islands.hpp>
 #include <asyncopt/updaters/particle_swarm.hpp>
 #include <asyncopt/updaters/portfolio.hpp>
 #include <asyncopt/updaters/shade.hpp>
@@ -41,9 +44,10 @@ struct any_recombination {
     }
 };
 
-/// Calls `visit(name, default settings, bind)` for each kind; `bind(settings, binder)` names the settings' fields.
+/// Calls `visit(name, default settings, bind)` for each kind that searches only a box; `bind(settings, binder)` names
+/// the settings' fields.
 template <class Visit>
-void for_each_updater(const Visit& visit) {
+void for_each_box_updater(const Visit& visit) {
     visit("portfolio", portfolio{}, [](portfolio& u, setting_binder& set) { set("budget", u.budget); });
     visit("cma-es", cma_es{}, [](cma_es& u, setting_binder& set) {
         set("population", u.population);
@@ -82,13 +86,43 @@ void for_each_updater(const Visit& visit) {
     });
 }
 
+/// The same for all the kinds that search a domain.
+template <class Domain, class Visit>
+void for_each_updater(const Visit& visit) {
+    if constexpr (std::same_as<Domain, region>) for_each_box_updater(visit);
+    using shape = any_topology::shape;
+    using cells = any_population<Domain>;
+    visit("cellular", cells{any_topology()}, [](cells& u, setting_binder& set) {
+        u.topology = bound_topology(set, shape::x_net, 32, 1024);
+        bind_breeding<Domain>(u, set);
+        set("dead", u.dead.share);
+    });
+    visit("panmictic", cells{any_topology()}, [](cells& u, setting_binder& set) {
+        std::int64_t size = 100;
+        set("population", size);
+        support::require_between("asyncopt::panmictic", "population", size, 1, max_cells);
+        u.topology = any_topology(size, 1, shape::complete);
+        u.selection.kind = any_selection::method::local_tournament;
+        bind_breeding<Domain>(u, set);
+    });
+    using archipelago = islands<any_updater, any_topology>;
+    visit("islands", archipelago{}, [](archipelago& u, setting_binder& set) {
+        set("updater", u.updater.kind, u.updater.settings);
+        support::require(!same_name(u.updater.kind, "islands"), "asyncopt::any_updater: islands cannot hold islands");
+        u.topology = bound_topology(set, shape::ring, 3, 8);
+        set("interval", u.interval);
+        set("migrants", u.migrants);
+    });
+}
+
 /// Calls `use(updater, all its settings)` with the updater that `chosen` stands for.
-template <class Use>
+template <class Domain, class Use>
 void with_updater(const any_updater& chosen, const Use& use) {
     constexpr std::string_view call = "asyncopt::any_updater";
-
+    std::vector<std::string> names;
     bool known = false;
-    for_each_updater([&](std::string_view name, auto updater, const auto& bind) {
+    for_each_updater<Domain>([&](std::string_view name, auto updater, const auto& bind) {
+        names.emplace_back(name);
         if (!same_name(name, chosen.kind)) return;
         known = true;
         setting_binder binder(call, chosen.settings);
@@ -96,8 +130,18 @@ void with_updater(const any_updater& chosen, const Use& use) {
         use(updater, binder.finish(name));
     });
     if (!known)
-        support::refuse_setting(call, "updater", chosen.kind, " is unknown; use one of ",
-                                support::comma_list(any_updater::kinds()));
+        support::refuse_setting(call, "updater", chosen.kind,
+                                std::same_as<Domain, bits> ? " does not search bits" : " is unknown", "; use one of ",
+                                support::comma_list(names));
+}
+
+template <class Domain>
+any_state<Domain> start_chosen(const any_updater& chosen, const Domain& domain, const run_plan& plan) {
+    std::vector<any_state<Domain>> started;
+    with_updater<Domain>(chosen, [&](const auto& updater, const auto& /*values*/) {
+        started.push_back(start_erased(updater, domain, plan));
+    });
+    return std::move(started.front());
 }
 
 } // namespace detail
@@ -105,24 +149,26 @@ void with_updater(const any_updater& chosen, const Use& use) {
 template <starling::detail::lazy>
 std::vector<std::string> any_updater::kinds() {
     std::vector<std::string> names;
-    detail::for_each_updater([&](const char* name, const auto&... /*rest*/) { names.emplace_back(name); });
+    detail::for_each_updater<region>([&](const char* name, const auto&... /*rest*/) { names.emplace_back(name); });
     return names;
 }
 
 template <starling::detail::lazy>
 std::map<std::string, setting_value> any_updater::all_settings() const {
     std::map<std::string, setting_value> all;
-    detail::with_updater(*this, [&](const auto& /*updater*/, const auto& values) { all = values; });
+    detail::with_updater<region>(*this, [&](const auto& /*updater*/, const auto& values) { all = values; });
     return all;
 }
 
 template <starling::detail::lazy>
 detail::any_state<region> any_updater::start(const region& domain, const run_plan& plan) const {
-    std::vector<detail::any_state<region>> started;
-    detail::with_updater(*this, [&](const auto& updater, const auto& /*values*/) {
-        started.push_back(detail::start_erased(updater, domain, plan));
-    });
-    return std::move(started.front());
+    return detail::start_chosen(*this, domain, plan);
+}
+
+template <starling::detail::lazy>
+detail::any_state<bits> any_updater::start(const bits& space, const run_plan& plan) const {
+    if (kind != any_updater{}.kind || !settings.empty()) return detail::start_chosen(*this, space, plan);
+    return detail::start_erased(detail::default_updater<bits>{}, space, plan);
 }
 
 } // namespace starling::asyncopt

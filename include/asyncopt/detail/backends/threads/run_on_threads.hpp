@@ -40,9 +40,15 @@ template <class Request>
 result<typename Request::genome> run_on_threads(const Request& request, const options& settings,
                                                 const fitness_factory<typename Request::genome>& factory) {
     const int threads = support::thread_count(request.call, settings.threads);
-    run_controller<Request> controller(request, settings);
-    evaluate_on_threads(controller, controller, factory, threads);
-    return controller.finish();
+    try {
+        run_controller<Request> controller(request, settings, settings.stop);
+        evaluate_on_threads(controller, controller, factory, threads);
+        return controller.finish();
+    } catch (const replay_stopped&) {
+        result<typename Request::genome> nothing;
+        nothing.reason = stop_reason::requested;
+        return nothing;
+    }
 }
 
 #ifdef STARLING_COMPILED
