@@ -12,6 +12,7 @@
 #include <graphml/detail/classifiers/poisson_solver.hpp>
 #include <graphml/detail/features/copies.hpp>
 #include <graphml/detail/features/metric_learning.hpp>
+#include <graphml/detail/fit/model_format.hpp>
 #include <graphml/detail/fit/pipeline.hpp>
 #include <graphml/detail/fit/prediction.hpp>
 #include <graphml/detail/input/row_reader.hpp>
@@ -49,6 +50,8 @@ template decltype(sample_by_margin<void>) sample_by_margin<void>;
 
 template decltype(run_fit<void>) run_fit<void>;
 template decltype(predict_by_blocks<void>) predict_by_blocks<void>;
+template decltype(encode_model<void>) encode_model<void>;
+template decltype(decode_model<void>) decode_model<void>;
 template decltype(compare_labels<void>) compare_labels<void>;
 
 } // namespace starling::graphml::detail

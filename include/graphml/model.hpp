@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <memory>
 #include <stop_token>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace starling::graphml {
@@ -47,6 +49,12 @@ struct model_summary {
 template <lazy = void>
 result predict_by_blocks(const model_data* model, const feature_view& features, const model_predict_options& options);
 
+template <lazy = void>
+std::string encode_model(const model_summary& summary, const model_data* model);
+
+template <lazy = void>
+std::shared_ptr<const model_data> decode_model(std::string_view bytes, std::string_view name, model_summary& summary);
+
 } // namespace detail
 
 /// What `fit` has learned, for labelling other points. It never changes, so any number of threads may use it, and its
@@ -82,6 +90,20 @@ public:
         return detail::predict_by_blocks(data_.get(), detail::view_of("graphml::model::predict", features), options);
     }
 
+    /// All that it knows, with a version and a checksum, for `from_bytes`.
+    template <detail::lazy = void>
+    [[nodiscard]] std::string to_bytes() const {
+        return detail::encode_model(summary_, data_.get());
+    }
+
+    /// Throws a file_error that starts with `name` if the bytes are damaged, or of a later format.
+    template <detail::lazy = void>
+    [[nodiscard]] static model from_bytes(std::string_view bytes, std::string_view name = "graphml::model") {
+        model decoded;
+        decoded.data_ = detail::decode_model(bytes, name, decoded.summary_);
+        return decoded;
+    }
+
 private:
     detail::model_summary summary_;
     std::shared_ptr<const detail::model_data> data_;
@@ -90,5 +112,6 @@ private:
 } // namespace starling::graphml
 
 #ifndef STARLING_COMPILED
+#include <graphml/detail/fit/model_format.hpp>
 #include <graphml/detail/fit/prediction.hpp>
 #endif

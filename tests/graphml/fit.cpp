@@ -199,3 +199,30 @@ TEST_CASE("fit and a model name what is wrong with their input") {
     CHECK(has(error_of([&] { return graphml::model().predict(b.points); }), "the model is empty"));
     CHECK(graphml::fit(b.points, {.classes = 2}).model.predict(b.points.topRows(0)).labels.size() == 0);
 }
+
+TEST_CASE("a model comes back whole from its bytes, and damaged bytes are refused") {
+    const support::blobs b = noisy_blobs(300, 4);
+    const Eigen::VectorXi labels = b.first_labels(60);
+    const graphml::fit_options patches{
+        .image = {15, 20}, .patch = 3, .scaling = graphml::scaling_kind::standardize, .landmarks = 8};
+    for (const graphml::model& model :
+         {graphml::fit(b.points, labels, {.landmarks = 8}).model, graphml::fit(b.points, labels, patches).model,
+          graphml::fit(b.points, labels, {.method = method_kind::poisson}).model,
+          graphml::fit(b.points, {.classes = 2, .kernel = kernel_kind::cosine, .landmarks = 8}).model}) {
+        const std::string bytes = model.to_bytes();
+        const graphml::model back = graphml::model::from_bytes(bytes);
+        CHECK(back.predict(b.points, {.image = {15, 20}}).scores ==
+              model.predict(b.points, {.image = {15, 20}}).scores);
+        CHECK((back.to_bytes() == bytes && back.bytes() == model.bytes() && back.classes() == model.classes()));
+        const auto refusal = [](const std::string& damaged) {
+            return error_of<starling::file_error>([&] { return graphml::model::from_bytes(damaged, "m"); });
+        };
+        for (std::size_t at = 0; at < bytes.size(); at += 1 + at / 8) {
+            std::string damaged = bytes;
+            damaged[at] = static_cast<char>(damaged[at] ^ 4);
+            CHECK(refusal(damaged).starts_with("m: "));
+            CHECK(refusal(bytes.substr(0, at)).starts_with("m: "));
+        }
+        CHECK(has(refusal(std::string(bytes).replace(8, 1, "\2")), "format version 2"));
+    }
+}

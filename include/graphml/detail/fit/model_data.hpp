@@ -5,10 +5,13 @@
 #include <graphml/detail/classifiers/class_means.hpp>
 #include <graphml/detail/features/column_scaling.hpp>
 #include <graphml/detail/features/metric_map.hpp>
+#include <graphml/detail/run_context.hpp>
 #include <starling/matrix.hpp>
 
 #include <Eigen/Core>
 
+#include <cstddef>
+#include <type_traits>
 #include <variant>
 
 // All that a model knows: numbers and matrices, with no function and no reference to anything outside.
@@ -44,5 +47,44 @@ struct model_data {
     preprocessing steps;
     std::variant<landmark_scores, neighbor_scores> scorer;
 };
+
+/// Calls `visit` with each number and matrix of a model, const or not, in the order of its stored form. Among them is
+/// whether the scorer is the graph's, which `visit` may set.
+template <class Model, class Visit>
+void for_each_field(Model& model, Visit& visit) {
+    const auto all = [&](auto&... fields) { (visit(fields), ...); };
+    const auto coordinates = [&](auto& c) { all(c.unit_length, c.centre, c.scale, c.brightness); };
+    auto& steps = model.steps;
+    all(model.columns, model.classes, steps.origin, steps.patch, steps.scaling.mean, steps.scaling.scale, steps.offset,
+        steps.metric.matrix);
+    coordinates(steps.metric.coordinates);
+    bool on_graph = model.scorer.index() == 1;
+    visit(on_graph);
+    if constexpr (!std::is_const_v<Model>) {
+        if (on_graph) model.scorer = neighbor_scores{};
+    }
+    if (auto* const g = std::get_if<neighbor_scores>(&model.scorer)) {
+        coordinates(g->weights.coordinates);
+        all(g->weights.neighbors, g->weights.width, g->weights.radii, g->points, g->scores, g->labels);
+    } else {
+        auto& l = std::get<landmark_scores>(model.scorer);
+        coordinates(l.map.coordinates);
+        all(l.map.landmarks, l.map.inverse, l.map.column_sums, l.map.width, l.map.unit, l.weights);
+        coordinates(l.means.coordinates);
+        all(l.means.centres, l.means.weight);
+    }
+}
+
+/// The memory that a model's matrices take.
+template <lazy = void>
+std::size_t bytes_of(const model_data& model) {
+    std::size_t bytes = 0;
+    const auto add = [&](const auto& field) {
+        if constexpr (requires { field.data(); })
+            bytes += static_cast<std::size_t>(field.size()) * sizeof(*field.data());
+    };
+    for_each_field(model, add);
+    return bytes;
+}
 
 } // namespace starling::graphml::detail

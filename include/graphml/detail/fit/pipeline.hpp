@@ -113,22 +113,6 @@ neighbor_scores scores_of_graph(const basis_factors& basis, const feature_view& 
     return model;
 }
 
-template <lazy = void>
-std::size_t bytes_of(const model_data& model) {
-    const auto sum = [](const auto&... all) {
-        return ((static_cast<std::size_t>(all.size()) * sizeof(*all.data())) + ...);
-    };
-    const preprocessing& steps = model.steps;
-    const std::size_t common =
-        sum(model.classes, steps.origin, steps.scaling.mean, steps.scaling.scale, steps.offset, steps.metric.matrix,
-            steps.metric.coordinates.centre, steps.metric.coordinates.brightness);
-    if (const auto* const g = std::get_if<neighbor_scores>(&model.scorer))
-        return common + sum(g->points, g->scores, g->labels, g->weights.radii, g->weights.coordinates.centre);
-    const auto& l = std::get<landmark_scores>(model.scorer);
-    return common + sum(l.map.landmarks, l.map.inverse, l.map.column_sums, l.map.coordinates.centre, l.weights,
-                        l.means.centres, l.means.coordinates.centre);
-}
-
 template <lazy>
 fit_result run_fit(const feature_view& features, row_matrix<float> owned, const Eigen::VectorXi* labels,
                    const fit_options& options) {
