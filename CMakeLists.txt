@@ -26,8 +26,16 @@ option(STARLING_BENCHMARKS "Build the benchmarks, which need the peers' packages
 option(STARLING_NATIVE "Build the project's own programs for this machine's processor" ON)
 option(STARLING_DISPATCH "On x86-64 Linux, build them for several instruction sets, and pick one at start" OFF)
 option(STARLING_WERROR "Treat warnings in the project's own programs as errors" OFF)
+option(STARLING_PYTHON "Build the Python package in the folder python, which needs nanobind" OFF)
 include(cmake/programs.cmake)
 include(cmake/dispatch.cmake)
+
+if(STARLING_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD) # a wheel holds nothing else
+  return()
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,14 +1,25 @@
 # The targets that users link. They carry no warning flags and no -march.
 
+function(starling_ask_for what debian fedora conda)
+  message(FATAL_ERROR "Starling needs ${what}. Install it with one of:\n  apt install ${debian}\n  dnf install ${fedora}\n"
+                      "  conda install -c conda-forge ${conda}\nIf it is elsewhere, add its prefix to CMAKE_PREFIX_PATH.")
+endfunction()
+
 # A request for Eigen 3.4 would pass over Eigen 5, so the version is checked afterwards.
 if(NOT TARGET Eigen3::Eigen)
-  find_package(Eigen3 REQUIRED NO_MODULE)
+  find_package(Eigen3 QUIET NO_MODULE)
+  if(NOT Eigen3_FOUND)
+    starling_ask_for("Eigen 3.4 or newer" libeigen3-dev eigen3-devel eigen)
+  endif()
   if(Eigen3_VERSION VERSION_LESS 3.4)
     message(FATAL_ERROR "Starling needs Eigen 3.4 or newer, but ${Eigen3_DIR} has ${Eigen3_VERSION}")
   endif()
 endif()
 if(NOT TARGET Boost::headers)
-  find_package(Boost 1.74 REQUIRED CONFIG)
+  find_package(Boost 1.74 QUIET CONFIG)
+  if(NOT Boost_FOUND)
+    starling_ask_for("the headers of Boost 1.74 or newer" libboost-dev boost-devel libboost-devel)
+  endif()
 endif()
 find_package(Threads REQUIRED)
 if(STARLING_OPENMP)

@@ -92,6 +92,17 @@ if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   endif()
 endif()
 
+if(STARLING_PYTHON)
+  set(python_environment STARLING_PYTHON=${Python_EXECUTABLE} PYTHONPATH=${PROJECT_BINARY_DIR}/python
+      PYTHONDONTWRITEBYTECODE=1 STARLING_PROGRAM=$<TARGET_FILE:starling>)
+  file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "^test_|.py$" "" name ${file})
+    add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/${file})
+    set_tests_properties(python.${name} PROPERTIES COST 500 ENVIRONMENT "${python_environment}")
+  endforeach()
+endif()
+
 add_subdirectory(engines)
 add_subdirectory(knn)
 add_subdirectory(starling)

@@ -12,7 +12,7 @@ from numpy.lib.format import open_memmap
 
 def fields(rows: int, columns: int) -> Labels:
     row, column = np.ogrid[:rows, :columns]
-    return ((row // 61 * 3 + column // 47) % 6 + 1).astype(np.int32)
+    return np.asarray((row // 61 * 3 + column // 47) % 6 + 1, np.int32)
 
 
 def plume(frames: int) -> Labels:
@@ -25,7 +25,7 @@ def plume(frames: int) -> Labels:
 def write_cube(path: Path, truth: Labels, bands: int) -> None:
     random = np.random.default_rng(1)
     materials = 2 + np.sin(np.linspace(random.uniform(0, 6, 7), random.uniform(6, 30, 7), bands).T)
-    cube = open_memmap(path, "w+", np.float32, (*truth.shape, bands))  # type: ignore[no-untyped-call]
+    cube = open_memmap(path, "w+", np.float32, (*truth.shape, bands))
     for index, part in enumerate(truth):
         light = random.uniform(0.5, 1.5, (*part.shape, 1))
         cube[index] = light * materials[part] + random.normal(0, 0.3, (*part.shape, bands))

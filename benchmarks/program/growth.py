@@ -63,7 +63,7 @@ def write_inputs(folder: Path, n: int) -> None:
 def write_too_much(folder: Path) -> None:
     header = io.BytesIO()
     description = {"descr": "|u1", "fortran_order": False, "shape": (250_000_000, 4)}
-    np.lib.format.write_array_header_1_0(header, description)  # type: ignore[no-untyped-call]
+    np.lib.format.write_array_header_1_0(header, description)
     (folder / "claims.npy").write_bytes(header.getvalue())
     with (folder / "huge.npy").open("wb") as sparse:
         sparse.truncate(sparse.write(header.getvalue()) + 10**9)

@@ -56,7 +56,7 @@ function(add_engine_tests name)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(path ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${engines}/usr/sbin:${engines}/usr/bin:$ENV{PATH})
   set_tests_properties(engine.${name} PROPERTIES COST 1000 ENVIRONMENT
-    "PATH=${path};STARLING_MPIRUN=${launcher};STARLING_FIXTURES=${PROJECT_SOURCE_DIR}/tests/fixtures")
+    "PATH=${path};STARLING_MPIRUN=${launcher};STARLING_FIXTURES=${PROJECT_SOURCE_DIR}/tests/fixtures;${python_environment}")
 endfunction()
 
 if(TARGET examples AND TARGET starling::mpi AND TARGET starling::nats AND EXISTS ${engines}/usr/sbin/nats-server)

@@ -8,6 +8,7 @@ import signal
 import socket
 import ssl
 import time
+import unittest
 from pathlib import Path
 
 from faulty_link import DURING_HANDSHAKE, DURING_LOGIN, FaultyLink
@@ -116,6 +117,23 @@ class Pool(Processes):
         link = self.enterContext(FaultyLink(int(port), **faults))
         credentials.write_text(text.replace(f"127.0.0.1:{port}", f"127.0.0.1:{link.port}"))
         return credentials, link
+
+    @unittest.skipUnless("STARLING_PYTHON" in os.environ, "the Python package is not built")
+    def test_a_python_worker_evaluates_and_keeps_its_exceptions_to_itself(self):
+        code = (
+            "import starling, sys\n"
+            "def cost(p):\n"
+            "    assert p['a'] < 4, 'my secret'\n"
+            "    return (p['a'] - 1) ** 2 + (p['b'] - 2) ** 2\n"
+            "print(starling.work(cost, {'a': (-5, 5), 'b': (-5, 5)}, credentials=sys.argv[1], name='bowl'))"
+        )
+        worker = self.start(os.environ["STARLING_PYTHON"], "-Bc", code, self.enroll_and_wait("ann"))
+        served = self.serve(*SPACE, "--name", "bowl", "--max-evaluations", 60, "--start", "5,0")
+        self.assertLess(json.loads(self.finish(served))["value"], 1e-6)
+        self.assertGreaterEqual(int(self.finish(worker, message="my secret")), 60)
+        journal = (self.folder / "run.csv").read_text()
+        self.assertIn("the fitness threw", journal)
+        self.assertNotIn("secret", journal)
 
     def test_an_idle_worker_far_from_the_broker_asks_for_one_job_at_a_time(self):
         client = self.bare_client("bare")

@@ -1,0 +1,282 @@
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import accuracy_score
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from . import _vectorized
+from ._arrays import FEATURE_TYPES, real_array, thread_count, whole_number
+
+UNLABELED = -1
+
+
+class _GraphEstimator(BaseEstimator):
+    """What the classifier and the clusterer share: `graphml::fit` and its model, for tables and cubes."""
+
+    patch: int | None
+    n_jobs: int | None
+    progress: bool
+    random_state: Any
+
+    def _features(self, X: Any, *, reset: bool) -> tuple[NDArray[Any], tuple[int, ...]]:
+        """A matrix with a point in each row, and the shape that the points came in."""
+        if isinstance(X, np.ma.MaskedArray):
+            X = real_array(X, "X", FEATURE_TYPES)
+        if not hasattr(X, "shape"):
+            X = np.asarray(X)
+        shape = X.shape[:-1]
+        if len(shape) in (2, 3):
+            X = np.reshape(np.asarray(X), (np.prod(shape), X.shape[-1]))
+        table = validate_data(self, X, reset=reset, ensure_all_finite=False)
+        return real_array(table, "X", FEATURE_TYPES), shape
+
+    def _options(self, shape: tuple[int, ...]) -> dict[str, Any]:
+        image = {"height": shape[-2], "image_width": shape[-1]} if len(shape) > 1 else {}
+        return {"threads": thread_count(self.n_jobs, "n_jobs"), "progress": self.progress, **image}
+
+    def _fit(
+        self, features: NDArray[Any], shape: tuple[int, ...], labels: NDArray[np.int32] | None, classes: int = 0
+    ) -> NDArray[np.int32]:
+        if self.patch not in (None, 1) and len(shape) == 1:
+            raise ValueError(f"patch = {self.patch} needs a cube of the shape (height, width, bands), but X is a table")
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        options = self.get_params() | self._options(shape) | {"seed": seed, "classes": classes}
+        fitted = _vectorized.fit(features, labels, options)
+        if not fitted["converged"]:
+            warnings.warn("the iteration has not converged; try another basis", ConvergenceWarning, stacklevel=3)
+        if fitted["mixed_units"]:
+            warnings.warn("the columns differ much in size; if their units do, set scaling='standardize'", stacklevel=3)
+        self._model: _vectorized.Model = fitted["model"]
+        self.choices_ = self._model.choices()
+        self.n_iter_ = max(fitted["rounds"], 1)
+        self.scores_ = fitted["scores"].reshape(*shape, -1)
+        found: NDArray[np.int32] = fitted["labels"].reshape(shape)
+        return found
+
+    def _predict(self, X: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        check_is_fitted(self, "choices_")
+        features, shape = self._features(X, reset=False)
+        labels, scores = self._model.predict(features, self._options(shape))
+        return labels.reshape(shape), scores.reshape(*shape, -1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_model" in state:
+            state["_model"] = self._model.to_bytes()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_model" in state:
+            state = state | {"_model": _vectorized.Model.from_bytes(state["_model"])}
+        super().__setstate__(state)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags
+
+
+class GraphClassifier(ClassifierMixin, _GraphEstimator):
+    """Labels all points from the few that have a label, by diffusion on their graph.
+
+    X is a table (n, features), a cube (height, width, bands), or a stack of cubes. y has a label for each point or
+    pixel, and -1 where that is unknown. A point with NaN has no data, and is given -1. Settings that are None are
+    chosen by the library.
+
+    Parameters
+    ----------
+    kernel : "cosine" or "gaussian"
+        Compare points by direction, or by position.
+    width : float
+        Of the kernel.
+    scaling : "none" or "standardize"
+    patch : int
+        Each pixel becomes the mean of a square with this odd side.
+    learn_metric : bool
+        Try a metric that is learned from the labels.
+    basis : "nystrom" or "graph"
+        Join every two points by way of landmarks, or each to its nearest neighbours.
+    landmarks, neighbors, eigenvectors : int
+        The first is the Nystrom basis's, and the others are the graph's.
+    method : "mbo", "poisson" or "explicit_mbo"
+    random_state : int, RandomState or None
+    n_jobs : int
+        Threads; all cores by default. The result is the same for any number.
+    progress : bool
+
+    Attributes
+    ----------
+    classes_ : array
+    transduction_ : array with the shape of y
+        The label of each fitted point.
+    scores_ : array
+        Their score for each class. They are not probabilities.
+    choices_ : dict
+        What was used, whether it was given or chosen.
+    """
+
+    __module__ = "starling"
+
+    def __init__(
+        self,
+        *,
+        kernel: str | None = None,
+        width: float | None = None,
+        scaling: str | None = None,
+        patch: int | None = None,
+        learn_metric: bool = True,
+        basis: str | None = None,
+        landmarks: int | None = None,
+        neighbors: int | None = None,
+        eigenvectors: int | None = None,
+        method: str | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.width = width
+        self.scaling = scaling
+        self.patch = patch
+        self.learn_metric = learn_metric
+        self.basis = basis
+        self.landmarks = landmarks
+        self.neighbors = neighbors
+        self.eigenvectors = eigenvectors
+        self.method = method
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learns from all of X, with or without a label."""
+        features, shape = self._features(X, reset=True)
+        labels, known = self._labels(y, shape)
+        if not known.any():
+            raise ValueError("no point has a label; give some, or use GraphClusterer")
+        check_classification_targets(labels[known])
+        classes, numbers = np.unique(labels[known], return_inverse=True)
+        codes = np.full(len(labels), UNLABELED, np.int32)
+        codes[known] = numbers
+        found = self._fit(features, shape, codes)
+        self.classes_ = classes
+        self.transduction_ = self._named(found)
+        return self
+
+    def _labels(self, y: ArrayLike | None, shape: tuple[int, ...]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        """The labels in a row, and which of them are known."""
+        if y is None:
+            raise ValueError("GraphClassifier requires y to be passed, but the target y is None")
+        labels = column_or_1d(y, warn=True) if len(shape) == 1 else np.asarray(y)
+        if labels.shape != shape:
+            raise ValueError(f"y has the shape {labels.shape}, but the points of X have the shape {shape}")
+        labels = labels.ravel()
+        known = ~np.ma.getmaskarray(y).ravel() if isinstance(y, np.ma.MaskedArray) else np.ones(len(labels), bool)
+        if labels.dtype.kind == "u" and (labels[known] == np.iinfo(labels.dtype).max).any():
+            wrapped = np.iinfo(labels.dtype).max
+            raise ValueError(
+                f"y has {wrapped}, which may be a -1 in {labels.dtype}; make y signed, with -1 for unknown"
+            )
+        if labels.dtype.kind in "ifO":
+            known &= labels != UNLABELED
+        if labels.dtype.kind in "UO":  # NumPy makes text of a -1 among names
+            known &= labels != str(UNLABELED)
+        if labels.dtype.kind in "fO" and any(one is None or one != one for one in set(labels[known])):
+            raise ValueError("Input y contains NaN or None; mark an unknown label with -1")
+        if labels.dtype.kind == "O" and all(isinstance(one, int | np.integer) for one in set(labels)):
+            labels = labels.astype(np.int64)
+        return labels, known
+
+    def _named(self, codes: NDArray[np.int32]) -> NDArray[Any]:
+        names = self.classes_
+        if (codes == UNLABELED).any():
+            wide = np.result_type(names, np.int8) if names.dtype.kind in "iuf" else np.dtype(object)
+            names = np.append(names.astype(wide), np.array(UNLABELED, wide))
+        return names[codes]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The labels of other points or pixels. For the fitted ones, `transduction_` has them already."""
+        return self._named(self._predict(X)[0])
+
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float32]:
+        """A score for each class; with two classes, the second's less the first's."""
+        scores = self._predict(X)[1]
+        return scores[..., 1] - scores[..., 0] if len(self.classes_) == 2 else scores
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy on the points whose label in y is known."""
+        predicted = self.predict(X)
+        labels, known = self._labels(y, predicted.shape)
+        right = predicted.ravel()[known] == labels[known]
+        weights = None if sample_weight is None else np.ravel(sample_weight)[known]
+        return float(accuracy_score(np.ones_like(right), right, sample_weight=weights))
+
+
+class GraphClusterer(ClusterMixin, _GraphEstimator):
+    """Splits points or pixels into classes without any label, by the Mumford-Shah model on their graph.
+
+    It takes the same X as GraphClassifier, and its settings mean the same.
+
+    Attributes
+    ----------
+    labels_ : array
+        The cluster of each fitted point, from 0, or -1 if it has no data.
+    scores_, choices_
+        As in GraphClassifier.
+    """
+
+    __module__ = "starling"
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        kernel: str | None = None,
+        width: float | None = None,
+        scaling: str | None = None,
+        patch: int | None = None,
+        basis: str | None = None,
+        landmarks: int | None = None,
+        neighbors: int | None = None,
+        eigenvectors: int | None = None,
+        method: str | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.kernel = kernel
+        self.width = width
+        self.scaling = scaling
+        self.patch = patch
+        self.basis = basis
+        self.landmarks = landmarks
+        self.neighbors = neighbors
+        self.eigenvectors = eigenvectors
+        self.method = method
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Finds the clusters of X."""
+        features, shape = self._features(X, reset=True)
+        clusters, most = whole_number(self.n_clusters, "n_clusters"), min(len(features), 1000)
+        if not 1 <= clusters <= most:
+            raise ValueError(
+                f"n_clusters = {clusters} is out of range; with n_samples = {len(features)}, use 1 to {most}"
+            )
+        self.labels_ = self._fit(features, shape, None, clusters)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int32]:
+        """The clusters of other points or pixels."""
+        return self._predict(X)[0]

@@ -1,0 +1,163 @@
+from collections.abc import Callable
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _asyncopt
+from ._arrays import whole_number
+from ._evaluation import Evaluate, evaluator, worker_count
+from ._fitness import BatchShapeError, FitnessError
+from ._messages import show_note
+from ._options import Options, policies_of, require_known, starts_of
+from ._results import Evaluation, Result, Solution
+from ._spaces import Bits, Bounds, Box
+
+
+def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpack[Options]) -> Result:
+    """Searches for the lowest value of a costly function, on workers that never wait for one another.
+
+    Parameters
+    ----------
+    fitness : callable
+        Takes an array, or a dictionary if the parameters have names. Returns a number, a Constrained or a Failure.
+        An exception or NaN fails that point, and the run goes on; if all fail, the first exception comes out.
+    space : list, dict or Bits
+        For each parameter a tuple (lower, upper), a Real or an Integer. Under a name, a number is a fixed one.
+    max_evaluations : int, default 10000
+        The budget. The method plans for it, so give an honest one.
+    target : float
+        Stop at a value that is this good.
+    max_time : float
+        Stop after this many seconds.
+    stall_evaluations : int
+        Stop after this many in a row without an improvement.
+    seed : int, default 0
+        With one worker, it fixes the run.
+    starts : list of points
+        To evaluate first, and to search on from.
+    noisy : bool
+        Values vary by chance, so judge points by their mean.
+    updater : str or Updater
+        The method. The default needs no tuning.
+    validator : str or Validator
+        For workers that may be wrong.
+    journal : path
+        Record the run there, and go on from what the file holds.
+    name : str
+        Of the fitness and its data. A journal with another name is refused.
+    workers : int, default 1
+        Evaluations at once; -1 is one for each core.
+    executor : "processes", "threads" or a concurrent.futures.Executor
+        Where they run. By default one worker is your own thread, and several are processes.
+    timeout : float
+        An evaluation that takes more seconds fails. By default it then runs in a process, which is killed.
+    hang_after : float, default 60
+        Without a timeout, no evaluation is taken to hang sooner.
+    vectorized : bool or int
+        The fitness takes up to this many points as rows, or a dictionary of columns, and returns a value for each.
+    args : tuple
+        Further arguments of the fitness.
+    context : bool
+        Give the fitness a Context as its second argument.
+    callback : callable
+        Is shown each Evaluation, one at a time. To end the run it returns True, or raises StopIteration.
+    progress : bool
+        Show a progress line.
+    max_initial_failures : int
+        Give up if this many fail before one succeeds. By default a fifth of the budget, but from 50 to 1000.
+    max_outage : float
+        The seconds to wait for a fitness that fails where it has worked.
+
+    Returns
+    -------
+    Result
+        Under constraints, check that its `violation` is 0. An exception that ends a run, such as KeyboardInterrupt,
+        has the result so far as its `result`.
+    """
+    return _optimize(fitness, space, options, maximize=False)
+
+
+def maximize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpack[Options]) -> Result:
+    """As `minimize`, for the highest value."""
+    return _optimize(fitness, space, options, maximize=True)
+
+
+class _FirstError:
+    """Keeps the first exception of a fitness, with its traceback."""
+
+    def __init__(self, evaluate: Evaluate, stop: _asyncopt.Stop) -> None:
+        self._evaluate = evaluate
+        self._stop = stop
+        self.error: Exception | None = None
+        self.ever_returned = False
+
+    def evaluate(self, x: NDArray[Any], job: _asyncopt.Job) -> object:
+        try:
+            outcome = self._evaluate(x, job)
+        except BatchShapeError as error:
+            self._stop.request(error)
+            raise
+        except Exception as error:
+            if self.error is None and not job.stop_requested():
+                self.error = error
+            raise
+        self.ever_returned = True
+        return outcome
+
+
+def _observer(callback: Callable[[Evaluation], Any], box: Box, stop: _asyncopt.Stop) -> Callable[[Any], None]:
+    if not callable(callback):
+        raise TypeError(f"callback = {callback!r} cannot be called")
+
+    def observe(fields: dict[str, Any]) -> None:
+        best = fields.pop("best")
+        solution = Solution(parameters=box.parameters(best["x"]), **best) if best else None
+        try:
+            answer = callback(Evaluation(parameters=box.parameters(fields["x"]), best=solution, **fields))
+        except StopIteration:
+            answer = True
+        if isinstance(answer, bool | np.bool_) and answer:
+            stop.request(None)
+
+    return observe
+
+
+def _optimize(fitness: Callable[..., Any], space: Bounds | Bits, options: Options, *, maximize: bool) -> Result:
+    require_known(options, Options)
+    box = Box([] if isinstance(space, Bits) else space)
+    stop = _asyncopt.Stop()
+    vectorized, callback = options.get("vectorized"), options.get("callback")
+    if isinstance(space, Bits) and (vectorized or starts_of(options)):
+        raise ValueError("`vectorized` and `starts` are for bounds, not for bits")
+    settings = {**options, **policies_of(options)} | {
+        "maximize": maximize,
+        "workers": worker_count(options),
+        "starts": [box.coordinates(start) for start in starts_of(options)],
+        "batch": 0 if vectorized is True else vectorized or None,
+        "observer": None if callback is None else _observer(callback, box, stop),
+    }
+    failure = None
+    with evaluator(fitness, box, options, stop) as evaluate:
+        first = _FirstError(evaluate, stop)
+        try:
+            if isinstance(space, Bits):
+                fields = _asyncopt.optimize_bits(first.evaluate, whole_number(space.size, "size"), settings, stop)
+            else:
+                fields = _asyncopt.optimize_box(first.evaluate, box.fields, settings, stop)
+        except FitnessError as error:
+            failure = error
+        cause = stop.cause()
+    if failure:
+        if first.error is None or first.ever_returned:
+            raise cause or failure from first.error
+        first.error.add_note(f"starling: {str(failure).partition('; the ')[0]}")
+        raise cause or first.error
+    result = Result(parameters=box.parameters(fields["x"]), **fields)
+    if cause:
+        vars(cause)["result"] = result
+        cause.add_note(f"starling: so far, {result}")
+        raise cause
+    if result.violation > 0:
+        show_note(f"no point has met the constraints; the best misses them by {result.violation:g}")
+    return result

@@ -1,0 +1,127 @@
+import pickle
+
+import numpy as np
+import pandas
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import neighbors
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import starling as st
+
+# The manual lists these too.
+CANNOT_APPLY = {"GraphClassifier": {"check_classifiers_classes": "it uses -1 as a class, which here means no label"}}
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(
+    [st.GraphClassifier(), st.GraphClusterer(), st.KNeighborsTransformer()],
+    expected_failed_checks=lambda estimator: CANNOT_APPLY.get(type(estimator).__name__, {}),
+)
+def test_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def blobs(*shape, seed=0):
+    random = np.random.default_rng(seed)
+    truth = random.integers(0, 3, shape)
+    return np.eye(3, 5)[truth] * 100 + random.normal(60, 8, (*shape, 5)), truth
+
+
+def few(truth, count=20):
+    return np.where(np.arange(truth.size).reshape(truth.shape) < count, truth, -1)
+
+
+@pytest.mark.parametrize("options", [{}, {"basis": "graph"}, {"method": "poisson"}, {"scaling": "standardize"}])
+def test_labels_a_table_from_a_few_and_pickles(options):
+    (x, truth), (later, later_truth) = blobs(600), blobs(200, seed=1)
+    model = st.GraphClassifier(**options).fit(x, few(truth))
+    assert_array_equal(model.transduction_, truth)
+    assert options.items() <= model.choices_.items()
+    assert model.score(later, few(later_truth, 150)) == 1
+    assert_array_equal(pickle.loads(pickle.dumps(model)).decision_function(later), model.decision_function(later))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        np.array(["oak", "ash", "elm"]),
+        np.array(["oak", "ash", "elm"], object),
+        np.array([7, -5, 2**40]),
+        np.array([1.0, 2, 3]),
+    ],
+)
+def test_takes_any_labels_and_gives_none_to_a_point_without_data(names):
+    x, truth = blobs(300)
+    x[-1, 2] = np.nan
+    y = names[truth]
+    y[20:] = -1
+    model = st.GraphClassifier().fit(x, y)
+    assert_array_equal(model.classes_, np.sort(names))
+    assert model.transduction_.tolist() == model.predict(x).tolist() == [*names[truth[:-1]], -1]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u2", "u4", "f2", "f4", "f8"])
+def test_takes_cubes_of_any_type_and_order(dtype):
+    cube, truth = blobs(20, 30)
+    for given in (cube.astype(dtype), np.asfortranarray(cube.astype(dtype))):
+        model = st.GraphClassifier().fit(given, few(truth))
+        assert_array_equal(model.transduction_, truth)
+        assert_array_equal(model.predict(given[::-1, :7]), truth[::-1, :7])
+        assert model.decision_function(given).shape == (20, 30, 3)
+
+
+def test_patches_see_the_shape_of_a_cube():
+    truth = np.repeat([[0], [1]], 20, 0) * np.ones(31, int)
+    cube = truth[..., None] + np.random.default_rng(0).normal(0, 2, (40, 31, 4))
+    labels = np.where(np.arange(31) % 10 == 5, truth, -1)
+    plain, patched = (st.GraphClassifier(patch=patch).fit(cube, labels).score(cube, truth) for patch in (1, 7))
+    assert plain < 0.8 < 0.95 < patched
+
+
+def test_clusters_a_cube_and_leaves_out_what_is_masked():
+    cube, truth = blobs(20, 30)
+    masked = np.ma.array(cube.astype("i2"))
+    masked[0, 0] = np.ma.masked
+    model = pickle.loads(pickle.dumps(st.GraphClusterer(3).fit(masked)))
+    assert model.labels_[0, 0] == -1
+    assert adjusted_rand_score(model.labels_[1:].ravel(), truth[1:].ravel()) == 1
+    assert_array_equal(model.predict(masked), model.labels_)
+
+
+def test_names_what_is_wrong():
+    x, truth = blobs(60)
+    for model, y, error, message in [
+        (st.GraphClassifier(), few(truth, 0), ValueError, "no point has a label"),
+        (st.GraphClassifier(), truth.astype("u1") - 1, ValueError, "y has 255, which may be a -1"),
+        (st.GraphClassifier(), truth[1:], ValueError, r"shape \(59,\)"),
+        (st.GraphClassifier(), pandas.Series(["a", None, "b"] * 20), ValueError, "mark an unknown label with -1"),
+        (st.GraphClassifier(kernel="rbf"), truth, ValueError, "kernel = rbf is unknown; use one of cosine"),
+        (st.GraphClassifier(landmarks="many"), truth, TypeError, "landmarks = 'many' is not a whole number"),
+        (st.GraphClassifier(patch=3), truth, ValueError, "patch = 3 needs a cube"),
+        (st.GraphClusterer(61), None, ValueError, "n_clusters = 61"),
+    ]:
+        with pytest.raises(error, match=message):
+            model.fit(x, y)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"mode": "connectivity"}, {"p": 3}, {"metric": "manhattan"}, {"metric": "cosine"}]
+)
+def test_the_transformer_gives_scikit_learns_graph(options):
+    x, later = blobs(200)[0], blobs(50, seed=1)[0]
+    ours, theirs = (
+        kind(**options).fit(x).transform(later) for kind in (st.KNeighborsTransformer, neighbors.KNeighborsTransformer)
+    )
+    assert type(ours) is type(theirs)
+    assert_array_equal(ours.indices, theirs.indices)
+    assert_allclose(ours.toarray(), theirs.toarray())
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_transformer_feeds_a_pipeline():
+    x, truth = blobs(300)
+    steps = make_pipeline(st.KNeighborsTransformer(), neighbors.KNeighborsClassifier(metric="precomputed"))
+    assert steps.fit(x, truth).score(*blobs(100, seed=1)) == 1
