@@ -39,7 +39,7 @@ set_source_files_properties(${library_sources} PROPERTIES SKIP_UNITY_BUILD_INCLU
 starling_add_module(python_asyncopt . _asyncopt asyncopt journals minimize optimizer search)
 foreach(level IN ITEMS baseline ${starling_higher_levels})
   string(MAKE_C_IDENTIFIER _${level} folder)
-  starling_add_module(python${folder} ${folder} _module "knn|graphml" classifier neighbors vectorized)
+  starling_add_module(python${folder} ${folder} _module "knn|graphml" classifier neighbors simd_module)
   if(level IN_LIST starling_higher_levels)
     target_compile_options(python${folder} PRIVATE -march=${level} ${starling_avx512_warnings})
   endif()

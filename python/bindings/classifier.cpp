@@ -1,7 +1,7 @@
 #include "interruption.hpp"
 #include "matrices.hpp"
 #include "settings.hpp"
-#include "vectorized.hpp"
+#include "simd_module.hpp"
 
 #include <graphml/fit.hpp>
 #include <graphml/model.hpp>
@@ -61,7 +61,8 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     found["scores"] = std::move(fitted.scores);
     found["model"] = std::move(fitted.model);
     found["rounds"] = fitted.rounds;
-    found["converged"] = fitted.converged && fitted.basis_converged;
+    found["converged"] = fitted.converged;
+    found["basis_converged"] = fitted.basis_converged;
     found["mixed_units"] = fitted.mixed_units;
     return found;
 }
@@ -99,7 +100,7 @@ void bind_classifier(nb::module_& scope) {
     });
     type.def_static("from_bytes", [](const nb::bytes& bytes) {
         const std::string_view all(bytes.c_str(), bytes.size());
-        const unlocked others_run;
+        const gil_released others_run;
         return graphml::model::from_bytes(all, "the pickled model");
     });
     scope.def("fit", fit, nb::arg(), nb::arg().none(), nb::arg());

@@ -29,7 +29,7 @@ public:
     /// The interpreter's lock is held. Only the first `cause` is kept; None is no exception.
     void request(nb::handle cause) {
         if (cause_.is_none()) cause_ = nb::borrow(cause);
-        const unlocked others_run;
+        const gil_released others_run;
         source_.request_stop();
     }
 
@@ -38,7 +38,8 @@ public:
     template <std::invocable Run>
     auto watching(const Run& run) {
         const interruption ctrl_c;
-        const unlocked others_run;
+        ctrl_c_ = ctrl_c.token();
+        const gil_released others_run;
         const std::jthread watcher([&](const std::stop_token& ended) {
             std::mutex mutex;
             std::unique_lock lock(mutex);
@@ -50,19 +51,33 @@ public:
         return run();
     }
 
+    /// Throws, with the run stopped, if Ctrl-C has been pressed. The interpreter's lock is held.
+    void throw_if_interrupted() {
+        if (!ctrl_c_.stop_requested()) return;
+        request(nb::none());
+        throw stopped_error("interrupted");
+    }
+
     /// What is to be raised once the run has ended, or None.
     [[nodiscard]] nb::object cause() {
         if (PyErr_CheckSignals() != 0) request(nb::python_error().value());
+        if (cause_.is_none() && ctrl_c_.stop_requested()) { // a fitness may have caught the KeyboardInterrupt
+            const nb::module_ signals = nb::module_::import_("signal");
+            if (signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")))
+                cause_ = nb::handle(PyExc_KeyboardInterrupt)();
+        }
         return cause_;
     }
 
 private:
     std::stop_source source_;
+    std::stop_token ctrl_c_;
     nb::object cause_ = nb::none();
 };
 
 /// `evaluate(x, context)` of `_fitness.py` as a fitness of the library, for any of its threads. An Exception is that
-/// job's failure. Any other, such as KeyboardInterrupt, ends the run, and the job is not counted.
+/// job's failure. Any other, such as KeyboardInterrupt, ends the run, and the job is not counted. Nor is one that ends
+/// after Ctrl-C, which may have cut it short without a sign: scikit-learn, for one, then returns a half-trained model.
 class python_fitness {
 public:
     python_fitness(nb::handle evaluate, run_stop& stop) : evaluate_(evaluate), stop_(&stop) {}
@@ -86,11 +101,15 @@ private:
     [[nodiscard]] std::invoke_result_t<Convert, nb::handle> evaluate(const Points& x, const asyncopt::context& job,
                                                                      const Convert& convert) const {
         attach_this_thread();
-        const locked python;
+        const gil_held python;
         try {
-            return convert(call(evaluate_, to_array_(x), nb::cast(job, nb::rv_policy::copy)));
+            stop_->throw_if_interrupted();
+            const nb::object told = call(evaluate_, to_array_(x), nb::cast(job, nb::rv_policy::copy));
+            stop_->throw_if_interrupted();
+            return convert(told);
         } catch (const nb::python_error& raised) {
             if (!raised.matches(PyExc_Exception)) stop_->request(raised.value());
+            stop_->throw_if_interrupted();
             throw std::runtime_error(described(raised.value()));
         }
     }

@@ -24,14 +24,14 @@ auto parked_at_exit(const Call& call) {
 }
 
 /// Lets other Python threads run while it lives.
-class unlocked {
+class gil_released {
 public:
-    unlocked() = default;
-    unlocked(const unlocked&) = delete;
-    unlocked(unlocked&&) = delete;
-    unlocked& operator=(const unlocked&) = delete;
-    unlocked& operator=(unlocked&&) = delete;
-    ~unlocked() {
+    gil_released() = default;
+    gil_released(const gil_released&) = delete;
+    gil_released(gil_released&&) = delete;
+    gil_released& operator=(const gil_released&) = delete;
+    gil_released& operator=(gil_released&&) = delete;
+    ~gil_released() {
         parked_at_exit([this] { PyEval_RestoreThread(state_); });
     }
 
@@ -40,14 +40,14 @@ private:
 };
 
 /// Holds the lock on any thread while it lives.
-class locked {
+class gil_held {
 public:
-    locked() = default;
-    locked(const locked&) = delete;
-    locked(locked&&) = delete;
-    locked& operator=(const locked&) = delete;
-    locked& operator=(locked&&) = delete;
-    ~locked() {
+    gil_held() = default;
+    gil_held(const gil_held&) = delete;
+    gil_held(gil_held&&) = delete;
+    gil_held& operator=(const gil_held&) = delete;
+    gil_held& operator=(gil_held&&) = delete;
+    ~gil_held() {
         parked_at_exit([this] { PyGILState_Release(before_); });
     }
 
@@ -58,8 +58,8 @@ private:
 /// Makes a thread of the library one Python thread until it ends, so that `threading.local` lasts from call to call.
 inline void attach_this_thread() {
     struct attachment {
-        locked first;
-        unlocked then;
+        gil_held first;
+        gil_released then;
     };
     thread_local std::optional<attachment> attached;
     if (PyGILState_GetThisThreadState() == nullptr) attached.emplace();

@@ -40,7 +40,7 @@ inline void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 inline void to_messages_module(const message& line) {
-    const locked python;
+    const gil_held python;
     try {
         const bool is_progress = line.kind == message_kind::progress || line.kind == message_kind::last_progress;
         const nb::module_ messages = nb::module_::import_("starling._messages");

@@ -77,7 +77,7 @@ auto interruptible(const Work& work) {
         const interruption ctrl_c;
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
         try {
-            const unlocked others_run;
+            const gil_released others_run;
             return work(ctrl_c.token());
         } catch (const stopped_error&) { // NOLINT(bugprone-empty-catch): the next round looks at the signal
         }

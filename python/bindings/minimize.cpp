@@ -50,7 +50,7 @@ nb::dict result_fields(const asyncopt::result<Genome>& found) {
 /// Shows an evaluation to `observe(fields)`. Any exception ends the run.
 template <std::semiregular Genome>
 void show(const asyncopt::evaluation<Genome>& e, nb::handle observe, const array_maker& to_array, run_stop& stop) {
-    const locked python;
+    const gil_held python;
     try {
         nb::dict fields;
         fields["number"] = e.number;
@@ -101,7 +101,7 @@ nb::dict optimize_bits(nb::handle evaluate, std::int64_t size, const nb::dict& g
 
 void bind_minimize(nb::module_& scope) {
     using asyncopt::context;
-    nb::class_<context>(scope, "Job")
+    nb::class_<context>(scope, "JobContext")
         .def_ro("job_id", &context::job_id)
         .def_ro("seed", &context::seed)
         .def_ro("worker", &context::worker)

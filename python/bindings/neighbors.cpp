@@ -1,7 +1,7 @@
 #include "interruption.hpp"
 #include "matrices.hpp"
 #include "settings.hpp"
-#include "vectorized.hpp"
+#include "simd_module.hpp"
 
 #include <knn/dynamic_index.hpp>
 #include <knn/runtime.hpp>
@@ -156,10 +156,10 @@ void bind_index(nb::module_& scope) {
     type.def_static("build", build);
     type.def_static(
         "open", [](const std::filesystem::path& path) { return knn::any_index::open(path); },
-        nb::call_guard<unlocked>());
+        nb::call_guard<gil_released>());
     type.def(
         "save", [](const knn::any_index& index, const std::filesystem::path& path) { index.save(path); },
-        nb::call_guard<unlocked>());
+        nb::call_guard<gil_released>());
     type.def("settings", [](const knn::any_index& index) {
         const knn::index_settings& s = index.settings();
         return std::tuple(name_of(s.metric.kind), s.metric.parameters, name_of(s.scalar), s.skip_missing);

@@ -8,7 +8,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
-#include <array>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -38,7 +37,7 @@ public:
     /// Returns `use(search)`, and passes its notes on.
     template <std::invocable<any_search&> Use>
     auto with(const Use& use) {
-        const unlocked others_run;
+        const gil_released others_run;
         std::unique_lock lock(mutex_);
         if (!search_) support::refuse("the search is closed");
         auto answer = use(*search_);
@@ -49,7 +48,7 @@ public:
     }
 
     void close() {
-        const unlocked others_run;
+        const gil_released others_run;
         const std::scoped_lock lock(mutex_);
         search_.reset();
     }
@@ -68,9 +67,17 @@ nb::object ask(shared_search& self, worker_id worker, bool always) {
 }
 
 const char* tell(shared_search& self, std::uint64_t id, nb::handle told, worker_id worker) {
-    static constexpr std::array names{"accepted", "repeated", "expired", "unknown", "shut_out", "self_check"};
     const asyncopt::outcome result = outcome_of(told);
-    return names.at(static_cast<std::size_t>(self.with([&](any_search& s) { return s.tell(id, result, worker); })));
+    using enum asyncopt::receipt;
+    switch (self.with([&](any_search& s) { return s.tell(id, result, worker); })) {
+    case accepted: return "accepted";
+    case repeated: return "repeated";
+    case expired: return "expired";
+    case shut_out: return "shut_out";
+    case self_check: return "self_check";
+    case unknown: break;
+    }
+    return "unknown";
 }
 
 nb::object best(shared_search& self) {

@@ -17,8 +17,8 @@ from ._options import Updater, Validator
 from ._pool import work
 from ._results import Evaluation, Result, Solution
 from ._search import Job, Search
+from ._simd import instruction_set
 from ._spaces import Bits, Integer, Real
-from ._vectorized import instruction_set
 
 # The estimators are left out, so that `import *` does not need scikit-learn.
 __all__ = [

@@ -38,6 +38,8 @@ def floats(given: ArrayLike, noun: str) -> Floats:
 
 
 def whole_number(given: Any, name: str) -> int:
+    if isinstance(given, float) and given.is_integer():
+        return int(given)
     try:
         return operator.index(given)
     except TypeError:

@@ -1,9 +1,11 @@
+from __future__ import annotations  # so that help() does not spell ArrayLike out
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _vectorized
+from . import _simd
 from ._arrays import Floats, Indices, floats, real_array, thread_count
 from ._queries import Queries
 
@@ -27,11 +29,11 @@ class DynamicIndex(Queries):
     ) -> None:
         self._skip_missing = bool(skip_missing)
         self._workers = workers
-        self._held = _vectorized.DynamicIndex(thread_count(workers), self._skip_missing)
+        self._held = _simd.DynamicIndex(thread_count(workers), self._skip_missing)
         if data is not None:
             self.insert(data)
 
-    def _index(self, p: float) -> _vectorized.DynamicIndex:
+    def _index(self, p: float) -> _simd.DynamicIndex:
         if p != 2:
             raise ValueError(f"p = {p}, but a DynamicIndex is Euclidean; use a KDTree")
         return self._held

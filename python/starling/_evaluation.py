@@ -15,19 +15,19 @@ from ._messages import show_note
 from ._processes import POLL, Processes
 from ._spaces import Box
 
-Evaluate = Callable[[NDArray[Any], _asyncopt.Job], object]
+Evaluate = Callable[[NDArray[Any], _asyncopt.JobContext], object]
 
 
 def worker_count(options: Mapping[str, Any]) -> int:
     if options.get("workers") is not None:
         return thread_count(options["workers"]) or _asyncopt.default_threads()
-    if options.get("executor") is not None:
+    if options.get("executor") not in (None, "processes", "threads"):
         raise ValueError("an executor needs `workers`, the number of evaluations to have under way at once")
     return 1
 
 
 def _submitting(objective: Objective, executor: Executor, stop: _asyncopt.Stop) -> Evaluate:
-    def evaluate(x: NDArray[Any], job: _asyncopt.Job) -> object:
+    def evaluate(x: NDArray[Any], job: _asyncopt.JobContext) -> object:
         try:
             future = executor.submit(objective, x, context_of(job))
         except RuntimeError as error:  # it is broken, or has been shut down
@@ -64,9 +64,12 @@ def evaluator(
     workers = worker_count(options)
     executor: Any = options.get("executor")
     if executor is None:
-        # Only a process can be ended at a timeout, unless the fitness looks at its context.
-        must_be_killed = options.get("timeout") is not None and not objective.takes_context
-        executor = "processes" if workers > 1 or must_be_killed else "threads"
+        executor = "processes" if workers > 1 else "threads"
+        if workers == 1 and options.get("timeout") is not None and not objective.takes_context:
+            raise ValueError(
+                "a timeout cannot end a fitness on your own thread; add executor='processes', or look at a context."
+                " For a limit on the whole run, use max_time"
+            )
     if executor == "threads":
         yield objective.__call__
     elif executor == "processes":
@@ -74,7 +77,7 @@ def evaluator(
         patience = 0.0
         try:
             yield processes
-            patience = 0 if stop.cause() else 5
+            patience = 0 if stop.cause() else 1
         finally:
             processes.close(patience)
     elif hasattr(executor, "submit"):

@@ -54,7 +54,7 @@ class Context:
     cell: int
     """Of a cellular population, or the island."""
     generation: int
-    _stop: Callable[[], bool] = field(default=bool, repr=False, compare=False)
+    _stop: Callable[[], bool] = field(default=lambda: False, repr=False, compare=False)
 
     @property
     def stop_requested(self) -> bool:
@@ -65,7 +65,7 @@ class Context:
         return Context, (self.job_id, self.seed, self.worker, self.cell, self.generation)
 
 
-def context_of(job: _asyncopt.Job | Context) -> Context:
+def context_of(job: _asyncopt.JobContext | Context) -> Context:
     if isinstance(job, Context):
         return job
     return Context(job.job_id, job.seed, job.worker, job.cell, job.generation, job.stop_requested)
@@ -115,7 +115,7 @@ class Objective:
     args: tuple[Any, ...]
     takes_context: bool
 
-    def __call__(self, x: NDArray[Any], job: _asyncopt.Job | Context) -> Outcome | list[Outcome]:
+    def __call__(self, x: NDArray[Any], job: _asyncopt.JobContext | Context) -> Outcome | list[Outcome]:
         args = (context_of(job), *self.args) if self.takes_context else self.args
         if x.ndim == 2:
             return _outcomes_of(self.fitness(self.named.columns(x) if self.named else x, *args), len(x))

@@ -1,3 +1,5 @@
+from __future__ import annotations  # so that help() does not spell ArrayLike out
+
 import warnings
 from typing import Any, Self
 
@@ -10,10 +12,15 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from . import _vectorized
+from . import _simd
 from ._arrays import FEATURE_TYPES, real_array, thread_count, whole_number
 
 UNLABELED = -1
+
+
+def _is_blank(label: object) -> bool:
+    """Whether a label is None, empty or unequal to itself, as NaN and pandas's NA are."""
+    return label is None or str(label) == "" or str(label != label) != "False"
 
 
 class _GraphEstimator(BaseEstimator):
@@ -49,12 +56,15 @@ class _GraphEstimator(BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         options = self.get_params() | self._options(shape) | {"seed": seed, "classes": classes}
-        fitted = _vectorized.fit(features, labels, options)
+        fitted = _simd.fit(features, labels, options)
+        if not fitted["basis_converged"]:
+            warnings.warn("the graph's eigenvectors are inexact; try more neighbors", ConvergenceWarning, stacklevel=3)
         if not fitted["converged"]:
-            warnings.warn("the iteration has not converged; try another basis", ConvergenceWarning, stacklevel=3)
+            message = f"some points still changed class in round {fitted['rounds']}, the last; the labels are usable"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if fitted["mixed_units"]:
             warnings.warn("the columns differ much in size; if their units do, set scaling='standardize'", stacklevel=3)
-        self._model: _vectorized.Model = fitted["model"]
+        self._model: _simd.Model = fitted["model"]
         self.choices_ = self._model.choices()
         self.n_iter_ = max(fitted["rounds"], 1)
         self.scores_ = fitted["scores"].reshape(*shape, -1)
@@ -75,7 +85,7 @@ class _GraphEstimator(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_model" in state:
-            state = state | {"_model": _vectorized.Model.from_bytes(state["_model"])}
+            state = state | {"_model": _simd.Model.from_bytes(state["_model"])}
         super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Any:
@@ -164,6 +174,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
             raise ValueError("no point has a label; give some, or use GraphClusterer")
         check_classification_targets(labels[known])
         classes, numbers = np.unique(labels[known], return_inverse=True)
+        if len(shape) > 1 and known.all() and classes[np.bincount(numbers).argmax()] == 0:
+            warnings.warn("every pixel has a label, most often 0; if that means unknown, make it -1", stacklevel=2)
         codes = np.full(len(labels), UNLABELED, np.int32)
         codes[known] = numbers
         found = self._fit(features, shape, codes)
@@ -180,6 +192,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
             raise ValueError(f"y has the shape {labels.shape}, but the points of X have the shape {shape}")
         labels = labels.ravel()
         known = ~np.ma.getmaskarray(y).ravel() if isinstance(y, np.ma.MaskedArray) else np.ones(len(labels), bool)
+        if labels.dtype.kind in "fOU" and any(_is_blank(one) for one in set(labels[known])):
+            raise ValueError("Input y contains NaN, None or an empty name; mark an unknown label with -1")
         if labels.dtype.kind == "u" and (labels[known] == np.iinfo(labels.dtype).max).any():
             wrapped = np.iinfo(labels.dtype).max
             raise ValueError(
@@ -189,8 +203,6 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
             known &= labels != UNLABELED
         if labels.dtype.kind in "UO":  # NumPy makes text of a -1 among names
             known &= labels != str(UNLABELED)
-        if labels.dtype.kind in "fO" and any(one is None or one != one for one in set(labels[known])):
-            raise ValueError("Input y contains NaN or None; mark an unknown label with -1")
         if labels.dtype.kind == "O" and all(isinstance(one, int | np.integer) for one in set(labels)):
             labels = labels.astype(np.int64)
         return labels, known
@@ -269,7 +281,7 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Finds the clusters of X."""
         features, shape = self._features(X, reset=True)
-        clusters, most = whole_number(self.n_clusters, "n_clusters"), min(len(features), 1000)
+        clusters, most = whole_number(self.n_clusters, "n_clusters"), len(features)
         if not 1 <= clusters <= most:
             raise ValueError(
                 f"n_clusters = {clusters} is out of range; with n_samples = {len(features)}, use 1 to {most}"

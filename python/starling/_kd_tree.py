@@ -1,3 +1,5 @@
+from __future__ import annotations  # so that help() does not spell ArrayLike out
+
 from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
@@ -6,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _vectorized
+from . import _simd
 from ._arrays import Floats, Indices, floats, real_array, thread_count
 from ._asyncopt import require_memory
 from ._queries import ALL, Queries, rows_of
@@ -76,11 +78,11 @@ class KDTree(Queries):
 
     def _build(
         self, points: NDArray[Any], kind: str, parameters: list[float], scalar: str, skip_missing: bool
-    ) -> _vectorized.Index:
+    ) -> _simd.Index:
         settings = {"metric": kind, "scalar": scalar, "threads": self._threads, "skip_missing": skip_missing}
-        return _vectorized.Index.build(points, parameters, settings)
+        return _simd.Index.build(points, parameters, settings)
 
-    def _hold(self, index: _vectorized.Index) -> None:
+    def _hold(self, index: _simd.Index) -> None:
         self._first = index
         self._n, self._m, _ = index.shape()
         kind, parameters, _, self._skip_missing = index.settings()
@@ -89,7 +91,7 @@ class KDTree(Queries):
         self._sizes = parameters if not self._metric and np.isfinite(parameters).any() else []
         self._by_norm = {p: index}
 
-    def _index(self, p: float) -> _vectorized.Index:
+    def _index(self, p: float) -> _simd.Index:
         p = float(p)
         if p not in self._by_norm:
             if self._metric:
@@ -128,6 +130,10 @@ class KDTree(Queries):
     @cached_property
     def data(self) -> Floats:
         """The points, which cannot be changed."""
+        if self._metric:
+            raise ValueError(
+                f"a file of a {self._metric} tree has only unit vectors; for this, build it from its points"
+            )
         return _frozen(self._first.points())
 
     @cached_property
@@ -147,13 +153,13 @@ class KDTree(Queries):
         """The highest coordinate along each axis."""
         return np.asarray(np.nanmax(self.data, axis=0) if self.n else np.zeros(self.m))
 
-    def query_ball_tree(self, other: "KDTree", r: float, p: float = 2, eps: float = 0) -> list[list[int]]:
+    def query_ball_tree(self, other: KDTree, r: float, p: float = 2, eps: float = 0) -> list[list[int]]:
         """For each of its points, the indices of the other tree's points at a distance of at most `r`."""
         return list(self._partner(other).query_ball_point(self.data, float(r), p))
 
     def count_neighbors(
         self,
-        other: "KDTree",
+        other: KDTree,
         r: ArrayLike,
         p: float = 2,
         weights: ArrayLike | tuple[ArrayLike | None, ArrayLike | None] | None = None,
@@ -186,7 +192,7 @@ class KDTree(Queries):
         return counts if radii.ndim else counts.item()
 
     def sparse_distance_matrix(
-        self, other: "KDTree", max_distance: float, p: float = 2, output_type: str = "dok_matrix"
+        self, other: KDTree, max_distance: float, p: float = 2, output_type: str = "dok_matrix"
     ) -> Any:
         """The distances, up to `max_distance`, from each of its points to each of the other tree's.
 
@@ -210,7 +216,7 @@ class KDTree(Queries):
         coordinates = sparse.coo_matrix if output_type.endswith("matrix") else sparse.coo_array
         return coordinates((distances, (i, j)), shape=(self.n, other.n)).asformat(output_type[:3])
 
-    def _partner(self, other: "KDTree") -> "KDTree":
+    def _partner(self, other: KDTree) -> KDTree:
         if not isinstance(other, KDTree):
             raise TypeError(f"other is a {type(other).__module__}.{type(other).__name__}; give a starling.KDTree")
         if other.m != self.m:
@@ -239,7 +245,7 @@ class KDTree(Queries):
         """Maps a tree file into memory. The file must not be changed in place meanwhile."""
         tree = cls.__new__(cls)
         tree.leafsize, tree._threads = 10, 0
-        tree._hold(_vectorized.Index.open(path))
+        tree._hold(_simd.Index.open(path))
         return tree
 
     def __getstate__(self) -> dict[str, Any]:
@@ -262,7 +268,7 @@ def _frozen(array: Floats) -> Floats:
 
 
 def _pairs(
-    index: _vectorized.Index, queries: Floats, radius: float, threads: int
+    index: _simd.Index, queries: Floats, radius: float, threads: int
 ) -> Iterator[tuple[Indices, Indices, Floats]]:
     """The pairs of a query and a point within the radius, and their distances, a few million at a time."""
     before = np.cumsum(index.count_within(queries, float(radius), threads))

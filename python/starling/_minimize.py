@@ -33,7 +33,7 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     stall_evaluations : int
         Stop after this many in a row without an improvement.
     seed : int, default 0
-        With one worker, it fixes the run.
+        With one worker, it fixes the run. None draws a new one.
     starts : list of points
         To evaluate first, and to search on from.
     noisy : bool
@@ -51,7 +51,7 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     executor : "processes", "threads" or a concurrent.futures.Executor
         Where they run. By default one worker is your own thread, and several are processes.
     timeout : float
-        An evaluation that takes more seconds fails. By default it then runs in a process, which is killed.
+        An evaluation that takes more seconds fails. Its process is killed; a thread has to look at its context.
     hang_after : float, default 60
         Without a timeout, no evaluation is taken to hang sooner.
     vectorized : bool or int
@@ -72,8 +72,8 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     Returns
     -------
     Result
-        Under constraints, check that its `violation` is 0. An exception that ends a run, such as KeyboardInterrupt,
-        has the result so far as its `result`.
+        Under constraints, check that its `violation` is 0. A KeyboardInterrupt, or a callback's exception, has the
+        result so far as its `result`.
     """
     return _optimize(fitness, space, options, maximize=False)
 
@@ -92,7 +92,7 @@ class _FirstError:
         self.error: Exception | None = None
         self.ever_returned = False
 
-    def evaluate(self, x: NDArray[Any], job: _asyncopt.Job) -> object:
+    def evaluate(self, x: NDArray[Any], job: _asyncopt.JobContext) -> object:
         try:
             outcome = self._evaluate(x, job)
         except BatchShapeError as error:
@@ -123,6 +123,20 @@ def _observer(callback: Callable[[Evaluation], Any], box: Box, stop: _asyncopt.S
     return observe
 
 
+def _run(
+    first: _FirstError, space: Bounds | Bits, box: Box, settings: dict[str, Any], stop: _asyncopt.Stop
+) -> dict[str, Any]:
+    try:
+        if isinstance(space, Bits):
+            return _asyncopt.optimize_bits(first.evaluate, whole_number(space.size, "size"), settings, stop)
+        return _asyncopt.optimize_box(first.evaluate, box.fields, settings, stop)
+    except FitnessError as error:
+        if first.error is None or first.ever_returned:
+            raise stop.cause() or error from first.error
+    first.error.add_note("starling: every evaluation failed, and this was the first exception")
+    raise stop.cause() or first.error
+
+
 def _optimize(fitness: Callable[..., Any], space: Bounds | Bits, options: Options, *, maximize: bool) -> Result:
     require_known(options, Options)
     box = Box([] if isinstance(space, Bits) else space)
@@ -137,27 +151,18 @@ def _optimize(fitness: Callable[..., Any], space: Bounds | Bits, options: Option
         "batch": 0 if vectorized is True else vectorized or None,
         "observer": None if callback is None else _observer(callback, box, stop),
     }
-    failure = None
-    with evaluator(fitness, box, options, stop) as evaluate:
-        first = _FirstError(evaluate, stop)
-        try:
-            if isinstance(space, Bits):
-                fields = _asyncopt.optimize_bits(first.evaluate, whole_number(space.size, "size"), settings, stop)
-            else:
-                fields = _asyncopt.optimize_box(first.evaluate, box.fields, settings, stop)
-        except FitnessError as error:
-            failure = error
-        cause = stop.cause()
-    if failure:
-        if first.error is None or first.ever_returned:
-            raise cause or failure from first.error
-        first.error.add_note(f"starling: {str(failure).partition('; the ')[0]}")
-        raise cause or first.error
-    result = Result(parameters=box.parameters(fields["x"]), **fields)
-    if cause:
-        vars(cause)["result"] = result
-        cause.add_note(f"starling: so far, {result}")
-        raise cause
+    result = None
+    try:
+        with evaluator(fitness, box, options, stop) as evaluate:
+            fields = _run(_FirstError(evaluate, stop), space, box, settings, stop)
+            result = Result(parameters=box.parameters(fields["x"]), **fields)
+        if cause := stop.cause():
+            raise cause
+    except BaseException as error:
+        if result:
+            vars(error)["result"] = result
+            error.add_note(f"starling: so far, {result}")
+        raise
     if result.violation > 0:
         show_note(f"no point has met the constraints; the best misses them by {result.violation:g}")
     return result

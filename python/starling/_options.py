@@ -1,5 +1,6 @@
 """The settings of a run, and their form for the bindings."""
 
+import secrets
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import KW_ONLY, dataclass
@@ -88,18 +89,30 @@ class Options(SearchOptions, WorkerOptions, total=False):
     progress: bool
 
 
+# What SciPy and Optuna call some of the options.
+_ELSEWHERE = dict.fromkeys(["maxiter", "maxfun", "maxfev", "n_trials"], "max_evaluations") | {
+    "x0": "starts",
+    "n_jobs": "workers",
+    "threads": "workers",
+    "rng": "seed",
+    "random_state": "seed",
+}
+
+
 def require_known(options: Mapping[str, Any], kind: type) -> None:
     known = list(kind.__annotations__)
     for name in options:
         if name not in known:
-            near = get_close_matches(name, known, 1)
+            near = get_close_matches(_ELSEWHERE.get(name, name), known, 1)
             remedy = f"did you mean {near[0]!r}?" if near else f"the options are {', '.join(known)}"
             raise TypeError(f"there is no option {name!r}; {remedy}")
 
 
 def policies_of(options: Mapping[str, Any]) -> dict[str, Any]:
     updater, validator = options.get("updater"), options.get("validator")
+    seed = options.get("seed", 0)
     return {
+        "seed": secrets.randbits(63) if seed is None else seed,
         "updater": updater.kind if isinstance(updater, Updater) else updater,
         "updater_settings": updater._flat_settings() if isinstance(updater, Updater) else {},
         "validator": vars(validator) if isinstance(validator, Validator) else {"kind": validator},

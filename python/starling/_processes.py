@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from importlib.util import find_spec
 from multiprocessing.connection import Connection, wait
 from typing import Any
@@ -89,7 +90,7 @@ class _Worker:
         with contextlib.suppress(ConnectionError):  # `receive` tells of it
             self.connection.send_bytes(message)
 
-    def receive(self, give_up: Any = bool) -> Any:
+    def receive(self, give_up: Callable[[], bool] = lambda: False) -> Any:
         """Raises what the worker did; ChildProcessError if it has died, or InterruptedError once `give_up()`."""
         while not wait([self.connection], POLL) and self.process.is_alive():
             if give_up():
@@ -133,11 +134,12 @@ class Processes:
             self.close(0)
             if isinstance(error, ChildProcessError):
                 raise ChildProcessError(
-                    f"{error} as it started. It imports your script, so put the run under `if __name__ == '__main__':`"
+                    f"{error} as it started. It imports your script, so that must be a file, with the run under"
+                    " `if __name__ == '__main__':`"
                 ) from None
             raise
 
-    def __call__(self, x: NDArray[Any], job: _asyncopt.Job) -> Outcome | list[Outcome]:
+    def __call__(self, x: NDArray[Any], job: _asyncopt.JobContext) -> Outcome | list[Outcome]:
         if job.worker not in self._workers or not self._workers[job.worker].process.is_alive():
             self._replace(job)
         worker = self._workers[job.worker]
@@ -152,7 +154,7 @@ class Processes:
         outcome: Outcome | list[Outcome] = answer
         return outcome
 
-    def _replace(self, job: _asyncopt.Job) -> None:
+    def _replace(self, job: _asyncopt.JobContext) -> None:
         if old := self._workers.pop(job.worker, None):
             old.end()
         if job.called_off():

@@ -1,5 +1,7 @@
 """The queries that KDTree and DynamicIndex share, in SciPy's shapes and conventions."""
 
+from __future__ import annotations  # so that help() does not spell ArrayLike out
+
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _vectorized
+from . import _simd
 from ._arrays import Floats, Indices, floats, real_array, thread_count, whole_number
 from ._asyncopt import require_memory
 
@@ -25,7 +27,7 @@ def _ranks(k: int | Sequence[int]) -> tuple[int, Indices | None]:
     single = isinstance(k, int) or np.ndim(k) == 0
     ranks = [whole_number(rank, "k") for rank in ([k] if single else np.ravel(k).tolist())]
     if not ranks or min(ranks) < 1 or max(ranks) > 4_000_000_000:
-        raise ValueError(f"k = {k!r} is out of range; neighbours count from 1")
+        raise ValueError(f"k = {k!r} is out of range; use 1 to 4 billion")
     return max(ranks), None if single else np.array(ranks) - 1
 
 
@@ -33,7 +35,7 @@ class Queries(ABC):
     _skip_missing: bool
 
     @abstractmethod
-    def _index(self, p: float) -> "_vectorized.Queries":
+    def _index(self, p: float) -> _simd.Queries:
         """The index that measures by this p-norm."""
 
     @property
@@ -49,6 +51,8 @@ class Queries(ABC):
     def _rows(self, x: ArrayLike) -> tuple[NDArray[Any], tuple[int, ...]]:
         """The queries as a matrix, and the shape that they came in."""
         array = real_array(x, "x")
+        if array.ndim == 0 and self.m == 1:
+            array = array.reshape(1)
         if array.ndim == 0 or (self.m and array.shape[-1] != self.m):
             raise ValueError(f"x has the shape {array.shape}, but its last axis must have the points' length {self.m}")
         return array if array.ndim == 2 else array.reshape(-1, array.shape[-1]), array.shape[:-1]
@@ -169,7 +173,7 @@ class Queries(ABC):
         if output_type == "ndarray":
             return np.column_stack([first, second])
         require_memory(170.0 * len(first), f"a set of {len(first)} pairs, unlike output_type='ndarray',")
-        return {pair for pair in zip(first.data, second.data, strict=True)}  # unlike set(), this heeds Ctrl-C
+        return {pair for pair in zip(first.data, second.data, strict=True)}  # set() would not look for Ctrl-C
 
     def friends_of_friends(self, r: float, p: float = 2, workers: int | None = None) -> Indices:
         """The group of each point, where any two at most `r` apart are linked. Groups count from 0."""

@@ -42,26 +42,44 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class Result(Solution):
-    """The best point of a run, and how the run went. If it was stopped before any success, `x` is empty."""
+    """The best point of a run, and how the run went.
+
+    Attributes
+    ----------
+    x, parameters, value
+        The point as an array and by name, and its value. If the run was stopped before any success, they are empty.
+    violation : float
+        Above 0 if no point has met the constraints.
+    samples : int
+        How many evaluations `value` is the mean of: 1, unless the fitness is noisy.
+    evaluations, failures, first_failure
+        How many were made, how many of them failed, and the first cause.
+    reason : str
+        Why it ended: "budget", "target", "stall", "time", "requested", "exhausted", "outage" or "no_quorum".
+    confirmed : bool
+        Whether the best was evaluated again, and its value held.
+    noisy, jitter
+        Whether values vary, as declared or found; and the largest difference that was too small for that.
+    excused, resumed : int
+        The failures that cost no budget, and the evaluations that came from the journal.
+    audit : dict
+        What a validator spent and found.
+    improvements : list
+        The rows of `history`.
+    """
 
     evaluations: int
     failures: int
     first_failure: str
     reason: str
-    """Why it ended: "budget", "target", "stall", "time", "requested", "exhausted", "outage" or "no_quorum"."""
     seconds: float
     confirmed: bool
-    """Whether the best was evaluated again, and its value held."""
     noisy: bool
     jitter: float
     excused: int
-    """Failures that cost no budget, and are not among the evaluations."""
     resumed: int
-    """The evaluations that came from the journal."""
     audit: dict[str, int]
-    """What a validator spent and found."""
     improvements: list[tuple[int, float, float, float]] = field(repr=False)
-    """The rows of `history`."""
 
     @property
     def history(self) -> "pandas.DataFrame":

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,12 +31,13 @@ class Search:
 
     Some jobs repeat the best point; evaluate them like any other. The options are those of `minimize` that concern no
     worker, callback or clock. Without `max_evaluations` there is no budget. With a journal, a new Search goes on where
-    the last one stopped, once that is closed.
+    the last one stopped, once that is closed; in a notebook, `close` it before you run its cell again.
     """
 
     def __init__(self, space: Bounds, *, maximize: bool = False, **options: Unpack[SearchOptions]) -> None:
         require_known(options, SearchOptions)
         self._box = Box(space)
+        self._at_close: dict[str, Any] = {}
         starts = [self._box.coordinates(start) for start in starts_of(options)]
         self._held = _asyncopt.Search(self._box.fields, {**options, **policies_of(options), "maximize": maximize})
         for start in starts:
@@ -81,8 +82,8 @@ class Search:
     def best(self) -> Solution | None:
         """None until an evaluation has succeeded. A FitnessError if results contradict each other."""
         if self.reason == "inconsistent":
-            raise FitnessError(self._held.explanation())
-        fields = self._held.best()
+            raise FitnessError(self._read("explanation"))
+        fields = self._read("best")
         return Solution(parameters=self._box.parameters(fields["x"]), **fields) if fields else None
 
     @property
@@ -93,31 +94,36 @@ class Search:
     @property
     def reason(self) -> str | None:
         """As in a Result, or "failures" if all have failed, or "inconsistent"."""
-        return self._held.reason()
+        return cast(str | None, self._read("reason"))
 
     @property
     def confirmed(self) -> bool:
         """Whether the search is done, and its best has held when it was evaluated again."""
-        return self._held.confirmed()
+        return bool(self._read("confirmed"))
 
     @property
     def evaluations(self) -> int:
         """The accepted results, with the failures."""
-        return self._held.evaluations()
+        return int(self._read("evaluations"))
 
     @property
     def failures(self) -> int:
         """The evaluations that failed."""
-        return self._held.failures()
+        return int(self._read("failures"))
 
     @property
     def in_flight(self) -> int:
         """The jobs that are open."""
-        return self._held.in_flight()
+        return int(self._read("in_flight"))
 
     def close(self) -> None:
-        """Lets go of the journal. Leaving a `with` block does the same."""
+        """Lets go of the journal. Leaving a `with` block does the same. Its best and counts can still be read."""
+        names = ("best", "reason", "explanation", "confirmed", "evaluations", "failures", "in_flight")
+        self._at_close = {name: self._read(name) for name in names}
         self._held.close()
+
+    def _read(self, name: str) -> Any:
+        return self._at_close[name] if self._at_close else getattr(self._held, name)()
 
     def __enter__(self) -> Self:
         return self

@@ -59,7 +59,10 @@ def _fields(given: Any, label: str | int) -> dict[str, Any]:
         if not all(isinstance(bound, Number) for bound in given):
             raise TypeError(f"parameter {label!r} has the bounds {given!r}; give two finite numbers")
         return {"lower": given[0], "upper": given[1]}
-    raise TypeError(f"parameter {label!r} is {given!r}; give a tuple (lower, upper), a Real or an Integer")
+    remedy = "give a tuple (lower, upper), a Real or an Integer"
+    if named:
+        remedy += ". There are no choices from a list, and a constant that is no number goes in `args`"
+    raise TypeError(f"parameter {label!r} is {given!r}; {remedy}")
 
 
 class Box:

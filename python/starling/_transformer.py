@@ -1,3 +1,5 @@
+from __future__ import annotations  # so that help() does not spell ArrayLike out
+
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +26,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         What the matrix holds. With distances a row has one more neighbour, since a fitted point is its own first.
     n_neighbors : int
     metric : "minkowski", "euclidean", "manhattan", "chebyshev", "cosine" or "great_circle"
+        The last takes a longitude and then a latitude in degrees, unlike scikit-learn's "haversine".
     p : float
         Of "minkowski".
     n_jobs : int
@@ -60,7 +63,8 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
             raise ValueError(f"n_neighbors = {self.n_neighbors} is out of range; use 1 or more")
         known = ["minkowski", *_NORMS, "cosine", "great_circle"]
         if self.metric not in known:
-            raise ValueError(f"metric = {self.metric!r} is unknown; use one of {', '.join(known)}")
+            hint = ", which takes a longitude and then a latitude, in degrees"
+            raise ValueError(f"metric = {self.metric!r} is unknown; use one of {', '.join(known)}" + hint)
         thread_count(self.n_jobs, "n_jobs")
         metric: Any = self.metric if self.metric in known[-2:] else None
         self.tree_ = KDTree(validate_data(self, X), metric=metric, workers=self.n_jobs)

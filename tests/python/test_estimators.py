@@ -73,6 +73,16 @@ def test_takes_cubes_of_any_type_and_order(dtype):
         assert model.decision_function(given).shape == (20, 30, 3)
 
 
+@pytest.mark.parametrize("basis", ["nystrom", "graph"])
+def test_a_points_scores_do_not_depend_on_its_place_among_the_others(basis):
+    x, truth = blobs(301)
+    model = st.GraphClassifier(basis=basis).fit(x, few(truth))
+    scores = model.decision_function(x)
+    for size in (1, 7, 20, 301):
+        rows = np.random.default_rng(size).permutation(301)[:size]
+        assert_array_equal(model.decision_function(x[rows]), scores[rows])
+
+
 def test_patches_see_the_shape_of_a_cube():
     truth = np.repeat([[0], [1]], 20, 0) * np.ones(31, int)
     cube = truth[..., None] + np.random.default_rng(0).normal(0, 2, (40, 31, 4))
@@ -91,6 +101,13 @@ def test_clusters_a_cube_and_leaves_out_what_is_masked():
     assert_array_equal(model.predict(masked), model.labels_)
 
 
+def test_warns_of_a_map_whose_zeros_may_mean_unknown():
+    cube, truth = blobs(20, 30)
+    with pytest.warns(UserWarning) as caught:
+        st.GraphClassifier().fit(cube, few(truth) + 1)
+    assert "if that means unknown, make it -1" in str(caught[0].message)
+
+
 def test_names_what_is_wrong():
     x, truth = blobs(60)
     for model, y, error, message in [
@@ -98,6 +115,8 @@ def test_names_what_is_wrong():
         (st.GraphClassifier(), truth.astype("u1") - 1, ValueError, "y has 255, which may be a -1"),
         (st.GraphClassifier(), truth[1:], ValueError, r"shape \(59,\)"),
         (st.GraphClassifier(), pandas.Series(["a", None, "b"] * 20), ValueError, "mark an unknown label with -1"),
+        (st.GraphClassifier(), pandas.Series(["a", None, "b"] * 20, dtype="string"), ValueError, "mark an unknown"),
+        (st.GraphClassifier(), ["a", "", "b"] * 20, ValueError, "mark an unknown"),
         (st.GraphClassifier(kernel="rbf"), truth, ValueError, "kernel = rbf is unknown; use one of cosine"),
         (st.GraphClassifier(landmarks="many"), truth, TypeError, "landmarks = 'many' is not a whole number"),
         (st.GraphClassifier(patch=3), truth, ValueError, "patch = 3 needs a cube"),

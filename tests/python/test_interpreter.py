@@ -35,6 +35,28 @@ def test_ctrl_c_ends_a_call_and_the_next_works(call, script):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.parametrize("workers", [1, 3])
+def test_what_ctrl_c_has_cut_short_is_not_recorded(workers, script):
+    ended = script(f"""
+        pressed = threading.Event()
+        def fitness(x, context):
+            if context.job_id < 6:
+                return x[0]
+            try:
+                if context.worker == 0:
+                    signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                pressed.set()
+            pressed.wait()
+            return -99
+        try:
+            st.minimize(fitness, [(0, 1)], context=True, workers={workers}, executor="threads", journal="j.csv")
+        except KeyboardInterrupt as error:
+            print(error.result.failures, error.result.value >= 0, ",-99," in open("j.csv").read())
+    """)
+    assert ended.stdout == "0 True False\n", ended.stderr
+
+
 def test_a_handler_that_raises_nothing_lets_the_query_finish(script):
     ended = script("""
         x = np.random.default_rng(0).random((3000, 30))

@@ -3,6 +3,7 @@ import pickle
 import sys
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -32,6 +33,11 @@ def test_finds_the_bottom_of_a_bowl(space):
     assert_allclose([low.x, high.x], 1, atol=1e-5)
     assert (low.evaluations, low.reason, low.confirmed, high.reason) == (200, "budget", True, "target")
     assert high.value == pytest.approx(7)
+
+
+def test_a_seed_fixes_the_run_and_none_draws_one():
+    points = [st.Search(BOX, updater="shade", seed=seed).ask().x[0] for seed in (1, 1, None, None)]
+    assert (points[0], len(set(points))) == (points[1], 3)
 
 
 def test_a_named_fitness_takes_plain_numbers():
@@ -226,7 +232,9 @@ def test_progress_is_one_line_in_a_terminal_or_a_notebook(module, terminal, redr
         (MIXED, {"starts": {"n": 1}}, ValueError, "the space has"),
         (BOX, {"updater": st.Updater("cma-es", sigma=1)}, ValueError, "which has growth, population, step"),
         (BOX, {"validator": "optimistic"}, ValueError, "quorum"),
-        (BOX, {"executor": "threads"}, ValueError, "needs `workers`"),
+        (BOX, {"executor": ThreadPoolExecutor()}, ValueError, "needs `workers`"),
+        (BOX, {"timeout": 5}, ValueError, "cannot end a fitness on your own thread"),
+        (BOX, {"maxiter": 5}, TypeError, "did you mean 'max_evaluations'"),
         (BOX, {"executor": "mpi", "workers": 2}, ValueError, "'mpi' is unknown"),
         (BOX, {"journal": "absent/run.csv"}, OSError, "absent/run.csv"),
     ],
@@ -261,6 +269,7 @@ def test_ask_and_tell_takes_results_in_any_order_and_resumes(tmp_path):
             search.tell(99, 0)
     with pytest.raises(ValueError, match="closed"):
         search.ask()
+    assert (search.evaluations, search.done) == (2, False)
     search = st.Search(MIXED, **options)
     assert (search.evaluations, search.failures, search.in_flight) == (2, 1, 1)
     while job := search.try_ask():

@@ -71,7 +71,7 @@ def test_a_timeout_kills_the_evaluation_and_what_it_started(tmp_path):
                 subprocess.run(["sh", "-c", "echo; exec sleep 1000"], stdout=held)
         return x @ x
 
-    r = st.minimize(fitness, BOX, timeout=2, starts=[5, 5], max_evaluations=4)
+    r = st.minimize(fitness, BOX, timeout=2, executor="processes", starts=[5, 5], max_evaluations=4)
     assert (r.failures, r.first_failure[:19]) == (1, "timed out after 2 s")
     os.set_blocking(reader, True)
     assert os.read(reader, 9) + os.read(reader, 9) == b"\n"  # the second read ends once no writer is left
@@ -112,7 +112,7 @@ def test_a_broken_executor_ends_the_run_with_its_best(caplog):
 def test_a_script_without_a_main_guard_is_told_of_it(script):
     ended = script("st.minimize(sum, [(0, 1)], workers=2)")
     assert ended.returncode == 1
-    assert "put the run under `if __name__" in ended.stderr
+    assert "with the run under `if __name__" in ended.stderr
 
 
 def test_processes_need_no_cloudpickle_for_a_function_in_a_file(script):

@@ -1,4 +1,4 @@
-#include "vectorized.hpp"
+#include "simd_module.hpp"
 
 #include "hosting.hpp"
 
