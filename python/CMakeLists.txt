@@ -28,6 +28,7 @@ function(starling_add_module target folder name library)
     get_target_property(runtime ${target} LINK_LIBRARIES)
     list(FILTER runtime INCLUDE REGEX ^nanobind)
     set_target_properties(${runtime} PROPERTIES INTERFACE_COMPILE_OPTIONS "")
+    set_target_properties(${runtime} PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # it is not ours to lint
     target_link_libraries(${target} PRIVATE starling::compiled)
   endif()
   if(SKBUILD)

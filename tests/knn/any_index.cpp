@@ -202,7 +202,7 @@ TEST_CASE("an any_index gives its points back") {
     for (const auto kind : {knn::index_kind::tree, knn::index_kind::scan}) {
         const oracle::table back = knn::any_index(points, {.kind = kind, .skip_missing = true}).points();
         CHECK(back.row(7).array().isNaN().all());
-        CHECK((back.array() == points.array()).count() == 499 * 3);
+        CHECK((back.array() == points.array()).count() == Eigen::Index{499} * 3);
     }
     const knn::any_index directions(points.topRows(5), {.metric = {knn::metric_kind::cosine}});
     CHECK(has(error_of([&] { return directions.points(); }), "keeps only unit vectors"));

@@ -105,10 +105,12 @@ void for_each_updater(const Visit& visit) {
         u.selection.kind = any_selection::method::local_tournament;
         bind_breeding<Domain>(u, set);
     });
-    using archipelago = islands<any_updater, any_topology>;
+    using archipelago = islands<erased_updater<Domain>, any_topology>;
     visit("islands", archipelago{}, [](archipelago& u, setting_binder& set) {
-        set("updater", u.updater.kind, u.updater.settings);
-        support::require(!same_name(u.updater.kind, "islands"), "asyncopt::any_updater: islands cannot hold islands");
+        any_updater inner;
+        set("updater", inner.kind, inner.settings);
+        u.updater = erase_updater<Domain>(inner);
+        support::require(!same_name(inner.kind, "islands"), "asyncopt::any_updater: islands cannot hold islands");
         u.topology = bound_topology(set, shape::ring, 3, 8);
         set("interval", u.interval);
         set("migrants", u.migrants);

@@ -10,7 +10,6 @@
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -168,10 +167,10 @@ inline void divide_by_root_degrees(float* rows, Index size, Index step, const la
                                    const float* weight_sums) {
     const auto row = [&](Index i) { return Eigen::Map<Eigen::VectorXf>(rows + i * step, map.column_sums.size()); };
     // Eigen's vector root rounds differently from its scalar one, and so would depend on a row's place in its chunk.
-    std::array<float, chunk_rows> roots; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Eigen::Array<float, Eigen::Dynamic, 1, 0, chunk_rows> roots(size);
     for (Index i = 0; i < size; ++i)
-        roots.data()[i] = 1 / std::sqrt(std::max({row(i).dot(map.column_sums), weight_sums[i], 1.F}));
-    for (Index i = 0; i < size; ++i) row(i) *= roots.data()[i];
+        roots[i] = 1 / std::sqrt(std::max({row(i).dot(map.column_sums), weight_sums[i], 1.F}));
+    for (Index i = 0; i < size; ++i) row(i) *= roots[i];
 }
 
 } // namespace starling::graphml::detail
