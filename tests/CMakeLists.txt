@@ -73,7 +73,8 @@ starling_add_program(tests
   knn/sphere_metrics.cpp
   knn/batches.cpp
   knn/dynamic_index.cpp
-  knn/radius_queries.cpp)
+  knn/radius_queries.cpp
+  graphml/choices.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

@@ -71,8 +71,9 @@ def matched_accuracy(found: Labels, truth: Labels) -> float:
 def report(name: str, cases: list[tuple[Floats, Labels]]) -> None:
     methods: dict[str, Method] = {
         "Starling": partial(starling, []),
-        "--fixed-metric": partial(starling, ["--fixed-metric"]),
-        "--basis graph": partial(starling, ["--basis", "graph"]),
+        "Nystrom": partial(starling, ["--basis", "nystrom"]),
+        "graph MBO": partial(starling, ["--basis", "graph", "--method", "mbo"]),
+        "Poisson": partial(starling, ["--method", "poisson"]),
         "1-NN": nearest_label,
         "LabelSpreading": label_spreading,
         "RBF SVM": partial(svm, name in CUBES),
@@ -80,16 +81,17 @@ def report(name: str, cases: list[tuple[Floats, Labels]]) -> None:
     print(f"\n{name}: 1 / 5 / 10% labels")
     for title, method in methods.items():
         print(f"  {title:16}", " / ".join(accuracy(method, cases, share) for share in (0.01, 0.05, 0.1)), flush=True)
-    methods["--method poisson"] = partial(starling, ["--method", "poisson"])
-    few = ("Starling", "--basis graph", "--method poisson", "1-NN")
+    few = ("Starling", "Nystrom", "graph MBO", "Poisson", "1-NN")
     print("  one label a class:", ", ".join(f"{title} {accuracy(methods[title], cases, 0)}" for title in few))
     scores = []
     for seed, (points, truth) in enumerate(cases):
         classes = np.unique(truth[truth > 0]).size
-        found = [starling(["--classes", str(classes)], points, truth, seed)]
-        found += [KMeans(classes, n_init=3, random_state=seed).fit_predict(x) for x in (as_compared(points), points)]
+        found = []
+        for x in (points, scale(points)):
+            found.append(starling(["--classes", str(classes)], x, truth, seed))
+            found.append(KMeans(classes, n_init=3, random_state=seed).fit_predict(x))
         scores.append([matched_accuracy(labels, truth) for labels in found])
-    print("  no labels: Starling {:.1f}, k-means {:.1f}, on raw points {:.1f}".format(*np.mean(scores, axis=0)))
+    print("  no labels: Starling {:.1f}, k-means {:.1f}; z-scored {:.1f}, {:.1f}".format(*np.mean(scores, axis=0)))
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ struct segment_request {
 
     std::vector<std::string> bands;
     std::optional<int> patch;
-    bool standardize = false;
-    std::string kernel; ///< empty to choose by the data
+    std::optional<bool> standardize; ///< empty to choose by the labels
+    std::string kernel;              ///< empty to choose by the data
     std::optional<double> width;
     bool fixed_metric = false;
 

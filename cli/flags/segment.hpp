@@ -46,18 +46,22 @@ inline CLI::App* add_segment(CLI::App& parent, segment_request& request) {
     app.option_defaults()->group("Features");
     add_list(app, "--bands", request.bands, "Use only these, by number from 0")->type_name("A-B,C,...");
     add_number<int>(app, "--patch", request.patch, "Take the mean of the N x N pixels around each");
-    app.add_flag("--standardize", request.standardize, "Scale each band to mean 0 and deviation 1");
+    auto* const standardize = app.add_flag_callback(
+        "--standardize", [&] { request.standardize = true; }, "Scale each band to mean 0 and deviation 1");
+    app.add_flag_callback(
+           "--no-standardize", [&] { request.standardize = false; }, "Or do not, whatever the labels suggest")
+        ->excludes(standardize);
     app.add_flag("--fixed-metric", request.fixed_metric, "Do not weigh the bands by what the labels show");
 
     app.option_defaults()->group("Method");
     add_choice(app, "--method", request.method, support::all_names<graphml::method_kind>(),
-               "poisson suits one or two labels a class (mbo)");
+               "How labels spread (by cross-validation)");
     add_choice(app, "--basis", request.basis, support::all_names<graphml::basis_kind>(),
-               "Landmarks, or nearest neighbours (nystrom)");
+               "Landmarks, or nearest neighbours (by cross-validation)");
     add_choice(app, "--kernel", request.kernel, support::all_names<graphml::kernel_kind>(),
-               "Compare directions, or positions (cosine for spectra)");
+               "Compare directions, positions, or directions and brightness (from the data)");
     add_number<double>(app, "--width", request.width, "The kernel's width (from the data)");
-    add_number<int>(app, "--landmarks", request.landmarks, "For nystrom (200)");
+    add_number<int>(app, "--landmarks", request.landmarks, "For nystrom (200, or up to 1,000 for many labels)");
     add_number<int>(app, "-k,--neighbors", request.neighbors, "For the graph (10)");
     add_number<int>(app, "--eigenvectors", request.eigenvectors, "For the graph (50)");
     add_number<std::uint64_t>(app, "--seed", request.seed, "It fixes the result, on any number of threads (0)");

@@ -29,16 +29,17 @@ struct fit_options {
     Eigen::RowVectorXd origin = {};
 
     std::optional<int> patch = {};            ///< each pixel becomes the mean of a square of this side; no patches
-    std::optional<scaling_kind> scaling = {}; ///< none
-    std::optional<kernel_kind> kernel = {};   ///< the cosine for what looks like spectra
+    std::optional<scaling_kind> scaling = {}; ///< by the labels; none without them
+    std::optional<kernel_kind> kernel = {};   ///< by the labels, or tempered_cosine for what looks like spectra
     std::optional<double> width = {};         ///< of the kernel; from the data
-    bool learn_metric = true; ///< try a `learned_metric`, if there are labels, the Nystrom basis and no width
+    bool learn_metric =
+        true; ///< try a `learned_metric`, if there are labels, and neither a width nor the graph is asked for
 
-    std::optional<basis_kind> basis = {};   ///< Nystrom's, but the graph for Poisson learning
-    std::optional<int> landmarks = {};      ///< of the Nystrom basis; 200
+    std::optional<basis_kind> basis = {};   ///< by the labels; Nystrom's without them
+    std::optional<int> landmarks = {};      ///< of the Nystrom basis; 200, or up to 1,000 for many labels
     std::optional<int> neighbors = {};      ///< in the graph; 10
     std::optional<int> eigenvectors = {};   ///< of the graph; 50
-    std::optional<method_kind> method = {}; ///< MBO
+    std::optional<method_kind> method = {}; ///< by the labels; MBO without them
 
     std::uint64_t seed = 0;    ///< for every step
     int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
@@ -50,9 +51,8 @@ struct fit_options {
 struct fit_result : result {
     graphml::model model;        ///< it also tells what was chosen
     Eigen::Index components = 1; ///< of the graph. One without a given label stays `unlabeled`
-    bool basis_converged = true; ///< whether the graph's eigenvectors met their tolerance
 
-    /// Whether this is a narrow table whose columns differ much in size, and no learned metric made up for that.
+    /// Whether this is a narrow table whose columns differ much in size, with no labels to choose a scaling by.
     /// If their units differ, standardise them.
     bool mixed_units = false;
 };

@@ -11,8 +11,9 @@ namespace starling::graphml {
 
 /// How two points are compared.
 enum class kernel_kind : std::uint8_t {
-    cosine,  ///< by direction
-    gaussian ///< by position
+    cosine,         ///< by direction
+    gaussian,       ///< by position
+    tempered_cosine ///< by direction, and a little by length
 };
 
 /// What is done to the columns first.
@@ -47,7 +48,7 @@ namespace starling {
 template <>
 struct kind_names<graphml::kernel_kind> {
     static constexpr std::string_view setting = "kernel";
-    static constexpr std::array<std::string_view, 2> names{"cosine", "gaussian"};
+    static constexpr std::array<std::string_view, 3> names{"cosine", "gaussian", "tempered-cosine"};
 };
 
 template <>

@@ -24,6 +24,8 @@ struct fit_choices {
     bool learned_metric = false;               ///< whether one was learned, and helped
     basis_kind basis = basis_kind::nystrom;    ///< the graph
     method_kind method = method_kind::mbo;     ///< the classifier
+    int landmarks = 0;                         ///< the most that a Nystrom basis has
+    bool started_on_graph = false; ///< the Nystrom basis was given the labels that a neighbour graph had found
 };
 
 /// The settings of `model::predict`.

@@ -62,7 +62,6 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     found["model"] = std::move(fitted.model);
     found["rounds"] = fitted.rounds;
     found["converged"] = fitted.converged;
-    found["basis_converged"] = fitted.basis_converged;
     found["mixed_units"] = fitted.mixed_units;
     return found;
 }
@@ -85,6 +84,8 @@ nb::dict choices_of(const graphml::model& model) {
     all["learned_metric"] = chosen.learned_metric;
     all["basis"] = name_of(chosen.basis);
     all["method"] = name_of(chosen.method);
+    all["landmarks"] = chosen.landmarks;
+    all["started_on_graph"] = chosen.started_on_graph;
     return all;
 }
 

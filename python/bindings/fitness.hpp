@@ -30,7 +30,7 @@ public:
     void request(nb::handle cause) {
         if (cause_.is_none()) cause_ = nb::borrow(cause);
         const gil_released others_run;
-        source_.request_stop();
+        signal_source();
     }
 
     /// Returns `run()`, which is called without the interpreter's lock. A run puts callbacks on its token, so Ctrl-C
@@ -46,7 +46,7 @@ public:
             std::condition_variable_any wake;
             while (!ended.stop_requested() && !ctrl_c.token().stop_requested())
                 wake.wait_for(lock, ended, std::chrono::milliseconds(50), [] { return false; });
-            if (ctrl_c.token().stop_requested()) source_.request_stop();
+            if (ctrl_c.token().stop_requested()) signal_source();
         });
         return run();
     }
@@ -70,6 +70,13 @@ public:
     }
 
 private:
+    /// Returns only once the jobs under way are called off, even if another thread was first.
+    void signal_source() {
+        const std::scoped_lock lock(mutex_);
+        source_.request_stop();
+    }
+
+    std::mutex mutex_;
     std::stop_source source_;
     std::stop_token ctrl_c_;
     nb::object cause_ = nb::none();

@@ -57,8 +57,6 @@ class _GraphEstimator(BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         options = self.get_params() | self._options(shape) | {"seed": seed, "classes": classes}
         fitted = _simd.fit(features, labels, options)
-        if not fitted["basis_converged"]:
-            warnings.warn("the graph's eigenvectors are inexact; try more neighbors", ConvergenceWarning, stacklevel=3)
         if not fitted["converged"]:
             message = f"some points still changed class in round {fitted['rounds']}, the last; the labels are usable"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -103,8 +101,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
 
     Parameters
     ----------
-    kernel : "cosine" or "gaussian"
-        Compare points by direction, or by position.
+    kernel : "cosine", "gaussian" or "tempered_cosine"
+        Compare points by direction, by position, or by direction and brightness.
     width : float
         Of the kernel.
     scaling : "none" or "standardize"

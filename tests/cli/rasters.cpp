@@ -11,7 +11,7 @@ using support::bytes_of;
 
 /// Scores show a misread that the labels would survive.
 std::string scores_of(const std::string& input, const support::files& given = {}) {
-    return cube::segment(input + " --labels few.npy --scores s.npy", given).folder.read("s.npy");
+    return cube::segment(input + " --labels few.npy" + cube::telling_scores, given).folder.read("s.npy");
 }
 
 std::string mat_element(int type, std::string bytes) {
@@ -133,7 +133,7 @@ TEST_CASE("a CSV may have gaps, other columns, and its labels as a list") {
                                {"twice.csv", "row,column,class\n1,2,3\n1,2,4\n"}};
     CHECK(cube::segment("t.csv --header --columns 400,500 --labels l.csv", given).out == "4\n4\n0\n2\n2\n");
     CHECK(scores_of("cube.npy") ==
-          cube::segment("cube.npy --labels list.csv --scores s.npy", given).folder.read("s.npy"));
+          cube::segment("cube.npy --labels list.csv" + cube::telling_scores, given).folder.read("s.npy"));
     CHECK(cube::segment("cube.npy --labels far.csv", given).refused(1, "no row 6; they count from 0 to 5"));
     CHECK(cube::segment("cube.npy --labels twice.csv", given).refused(1, "at row,column 1,2 is 4, but also 3"));
 }

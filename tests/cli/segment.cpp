@@ -196,6 +196,8 @@ TEST_CASE("starling segment gives the scores of graphml::fit, bit for bit") {
     const std::vector<std::pair<std::string, fit_options>> cases{
         {"t.npy --labels tl.npy", {}},
         {"t.npy --labels tl.npy --kernel gaussian --seed 4", {.kernel = kernel_kind::gaussian, .seed = 4}},
+        {"t.npy --labels tl.npy --no-standardize --kernel gaussian",
+         {.scaling = scaling_kind::none, .kernel = kernel_kind::gaussian}},
         {"t.npy --labels tl.npy --fixed-metric --landmarks 30", {.learn_metric = false, .landmarks = 30}},
         {"t.npy --labels tl.npy --method poisson -k 7", {.neighbors = 7, .method = method_kind::poisson}},
         {"t.npy --classes 3 --standardize --width 9", {.classes = 3, .scaling = scaling_kind::standardize, .width = 9}},
@@ -203,7 +205,8 @@ TEST_CASE("starling segment gives the scores of graphml::fit, bit for bit") {
          {.image = {12, 20}, .patch = 3, .method = method_kind::explicit_mbo}},
         {"i.npy --classes 2 --basis graph --eigenvectors 6",
          {.classes = 2, .image = {12, 20}, .basis = basis_kind::graph, .eigenvectors = 6}}};
-    CHECK(fit(x, known, {.kernel = kernel_kind::gaussian}).model.choices().learned_metric);
+    CHECK(
+        fit(x, known, {.scaling = scaling_kind::none, .kernel = kernel_kind::gaussian}).model.choices().learned_metric);
     for (const auto& entry : cases) {
         CAPTURE(entry.first);
         const fit_result own = entry.second.classes > 0 ? fit(x, entry.second) : fit(x, known, entry.second);

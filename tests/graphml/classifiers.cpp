@@ -95,11 +95,13 @@ TEST_CASE("a round of mumford_shah is its formula") {
     const Eigen::MatrixXd u = one_hot(graphml::mumford_shah(basis, b.points, options).labels, 3);
     Eigen::VectorXd filter = (1 + 2 * basis.eigenvalues().array()).inverse();
     filter[0] = filter[1];
-    const Eigen::MatrixXd a = filter.asDiagonal() * phi.transpose().lazyProduct(u).eval();
-    const double variance = (x.rowwise() - x.colwise().mean()).squaredNorm() / 250;
+    const Eigen::MatrixXd a =
+        filter.asDiagonal() * phi.transpose().lazyProduct((u.rowwise() - u.colwise().mean()).eval()).eval();
+    double variance = 0;
     Eigen::MatrixXd squares(250, 3);
     for (Eigen::Index k = 0; k < 3; ++k) {
         const Eigen::RowVectorXd mean = u.col(k).transpose().lazyProduct(x) / u.col(k).sum();
+        variance += (mean - x.colwise().mean()).squaredNorm() * u.col(k).mean();
         squares.col(k) = (x.rowwise() - mean).rowwise().squaredNorm();
     }
     const Eigen::MatrixXd excess = squares.colwise() - squares.rowwise().minCoeff();
@@ -131,22 +133,39 @@ TEST_CASE("a result's basis_id differs between bases, whatever their kind and ra
     CHECK(ids.size() == 14);
 }
 
-TEST_CASE("poisson solves its equation") {
-    const support::blobs b(200, 3, 0.5);
-    const graphml::knn_graph graph(b.points, graphml::gaussian{}, {.eigenvectors = 0});
-    const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
-    const Eigen::VectorXd degrees = weights.rowwise().sum();
-    Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);
-    sources.topRows(6).array() -= 1.0 / 3;
-    // The last term makes the solution's mean, weighted by degree, zero.
-    const Eigen::MatrixXd system =
-        Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
-    // Unblocked and by columns, since Eigen 5's AVX-512 kernel can add to a null pointer, which the sanitizer reports.
-    const auto factors = system.ldlt();
-    Eigen::MatrixXd exact(200, 3);
-    for (Eigen::Index j = 0; j < 3; ++j) exact.col(j) = factors.solve(sources.col(j));
-    const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6});
-    CHECK(found.scores.bottomRows(194).cast<double>().isApprox(exact.bottomRows(194), 1e-3));
+TEST_CASE("poisson agrees with a dense solve on 500 graphs, some of them barely connected") {
+    for (std::uint64_t seed = 0, connected = 0; connected < 500; ++seed) {
+        CAPTURE(seed);
+        const support::blobs b(60, 3, 0.1 + 0.05 * static_cast<double>(seed % 6), seed, 3);
+        const graphml::knn_graph graph(b.points, graphml::gaussian{}, {.eigenvectors = 0, .threads = 1});
+        if (graph.components() > 1) continue;
+        ++connected;
+        const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
+        const Eigen::VectorXd degrees = weights.rowwise().sum();
+        Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);
+        sources.topRows(6).array() -= 1.0 / 3;
+        // The last term makes the solution's mean, weighted by degree, zero.
+        const Eigen::MatrixXd system =
+            Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
+        // Unblocked and by columns, since Eigen 5's AVX-512 kernel can add to a null pointer, which the sanitizer
+        // reports.
+        const auto factors = system.ldlt();
+        Eigen::MatrixXd exact(60, 3);
+        for (Eigen::Index j = 0; j < 3; ++j) exact.col(j) = factors.solve(sources.col(j));
+        const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6, .threads = 1});
+        REQUIRE(found.converged);
+        REQUIRE(found.scores.bottomRows(54).cast<double>().isApprox(exact.bottomRows(54), 1e-2));
+    }
+}
+
+TEST_CASE("poisson multiplies a class's scores by its prior over its share of the labels") {
+    const support::blobs b(200, 2, 0.5);
+    const graphml::knn_graph graph(b.points, {.eigenvectors = 0});
+    const support::floats plain = graphml::poisson(graph, b.first_labels(3)).scores.bottomRows(197);
+    const support::floats weighed =
+        graphml::poisson(graph, b.first_labels(3), {.priors = {1, 2}}).scores.bottomRows(197);
+    CHECK(weighed.isApprox(plain * Eigen::Vector2f(0.5, 2).asDiagonal()));
+    CHECK(has(error_of([&] { return graphml::poisson(graph, b.first_labels(3), {.priors = {1}}); }), "1 priors for 2"));
 }
 
 TEST_CASE("explicit steps find the blobs too, given enough labels") {

@@ -24,12 +24,14 @@ TEST_CASE("fit is the calls that its options name") {
     const support::blobs b(300, 3, 0.4);
     const support::floats& x = b.points;
     const Eigen::VectorXi labels = b.first_labels(4);
-    CHECK(graphml::fit(x, labels).scores == graphml::mbo(graphml::nystrom(x), labels).scores);
+    CHECK(graphml::fit(x, labels, {.kernel = kernel_kind::cosine, .basis = basis_kind::nystrom}).scores ==
+          graphml::mbo(graphml::nystrom(x), labels).scores);
     CHECK(graphml::fit(x, labels, {.kernel = kernel_kind::gaussian, .width = 2, .landmarks = 20, .seed = 3}).scores ==
           graphml::mbo(graphml::nystrom(x, graphml::gaussian{2}, {.landmarks = 20, .seed = 3}), labels).scores);
-    CHECK(graphml::fit(x, labels, {.basis = basis_kind::graph, .neighbors = 7, .eigenvectors = 9}).scores ==
-          graphml::mbo(graphml::knn_graph(x, {.neighbors = 7, .eigenvectors = 9}), labels).scores);
-    CHECK(graphml::fit(x, labels, {.method = method_kind::poisson}).scores ==
+    CHECK(graphml::fit(x, labels,
+                       {.kernel = kernel_kind::cosine, .basis = basis_kind::graph, .neighbors = 7, .eigenvectors = 9})
+              .scores == graphml::mbo(graphml::knn_graph(x, {.neighbors = 7, .eigenvectors = 9}), labels).scores);
+    CHECK(graphml::fit(x, labels, {.kernel = kernel_kind::cosine, .method = method_kind::poisson}).scores ==
           graphml::poisson(graphml::knn_graph(x), labels).scores);
 
     const support::floats prepared = graphml::standardize(graphml::patch_means(x, {15, 20}, 3));
@@ -51,31 +53,35 @@ TEST_CASE("fit is the calls that its options name") {
 TEST_CASE("fit learns a metric where that helps, and its model keeps it") {
     const support::blobs b = noisy_blobs(900, 4);
     const Eigen::VectorXi labels = b.first_labels(100);
-    const auto fitted = graphml::fit(b.points, labels, {.landmarks = 40});
+    const graphml::fit_options unscaled{.scaling = graphml::scaling_kind::none, .landmarks = 40};
+    const auto fitted = graphml::fit(b.points, labels, unscaled);
     const graphml::learned_metric metric(b.points, labels, graphml::gaussian{});
     const graphml::nystrom basis(metric(b.points), graphml::gaussian{}, {.landmarks = 40});
     CHECK(fitted.model.choices().learned_metric);
     CHECK(fitted.scores == graphml::mbo(basis, labels).scores);
-    CHECK(graphml::fit(support::floats(b.points), labels, {.landmarks = 40}).scores == fitted.scores);
+    CHECK(graphml::fit(support::floats(b.points), labels, unscaled).scores == fitted.scores);
     const support::blobs later = noisy_blobs(300, 5);
     CHECK(later.accuracy(fitted.model.predict(later.points).labels) > 0.99);
-    CHECK(b.accuracy(graphml::fit(b.points, labels, {.learn_metric = false, .landmarks = 40}).labels) < 0.8);
+    CHECK(
+        b.accuracy(graphml::fit(b.points, labels, {.scaling = unscaled.scaling, .learn_metric = false, .landmarks = 40})
+                       .labels) < 0.8);
 }
 
-TEST_CASE("fit takes the cosine only for what looks like spectra") {
+TEST_CASE("fit takes the tempered cosine only for what looks like spectra") {
     const support::blobs b(60, 2, 0.1);
     const auto fitted = [&](const support::floats& x, graphml::image_shape image = {}) {
         return graphml::fit(x, b.first_labels(2), {.image = image});
     };
     support::floats mixed = b.points;
     mixed.col(4) *= 100;
-    CHECK(fitted(b.points).model.choices().kernel == kernel_kind::cosine);
+    CHECK(fitted(b.points).model.choices().kernel == kernel_kind::tempered_cosine);
     CHECK(fitted(b.points.leftCols(3)).model.choices().kernel == kernel_kind::gaussian);
     CHECK(fitted(b.points.array() - 2).model.choices().kernel == kernel_kind::gaussian);
     CHECK(fitted(mixed).model.choices().kernel == kernel_kind::gaussian);
-    CHECK(fitted(mixed, {6, 10}).model.choices().kernel == kernel_kind::cosine);
-    CHECK(fitted(mixed).mixed_units);
-    CHECK_FALSE(fitted(b.points).mixed_units);
+    CHECK(fitted(mixed, {6, 10}).model.choices().kernel == kernel_kind::tempered_cosine);
+    CHECK(fitted(mixed).model.choices().scaling == graphml::scaling_kind::standardize);
+    CHECK(graphml::fit(mixed, {.classes = 2}).mixed_units);
+    CHECK_FALSE(graphml::fit(b.points, {.classes = 2}).mixed_units);
 }
 
 TEST_CASE("a model labels new points, by every basis and method") {
@@ -161,7 +167,8 @@ TEST_CASE("fit and its model keep the digits of a column that lies far from 0") 
     }
     const support::blobs b(90, 3, 0.2);
     const Eigen::MatrixXd bright = b.points.cast<double>().array() + 100;
-    const auto by_angle = graphml::fit(bright, b.first_labels(3), {.kernel = kernel_kind::cosine});
+    const auto by_angle =
+        graphml::fit(bright, b.first_labels(3), {.kernel = kernel_kind::cosine, .basis = basis_kind::nystrom});
     CHECK(score_gap(by_angle, graphml::mbo(graphml::nystrom(bright), b.first_labels(3))) < 1e-2);
     CHECK(score_gap(by_angle.model.predict(bright), by_angle, 3) < 1e-3);
 }

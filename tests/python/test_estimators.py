@@ -5,8 +5,11 @@ import pandas
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import starling as st
@@ -99,6 +102,14 @@ def test_clusters_a_cube_and_leaves_out_what_is_masked():
     assert model.labels_[0, 0] == -1
     assert adjusted_rand_score(model.labels_[1:].ravel(), truth[1:].ravel()) == 1
     assert_array_equal(model.predict(masked), model.labels_)
+
+
+def test_clusters_standardised_digits_as_well_as_k_means():
+    x, truth = load_digits(return_X_y=True)
+    ours, theirs = (
+        model.fit_predict(scale(x)) for model in (st.GraphClusterer(10), KMeans(10, n_init=3, random_state=0))
+    )
+    assert adjusted_rand_score(truth, ours) > adjusted_rand_score(truth, theirs) - 0.05
 
 
 def test_warns_of_a_map_whose_zeros_may_mean_unknown():

@@ -25,14 +25,17 @@ inline shell segment_after(const std::string& prepare, const std::string& flags,
                  given);
 }
 
+/// On the neighbour graph the cube's classes lie apart, and its scores would be 0 or 1 whatever was read.
+inline const std::string telling_scores = " --basis nystrom --scores s.npy";
+
 /// Scores show a misread that the labels would survive.
 inline std::string scores_after(const std::string& prepare, const std::string& flags, const files& given = {}) {
     const std::string labels = flags.find("--labels") == std::string::npos ? " --labels few.npy" : "";
-    return segment_after(prepare, flags + labels + " --scores s.npy", given).folder.read("s.npy");
+    return segment_after(prepare, flags + labels + telling_scores, given).folder.read("s.npy");
 }
 
 inline const std::string& clean_scores() {
-    static const std::string scores = segment("cube.npy --labels few.npy --scores s.npy").folder.read("s.npy");
+    static const std::string scores = segment("cube.npy --labels few.npy" + telling_scores).folder.read("s.npy");
     if (scores.empty()) throw std::logic_error("the clean cube was refused");
     return scores;
 }

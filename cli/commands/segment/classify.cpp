@@ -34,13 +34,18 @@ std::optional<Kind> kind_if_given(const std::string& name) {
     return name.empty() ? std::nullopt : std::optional(graphml::kind_named<Kind>(name));
 }
 
+std::optional<graphml::scaling_kind> scaling_if_given(std::optional<bool> standardize) {
+    if (!standardize) return std::nullopt;
+    return *standardize ? graphml::scaling_kind::standardize : graphml::scaling_kind::none;
+}
+
 graphml::fit_options fit_options_of(const segment_request& r, const scene& s) {
     const auto from_end = [&](std::size_t n) { return static_cast<Index>(s.lengths[s.lengths.size() - n]); };
     return {.classes = r.classes.value_or(0),
             .image = s.lengths.size() > 1 ? graphml::image_shape{from_end(2), from_end(1)} : graphml::image_shape{},
             .origin = s.origin,
             .patch = r.patch,
-            .scaling = r.standardize ? std::optional(graphml::scaling_kind::standardize) : std::nullopt,
+            .scaling = scaling_if_given(r.standardize),
             .kernel = kind_if_given<graphml::kernel_kind>(r.kernel),
             .width = r.width,
             .learn_metric = !r.fixed_metric,
@@ -62,8 +67,7 @@ std::set<int> classes_among(const Eigen::VectorXi& labels) {
 
 void note_doubts(const segment_request& request, const graphml::fit_result& found, const Eigen::VectorXi& labels,
                  const legend& classes) {
-    if (!found.basis_converged) support::note("the graph's eigenvectors did not converge; more --neighbors would help");
-    if (found.components > 1 && !request.classes) {
+    if (found.components > 1 && request.uses_graph() && !request.classes) {
         support::note("the graph has ", found.components,
                       " separate parts, and one without a label stays 0; more --neighbors would join them");
     }
@@ -81,6 +85,9 @@ void print_fit_summary(const graphml::fit_result& found, const shape& lengths, c
     std::cerr << "points: " << text_of(lengths) << ", bands: " << found.model.columns()
               << ", labels: " << (labels.array() != graphml::unlabeled).count()
               << ", kernel: " << name_of(chosen.kernel) << (chosen.learned_metric ? " with a learned metric" : "")
+              << ", scaling: " << name_of(chosen.scaling) << "\nbasis: " << name_of(chosen.basis)
+              << (chosen.basis == graphml::basis_kind::nystrom ? concat(" with ", chosen.landmarks, " landmarks") : "")
+              << (chosen.started_on_graph ? ", from the graph's labels" : "") << ", method: " << name_of(chosen.method)
               << "\nclasses: " << classes_among(found.labels).size()
               << ", points left at 0: " << (found.labels.array() == graphml::unlabeled).count()
               << ", rounds: " << found.rounds << (found.converged ? "\n" : " (the limit)\n");

@@ -37,10 +37,10 @@ result run_mumford_shah(const basis_factors& basis, const feature_view& features
 } // namespace detail
 
 /// Splits the points into classes, numbered from 0, without any label. It is MBO for the piecewise-constant
-/// Mumford-Shah energy: short borders in the graph, and points near their class's mean c. With v the features' total
-/// variance:
+/// Mumford-Shah energy: short borders in the graph, and points near their class's mean c. With v the variance between
+/// the means of the k-means that it starts from:
 ///
-///     u <- the highest in each row of   Phi diag(1 / (1 + dt lambda)) Phi^T u - fidelity |x - c|^2 / v
+///     u <- the highest in each row of   Phi diag(1 / (1 + dt lambda)) Phi^T (u - mean u) - fidelity |x - c|^2 / v
 ///
 /// `features` has a row for each point, and is usually what the basis was made of.
 template <basis Basis, class Derived>

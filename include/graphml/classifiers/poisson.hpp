@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 
 #include <stop_token>
+#include <vector>
 
 namespace starling::graphml {
 
@@ -17,6 +18,10 @@ struct poisson_options {
     int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
     bool progress = false;     ///< to the sink, once the work has taken a second
     std::stop_token stop = {}; ///< ends the call with a stopped_error
+
+    /// The classes' shares of all points, from the lowest class, in any unit. Each class's scores are multiplied by its
+    /// share over its share of the labels. Empty if those are the same.
+    std::vector<double> priors = {};
 };
 
 namespace detail {

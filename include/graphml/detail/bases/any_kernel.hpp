@@ -17,6 +17,7 @@ struct any_kernel {
     bool unit_length = false;
     double width = 0;
     kernel_function custom = {};
+    double length_power = 0; ///< what unit rows keep of their length
 };
 
 template <class Kernel>

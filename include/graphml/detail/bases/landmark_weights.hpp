@@ -55,8 +55,22 @@ void pivoted_cholesky(const Eigen::MatrixXd& weights, landmark_map& map, const r
     map.inverse = dense::inverse_transposed(lower);
 }
 
-/// The lesser of 12 times the mean squared distance from a landmark to its nearest, and half of the median between any
-/// two; 0 if all are one point. Copies of a landmark do not count.
+/// The largest entry on a minimum spanning tree, by Prim's method.
+inline double widest_gap(const Eigen::MatrixXd& squares) {
+    constexpr double joined = std::numeric_limits<double>::infinity();
+    std::vector<double> gaps(squares.data(), squares.data() + squares.rows()); // of each landmark to the tree
+    double widest = 0;
+    for (auto next = gaps.begin(); *next < joined; next = std::min_element(gaps.begin(), gaps.end())) {
+        widest = std::max(widest, std::exchange(*next, joined));
+        const double* const from = &squares(0, next - gaps.begin());
+        for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = gaps[i] < joined ? std::min(gaps[i], from[i]) : joined;
+    }
+    return widest;
+}
+
+/// 12 times the mean squared distance from a landmark to its nearest, but at least an eighth of the widest gap, across
+/// which a tight cluster could otherwise not be reached, and at most half of the median between any two. It is 0 if
+/// all are one point. Copies of a landmark do not count.
 inline double default_width(const Eigen::MatrixXd& squares) {
     std::vector<double> all;
     double nearest_sum = 0;
@@ -70,7 +84,8 @@ inline double default_width(const Eigen::MatrixXd& squares) {
         nearest_sum += nearest;
     }
     if (all.empty()) return 0;
-    return std::min(12 * (nearest_sum / static_cast<double>(squares.cols())), median_of(std::move(all)) / 2);
+    const double local = 12 * (nearest_sum / static_cast<double>(squares.cols()));
+    return std::min(std::max(local, widest_gap(squares) / 8), median_of(std::move(all)) / 2);
 }
 
 /// Completes a map that has landmarks, for exp(-|x - z|^2 / width). Its coordinates are shrunk until that width is 1.

@@ -16,11 +16,10 @@ struct neighbor_weights {
     rescaling coordinates;
     Index neighbors = 0;
     double width = 0;      ///< in those coordinates
-    Eigen::VectorXf radii; ///< r of each point with data, in the order of the features
+    Eigen::VectorXf radii; ///< r of each distinct point, in the order of the features
 
     /// For a point whose r is `radius`, and its neighbour z.
     [[nodiscard]] double operator()(double radius, Index z, double distance) const {
-        // A neighbour among its own copies has r = 0.
         const double local = width > 0 ? width : radius * std::max<double>(radii[z], radius / 4) / 4;
         const double square = distance * distance;
         return std::exp(-std::min(square > 0 ? square / local : 0, 30.0));

@@ -95,7 +95,7 @@ shared_factors build_nystrom(const feature_view& features, const any_kernel& ker
 
     random_stream random(options.seed);
     const auto map = std::make_shared<landmark_map>();
-    map->coordinates = kernel.custom ? rows.no_rescaling() : rows.median_rescaling();
+    map->coordinates = kernel.custom ? rows.no_rescaling() : rows.median_rescaling(kernel.length_power);
     map->landmarks =
         choose(rows.gather(sample_of(rows.with_data(), 20 * count, random), map->coordinates, run), count, run);
     const row_matrix<float>& z = map->landmarks;
@@ -110,7 +110,8 @@ shared_factors build_nystrom(const feature_view& features, const any_kernel& ker
     }
 
     const auto basis = std::make_shared<basis_factors>();
-    basis->kernel = {kernel.unit_length, map->width, kernel.custom};
+    basis->kernel = kernel;
+    basis->kernel.width = map->width;
     basis->landmarks = map;
     mapped_sums sums = map_rows(rows, *map, *basis, run, progress);
     map->column_sums = std::move(sums.of_columns);

@@ -32,6 +32,25 @@ double total_variance(const row_matrix<float>& points) {
     return squares / count;
 }
 
+/// The part of that which lies between the clusters of these centres.
+template <lazy = void>
+double between_variance(const row_matrix<float>& points, row_matrix<float> centres, const run_context& run) {
+    double squares = lloyd(points, centres, 1, run);
+    for (Index i = 0; i < points.rows(); ++i) squares += points.row(i).squaredNorm();
+    const double total = total_variance(points);
+    return std::max(total - squares / static_cast<double>(points.rows()), 1e-3 * total);
+}
+
+/// Phi^T (u - mean u). Where degrees differ, Phi Phi^T 1 is not constant, and would favour the largest class.
+inline Eigen::MatrixXd centred_coefficients(const partition& u, Index points) {
+    Eigen::MatrixXd a = u.coefficients();
+    for (Index j = 0; j < a.rows(); ++j) {
+        const double of_ones = a.row(j).sum();
+        for (Index k = 0; k < a.cols(); ++k) a(j, k) -= of_ones * u.size_of(k) / static_cast<double>(points);
+    }
+    return a;
+}
+
 /// Sets the centres to the classes' means. The first empty class gets the point of the sample that is farthest from all
 /// centres, and is returned; otherwise -1.
 template <lazy = void>
@@ -97,13 +116,14 @@ result run_mumford_shah(const basis_factors& basis, const feature_view& features
     const bool implicit = options.scheme == scheme::implicit_steps;
 
     class_means& means = last.means;
-    means.coordinates = rows.median_rescaling();
+    means.coordinates = rows.median_rescaling(basis.kernel.length_power);
     random_stream random(options.seed);
     const row_matrix<float> sample =
         rows.gather(sample_of(basis.points, std::max<Index>(30'000, 50 * classes), random), means.coordinates, run);
     means.centres = implicit ? kmeans(sample, classes, random, run) : row_matrix<float>(classes, sample.cols());
     if (!implicit) std::copy_n(sample.data(), means.centres.size(), means.centres.data());
-    means.weight = static_cast<float>(options.fidelity / std::max(total_variance(sample), 1e-12));
+    const double variance = implicit ? between_variance(sample, means.centres, run) : total_variance(sample);
+    means.weight = static_cast<float>(options.fidelity / std::max(variance, 1e-12));
     const Eigen::VectorXd filter = diffusion_filter(basis, options);
 
     Eigen::VectorXi numbers(classes);
@@ -129,7 +149,7 @@ result run_mumford_shah(const basis_factors& basis, const feature_view& features
     threshold(-1, !implicit);
     for (; out.rounds < options.max_rounds && !out.converged; ++out.rounds, progress.add(1)) {
         const Index seeded = update_centres(means.centres, u, sample, run);
-        last.diffused = u.coefficients();
+        last.diffused = implicit ? centred_coefficients(u, basis.points.size()) : u.coefficients();
         for (Index i = 0; i < last.diffused.size(); ++i) last.diffused.data()[i] *= filter[i % filter.size()];
         out.converged = threshold(seeded, false) <= options.tolerance && seeded < 0;
     }

@@ -53,7 +53,7 @@ struct model_data {
 template <class Model, class Visit>
 void for_each_field(Model& model, Visit& visit) {
     const auto all = [&](auto&... fields) { (visit(fields), ...); };
-    const auto coordinates = [&](auto& c) { all(c.unit_length, c.centre, c.scale, c.brightness); };
+    const auto coordinates = [&](auto& c) { all(c.unit_length, c.centre, c.scale, c.brightness, c.length_power); };
     auto& steps = model.steps;
     all(model.columns, model.classes, steps.origin, steps.patch, steps.scaling.mean, steps.scaling.scale, steps.offset,
         steps.metric.matrix);

@@ -109,7 +109,7 @@ private:
 template <class Choices, class Visit>
 void for_each_choice(Choices& c, Visit& visit) {
     const auto all = [&](auto&... fields) { (visit(fields), ...); };
-    all(c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method);
+    all(c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method, c.landmarks, c.started_on_graph);
 }
 
 /// Whether the sizes of a model's matrices agree, so that a prediction stays within them.

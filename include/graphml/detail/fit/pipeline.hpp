@@ -1,14 +1,12 @@
 #pragma once
 
-#include <graphml/classifiers/mbo.hpp>
-#include <graphml/classifiers/mumford_shah.hpp>
-#include <graphml/classifiers/poisson.hpp>
 #include <graphml/detail/bases/neighbor_graph.hpp>
+#include <graphml/detail/fit/method_choice.hpp>
 #include <graphml/detail/fit/model_data.hpp>
 #include <graphml/detail/fit/preparation.hpp>
+#include <graphml/detail/fit/steps.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
 #include <graphml/fit.hpp>
-#include <graphml/knn_graph.hpp>
 #include <graphml/nystrom.hpp>
 #include <starling/detail/linalg/dense.hpp>
 
@@ -30,8 +28,8 @@ template <lazy = void>
 fit_choices checked_choices(const feature_view& features, bool has_labels, const fit_options& options) {
     constexpr std::string_view call = fit_call;
     fit_choices choices{.patch = options.patch.value_or(1),
-                        .scaling = options.scaling.value_or(scaling_kind::none),
-                        .method = options.method.value_or(method_kind::mbo)};
+                        .method = options.method.value_or(method_kind::mbo),
+                        .landmarks = options.landmarks.value_or(nystrom_options{}.landmarks)};
     const bool by_poisson = choices.method == method_kind::poisson;
     choices.basis = options.basis.value_or(by_poisson ? basis_kind::graph : basis_kind::nystrom);
     const bool on_graph = choices.basis == basis_kind::graph;
@@ -59,51 +57,13 @@ fit_choices checked_choices(const feature_view& features, bool has_labels, const
     return choices;
 }
 
-template <lazy = void>
-shared_factors build_basis(const feature_view& features, const fit_choices& choices, const fit_options& options) {
-    const any_kernel kernel{choices.kernel == kernel_kind::cosine && !choices.learned_metric,
-                            options.width.value_or(0)};
-    if (choices.basis == basis_kind::nystrom) {
-        const kmeans_landmarks policy;
-        return build_nystrom(features, kernel, with_context(policy),
-                             {options.landmarks.value_or(nystrom_options{}.landmarks), options.seed, options.threads,
-                              options.progress, options.stop});
-    }
-    const knn_graph_options usual;
-    const int count = choices.method == method_kind::poisson ? 0 : options.eigenvectors.value_or(usual.eigenvectors);
-    return build_knn_graph(features, kernel,
-                           {options.neighbors.value_or(usual.neighbors), count, options.seed, options.threads,
-                            options.progress, options.stop});
-}
-
-/// Leaves in `last` what gives the scores, but for Poisson learning.
-template <lazy = void>
-result classify(const basis_factors& basis, const feature_view& features, const Eigen::VectorXi* labels,
-                method_kind method, const fit_options& options, last_round& last) {
-    const auto with_common = [&](auto own) {
-        own.threads = options.threads;
-        own.progress = options.progress;
-        own.stop = options.stop;
-        return own;
-    };
-    const scheme steps = method == method_kind::explicit_mbo ? scheme::explicit_steps : scheme::implicit_steps;
-    if (labels == nullptr) {
-        const mumford_shah_options own{.classes = options.classes, .scheme = steps, .seed = options.seed};
-        return run_mumford_shah(basis, features, with_common(own), last);
-    }
-    if (method == method_kind::poisson) return run_poisson(basis, *labels, with_common(poisson_options{}));
-    result found = run_mbo(basis, *labels, with_common(mbo_options{.scheme = steps, .seed = options.seed}));
-    last.diffused = found.coefficients;
-    return found;
-}
-
-/// The graph's points with their scores and labels, in the order of the features.
+/// The graph's distinct points with their scores and labels, in the order of the features.
 template <lazy = void>
 neighbor_scores scores_of_graph(const basis_factors& basis, const feature_view& features, const result& found,
                                 const run_context& run) {
     const neighbor_weights& weights = basis.graph->weights;
     const feature_rows rows(features, weights.coordinates.unit_length, run);
-    const row_list& points = rows.with_data();
+    const row_list& points = basis.graph->distinct;
     neighbor_scores model{weights, rows.gather(points, weights.coordinates, run),
                           row_matrix<float>(points.size(), found.classes.size()), Eigen::VectorXi(points.size())};
     for (Index i = 0; i < points.size(); ++i) {
@@ -111,6 +71,34 @@ neighbor_scores scores_of_graph(const basis_factors& basis, const feature_view& 
         model.labels[i] = found.labels[points[i]];
     }
     return model;
+}
+
+/// An iteration that has not converged is no result. The MBO schemes have one after every round.
+inline void require_converged(const basis_factors& basis, const result& found, method_kind method) {
+    require(basis.converged, fit_call,
+            ": the graph's eigenvectors did not converge; use more neighbors, or the Nystrom basis");
+    require(found.converged || method != method_kind::poisson, fit_call,
+            ": Poisson learning did not converge; use more neighbors, or another method");
+}
+
+/// The neighbour graph's cost grows faster than its points, so `fit` does not choose one of more than these.
+inline constexpr Index most_graph_points = 10'000;
+
+/// The given labels, with those that the neighbour graph gives a sample of the other points.
+template <lazy = void>
+Eigen::VectorXi labels_from_sample(const feature_view& features, const row_list& with_data, Eigen::VectorXi labels,
+                                   const fit_choices& choices, const fit_options& options) {
+    random_stream random(options.seed);
+    const row_list rows = sample_with_labels(with_data, labels, most_graph_points / 2, most_graph_points, random);
+    const row_matrix<float> points = copy_of_rows(features, rows);
+    const feature_view sample = view_of(fit_call, points);
+    const Eigen::VectorXi given = labels(rows);
+    const shared_factors basis = build_basis(sample, choices, options);
+    last_round unused;
+    const result found = classify(*basis, sample, &given, choices.method, options, unused);
+    require_converged(*basis, found, choices.method);
+    labels(rows) = found.labels;
+    return labels;
 }
 
 template <lazy>
@@ -127,13 +115,38 @@ fit_result run_fit(const feature_view& features, row_matrix<float> owned, const 
     data->columns = features.columns;
     data->steps = prepare(x, labels, options, choices, out.mixed_units, run);
 
-    const shared_factors basis = build_basis(x.view, choices, options);
-    out.components = basis->component_count();
-    out.basis_converged = basis->converged;
-    if (labels != nullptr && choices.basis == basis_kind::nystrom) x = {}; // nothing reads the features again
-
+    // A graph that was not asked for hands its labels on to the Nystrom basis if it would be too large, or if it has
+    // left some of its components without any.
+    const bool graph_asked_for = choices.basis == basis_kind::graph;
+    Eigen::VectorXi from_graph;
+    const auto hand_on = [&](Eigen::VectorXi found) {
+        from_graph = std::move(found);
+        labels = &from_graph;
+        choices.basis = basis_kind::nystrom;
+        choices.method = method_kind::mbo;
+        choices.started_on_graph = true;
+    };
+    shared_factors basis;
     last_round last;
-    static_cast<result&>(out) = classify(*basis, x.view, labels, choices.method, options, last);
+    const auto run_chosen = [&] {
+        basis = build_basis(x.view, choices, options);
+        if (labels != nullptr && choices.basis == basis_kind::nystrom) x = {}; // nothing reads the features again
+        static_cast<result&>(out) = classify(*basis, x.view, labels, choices.method, options, last);
+        require_converged(*basis, out, choices.method);
+    };
+    if (labels != nullptr) {
+        const feature_rows rows(x.view, choices.kernel != kernel_kind::gaussian && !choices.learned_metric, run);
+        choose_method(x.view, rows.with_data(), *labels, options, choices);
+        if (choices.basis == basis_kind::graph && !graph_asked_for && rows.with_data().size() > most_graph_points)
+            hand_on(labels_from_sample(x.view, rows.with_data(), *labels, choices, options));
+    }
+    run_chosen();
+    if (choices.basis == basis_kind::graph && !graph_asked_for &&
+        (out.labels(basis->points).array() == unlabeled).any()) {
+        hand_on(out.labels);
+        run_chosen();
+    }
+    out.components = basis->component_count();
     data->classes = out.classes;
     if (choices.basis == basis_kind::graph) {
         data->scorer = scores_of_graph(*basis, x.view, out, run);

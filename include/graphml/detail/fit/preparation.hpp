@@ -3,6 +3,7 @@
 #include <graphml/column_origin.hpp>
 #include <graphml/detail/features/transforms.hpp>
 #include <graphml/detail/fit/column_statistics.hpp>
+#include <graphml/detail/fit/coordinate_choice.hpp>
 #include <graphml/detail/fit/model_data.hpp>
 #include <graphml/detail/input/row_copier.hpp>
 #include <graphml/fit.hpp>
@@ -63,7 +64,7 @@ Eigen::VectorXd round_to_floats(working_features& x, const fit_options& options,
     return origin;
 }
 
-/// Changes the features as the choices say. Makes those of the kernel and the metric, and tells of mixed units.
+/// Chooses the scaling, the kernel and the metric, changes the features accordingly, and tells of mixed units.
 template <lazy = void>
 preprocessing prepare(working_features& x, const Eigen::VectorXi* labels, const fit_options& options,
                       fit_choices& choices, bool& mixed_units, const run_context& run) {
@@ -72,16 +73,18 @@ preprocessing prepare(working_features& x, const Eigen::VectorXi* labels, const 
     Eigen::VectorXd taken = steps.origin;
     steps.patch = choices.patch;
     if (steps.patch > 1) average_patches(x.writable(run), options.image, steps.patch, run);
+    const column_statistics seen = statistics_of(x.view, taken, options.image.empty());
+    const coordinate_choice chosen = choose_coordinates(x.view, taken, seen, labels, options, run);
+    choices.scaling = chosen.scaling;
+    choices.kernel = chosen.kernel;
+    mixed_units = seen.mixed_units && labels == nullptr && !options.scaling;
     if (choices.scaling == scaling_kind::standardize) {
         steps.scaling = standard_scaling(x.writable(run), run);
         scale_columns(x.owned, steps.scaling, run);
         taken.resize(0);
     }
 
-    const column_statistics seen = statistics_of(x.view, taken, options.image.empty());
-    const bool like_spectra = seen.like_spectra && choices.scaling == scaling_kind::none;
-    choices.kernel = options.kernel.value_or(like_spectra ? kernel_kind::cosine : kernel_kind::gaussian);
-    const bool unit_length = choices.kernel == kernel_kind::cosine;
+    const bool unit_length = choices.kernel != kernel_kind::gaussian;
     if (unit_length && taken.size() > 0) {
         steps.offset.resize(taken.size());
         for (Index j = 0; j < taken.size(); ++j) steps.offset[j] = static_cast<float>(taken[j]);
@@ -98,7 +101,6 @@ preprocessing prepare(working_features& x, const Eigen::VectorXi* labels, const 
             steps.metric = std::move(metric);
         }
     }
-    mixed_units = seen.mixed_units && !choices.learned_metric;
     return steps;
 }
 

@@ -53,7 +53,7 @@ void score_by_landmarks(const landmark_scores& model, const feature_view& block,
 inline bool average_neighbors(const neighbor_scores& model, const knn::neighbors<float>& found, Index i,
                               float* scores) {
     const Index classes = model.scores.cols();
-    const Index count = model.weights.neighbors;
+    const Index count = found.indices.cols();
     float sum = 0;
     for (Index n = 0; n < count; ++n) {
         const Index z = found.indices(i, n);
@@ -73,7 +73,7 @@ void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<floa
     const neighbor_weights& weight = model.weights;
     const feature_rows rows(block, weight.coordinates.unit_length, run);
     const row_list& points = rows.with_data();
-    const auto found = index.nearest(rows.gather(points, weight.coordinates, run), weight.neighbors,
+    const auto found = index.nearest(rows.gather(points, weight.coordinates, run), std::max<Index>(weight.neighbors, 1),
                                      {.threads = run.threads, .stop = run.stop});
     for_rows(points.size(), run, [&](Index i) {
         const Index point = first + points[i];

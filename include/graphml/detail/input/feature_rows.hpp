@@ -80,14 +80,16 @@ public:
 
     /// The centre is each column's median over up to 255 rows, and the scale 1 / their median distance from it in the
     /// maximum norm. No outlier moves either.
-    [[nodiscard]] rescaling median_rescaling() const {
+    [[nodiscard]] rescaling median_rescaling(double length_power = 0) const {
         const Index count = std::min<Index>(with_data_.size(), 255);
         const panel<double> columns(dimension_, count);
         for (Index i = 0; i < count; ++i) {
-            const Eigen::RowVectorXd x = reader_->exact(with_data_[(2 * i + 1) * with_data_.size() / (2 * count)]);
+            const Eigen::RowVectorXd x =
+                reader_->exact(with_data_[(2 * i + 1) * with_data_.size() / (2 * count)], length_power);
             for (Index j = 0; j < dimension_; ++j) columns.data(j)[i] = x[j];
         }
         rescaling by = no_rescaling();
+        by.length_power = length_power;
         std::vector<double> distances(static_cast<std::size_t>(count));
         double largest_median = 0;
         for (Index j = 0; j < dimension_; ++j) {

@@ -41,8 +41,8 @@ public:
     /// Measures all rows, and returns those that have data. It comes before any other call.
     virtual row_list find_rows_with_data(const run_context& run) = 0;
 
-    /// A row in double, not rescaled but for its length.
-    [[nodiscard]] virtual Eigen::RowVectorXd exact(Index i) const = 0;
+    /// A row in double, not rescaled but for its length, of which this power is left.
+    [[nodiscard]] virtual Eigen::RowVectorXd exact(Index i, double length_power) const = 0;
 
     /// Writes these rows to the top of `to`.
     virtual void read(std::span<const int> rows, const rescaling& by, const panel<float>& to) const = 0;
@@ -77,26 +77,30 @@ public:
         return with_data;
     }
 
-    [[nodiscard]] Eigen::RowVectorXd exact(Index i) const override {
+    [[nodiscard]] Eigen::RowVectorXd exact(Index i, double length_power) const override {
         row buffer(features_.columns);
         Eigen::RowVectorXd x(features_.columns);
         std::copy_n(at(i, buffer).data(), x.size(), x.data());
-        return unit_length_ ? x.stableNormalized() : x;
+        if (!unit_length_) return x;
+        return x.stableNormalized() * std::pow(x.stableNorm(), length_power);
     }
 
     void read(std::span<const int> rows, const rescaling& by, const panel<float>& to) const override {
         const row centre = by.centre.cast<Wide>();
         const row brightness = by.brightness.cast<Wide>();
         const auto scale = static_cast<Wide>(std::min<double>(by.scale, std::numeric_limits<Wide>::max()));
+        const auto power = static_cast<Wide>(by.length_power);
         row buffer(features_.columns);
         for (std::size_t n = 0; n < rows.size(); ++n) {
             if (features_.column_step == 1) prefetch_row(rows[std::min(n + 4, rows.size() - 1)]);
             const Wide* values = at(rows[n], buffer).data();
             Wide factor = unit_length_ ? inverse_lengths_[rows[n]] : 1;
             if (factor == 0 || brightness.size() > 0) [[unlikely]] {
-                normalize_with_care({values, buffer.size()}, factor, brightness, buffer);
+                normalize_with_care({values, buffer.size()}, factor, brightness, power, buffer);
                 values = buffer.data();
                 factor = 1;
+            } else if (power > 0) {
+                factor = std::pow(factor, 1 - power);
             }
             constexpr Wide farthest = 1e15F; // whose squares can still be summed
             const Eigen::Map<const row> x(values, buffer.size());
@@ -129,13 +133,14 @@ private:
         return !(unit_length_ && zero);
     }
 
-    /// to = x / |x| + log |x| brightness, in two divisions so that no square overflows or vanishes.
+    /// to = |x|^power x / |x| + log |x| brightness, in two divisions so that no square overflows or vanishes.
     static void normalize_with_care(const Eigen::Map<const row>& x, Wide inverse_length, const row& brightness,
-                                    row& to) {
+                                    Wide power, row& to) {
         const Wide largest = inverse_length > 0 ? 1 / inverse_length : x.abs().maxCoeff();
         to = x / largest;
         const Wide length = std::sqrt(to.square().sum());
         to /= length;
+        if (power > 0) to *= std::pow(largest, power) * std::pow(length, power);
         if (brightness.size() > 0) to += (std::log(largest) + std::log(length)) * brightness;
     }
 

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <graphml/detail/classifiers/known_labels.hpp>
+#include <graphml/detail/features/metric_learning.hpp>
+#include <graphml/detail/fit/held_out.hpp>
+#include <graphml/detail/fit/steps.hpp>
+#include <graphml/detail/input/feature_rows.hpp>
+
+#include <algorithm>
+#include <vector>
+
+// Chooses the basis, the classifier and the number of landmarks, by cross-validation on a sample.
+namespace starling::graphml::detail {
+
+/// Some labelled points, and others at random.
+struct validation_sample {
+    static constexpr int folds = 4;
+
+    row_matrix<float> points;
+    Eigen::VectorXi labels;
+    row_list held_out; ///< those whose class has another label, class by class. Fold f has every fourth, from f on
+    Index labels_per_class = 0;
+};
+
+/// Up to `most_labels` labelled rows, and unlabelled ones up to `size` in all, from the lowest.
+template <lazy = void>
+row_list sample_with_labels(const row_list& with_data, const Eigen::VectorXi& labels, Index most_labels, Index size,
+                            random_stream& random) {
+    row_list shuffled = sample_of(with_data, with_data.size(), random);
+    int* const end = shuffled.data() + shuffled.size();
+    const Index labeled =
+        std::stable_partition(shuffled.data(), end, [&](int row) { return labels[row] != unlabeled; }) -
+        shuffled.data();
+    const Index kept = std::min(labeled, most_labels);
+    const Index others = std::clamp<Index>(size - kept, 0, shuffled.size() - labeled);
+    row_list sample(kept + others);
+    sample << shuffled.head(kept), shuffled.segment(labeled, others);
+    std::sort(sample.begin(), sample.end());
+    return sample;
+}
+
+template <lazy = void>
+validation_sample draw_validation_sample(const feature_view& features, const row_list& with_data,
+                                         const Eigen::VectorXi& labels, std::uint64_t seed) {
+    random_stream random(seed);
+    const row_list rows = sample_with_labels(with_data, labels, 2000, 5000, random);
+    validation_sample sample{copy_of_rows(features, rows), labels(rows), {}};
+    std::vector<int> labeled;
+    for (const int row :
+         sample_of(row_list::LinSpaced(rows.size(), 0, static_cast<int>(rows.size()) - 1), rows.size(), random)) {
+        if (sample.labels[row] != unlabeled) labeled.push_back(row);
+    }
+    std::ranges::stable_sort(labeled, {}, [&](int row) { return sample.labels[row]; });
+    sample.labels_per_class = std::ssize(labeled) / std::max<Index>(distinct_labels(sample.labels).size(), 1);
+    std::erase_if(labeled, [&](int row) { return (sample.labels.array() == sample.labels[row]).count() == 1; });
+    sample.held_out = row_list::Map(labeled.data(), std::ssize(labeled));
+    return sample;
+}
+
+/// A candidate that does not converge finds no label.
+template <lazy = void>
+held_out_hits cross_validate(const validation_sample& sample, const fit_choices& candidate, fit_options options) {
+    options.progress = false;
+    const feature_view features = view_of(fit_call, sample.points);
+    const shared_factors basis = build_basis(features, candidate, options);
+    const Index size = sample.held_out.size();
+    held_out_hits hits = held_out_hits::Zero(size);
+    for (Index fold = 0; basis->converged && fold < std::min<Index>(validation_sample::folds, size); ++fold) {
+        Eigen::VectorXi given = sample.labels;
+        for (Index i = fold; i < size; i += validation_sample::folds) given[sample.held_out[i]] = unlabeled;
+        last_round unused;
+        const result found = classify(*basis, features, &given, candidate.method, options, unused);
+        if (candidate.method == method_kind::poisson && !found.converged) continue;
+        for (Index i = fold; i < size; i += validation_sample::folds)
+            hits[i] = found.labels[sample.held_out[i]] == sample.labels[sample.held_out[i]] ? 1 : 0;
+    }
+    return hits;
+}
+
+/// Those that the options leave open. With few labels Poisson learning comes first, since it is the best guess where
+/// they can tell little. With many it is the Nystrom basis, which is the quickest.
+inline std::vector<fit_choices> method_candidates(const fit_choices& given, bool few_labels,
+                                                  const fit_options& options) {
+    std::vector<fit_choices> all;
+    const auto offer = [&](basis_kind basis, method_kind method) {
+        if (options.basis.value_or(basis) != basis || options.method.value_or(method) != method) return;
+        if (method == method_kind::poisson && options.eigenvectors) return;
+        fit_choices& added = all.emplace_back(given);
+        added.basis = basis;
+        added.method = method;
+    };
+    if (options.landmarks || (options.width && !options.basis)) return {given};
+    if (few_labels) offer(basis_kind::graph, method_kind::poisson);
+    offer(basis_kind::nystrom, method_kind::mbo);
+    offer(basis_kind::graph, method_kind::mbo);
+    if (!few_labels) offer(basis_kind::graph, method_kind::poisson);
+    return all.empty() ? std::vector{given} : all;
+}
+
+/// More landmarks pay where there are labels enough to fit them, and mistakes left to mend. They are kept within 2 GB.
+inline int landmarks_for(Index labels, Index points, const held_out_hits& hits) {
+    const Index usual = nystrom_options{}.landmarks;
+    if (hits.sum() >= 0.98 * static_cast<double>(hits.size())) return static_cast<int>(usual);
+    return static_cast<int>(std::clamp<Index>(std::min(labels / 2, 500'000'000 / points), usual, 1000));
+}
+
+/// Sets the basis, the method and the landmarks of `choices`, as far as the options leave them open.
+template <lazy = void>
+void choose_method(const feature_view& features, const row_list& with_data, const Eigen::VectorXi& labels,
+                   const fit_options& options, fit_choices& choices) {
+    const bool landmarks_open = !options.landmarks && choices.basis == basis_kind::nystrom;
+    const Index given = labels.size() - (labels.array() == unlabeled).count();
+    const bool many_labels = landmarks_open && given > 2 * Index{choices.landmarks};
+    if (with_data.size() < 2 || (method_candidates(choices, true, options).size() == 1 && !many_labels)) return;
+    const validation_sample sample = draw_validation_sample(features, with_data, labels, options.seed);
+    // Patches blend the classes along their borders, which joins them in the neighbour graph.
+    const bool few_labels = sample.labels_per_class < 16 && choices.patch == 1;
+    const std::vector<fit_choices> candidates = method_candidates(choices, few_labels, options);
+    choices = candidates.front();
+    if (sample.held_out.size() == 0) return;
+    const held_out_hits preferred = cross_validate(sample, choices, options);
+    held_out_hits best = preferred;
+    double best_lead = 0;
+    for (std::size_t i = 1; i < candidates.size() && best.sum() < best.size(); ++i) {
+        const held_out_hits hits = cross_validate(sample, candidates[i], options);
+        const double lead = lead_of(hits, preferred, 0.5);
+        if (lead <= best_lead) continue;
+        choices = candidates[i];
+        best = hits;
+        best_lead = lead;
+    }
+    if (landmarks_open) choices.landmarks = landmarks_for(given, with_data.size(), best);
+}
+
+} // namespace starling::graphml::detail
