@@ -1,12 +1,11 @@
 #pragma once
 
-#include <graphml/detail/classifiers/known_labels.hpp>
-#include <graphml/detail/features/metric_learning.hpp>
 #include <graphml/detail/fit/held_out.hpp>
 #include <graphml/detail/fit/steps.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 // Chooses the basis, the classifier and the number of landmarks, by cross-validation on a sample.
@@ -26,15 +25,13 @@ struct validation_sample {
 template <lazy = void>
 row_list sample_with_labels(const row_list& with_data, const Eigen::VectorXi& labels, Index most_labels, Index size,
                             random_stream& random) {
-    row_list shuffled = sample_of(with_data, with_data.size(), random);
-    int* const end = shuffled.data() + shuffled.size();
-    const Index labeled =
-        std::stable_partition(shuffled.data(), end, [&](int row) { return labels[row] != unlabeled; }) -
-        shuffled.data();
-    const Index kept = std::min(labeled, most_labels);
-    const Index others = std::clamp<Index>(size - kept, 0, shuffled.size() - labeled);
-    row_list sample(kept + others);
-    sample << shuffled.head(kept), shuffled.segment(labeled, others);
+    std::vector<int> labeled;
+    std::vector<int> others;
+    for (const int row : sample_of(with_data, with_data.size(), random))
+        (labels[row] != unlabeled ? labeled : others).push_back(row);
+    const Index kept = std::min(std::ssize(labeled), most_labels);
+    row_list sample(kept + std::clamp<Index>(size - kept, 0, std::ssize(others)));
+    std::copy_n(others.begin(), sample.size() - kept, std::copy_n(labeled.begin(), kept, sample.data()));
     std::sort(sample.begin(), sample.end());
     return sample;
 }
@@ -45,15 +42,17 @@ validation_sample draw_validation_sample(const feature_view& features, const row
     random_stream random(seed);
     const row_list rows = sample_with_labels(with_data, labels, 2000, 5000, random);
     validation_sample sample{copy_of_rows(features, rows), labels(rows), {}};
-    std::vector<int> labeled;
-    for (const int row :
-         sample_of(row_list::LinSpaced(rows.size(), 0, static_cast<int>(rows.size()) - 1), rows.size(), random)) {
-        if (sample.labels[row] != unlabeled) labeled.push_back(row);
+    std::map<int, std::vector<int>> by_class;
+    const row_list all = row_list::LinSpaced(rows.size(), 0, static_cast<int>(rows.size()) - 1);
+    for (const int row : sample_of(all, all.size(), random)) {
+        if (sample.labels[row] != unlabeled) by_class[sample.labels[row]].push_back(row);
     }
-    std::ranges::stable_sort(labeled, {}, [&](int row) { return sample.labels[row]; });
-    sample.labels_per_class = std::ssize(labeled) / std::max<Index>(distinct_labels(sample.labels).size(), 1);
-    std::erase_if(labeled, [&](int row) { return (sample.labels.array() == sample.labels[row]).count() == 1; });
-    sample.held_out = row_list::Map(labeled.data(), std::ssize(labeled));
+    std::vector<int> held_out;
+    for (const auto& [label, members] : by_class) {
+        if (members.size() > 1) held_out.insert(held_out.end(), members.begin(), members.end());
+    }
+    sample.held_out = row_list::Map(held_out.data(), std::ssize(held_out));
+    sample.labels_per_class = (sample.labels.array() != unlabeled).count() / std::max<Index>(std::ssize(by_class), 1);
     return sample;
 }
 
