@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <limits>
 
 namespace starling::graphml::detail {
@@ -53,19 +54,33 @@ double lloyd(const row_matrix<float>& points, row_matrix<float>& centres, int st
     return cost;
 }
 
-/// k-means++: each further centre is a point, drawn in proportion to its squared distance from the nearest so far.
+/// Greedy k-means++, on the first few thousand of some points in random order. For each further centre it draws a few,
+/// in proportion to their squared distance from the nearest so far, and keeps the one that lowers their sum most. Amid
+/// noise, a single draw mostly falls in a cluster that has a centre already.
 template <lazy = void>
 row_matrix<float> kmeans_plus_plus(const row_matrix<float>& points, Index count, random_stream& random,
                                    const run_context& run) {
+    const Index size = std::min(points.rows(), std::max<Index>(5000, 20 * count));
+    const int draws = 3 + static_cast<int>(std::log(static_cast<double>(count)));
     row_matrix<float> centres(count, points.cols());
-    Eigen::VectorXd squares = Eigen::VectorXd::Constant(points.rows(), std::numeric_limits<double>::infinity());
-    for (Index k = 0, drawn = random.below(points.rows()); k < count; ++k) {
-        throw_if_stopped(run.call, run.stop);
-        std::copy_n(&points(drawn, 0), points.cols(), &centres(k, 0));
-        for (Index i = 0; i < points.rows(); ++i)
-            squares[i] = std::min<double>(squares[i], (points.row(i) - points.row(drawn)).squaredNorm());
-        double left = random.uniform() * squares.sum();
-        for (drawn = 0; drawn + 1 < points.rows() && (left -= squares[drawn]) >= 0;) ++drawn;
+    Eigen::VectorXd squares = Eigen::VectorXd::Constant(size, std::numeric_limits<double>::infinity());
+    Eigen::VectorXd tried(size);
+    for (Index k = 0; k < count; ++k) {
+        Eigen::VectorXd best = squares;
+        for (int draw = 0; draw < (k == 0 ? 1 : draws); ++draw) {
+            throw_if_stopped(run.call, run.stop);
+            Index drawn = k == 0 ? random.below(size) : 0;
+            for (double left = random.uniform() * squares.sum(); k > 0 && drawn + 1 < size; ++drawn) {
+                left -= squares[drawn];
+                if (left < 0) break;
+            }
+            for (Index i = 0; i < size; ++i)
+                tried[i] = std::min<double>(squares[i], (points.row(i) - points.row(drawn)).squaredNorm());
+            if (draw > 0 && tried.sum() >= best.sum()) continue;
+            best.swap(tried);
+            std::copy_n(&points(drawn, 0), points.cols(), &centres(k, 0));
+        }
+        squares.swap(best);
     }
     return centres;
 }
