@@ -36,16 +36,16 @@ def measure(folder: Path, truth: Labels, bands: int) -> None:
     write_cube(folder / "cube.npy", truth, bands)
     np.save(folder / "truth.npy", truth)
     np.save(folder / "few.npy", draw_labels(truth.ravel(), 60 / truth.size, 1).reshape(truth.shape))
-    for known, landmarks in (("--labels=few.npy", 200), ("--labels=few.npy", 100), (f"--classes={truth.max()}", 200)):
-        command = ["/usr/bin/time", "-f", "%e %M", str(Path(sys.argv[1]).resolve()), "segment", "cube.npy", known]
-        command += [f"--landmarks={landmarks}", "--truth=truth.npy", "--out=out.npy", "--png=out.png", "--quiet"]
+    for flags in (["--labels=few.npy"], ["--labels=few.npy", "--landmarks=200"], [f"--classes={truth.max()}"]):
+        command = ["/usr/bin/time", "-f", "%e %M", str(Path(sys.argv[1]).resolve()), "segment", "cube.npy", *flags]
+        command += ["--truth=truth.npy", "--out=out.npy", "--png=out.png", "--quiet"]
         runs = [subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True) for _ in range(3)]
         seconds = min(float(run.stderr.split()[-2]) for run in runs)
         floats = max(int(run.stderr.split()[-1]) for run in runs) * 1024 / 4 / truth.size
         print(
-            f"{' x '.join(map(str, (*truth.shape, bands))):22}{known.split('=')[0]:10} M = {landmarks}",
+            f"{' x '.join(map(str, (*truth.shape, bands))):22}{' '.join(flags):34}",
             f"{seconds:6.2f} s, {seconds / truth.size * 1e6:5.2f} us a pixel,",
-            f"input + {(floats - bands) / landmarks:.2f} N M floats,",
+            f"input + {(floats - bands) / 200:.2f} N M floats,",
             f"accuracy {runs[0].stdout.split()[1]}",
             flush=True,
         )
