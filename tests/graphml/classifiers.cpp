@@ -27,6 +27,22 @@ Eigen::MatrixXd one_hot(const Eigen::VectorXi& labels, int classes) {
                                         [&](Eigen::Index i, Eigen::Index k) { return labels[i] == k ? 1.0 : 0.0; });
 }
 
+/// Poisson learning on three blobs from their first 6 labels, by a dense solve.
+Eigen::MatrixXd dense_poisson(const support::blobs& b) {
+    const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
+    const Eigen::VectorXd degrees = weights.rowwise().sum();
+    Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);
+    sources.topRows(6).array() -= 1.0 / 3;
+    // The last term makes the solution's mean, weighted by degree, zero.
+    const Eigen::MatrixXd system =
+        Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
+    // Unblocked and by columns, since Eigen 5's AVX-512 kernel can add to a null pointer, which the sanitizer reports.
+    const auto factors = system.ldlt();
+    Eigen::MatrixXd exact(sources.rows(), 3);
+    for (Eigen::Index j = 0; j < 3; ++j) exact.col(j) = factors.solve(sources.col(j));
+    return exact;
+}
+
 struct stored_basis {
     Eigen::VectorXd values;
     Eigen::MatrixXd vectors;
@@ -133,6 +149,14 @@ TEST_CASE("a result's basis_id differs between bases, whatever their kind and ra
     CHECK(ids.size() == 14);
 }
 
+TEST_CASE("poisson solves its equation") {
+    const support::blobs b(200, 3, 0.5);
+    const graphml::knn_graph graph(b.points, graphml::gaussian{}, {.eigenvectors = 0});
+    const Eigen::MatrixXd exact = dense_poisson(b);
+    const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6});
+    CHECK(found.scores.bottomRows(194).cast<double>().isApprox(exact.bottomRows(194), 1e-3));
+}
+
 TEST_CASE("poisson agrees with a dense solve on 500 graphs, some of them barely connected") {
     for (std::uint64_t seed = 0, connected = 0; connected < 500; ++seed) {
         CAPTURE(seed);
@@ -140,18 +164,7 @@ TEST_CASE("poisson agrees with a dense solve on 500 graphs, some of them barely 
         const graphml::knn_graph graph(b.points, graphml::gaussian{}, {.eigenvectors = 0, .threads = 1});
         if (graph.components() > 1) continue;
         ++connected;
-        const Eigen::MatrixXd weights = support::neighbor_weights(b.points.cast<double>(), 10, 0);
-        const Eigen::VectorXd degrees = weights.rowwise().sum();
-        Eigen::MatrixXd sources = one_hot(b.first_labels(6), 3);
-        sources.topRows(6).array() -= 1.0 / 3;
-        // The last term makes the solution's mean, weighted by degree, zero.
-        const Eigen::MatrixXd system =
-            Eigen::MatrixXd(degrees.asDiagonal()) - weights + degrees.lazyProduct(degrees.transpose());
-        // Unblocked and by columns, since Eigen 5's AVX-512 kernel can add to a null pointer, which the sanitizer
-        // reports.
-        const auto factors = system.ldlt();
-        Eigen::MatrixXd exact(60, 3);
-        for (Eigen::Index j = 0; j < 3; ++j) exact.col(j) = factors.solve(sources.col(j));
+        const Eigen::MatrixXd exact = dense_poisson(b);
         const auto found = graphml::poisson(graph, b.first_labels(6), {.tolerance = 1e-6, .threads = 1});
         REQUIRE(found.converged);
         REQUIRE(found.scores.bottomRows(54).cast<double>().isApprox(exact.bottomRows(54), 1e-2));
