@@ -50,14 +50,14 @@ def _submitting(objective: Objective, executor: Executor, stop: _asyncopt.Stop) 
 
 @contextmanager
 def evaluator(
-    fitness: Callable[..., Any], box: Box | None, options: Mapping[str, Any], stop: _asyncopt.Stop
+    fitness: Callable[..., Any], box: Box, options: Mapping[str, Any], stop: _asyncopt.Stop
 ) -> Iterator[Evaluate]:
     if not callable(fitness):
         raise TypeError(f"the fitness is {fitness!r:.80}, which cannot be called")
     args = options.get("args", ())
     objective = Objective(
         fitness,
-        box if box and box.names else None,
+        box if box.names else None,
         args if isinstance(args, tuple) else (args,),
         bool(options.get("context")),
     )

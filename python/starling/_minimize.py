@@ -142,12 +142,13 @@ def _optimize(fitness: Callable[..., Any], space: Bounds | Bits, options: Option
     box = Box([] if isinstance(space, Bits) else space)
     stop = _asyncopt.Stop()
     vectorized, callback = options.get("vectorized"), options.get("callback")
-    if isinstance(space, Bits) and (vectorized or starts_of(options)):
+    starts = starts_of(options)
+    if isinstance(space, Bits) and (vectorized or starts):
         raise ValueError("`vectorized` and `starts` are for bounds, not for bits")
     settings = {**options, **policies_of(options)} | {
         "maximize": maximize,
         "workers": worker_count(options),
-        "starts": [box.coordinates(start) for start in starts_of(options)],
+        "starts": [box.coordinates(start) for start in starts],
         "batch": 0 if vectorized is True else vectorized or None,
         "observer": None if callback is None else _observer(callback, box, stop),
     }

@@ -91,7 +91,7 @@ class _Worker:
             self.connection.send_bytes(message)
 
     def receive(self, give_up: Callable[[], bool] = lambda: False) -> Any:
-        """Raises what the worker did; ChildProcessError if it has died, or InterruptedError once `give_up()`."""
+        """The worker's answer. Raises ChildProcessError if it has died, or InterruptedError once `give_up()`."""
         while not wait([self.connection], POLL) and self.process.is_alive():
             if give_up():
                 raise InterruptedError("the worker process was ended")
