@@ -11,6 +11,7 @@ function(starling_add_vectorized_commands program)
     commands/segment/agreement.cpp
     commands/segment/classify.cpp
     commands/segment/input.cpp
+    commands/segment/stored_model.cpp
     formats/confusion.cpp
     formats/outputs.cpp)
   foreach(kind IN ITEMS clouds scenes tables)

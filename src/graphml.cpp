@@ -6,8 +6,8 @@
 #include <graphml/detail/bases/kmeans_choice.hpp>
 #include <graphml/detail/bases/nystrom_factors.hpp>
 #include <graphml/detail/classifiers/extension_scores.hpp>
-#include <graphml/detail/classifiers/margin_sampling.hpp>
 #include <graphml/detail/classifiers/mbo_iteration.hpp>
+#include <graphml/detail/classifiers/model_change.hpp>
 #include <graphml/detail/classifiers/mumford_shah_iteration.hpp>
 #include <graphml/detail/classifiers/poisson_solver.hpp>
 #include <graphml/detail/features/copies.hpp>
@@ -46,10 +46,12 @@ template decltype(run_mbo<void>) run_mbo<void>;
 template decltype(run_mumford_shah<void>) run_mumford_shah<void>;
 template decltype(run_poisson<void>) run_poisson<void>;
 template decltype(score_extension<void>) score_extension<void>;
-template decltype(sample_by_margin<void>) sample_by_margin<void>;
+template decltype(choose_by_scores<void>) choose_by_scores<void>;
 
 template decltype(run_fit<void>) run_fit<void>;
-template decltype(predict_by_blocks<void>) predict_by_blocks<void>;
+template decltype(run_predict<void>) run_predict<void>;
+template decltype(save_bytes<void>) save_bytes<void>;
+template decltype(load_model<void>) load_model<void>;
 template decltype(encode_model<void>) encode_model<void>;
 template decltype(decode_model<void>) decode_model<void>;
 template decltype(compare_labels<void>) compare_labels<void>;

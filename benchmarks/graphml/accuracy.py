@@ -1,18 +1,18 @@
 """The accuracy of `starling segment` with its defaults, beside scikit-learn's methods."""
 
 import os
-import subprocess
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from datasets import Floats, Labels, draw_labels, real_sets, three_moons
+from datasets import Floats, Labels, as_table, draw_labels, real_sets, three_moons
+from program import SEEDS, segment
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize, scale
@@ -20,18 +20,7 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
 Method = Callable[[Floats, Labels, int], Labels]
-SEEDS = range(5)
 CUBES = ("Indian Pines", "Salinas-A", "Samson")
-
-
-def starling(flags: list[str], points: Floats, labels: Labels, seed: int) -> Labels:
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(Path(folder, "points.npy"), points)
-        np.save(Path(folder, "labels.npy"), labels)
-        known = [] if "--classes" in flags else ["--labels", "labels.npy"]
-        command = [str(Path(sys.argv[1]).resolve()), "segment", "points.npy", "--out", "out.npy", "--seed", str(seed)]
-        subprocess.run(command + known + flags, cwd=folder, check=True, capture_output=True)
-        return np.array(np.load(Path(folder, "out.npy")), dtype=np.int32)
 
 
 def as_compared(points: Floats) -> Floats:
@@ -54,10 +43,10 @@ def svm(standardized: bool, points: Floats, labels: Labels, _seed: int) -> Label
     return np.asarray(SVC(C=100).fit(points[labels > 0], labels[labels > 0]).predict(points), np.int32)
 
 
-def accuracy(method: Method, cases: list[tuple[Floats, Labels]], share: float) -> str:
+def accuracy(method: Method, cases: list[tuple[Floats, Labels]], share: float, least: int = 1) -> str:
     scores = []
     for seed, (points, truth) in enumerate(cases):
-        labels = draw_labels(truth, share, seed)
+        labels = draw_labels(truth, share, seed, least)
         asked = (truth > 0) & (labels == 0)
         scores.append((method(points, labels, seed)[asked] == truth[asked]).mean())
     return f"{100 * np.mean(scores):.1f}"
@@ -70,10 +59,10 @@ def matched_accuracy(found: Labels, truth: Labels) -> float:
 
 def report(name: str, cases: list[tuple[Floats, Labels]]) -> None:
     methods: dict[str, Method] = {
-        "Starling": partial(starling, []),
-        "Nystrom": partial(starling, ["--basis", "nystrom"]),
-        "graph MBO": partial(starling, ["--basis", "graph", "--method", "mbo"]),
-        "Poisson": partial(starling, ["--method", "poisson"]),
+        "Starling": partial(segment, []),
+        "Nystrom": partial(segment, ["--basis", "nystrom"]),
+        "graph MBO": partial(segment, ["--basis", "graph", "--method", "mbo"]),
+        "Poisson": partial(segment, ["--method", "poisson"]),
         "1-NN": nearest_label,
         "LabelSpreading": label_spreading,
         "RBF SVM": partial(svm, name in CUBES),
@@ -88,7 +77,7 @@ def report(name: str, cases: list[tuple[Floats, Labels]]) -> None:
         classes = np.unique(truth[truth > 0]).size
         found = []
         for x in (points, scale(points)):
-            found.append(starling(["--classes", str(classes)], x, truth, seed))
+            found.append(segment(["--classes", str(classes)], x, truth, seed))
             found.append(KMeans(classes, n_init=3, random_state=seed).fit_predict(x))
         scores.append([matched_accuracy(labels, truth) for labels in found])
     print("  no labels: Starling {:.1f}, k-means {:.1f}; z-scored {:.1f}, {:.1f}".format(*np.mean(scores, axis=0)))
@@ -104,3 +93,8 @@ if __name__ == "__main__":
     for title, case in (real_sets(Path(data)) if data else {}).items():
         report(title, [case for _ in SEEDS])
     report("three moons", [three_moons(seed) for seed in SEEDS])
+    for title, make in {"two moons": make_moons, "two rings": partial(make_circles, factor=0.5)}.items():
+        made = (make(1000, noise=0.05, random_state=seed) for seed in SEEDS)
+        print(
+            f"{title}, 3 labels a class:", accuracy(partial(segment, []), [as_table(x, y + 1) for x, y in made], 0, 3)
+        )

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <functional>
 #include <list>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -104,9 +105,21 @@ public:
     template <support::number T>
     void array(const std::string& path, std::span<const T> values, const std::vector<std::size_t>& lengths) {
         if (wants_npy(path)) return write_npy(open(path), values, lengths);
+        array<T>(path, lengths, [&](std::size_t i) { return values[i]; });
+    }
+
+    /// The same for numbers that `value(i)` gives.
+    template <support::number T, std::invocable<std::size_t> Value>
+    void array(const std::string& path, const std::vector<std::size_t>& lengths, const Value& value) {
+        const std::size_t size = std::accumulate(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies{});
+        if (wants_npy(path)) {
+            array_stream<T> numbers(open(path), true, lengths);
+            for (std::size_t i = 0; i < size; ++i) numbers.add(value(i));
+            return numbers.flush();
+        }
         const std::size_t width = lengths.size() > 1 ? lengths.back() : 1;
-        text(path, "", values.size(), [&](std::size_t i, std::string& to) {
-            to.append(support::to_text(values[i])).push_back((i + 1) % width == 0 ? '\n' : ',');
+        text(path, "", size, [&](std::size_t i, std::string& to) {
+            to.append(support::to_text(value(i))).push_back((i + 1) % width == 0 ? '\n' : ',');
         });
     }
 

@@ -5,7 +5,7 @@
 #include "gdal/readers.hpp"
 
 #include <algorithm>
-#include <set>
+#include <vector>
 
 namespace starling::cli {
 namespace {
@@ -20,13 +20,17 @@ GDALDataType type_for(int highest) {
 }
 
 /// A band for each frame.
-void write_numbers(GDALDataset& to, std::span<const int> numbers, bool flipped) {
+void write_numbers(GDALDataset& to, const class_array& numbers, bool flipped) {
     const int columns = to.GetRasterXSize();
     const int rows = to.GetRasterYSize();
-    const GSpacing line = GSpacing{columns} * 4;
-    auto* const first = const_cast<int*>(numbers.data()) + (flipped ? GSpacing{rows - 1} * columns : 0);
-    require_encoded(to.RasterIO(GF_Write, 0, 0, columns, rows, first, columns, rows, GDT_Int32, to.GetRasterCount(),
-                                nullptr, 4, flipped ? -line : line, line * rows, nullptr) == CE_None);
+    std::vector<int> line(static_cast<std::size_t>(columns));
+    for (int n = 0; n < rows * to.GetRasterCount(); ++n) {
+        const int row = n % rows;
+        numbers.copy(static_cast<std::size_t>(flipped ? n - row + rows - 1 - row : n) * line.size(), line);
+        require_encoded(
+            to.GetRasterBand(1 + n / rows)
+                ->RasterIO(GF_Write, 0, row, columns, 1, line.data(), columns, 1, GDT_Int32, 0, 0, nullptr) == CE_None);
+    }
 }
 
 void set_colors(GDALRasterBand& band, int highest, const std::function<color(int)>& color_of) {
@@ -56,9 +60,9 @@ void set_names(GDALRasterBand& band, int highest, const map_image& image, map_fo
 }
 
 void encode_georeferenced(const std::string& path, map_format format, const map_image& image) {
-    const int highest = std::ranges::max(image.numbers);
+    const int highest = image.numbers->highest();
     const grid place = image.place.shown_flipped ? image.place.flipped() : image.place;
-    const auto frames = static_cast<int>(image.numbers.size() / (place.rows * place.columns));
+    const auto frames = static_cast<int>(image.numbers->size() / (place.rows * place.columns));
     const bool is_envi = format == map_format::envi;
     const std::array<const char*, 5> tiff{"COMPRESS=DEFLATE", "ZLEVEL=3", "INTERLEAVE=BAND",
                                           frames > 1 ? "PHOTOMETRIC=MINISBLACK" : nullptr, nullptr};
@@ -73,23 +77,23 @@ void encode_georeferenced(const std::string& path, map_format format, const map_
     if (highest < 65'536 && (is_envi || frames == 1)) set_colors(*data->GetRasterBand(1), highest, image.color_of);
     if (highest < 65'536 && (is_envi || !image.names.empty()))
         set_names(*data->GetRasterBand(1), highest, image, format);
-    write_numbers(*data, image.numbers, image.place.shown_flipped);
+    write_numbers(*data, *image.numbers, image.place.shown_flipped);
 }
 
 /// Frames lie one below the other. Class numbers that no palette reaches get the places from 1.
 void encode_picture(const std::string& path, const map_image& image) {
-    std::span<const int> pixels = image.numbers;
-    std::vector<int> places;
+    class_array places;
     std::map<int, int> numbers;
-    if (std::ranges::max(pixels) > 255) {
-        std::set<int> present(pixels.begin(), pixels.end());
-        present.insert(0);
+    if (image.numbers->highest() > 255) {
         std::map<int, int> place_of;
-        for (const int number : present) numbers[place_of[number] = static_cast<int>(numbers.size())] = number;
-        for (const int number : pixels) places.push_back(place_of[number]);
-        pixels = places;
+        numbers[0] = 0;
+        for (const int number : image.numbers->distinct())
+            numbers[place_of[number] = static_cast<int>(numbers.size())] = number;
+        places = class_array(image.numbers->size());
+        image.numbers->for_each([&](std::size_t pixel, int number) { places.set(pixel, place_of[number]); });
     }
-    const int highest = std::ranges::max(pixels);
+    const class_array& pixels = numbers.empty() ? *image.numbers : places;
+    const int highest = pixels.highest();
     const dataset data = empty_dataset({pixels.size() / image.place.columns, image.place.columns});
     require_encoded(data->AddBand(type_for(highest), nullptr) == CE_None);
     write_numbers(*data, pixels, false);

@@ -138,7 +138,10 @@ raster tiled_image(const gdal_file& source, const std::vector<const char*>& driv
     r.files = files_of(data);
     r.is_image = true;
     r.coding.clear();
-    for (const int band : roles.values) r.coding.push_back(coding_of(*data.GetRasterBand(band)));
+    for (const int band : roles.values) {
+        r.coding.push_back(coding_of(*data.GetRasterBand(band)));
+        r.band_names.emplace_back(data.GetRasterBand(band)->GetDescription());
+    }
     // A transparent colour comes as a mask, and also as a no-data value for each band, which other colours share.
     if (!item_of(data, "NODATA_VALUES", "").empty()) {
         for (band_coding& coding : r.coding) coding.ignored.reset();

@@ -6,16 +6,16 @@
 #include <graphml/image_shape.hpp>
 #include <graphml/kinds.hpp>
 #include <graphml/model.hpp>
-#include <starling/matrix.hpp>
+#include <graphml/point_source.hpp>
+#include <starling/error.hpp>
 
 #include <Eigen/Core>
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <string_view>
-#include <utility>
 
 namespace starling::graphml {
 
@@ -29,6 +29,7 @@ struct fit_options {
     Eigen::RowVectorXd origin = {};
 
     std::optional<int> patch = {};            ///< each pixel becomes the mean of a square of this side; no patches
+    std::optional<double> spatial = {};       ///< how many pixels far a class spreads within a field; 0 ignores place
     std::optional<scaling_kind> scaling = {}; ///< by the labels; none without them
     std::optional<kernel_kind> kernel = {};   ///< by the labels, or tempered_cosine for what looks like spectra
     std::optional<double> width = {};         ///< of the kernel; from the data
@@ -40,6 +41,8 @@ struct fit_options {
     std::optional<int> neighbors = {};      ///< in the graph; 10
     std::optional<int> eigenvectors = {};   ///< of the graph; 50
     std::optional<method_kind> method = {}; ///< by the labels; MBO without them
+
+    int suggest = 0; ///< how many points to suggest for labelling next
 
     std::uint64_t seed = 0;    ///< for every step
     int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
@@ -55,14 +58,26 @@ struct fit_result : result {
     /// Whether this is a narrow table whose columns differ much in size, with no labels to choose a scaling by.
     /// If their units differ, standardise them.
     bool mixed_units = false;
+
+    Eigen::VectorX<Eigen::Index> suggestions; ///< the points whose labels would teach the most, the best first
+};
+
+/// No point has data, or none of those with a label.
+class no_data_error : public argument_error {
+public:
+    no_data_error(const std::string& message, bool only_labels) : argument_error(message), only_labels_(only_labels) {}
+
+    /// Whether other points have data.
+    [[nodiscard]] bool concerns_only_labels() const { return only_labels_; }
+
+private:
+    bool only_labels_;
 };
 
 namespace detail {
 
-/// `labels` is null if there are none. `owned` is empty, or is what `features` views, and may then be changed.
 template <lazy = void>
-fit_result run_fit(const feature_view& features, row_matrix<float> owned, const Eigen::VectorXi* labels,
-                   const fit_options& options);
+fit_result run_fit(const point_source& source, const result_sink& sink, const fit_options& options);
 
 inline constexpr std::string_view fit_call = "graphml::fit";
 
@@ -75,29 +90,20 @@ template <class Derived, class Labels>
 [[nodiscard]] fit_result fit(const Eigen::DenseBase<Derived>& features, const Eigen::DenseBase<Labels>& labels,
                              const fit_options& options = {}) {
     const Eigen::VectorXi given = detail::checked_labels(detail::fit_call, labels, features.rows());
-    return detail::run_fit(detail::view_of(detail::fit_call, features), {}, &given, options);
+    return detail::run_fit(detail::source_of(detail::view_of(detail::fit_call, features), &given), {}, options);
 }
 
 /// Splits the points into `options.classes` classes, numbered from 0, without any label.
 template <class Derived>
 [[nodiscard]] fit_result fit(const Eigen::DenseBase<Derived>& features, const fit_options& options) {
-    return detail::run_fit(detail::view_of(detail::fit_call, features), {}, nullptr, options);
+    return detail::run_fit(detail::source_of(detail::view_of(detail::fit_call, features), nullptr), {}, options);
 }
 
-/// With labels, in the memory of the features, which is freed as early as can be.
-template <class Labels>
-[[nodiscard]] fit_result fit(row_matrix<float>&& features, const Eigen::DenseBase<Labels>& labels,
-                             const fit_options& options = {}) {
-    const Eigen::VectorXi given = detail::checked_labels(detail::fit_call, labels, features.rows());
-    const detail::feature_view view = detail::view_of(detail::fit_call, features);
-    return detail::run_fit(view, std::move(features), &given, options);
-}
-
-/// The same without labels.
-template <std::same_as<row_matrix<float>> Matrix>
-[[nodiscard]] fit_result fit(Matrix&& features, const fit_options& options) {
-    const detail::feature_view view = detail::view_of(detail::fit_call, features);
-    return detail::run_fit(view, std::forward<Matrix>(features), nullptr, options);
+/// The same for points that are read block by block, with or without labels. The labels and scores go to the sink, or
+/// if that is empty into the result. With a sink, the memory does not grow with the points.
+template <detail::lazy = void>
+fit_result fit(const point_source& source, const result_sink& sink, const fit_options& options = {}) {
+    return detail::run_fit(source, sink, options);
 }
 
 } // namespace starling::graphml

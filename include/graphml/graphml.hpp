@@ -13,6 +13,7 @@
 #include <graphml/learned_metric.hpp>
 #include <graphml/model.hpp>
 #include <graphml/nystrom.hpp>
+#include <graphml/point_source.hpp>
 #include <graphml/scoring.hpp>
 #include <starling/error.hpp>
 #include <starling/matrix.hpp>

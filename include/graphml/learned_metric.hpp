@@ -24,9 +24,12 @@ struct learned_metric_options {
 
 namespace detail {
 
+/// What cross-validation must show. Labels of adjacent pixels predict each other with any metric, so no gain can show.
+enum class metric_use : std::uint8_t { if_better, unless_worse };
+
 template <lazy = void>
 metric_map learn_metric(const feature_view& features, const Eigen::VectorXi& labels, bool unit_length,
-                        const learned_metric_options& options);
+                        const learned_metric_options& options, metric_use use = metric_use::if_better);
 
 /// `to` is empty, or is what `features` views.
 template <lazy = void>

@@ -4,20 +4,25 @@
 #include <graphml/detail/input/feature_view.hpp>
 #include <graphml/image_shape.hpp>
 #include <graphml/kinds.hpp>
+#include <graphml/point_source.hpp>
 
 #include <Eigen/Core>
 
 #include <cstddef>
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace starling::graphml {
 
 /// What `fit` used, whether it was told to or chose.
 struct fit_choices {
+    bool clusters = false;                     ///< it had no labels
     int patch = 1;                             ///< the side of the squares that were averaged
     scaling_kind scaling = scaling_kind::none; ///< of the columns
     kernel_kind kernel = kernel_kind::cosine;  ///< from which a learned metric starts
@@ -25,16 +30,24 @@ struct fit_choices {
     basis_kind basis = basis_kind::nystrom;    ///< the graph
     method_kind method = method_kind::mbo;     ///< the classifier
     int landmarks = 0;                         ///< the most that a Nystrom basis has
-    bool started_on_graph = false; ///< the Nystrom basis was given the labels that a neighbour graph had found
+    bool self_trained = false; ///< it also learned from pseudo-labels: a neighbour graph's, or those of place
+    double spatial = 0;        ///< how far classes spread to the pixels around, in pixels
 };
 
 /// The settings of `model::predict`.
 struct model_predict_options {
-    image_shape image = {};    ///< of the new points; a model with patches needs it
-    int threads = 0;           ///< 0 is OpenMP's count. The result is the same for any count
-    bool progress = false;     ///< to the sink, once the work has taken a second
-    std::stop_token stop = {}; ///< ends the call with a stopped_error
+    image_shape image = {};         ///< of the new points. Patches need it, and without it place does not count
+    Eigen::RowVectorXd origin = {}; ///< what the caller has already taken from each column
+    int threads = 0;                ///< 0 is OpenMP's count. The result is the same for any count
+    bool progress = false;          ///< to the sink, once the work has taken a second
+    std::stop_token stop = {};      ///< ends the call with a stopped_error
 };
+
+/// Lists of text that are stored with a model. Under "classes" are the names of its classes, and under "columns" those
+/// of its features.
+using model_metadata = std::map<std::string, std::vector<std::string>>;
+
+class model;
 
 namespace detail {
 
@@ -46,16 +59,25 @@ struct model_summary {
     Index columns = 0;
     Eigen::VectorXi classes;
     std::size_t bytes = 0;
+    model_metadata metadata = {};
 };
 
+/// Without a sink, the result has the labels and scores.
 template <lazy = void>
-result predict_by_blocks(const model_data* model, const feature_view& features, const model_predict_options& options);
+result run_predict(const model_data* model, const point_source& source, const result_sink& sink,
+                   const model_predict_options& options);
 
 template <lazy = void>
 std::string encode_model(const model_summary& summary, const model_data* model);
 
 template <lazy = void>
 std::shared_ptr<const model_data> decode_model(std::string_view bytes, std::string_view name, model_summary& summary);
+
+template <lazy = void>
+void save_bytes(const std::filesystem::path& path, std::string_view bytes);
+
+template <lazy = void>
+model load_model(const std::filesystem::path& path);
 
 } // namespace detail
 
@@ -83,13 +105,43 @@ public:
     /// The memory that its matrices take.
     [[nodiscard]] std::size_t bytes() const { return summary_.bytes; }
 
+    /// What has been stored with it.
+    [[nodiscard]] const model_metadata& metadata() const { return summary_.metadata; }
+
+    /// A copy with this metadata.
+    [[nodiscard]] model with_metadata(model_metadata metadata) const {
+        model copy = *this;
+        copy.summary_.metadata = std::move(metadata);
+        return copy;
+    }
+
     /// The labels and scores of new points, given as the features of `fit` were. They are worked on in blocks, so the
     /// memory beyond the result does not grow with their number. A point's answer does not depend on the others, but
-    /// for rounding and patches.
+    /// for rounding, patches and place.
     template <class Derived>
     [[nodiscard]] result predict(const Eigen::DenseBase<Derived>& features,
                                  const model_predict_options& options = {}) const {
-        return detail::predict_by_blocks(data_.get(), detail::view_of("graphml::model::predict", features), options);
+        return predict(detail::source_of(detail::view_of("graphml::model::predict", features), nullptr), {}, options);
+    }
+
+    /// The same for points that are read block by block. The labels and scores go to the sink, or if that is empty
+    /// into the result. Labels that the source gives stand, if they are among the model's classes.
+    template <detail::lazy = void>
+    result predict(const point_source& source, const result_sink& sink,
+                   const model_predict_options& options = {}) const {
+        return detail::run_predict(data_.get(), source, sink, options);
+    }
+
+    /// Writes a file for `load`, whole or not at all.
+    template <detail::lazy = void>
+    void save(const std::filesystem::path& path) const {
+        detail::save_bytes(path, to_bytes());
+    }
+
+    /// Throws a file_error if the file is missing, damaged, or of a later format.
+    template <detail::lazy = void>
+    [[nodiscard]] static model load(const std::filesystem::path& path) {
+        return detail::load_model(path);
     }
 
     /// All that it knows, with a version and a checksum, for `from_bytes`.

@@ -7,13 +7,19 @@
 #include <graphml/model.hpp>
 
 #include <nanobind/eigen/dense.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 
 namespace starling::python {
@@ -40,6 +46,8 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     auto options = shared_options<graphml::fit_options>(set);
     set("classes", options.classes);
     set("patch", options.patch);
+    set("spatial", options.spatial);
+    set("suggest", options.suggest);
     set("scaling", options.scaling);
     set("kernel", options.kernel);
     set("width", options.width);
@@ -63,6 +71,7 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     found["rounds"] = fitted.rounds;
     found["converged"] = fitted.converged;
     found["mixed_units"] = fitted.mixed_units;
+    found["suggestions"] = std::move(fitted.suggestions);
     return found;
 }
 
@@ -72,7 +81,7 @@ auto predict(const graphml::model& model, const any_matrix& features, const nb::
         options.stop = stop;
         return with_features(features, [&](const auto& view) { return model.predict(view, options); });
     });
-    return std::pair(std::move(found.labels), std::move(found.scores));
+    return std::tuple(std::move(found.labels), std::move(found.scores), found.outliers);
 }
 
 nb::dict choices_of(const graphml::model& model) {
@@ -85,7 +94,8 @@ nb::dict choices_of(const graphml::model& model) {
     all["basis"] = name_of(chosen.basis);
     all["method"] = name_of(chosen.method);
     all["landmarks"] = chosen.landmarks;
-    all["started_on_graph"] = chosen.started_on_graph;
+    all["self_trained"] = chosen.self_trained;
+    all["spatial"] = chosen.spatial;
     return all;
 }
 
@@ -95,6 +105,18 @@ void bind_classifier(nb::module_& scope) {
     nb::class_<graphml::model> type(scope, "Model");
     type.def("predict", predict);
     type.def("choices", choices_of);
+    type.def("columns", &graphml::model::columns);
+    type.def("classes", [](const graphml::model& model) { return Eigen::VectorXi(model.classes()); });
+    type.def("metadata", &graphml::model::metadata);
+    type.def("with_metadata", &graphml::model::with_metadata);
+    type.def("save", [](const graphml::model& model, const std::filesystem::path& path) {
+        const gil_released others_run;
+        model.save(path);
+    });
+    type.def_static("load", [](const std::filesystem::path& path) {
+        const gil_released others_run;
+        return graphml::model::load(path);
+    });
     type.def("to_bytes", [](const graphml::model& model) {
         const std::string bytes = interruptible([&](const std::stop_token& /*stop*/) { return model.to_bytes(); });
         return nb::bytes(bytes.data(), bytes.size());

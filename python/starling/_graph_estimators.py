@@ -1,6 +1,9 @@
 from __future__ import annotations  # so that help() does not spell ArrayLike out
 
+import contextlib
+import json
 import warnings
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -23,10 +26,22 @@ def _is_blank(label: object) -> bool:
     return label is None or str(label) == "" or str(label != label) != "False"
 
 
+def _stored_classes(model: _simd.Model) -> NDArray[Any]:
+    metadata = model.metadata()
+    if "python_classes" in metadata:
+        return np.array(json.loads(metadata["python_classes"][0]))
+    names = np.array(metadata.get("classes", model.classes()))
+    for kind in (np.int64, np.float64):
+        with contextlib.suppress(ValueError, OverflowError):
+            return names.astype(kind)
+    return names
+
+
 class _GraphEstimator(BaseEstimator):
     """What the classifier and the clusterer share: `graphml::fit` and its model, for tables and cubes."""
 
     patch: int | None
+    spatial: float | None
     n_jobs: int | None
     progress: bool
     random_state: Any
@@ -50,15 +65,16 @@ class _GraphEstimator(BaseEstimator):
     def _fit(
         self, features: NDArray[Any], shape: tuple[int, ...], labels: NDArray[np.int32] | None, classes: int = 0
     ) -> NDArray[np.int32]:
-        if self.patch not in (None, 1) and len(shape) == 1:
-            raise ValueError(f"patch = {self.patch} needs a cube of the shape (height, width, bands), but X is a table")
+        for name, value, none in (("patch", self.patch, 1), ("spatial", self.spatial, 0)):
+            if value not in (None, none) and len(shape) == 1:
+                raise ValueError(f"{name} = {value} needs a cube of the shape (height, width, bands), but X is a table")
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         options = self.get_params() | self._options(shape) | {"seed": seed, "classes": classes}
         fitted = _simd.fit(features, labels, options)
         if not fitted["converged"]:
-            message = f"some points still changed class in round {fitted['rounds']}, the last; the labels are usable"
+            message = f"some points still changed class in round {fitted['rounds']}, the last"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if fitted["mixed_units"]:
             warnings.warn("the columns differ much in size; if their units do, set scaling='standardize'", stacklevel=3)
@@ -66,14 +82,46 @@ class _GraphEstimator(BaseEstimator):
         self.choices_ = self._model.choices()
         self.n_iter_ = max(fitted["rounds"], 1)
         self.scores_ = fitted["scores"].reshape(*shape, -1)
+        self.suggestions_ = fitted["suggestions"]
+        if len(shape) > 1:
+            self.suggestions_ = np.column_stack(np.unravel_index(self.suggestions_, shape))
         found: NDArray[np.int32] = fitted["labels"].reshape(shape)
         return found
 
     def _predict(self, X: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         check_is_fitted(self, "choices_")
         features, shape = self._features(X, reset=False)
-        labels, scores = self._model.predict(features, self._options(shape))
+        labels, scores, outliers = self._model.predict(features, self._options(shape))
+        known = labels != UNLABELED
+        if 2 * outliers > max(known.sum(), 100):
+            warnings.warn("most points lie far from all that were fitted; are their units the same?", stacklevel=3)
+        labels[known] = np.searchsorted(self._model.classes(), labels[known])
         return labels.reshape(shape), scores.reshape(*shape, -1)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model for `load`, for `starling segment --model` and for C++, in this release and later ones."""
+        check_is_fitted(self, "choices_")
+        metadata = self._model.metadata()
+        if hasattr(self, "feature_names_in_"):
+            metadata["columns"] = list(self.feature_names_in_)
+        if hasattr(self, "classes_") and "classes" not in metadata:
+            metadata["classes"] = [str(name) for name in self.classes_]
+            metadata["python_classes"] = [json.dumps(self.classes_.tolist(), default=str)]
+        self._model.with_metadata(metadata).save(path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """An estimator that predicts as the saved model does. It has no results for the points that were fitted."""
+        loaded = cls()
+        model = loaded._model = _simd.Model.load(path)
+        metadata = model.metadata()
+        loaded.choices_ = model.choices()
+        loaded.n_features_in_ = model.columns()
+        if "columns" in metadata:
+            loaded.feature_names_in_ = np.array(metadata["columns"], object)
+        if isinstance(loaded, GraphClassifier):
+            loaded.classes_ = _stored_classes(model)
+        return loaded
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
@@ -108,6 +156,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
     scaling : "none" or "standardize"
     patch : int
         Each pixel becomes the mean of a square with this odd side.
+    spatial : float
+        How many pixels far a class spreads within a field of a cube. With 0, each pixel is judged alone.
     learn_metric : bool
         Try a metric that is learned from the labels.
     basis : "nystrom" or "graph"
@@ -115,6 +165,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
     landmarks, neighbors, eigenvectors : int
         The first is the Nystrom basis's, and the others are the graph's.
     method : "mbo", "poisson" or "explicit_mbo"
+    suggest : int
+        How many points to suggest for labelling next.
     random_state : int, RandomState or None
     n_jobs : int
         Threads; all cores by default. The result is the same for any number.
@@ -127,6 +179,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         The label of each fitted point.
     scores_ : array
         Their score for each class. They are not probabilities.
+    suggestions_ : array
+        The points whose labels would teach the most, the best first: row numbers, or for a cube (row, column) pairs.
     choices_ : dict
         What was used, whether it was given or chosen.
     """
@@ -140,12 +194,14 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         width: float | None = None,
         scaling: str | None = None,
         patch: int | None = None,
+        spatial: float | None = None,
         learn_metric: bool = True,
         basis: str | None = None,
         landmarks: int | None = None,
         neighbors: int | None = None,
         eigenvectors: int | None = None,
         method: str | None = None,
+        suggest: int = 0,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool = False,
@@ -154,12 +210,14 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         self.width = width
         self.scaling = scaling
         self.patch = patch
+        self.spatial = spatial
         self.learn_metric = learn_metric
         self.basis = basis
         self.landmarks = landmarks
         self.neighbors = neighbors
         self.eigenvectors = eigenvectors
         self.method = method
+        self.suggest = suggest
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress
@@ -239,7 +297,7 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
     ----------
     labels_ : array
         The cluster of each fitted point, from 0, or -1 if it has no data.
-    scores_, choices_
+    scores_, suggestions_, choices_
         As in GraphClassifier.
     """
 
@@ -253,11 +311,13 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
         width: float | None = None,
         scaling: str | None = None,
         patch: int | None = None,
+        spatial: float | None = None,
         basis: str | None = None,
         landmarks: int | None = None,
         neighbors: int | None = None,
         eigenvectors: int | None = None,
         method: str | None = None,
+        suggest: int = 0,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool = False,
@@ -267,11 +327,13 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
         self.width = width
         self.scaling = scaling
         self.patch = patch
+        self.spatial = spatial
         self.basis = basis
         self.landmarks = landmarks
         self.neighbors = neighbors
         self.eigenvectors = eigenvectors
         self.method = method
+        self.suggest = suggest
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress

@@ -4,7 +4,7 @@
 
 #include "formats/input.hpp"
 #include "formats/scenes/label_array.hpp"
-#include "formats/scenes/scene.hpp"
+#include "formats/scenes/scene_reader.hpp"
 #include "formats/tables/columns.hpp"
 #include "formats/tables/labels.hpp"
 
@@ -47,14 +47,15 @@ void use_raster(const std::filesystem::path& path) {
         const cli::scene_layout scene{{cli::raster{}}, false, lengths, {}};
         attempt([&] {
             cli::label_map truth = cli::read_label_map(labels, scene, {.no_label = "-1"});
-            expect(truth.numbers.minCoeff() >= 0);
+            truth.numbers.for_each([](std::size_t /*point*/, int number) { expect(number > 0); });
             cli::align(truth, cli::read_label_map(labels, scene, {}), "truth");
         });
     }
     const cli::raster r = t != nullptr ? cli::raster_of(*t, cli::pick_columns(*t, {}, std::nullopt)) : *own;
     std::optional<fenced_file> fence;
     if (r.mapped) fence.emplace(*r.mapped);
-    expect(cli::read_scene(cli::lay_out({r}, {}), {}, 1).features.size() > 0);
+    const cli::scene_layout layout = cli::lay_out({r}, {});
+    expect(cli::scene_reader(layout, cli::bands_in_ranges(layout, {}), 1).read(0, layout.points()).size() > 0);
 }
 
 void use_both(const std::filesystem::path& path) {

@@ -47,7 +47,7 @@ TEST_CASE("fit follows two thin lines that are labelled only at one end") {
 TEST_CASE("a graph that would be too large, or leaves a part without labels, hands on to the Nystrom basis") {
     const support::blobs many = curves(12'000, false, 1);
     const auto fitted = graphml::fit(many.points, many.first_labels(2));
-    CHECK((fitted.model.choices().started_on_graph && fitted.model.bytes() < 1'000'000));
+    CHECK((fitted.model.choices().self_trained && fitted.model.bytes() < 1'000'000));
     CHECK(many.accuracy(fitted.labels) > 0.99);
 
     const support::blobs apart(300, 3, 0.02);

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cstddef>
 #include <map>
+#include <vector>
 
 namespace starling::cli {
 namespace {
@@ -38,16 +39,18 @@ std::string right_of(Index right, Index size) {
 
 } // namespace
 
-std::string agreement_text(const Eigen::VectorXi& found, const label_map& truth, const Eigen::VectorXi& given,
-                           const Eigen::ArrayX<bool>& has_data, const agreement_options& options) {
-    Eigen::VectorXi true_classes = truth.numbers.array() - 1;
-    std::size_t without_data = 0;
-    for (Index i = 0; i < found.size(); ++i) {
-        if (has_data[i] || true_classes[i] == graphml::unlabeled || given[i] != graphml::unlabeled) continue;
-        true_classes[i] = graphml::unlabeled;
-        ++without_data;
-    }
-    const graphml::agreement scored = graphml::score(found, true_classes, given, {options.match_classes});
+std::string agreement_text(const class_array& found, const label_map& truth, const class_array& given,
+                           std::size_t without_data, const agreement_options& options) {
+    std::vector<int> found_classes;
+    std::vector<int> true_classes;
+    truth.numbers.for_each([&](std::size_t point, int number) {
+        if (given[point] != 0) return;
+        found_classes.push_back(found[point] - 1);
+        true_classes.push_back(number - 1);
+    });
+    const auto vector = [](const std::vector<int>& all) { return Eigen::VectorXi::Map(all.data(), std::ssize(all)); };
+    const graphml::agreement scored =
+        graphml::score(vector(found_classes), vector(true_classes), {options.match_classes});
     const std::string apart = without_data > 0 ? concat("without data, and not scored: ", without_data, "\n") : "";
     if (scored.size == 0)
         return "accuracy unknown: the truth has no point with data that the labels did not give\n" + apart;

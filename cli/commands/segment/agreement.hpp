@@ -2,8 +2,7 @@
 
 #include "formats/scenes/label_map.hpp"
 
-#include <Eigen/Core>
-
+#include <cstddef>
 #include <string>
 
 namespace starling::cli {
@@ -13,9 +12,9 @@ struct agreement_options {
     bool with_confusion = false;
 };
 
-/// Lines with the overall accuracy, Cohen's kappa and each class's accuracy, over the points that have data and a true
-/// class, and were not `given` one. Those without data are counted apart. `found` and `given` count classes from 0.
-std::string agreement_text(const Eigen::VectorXi& found, const label_map& truth, const Eigen::VectorXi& given,
-                           const Eigen::ArrayX<bool>& has_data, const agreement_options& options);
+/// Lines with the overall accuracy, Cohen's kappa and each class's accuracy, over the points that have a true class and
+/// were not `given` one. `without_data` have been taken from the truth, and are counted apart.
+std::string agreement_text(const class_array& found, const label_map& truth, const class_array& given,
+                           std::size_t without_data, const agreement_options& options);
 
 } // namespace starling::cli

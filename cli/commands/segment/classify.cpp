@@ -3,31 +3,16 @@
 #include <graphml/fit.hpp>
 #include <starling/support/notes.hpp>
 
-#include <cmath>
 #include <iostream>
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 
 namespace starling::cli {
 namespace {
 
 using Eigen::Index;
 using support::concat;
-
-/// Refuses what the library would, as a fault of the files.
-void require_data(const segment_request& request, const row_matrix<float>& x, const Eigen::VectorXi& labels) {
-    bool any = false;
-    for (Index i = 0; i < x.rows(); ++i) {
-        if (std::isnan(x(i, 0))) continue;
-        if (request.classes || labels[i] != graphml::unlabeled) return;
-        any = true;
-    }
-    const std::string& file = any && !request.labels.empty() ? request.labels : request.inputs[0];
-    throw file_error(concat(file, any ? ": no labelled point" : ": no point",
-                            " has data: each is zero, or has a band that is NaN, infinite or ignored"));
-}
 
 template <graphml::named_kind Kind>
 std::optional<Kind> kind_if_given(const std::string& name) {
@@ -39,12 +24,38 @@ std::optional<graphml::scaling_kind> scaling_if_given(std::optional<bool> standa
     return *standardize ? graphml::scaling_kind::standardize : graphml::scaling_kind::none;
 }
 
-graphml::fit_options fit_options_of(const segment_request& r, const scene& s) {
-    const auto from_end = [&](std::size_t n) { return static_cast<Index>(s.lengths[s.lengths.size() - n]); };
+graphml::image_shape image_of(const scene_reader& s) {
+    const grid& place = s.layout().place;
+    if (s.layout().lengths.size() == 1) return {};
+    return {static_cast<Index>(place.rows), static_cast<Index>(place.columns)};
+}
+
+Eigen::RowVectorXd origin_of(const scene_reader& s) {
+    return Eigen::RowVectorXd::Map(s.plan().origin.data(), std::ssize(s.plan().origin));
+}
+
+/// The library counts classes from 0, with -1 for none.
+graphml::point_source source_of(scene_reader& s, const class_array* labels) {
+    graphml::point_source source{static_cast<Index>(s.layout().points()), static_cast<Index>(s.columns())};
+    source.read = [&s](Index first, Index count) -> graphml::point_block {
+        return s.read(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+    };
+    if (labels == nullptr) return source;
+    source.labels = [labels](Index first, Index count) {
+        Eigen::VectorXi some(count);
+        labels->copy(static_cast<std::size_t>(first), {some.data(), static_cast<std::size_t>(count)});
+        some.array() -= 1;
+        return some;
+    };
+    return source;
+}
+
+graphml::fit_options fit_options_of(const segment_request& r, const scene_reader& s) {
     return {.classes = r.classes.value_or(0),
-            .image = s.lengths.size() > 1 ? graphml::image_shape{from_end(2), from_end(1)} : graphml::image_shape{},
-            .origin = s.origin,
+            .image = image_of(s),
+            .origin = origin_of(s),
             .patch = r.patch,
+            .spatial = r.spatial,
             .scaling = scaling_if_given(r.standardize),
             .kernel = kind_if_given<graphml::kernel_kind>(r.kernel),
             .width = r.width,
@@ -54,56 +65,84 @@ graphml::fit_options fit_options_of(const segment_request& r, const scene& s) {
             .neighbors = r.neighbors,
             .eigenvectors = r.eigenvectors,
             .method = kind_if_given<graphml::method_kind>(r.method),
+            .suggest = r.suggest.value_or(0),
             .seed = r.seed,
             .threads = r.threads,
             .progress = !r.quiet};
 }
 
-std::set<int> classes_among(const Eigen::VectorXi& labels) {
-    std::set<int> classes(labels.begin(), labels.end());
-    classes.erase(graphml::unlabeled);
-    return classes;
-}
-
-void note_doubts(const segment_request& request, const graphml::fit_result& found, const Eigen::VectorXi& labels,
-                 const legend& classes) {
+void note_doubts(const segment_request& request, const graphml::fit_result& found, const label_map& labels) {
     if (found.components > 1 && request.uses_graph() && !request.classes) {
         support::note("the graph has ", found.components,
                       " separate parts, and one without a label stays 0; more --neighbors would join them");
     }
-    std::set<int> lost = classes_among(labels);
-    for (const int label : found.classes) lost.erase(label);
-    for (const int label : lost)
-        support::note("class ", classes.title_of(label + 1),
+    std::set<int> lost = labels.numbers.distinct();
+    for (const int label : found.classes) lost.erase(label + 1);
+    for (const int number : lost)
+        support::note("class ", labels.classes.title_of(number),
                       " is left out: it is labelled only where there is no data");
     if (found.mixed_units && !request.quiet)
         support::note("the columns differ much in size; if their units differ, pass --standardize");
 }
 
-void print_fit_summary(const graphml::fit_result& found, const shape& lengths, const Eigen::VectorXi& labels) {
-    const graphml::fit_choices& chosen = found.model.choices();
-    std::cerr << "points: " << text_of(lengths) << ", bands: " << found.model.columns()
-              << ", labels: " << (labels.array() != graphml::unlabeled).count()
-              << ", kernel: " << name_of(chosen.kernel) << (chosen.learned_metric ? " with a learned metric" : "")
-              << ", scaling: " << name_of(chosen.scaling) << "\nbasis: " << name_of(chosen.basis)
+void print_choices(const graphml::model& model, const segment_input& input) {
+    const graphml::fit_choices& chosen = model.choices();
+    const shape& lengths = input.points.layout().lengths;
+    std::cerr << "points: " << text_of(lengths) << ", bands: " << model.columns()
+              << ", labels: " << input.labels.numbers.count() << ", kernel: " << name_of(chosen.kernel)
+              << (chosen.learned_metric ? " with a learned metric" : "") << ", scaling: " << name_of(chosen.scaling)
+              << "\nbasis: " << name_of(chosen.basis)
               << (chosen.basis == graphml::basis_kind::nystrom ? concat(" with ", chosen.landmarks, " landmarks") : "")
-              << (chosen.started_on_graph ? ", from the graph's labels" : "") << ", method: " << name_of(chosen.method)
-              << "\nclasses: " << classes_among(found.labels).size()
-              << ", points left at 0: " << (found.labels.array() == graphml::unlabeled).count()
-              << ", rounds: " << found.rounds << (found.converged ? "\n" : " (the limit)\n");
+              << ", method: " << name_of(chosen.method) << (chosen.self_trained ? ", self-trained" : "")
+              << (lengths.size() > 1 ? concat(", spatial: ", chosen.spatial) : "") << "\n";
+}
+
+graphml::fit_result fit(const segment_request& request, segment_input& input, const graphml::result_sink& sink) {
+    try {
+        return graphml::fit(source_of(input.points, request.classes ? nullptr : &input.labels.numbers), sink,
+                            fit_options_of(request, input.points));
+    } catch (const graphml::no_data_error& fault) {
+        const bool of_labels = fault.concerns_only_labels();
+        throw file_error(concat(of_labels && !request.labels.empty() ? request.labels : request.inputs[0],
+                                of_labels ? ": no labelled point" : ": no point",
+                                " has data: each is zero, or has a band that is NaN, infinite or ignored"));
+    }
+}
+
+graphml::fit_result predict(const segment_request& request, scene_reader& points, const graphml::model& model,
+                            const graphml::result_sink& sink) {
+    if (model.choices().patch > 1 && image_of(points).empty())
+        throw file_error(
+            concat(request.inputs[0], " is a table, but ", request.model, " averages patches of an image"));
+    Index labeled = 0;
+    const auto count_and_pass = [&](Index first, const graphml::result& block) {
+        labeled += (block.labels.array() != graphml::unlabeled).count();
+        sink(first, block);
+    };
+    graphml::fit_result found;
+    found.model = model;
+    found.outliers = model
+                         .predict(source_of(points, nullptr), count_and_pass,
+                                  {.image = image_of(points),
+                                   .origin = origin_of(points),
+                                   .threads = request.threads,
+                                   .progress = !request.quiet})
+                         .outliers;
+    if (2 * found.outliers > labeled) {
+        support::note(request.inputs[0], ": ", found.outliers, " points lie far from all that ", request.model,
+                      " was fitted to; if its units differ, pass --scale and --offset");
+    }
+    return found;
 }
 
 } // namespace
 
-graphml::result classify(const segment_request& request, scene points, const label_map& given) {
-    const Eigen::VectorXi labels = given.numbers.array() - 1;
-    require_data(request, points.features, labels);
-    const graphml::fit_options options = fit_options_of(request, points);
-    graphml::fit_result found = request.classes ? graphml::fit(std::move(points.features), options)
-                                                : graphml::fit(std::move(points.features), labels, options);
-    note_doubts(request, found, labels, given.classes);
-    if (!request.quiet) print_fit_summary(found, points.lengths, labels);
-    return std::move(static_cast<graphml::result&>(found));
+graphml::fit_result classify(const segment_request& request, segment_input& input, const graphml::result_sink& sink) {
+    graphml::fit_result found =
+        input.model ? predict(request, input.points, input.model->model, sink) : fit(request, input, sink);
+    note_doubts(request, found, input.labels);
+    if (!request.quiet) print_choices(found.model, input);
+    return found;
 }
 
 } // namespace starling::cli

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "commands/segment.hpp"
-#include "formats/scenes/label_map.hpp"
-#include "formats/scenes/scene.hpp"
+#include "commands/segment/input.hpp"
 
-#include <graphml/classifiers/result.hpp>
+#include <graphml/fit.hpp>
 
 namespace starling::cli {
 
-/// Calls graphml::fit as the flags say, and tells the user of its outcome. It takes the points so that they can be
-/// changed in place, and freed early. The result counts classes from 0.
-graphml::result classify(const segment_request& request, scene points, const label_map& given);
+/// Calls graphml::fit as the flags say, or the model, and tells the user of the outcome. The labels and scores go to
+/// the sink, with classes that count from 0.
+graphml::fit_result classify(const segment_request& request, segment_input& input, const graphml::result_sink& sink);
 
 } // namespace starling::cli

@@ -16,7 +16,6 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <set>
 
 namespace starling::cli {
 namespace {
@@ -40,11 +39,11 @@ public:
     }
 };
 
-void apply_coding_flags(const segment_request& request, raster& r) {
+void apply_coding_flags(const coding_flags& flags, raster& r) {
     for (band_coding& coding : r.coding) {
-        coding.scale = request.scale.value_or(coding.scale);
-        coding.offset = request.offset.value_or(coding.offset);
-        if (request.ignore_value) coding.ignored = request.ignore_value;
+        coding.scale = flags.scale.value_or(coding.scale);
+        coding.offset = flags.offset.value_or(coding.offset);
+        if (flags.ignore_value) coding.ignored = flags.ignore_value;
     }
 }
 
@@ -78,8 +77,22 @@ void require_class_column(const std::string& name, const std::optional<scene_sou
     throw argument_error("--classify: neither the labels nor the truth have a column or attribute " + shown(name));
 }
 
+/// What is known before the scene is read.
+struct known_input {
+    std::optional<stored_model> model;
+    label_map labels = {};
+    std::string heading = {};
+};
+
+/// A model's columns are found by name, if both it and the table have names.
+std::vector<std::string> columns_of(const segment_request& request, const table& t, const known_input& input) {
+    if (!input.model || !request.columns.empty() || !request.bands.empty()) return request.columns;
+    const auto is_there = [&](const std::string& name) { return !name.empty() && column_named(t, name); };
+    return std::ranges::all_of(input.model->band_names, is_there) ? input.model->band_names : request.columns;
+}
+
 /// The input's points. If it is a table whose own column gives the labels, they go into `input`.
-raster points_in(const segment_request& request, const std::string& name, scene_source opened, segment_input& input) {
+raster points_in(const segment_request& request, const std::string& name, scene_source opened, known_input& input) {
     if (const auto* const shapes = std::get_if<shape_table>(&opened))
         shapes->attributes.file.fail("shapes are labels, not a scene; pass them to --labels");
     if (auto* const r = std::get_if<raster>(&opened)) {
@@ -99,26 +112,41 @@ raster points_in(const segment_request& request, const std::string& name, scene_
     const std::optional<std::size_t> column = class_column_in(request, name, t);
     if (column) input.heading = t.names.empty() ? "class" : t.names[*column];
     if (column && request.labels_itself()) input.labels = read_label_column(t, *column, {.no_label = request.no_label});
-    return raster_of(t, pick_columns(t, request.columns, column));
+    return raster_of(t, pick_columns(t, columns_of(request, t, input), column));
 }
 
 void check_labels(const label_map& labels, const std::string& name) {
-    if (labels.numbers.isZero())
+    if (labels.numbers.count() == 0)
         throw file_error(name + ": no point has a label; every label is 0 or empty, which means none");
-    if (labels.numbers.minCoeff() > 0)
+    if (labels.numbers.count() == labels.numbers.size())
         support::note(name, ": every point has a label; those without must be 0 or empty");
 }
 
 label_map read_truth(const segment_request& request, const scene_source& file, const scene_layout& layout,
-                     const label_map& labels) {
+                     const known_input& input) {
+    const label_map& labels = input.labels;
     label_options options{request.classify, request.no_label, /*is_truth=*/true};
     const auto is_zero = [](const auto& entry) { return entry.second == "0"; };
     if (labels.classes.is_renumbered && std::ranges::any_of(labels.classes.names, is_zero))
         options.no_label = request.no_label.value_or("");
     label_map truth = read_label_map(file, layout, options);
-    if (request.confusion) require_confusion_size(std::set(truth.numbers.begin(), truth.numbers.end()).size() - 1);
-    if (!request.classes) align(truth, labels, request.truth);
+    if (request.confusion) require_confusion_size(truth.numbers.distinct().size());
+    if (!finds_clusters(request, input.model)) align(truth, labels, request.truth);
     return truth;
+}
+
+scene_reader open_scene(const segment_request& request, scene_layout layout, const std::optional<stored_model>& model) {
+    std::vector<std::size_t> wanted = bands_in_ranges(layout, request.bands);
+    if (model) wanted = bands_for(*model, request, band_names(layout), wanted);
+    scene_reader points(std::move(layout), wanted, support::thread_count("segment", request.threads));
+    if (points.columns() == wanted.size()) return points;
+    if (model) {
+        throw file_error(
+            support::concat(request.inputs[0], ": band ", *std::ranges::mismatch(wanted, points.plan().bands).in1,
+                            " is marked as bad, or lacks data in most pixels, but ", request.model, " needs it"));
+    }
+    support::note("bands left out as bad or mostly without data: ", wanted.size() - points.columns());
+    return points;
 }
 
 } // namespace
@@ -130,33 +158,40 @@ segment_input read_input(const segment_request& request) {
     const auto labels = open.labels(request.labels);
     const auto truth = open.labels(request.truth);
 
-    segment_input input;
+    known_input input{request.model.empty() ? std::nullopt : std::optional(read_model(request.model))};
+    if (input.model) open.files.push_back(request.model);
     std::vector<raster> parts;
     for (const std::string& name : request.inputs) {
         const table_options options{.header = request.header, .no_header = request.no_header};
-        apply_coding_flags(request, parts.emplace_back(points_in(request, name, open(name, options), input)));
+        raster& part = parts.emplace_back(points_in(request, name, open(name, options), input));
+        if (input.model) apply_coding_flags(input.model->coding, part);
+        apply_coding_flags(request.coding, part);
     }
     if (request.classify && input.heading.empty()) require_class_column(*request.classify, labels, truth);
     if (!request.labels_itself()) input.heading.clear();
     const std::optional<scene_source>& shaped = labels && !shape_of(*labels).empty() ? labels : truth;
-    const scene_layout layout = lay_out(
+    scene_layout layout = lay_out(
         std::move(parts), {request.bands_first, request.image, request.stack, shaped ? shape_of(*shaped) : shape{}});
-    require(layout.lengths.size() > 1 || (request.png.empty() && !request.patch), request.inputs[0],
-            " is a table, so --png and --patch do not apply; an image has rows x columns x bands");
+    require(layout.lengths.size() > 1 || (request.png.empty() && !request.patch && request.spatial.value_or(0) == 0),
+            request.inputs[0],
+            " is a table, so --png, --patch and --spatial do not apply; an image has rows x columns x bands");
     require(input.heading.empty() || layout.lengths.size() == 1, "a column of classes goes with one table");
 
     if (labels) input.labels = read_label_map(*labels, layout, {request.classify, request.no_label});
-    if (!request.classes) check_labels(input.labels, labels ? request.labels : request.inputs[0]);
+    if (labels || request.labels_itself()) {
+        check_labels(input.labels, labels ? request.labels : request.inputs[0]);
+    } else {
+        input.labels = {class_array(layout.points()), input.model ? input.model->classes : legend{}};
+    }
+    if (input.model && layout.lengths.size() == 1) input.heading = input.model->heading;
     std::vector<std::string> written = label_map_files(request.out, layout, input.labels);
     if (!request.png.empty()) written.push_back(label_map_files(request.png, layout, input.labels)[0]);
-    written.push_back(request.scores);
+    written.insert(written.end(), {request.scores, request.save_model});
     check_outputs(written, open.files);
-    if (truth) input.truth = read_truth(request, *truth, layout, input.labels);
-
-    input.place = layout.place;
-    input.points = read_scene(layout, request.bands, support::thread_count("segment", request.threads));
-    if (request.classes) input.labels.numbers.setZero(input.points.features.rows());
-    return input;
+    std::optional<label_map> true_classes;
+    if (truth) true_classes = read_truth(request, *truth, layout, input);
+    return {open_scene(request, std::move(layout), input.model), std::move(input.labels), std::move(input.model),
+            std::move(true_classes), std::move(input.heading)};
 }
 
 } // namespace starling::cli

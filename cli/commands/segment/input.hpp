@@ -1,17 +1,18 @@
 #pragma once
 
 #include "commands/segment.hpp"
+#include "commands/segment/stored_model.hpp"
 #include "formats/scenes/label_map.hpp"
-#include "formats/scenes/scene.hpp"
+#include "formats/scenes/scene_reader.hpp"
 
 #include <optional>
 
 namespace starling::cli {
 
 struct segment_input {
-    scene points;
-    grid place;
+    scene_reader points;
     label_map labels; ///< all 0 if none are given
+    std::optional<stored_model> model;
     std::optional<label_map> truth;
     std::string heading; ///< of the input's column of classes, if it has one
 };

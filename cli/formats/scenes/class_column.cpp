@@ -50,7 +50,7 @@ bool is_class_number(double value, double lowest) {
 }
 
 /// `is_text`: the map has the names, and its twin the numbers.
-void join_classes(label_map& map, const labels& twin, bool is_text) {
+void join_classes(row_classes& map, const labels& twin, bool is_text) {
     legend joined;
     for (Eigen::Index row = 0; row < map.numbers.size(); ++row) {
         int& number = map.numbers[row];
@@ -108,7 +108,7 @@ std::size_t class_column_of(const table& t, const label_options& options) {
     return likely.empty() ? 0 : likely[0];
 }
 
-label_map number_classes(const table& t, std::size_t column, const std::optional<std::string>& no_label) {
+row_classes number_classes(const table& t, std::size_t column, const std::optional<std::string>& no_label) {
     const labels found = read_labels(t, column);
     const bool numeric = found.values.size() == found.classes.size();
     const auto none = support::parse_number<double>(no_label.value_or(""));
@@ -125,7 +125,7 @@ label_map number_classes(const table& t, std::size_t column, const std::optional
                        "; pass --no-label=", doubtful, " if that means no label, or --no-label=none if it is a class");
     }
     const bool from_zero = all_from(0);
-    label_map map{found.codes, {.is_renumbered = !all_from(1)}};
+    row_classes map{found.codes, {.is_renumbered = !all_from(1)}};
     std::vector<int> numbers(found.classes.size());
     for (int place = 0; const std::size_t i : kept) {
         numbers[i] = from_zero ? static_cast<int>(found.values[i]) + (map.classes.is_renumbered ? 1 : 0) : ++place;
@@ -137,7 +137,7 @@ label_map number_classes(const table& t, std::size_t column, const std::optional
     return map;
 }
 
-void join_twin_column(const table& t, std::size_t column, label_map& map) {
+void join_twin_column(const table& t, std::size_t column, row_classes& map) {
     const bool is_text = read_labels(t, column).values.empty();
     if (!is_text && map.classes.is_renumbered) return;
     for (std::size_t other = 0; other < t.columns; ++other) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/scenes/array_file.hpp"
+#include "formats/scenes/class_array.hpp"
 #include "formats/scenes/features.hpp"
 #include "formats/scenes/raster.hpp"
 
@@ -8,7 +9,6 @@
 
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
 
 // GDAL and its hundred libraries take a tenth of a second to load, so the code that uses it, in cli/gdal, is a module
@@ -18,7 +18,7 @@ namespace starling::cli {
 enum class map_format : std::uint8_t { geotiff, envi, png };
 
 struct map_image {
-    std::span<const int> numbers; ///< frames x rows x columns
+    const class_array* numbers; ///< frames x rows x columns
     grid place;
     std::map<int, std::string> names;
     std::function<color(int)> color_of;

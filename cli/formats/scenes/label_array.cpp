@@ -101,7 +101,7 @@ label_map any_numbers(const raster& r, const stored_array& a, const tile& whole,
     const auto* const bytes = reinterpret_cast<const char*>(values.data());
     table column{support::mapped_file(r.name, {bytes, points * sizeof(double)}, nullptr), points, 1};
     column.stored = {{bytes, sizeof(double), {}}};
-    label_map map = number_classes(column, 0, no_label);
+    label_map map = number_classes(column, 0, no_label).as_map();
     if (!map.classes.is_renumbered) map.classes = r.classes;
     return map;
 }
@@ -125,6 +125,7 @@ raster raster_of(const table& t, const std::vector<std::size_t>& columns) {
     raster r{t.file.name(), {reinterpret_cast<const char*>(values->data()), {}, {t.rows, columns.size()}, {}, values}};
     r.array.pack(false);
     r.is_table = true;
+    for (const std::size_t column : columns) r.band_names.push_back(t.names.empty() ? "" : t.names[column]);
     return r;
 }
 
@@ -139,9 +140,10 @@ label_map read_label_array(raster r, const scene_layout& scene, const label_opti
     if (options.no_label.value_or("0") != "0")
         return any_numbers(r, a, whole, scene.points(), options.no_label.value_or(""));
 
-    label_map map{Eigen::VectorXi::Zero(static_cast<Eigen::Index>(scene.points())), r.classes};
+    label_map map{class_array(scene.points()), r.classes};
     std::size_t zeros = 0;
     const bool has_fill = each_label(a, whole, r.coding[0], [&](std::size_t point, double value) {
+        if (r.mapped && point % (1U << 22U) == 0) r.mapped->release();
         zeros += value == 0 ? 1 : 0;
         if (std::isnan(value)) return;
         if (value < 0 || value > std::numeric_limits<int>::max() || value != std::trunc(value)) {
@@ -150,11 +152,9 @@ label_map read_label_array(raster r, const scene_layout& scene, const label_opti
                                     "; use whole numbers from 1, and 0 for ",
                                     "no label, or pass --no-label with the value that means none"));
         }
-        map.numbers.data()[point] = static_cast<int>(value);
+        map.numbers.set(point, static_cast<int>(value));
     });
-    if (!options.no_label)
-        question_zeros(r, scene.lengths.size() == 1, has_fill, zeros,
-                       static_cast<std::size_t>((map.numbers.array() != 0).count()));
+    if (!options.no_label) question_zeros(r, scene.lengths.size() == 1, has_fill, zeros, map.numbers.count());
     return map;
 }
 

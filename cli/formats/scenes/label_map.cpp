@@ -41,9 +41,10 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
 
     std::map<std::string, int> by_name;
     for (const auto& [number, name] : classes.names) by_name.emplace(name, number);
-    const std::set<int> present(truth.numbers.begin(), truth.numbers.end());
-    const bool share_names = std::ranges::any_of(
-        present, [&](int number) { return number != 0 && by_name.contains(name_in(truth.classes, number)); });
+    const std::set<int> present = truth.numbers.distinct();
+    if (present.empty()) return;
+    const bool share_names =
+        std::ranges::any_of(present, [&](int number) { return by_name.contains(name_in(truth.classes, number)); });
     const bool numbered_alike = std::ranges::all_of(truth.classes.names, [&](const auto& entry) {
         return !by_name.contains(entry.second) || by_name[entry.second] == entry.first;
     });
@@ -57,13 +58,12 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
                                          "both the same names, or pick an attribute of numbers with --classify"));
     }
     int unused = std::max(
-        {*present.rbegin(), labels.numbers.maxCoeff(), classes.names.empty() ? 0 : classes.names.rbegin()->first});
+        {*present.rbegin(), labels.numbers.highest(), classes.names.empty() ? 0 : classes.names.rbegin()->first});
     if (unused > std::numeric_limits<int>::max() - std::ssize(present))
         throw file_error(truth_name + ": a class is too large");
     bool all_matched = true;
-    std::map<int, int> renumbered{{0, 0}};
+    std::map<int, int> renumbered;
     for (const int number : present) {
-        if (number == 0) continue;
         const std::string name = name_in(truth.classes, number);
         const int own = classes.is_renumbered ? 0 : support::parse_number<int>(name).value_or(0);
         if (!by_name.contains(name) && own < 1) {
@@ -72,7 +72,7 @@ void align(label_map& truth, const label_map& labels, const std::string& truth_n
         }
         renumbered[number] = by_name.contains(name) ? by_name[name] : own;
     }
-    for (int& number : truth.numbers) number = renumbered[number];
+    truth.numbers.for_each([&](std::size_t point, int number) { truth.numbers.set(point, renumbered[number]); });
     truth.classes = classes;
 }
 

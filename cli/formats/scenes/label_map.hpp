@@ -1,9 +1,8 @@
 #pragma once
 
+#include "formats/scenes/class_array.hpp"
 #include "formats/scenes/layout.hpp"
 #include "formats/scenes/source.hpp"
-
-#include <Eigen/Core>
 
 #include <optional>
 #include <string>
@@ -12,7 +11,7 @@ namespace starling::cli {
 
 /// A class for each point of a scene, where 0 is none.
 struct label_map {
-    Eigen::VectorXi numbers;
+    class_array numbers;
     legend classes;
 };
 

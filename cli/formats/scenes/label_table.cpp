@@ -17,10 +17,6 @@ namespace {
 
 using support::concat;
 
-label_map blank_map(const scene_layout& scene, const legend& classes) {
-    return {Eigen::VectorXi::Zero(static_cast<Eigen::Index>(scene.points())), classes};
-}
-
 /// The columns with a listed point's place; none unless the table has all.
 std::vector<std::size_t> place_columns(const table& t, const shape& lengths) {
     std::vector<std::size_t> found;
@@ -36,9 +32,9 @@ std::vector<std::size_t> place_columns(const table& t, const shape& lengths) {
 
 label_map read_list(const table& t, const std::vector<std::size_t>& columns, std::size_t class_column,
                     const scene_layout& scene, const label_options& options) {
-    const label_map listed = number_classes(t, class_column, options.no_label);
+    const row_classes listed = number_classes(t, class_column, options.no_label);
     const row_matrix<double> places = t.numbers<double>(columns, /*gaps=*/true);
-    label_map map = blank_map(scene, listed.classes);
+    label_map map{class_array(scene.points()), listed.classes};
     for (Eigen::Index row = 0; row < places.rows(); ++row) {
         std::size_t point = 0;
         for (std::size_t axis = 0; axis < columns.size(); ++axis) {
@@ -49,13 +45,13 @@ label_map read_list(const table& t, const std::vector<std::size_t>& columns, std
                            scene.lengths[axis] - 1);
             point = point * scene.lengths[axis] + static_cast<std::size_t>(at);
         }
-        int& number = map.numbers.data()[point];
+        const int number = map.numbers[point];
         if (listed.numbers[row] == 0) continue;
         if (number != 0 && number != listed.numbers[row]) {
             t.file.fail("the label at ", place_names(scene.lengths), " ", place_of(point, scene.lengths), " is ",
                         map.classes.label_of(listed.numbers[row]), ", but also ", map.classes.label_of(number));
         }
-        number = listed.numbers[row];
+        map.numbers.set(point, listed.numbers[row]);
     }
     return map;
 }
@@ -65,7 +61,7 @@ label_map read_list(const table& t, const std::vector<std::size_t>& columns, std
 label_map read_label_column(const table& t, std::size_t column, const label_options& options) {
     // Where empty cells mean no label, or all have their true class, no number means none.
     const bool every_value_counts = options.is_truth || (read_labels(t, column).codes.array() < 0).any();
-    return number_classes(t, column, every_value_counts ? options.no_label.value_or("") : options.no_label);
+    return number_classes(t, column, every_value_counts ? options.no_label.value_or("") : options.no_label).as_map();
 }
 
 label_map read_label_table(const table& t, const scene_layout& scene, const label_options& options) {
@@ -81,7 +77,7 @@ label_map read_label_table(const table& t, const scene_layout& scene, const labe
         const labels found = read_labels(t, columns[0]);
         const bool zero_in_doubt = has_names && (found.codes.array() < 0).any(); // since no label has another spelling
         if (found.values.empty() || options.no_label || zero_in_doubt)
-            return number_classes(t, columns[0], options.no_label);
+            return number_classes(t, columns[0], options.no_label).as_map();
     }
     return read_label_array(raster_of(t, columns), scene, options);
 }
@@ -90,23 +86,26 @@ label_map read_label_shapes(const shape_table& shapes, const scene_layout& scene
     const table& t = shapes.attributes;
     t.file.require(scene.lengths.size() > 1, "shapes can label an image, but the input is a table");
     const std::size_t column = class_column_of(t, options);
-    label_map listed = number_classes(t, column, options.no_label);
+    row_classes listed = number_classes(t, column, options.no_label);
     join_twin_column(t, column, listed);
 
     constexpr int contested = -1;
-    label_map map = blank_map(scene, listed.classes);
+    label_map map{class_array(scene.points()), listed.classes};
     shapes.layer.rasterize(scene.place, [&](std::size_t feature, std::size_t pixel) {
         const int number = listed.numbers.data()[feature];
-        int& there = map.numbers.data()[pixel];
-        if (number != 0) there = there == 0 || there == number ? number : contested;
+        const int there = map.numbers[pixel];
+        if (number != 0) map.numbers.set(pixel, there == 0 || there == number ? number : contested);
     });
-    if (const auto count = (map.numbers.array() == contested).count(); count > 0)
+    std::size_t count = 0;
+    map.numbers.for_each([&](std::size_t pixel, int number) {
+        if (number != contested) return;
+        map.numbers.set(pixel, 0);
+        ++count;
+    });
+    if (count > 0)
         support::note(t.file.name(), ": pixels that shapes of two classes claim, and so have no label: ", count);
-    map.numbers = map.numbers.cwiseMax(0);
     std::set<int> lost(listed.numbers.begin(), listed.numbers.end());
-    for (const int number : map.numbers) {
-        if (number != 0 && !lost.empty()) lost.erase(number);
-    }
+    for (const int number : map.numbers.distinct()) lost.erase(number);
     lost.erase(0);
     for (const int number : lost)
         support::note(t.file.name(), ": class ", map.classes.title_of(number), " has no pixel in the scene");

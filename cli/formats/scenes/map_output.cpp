@@ -49,10 +49,7 @@ void write_class_values(outputs& out, const std::string& path, const label_map& 
     std::map<int, double> value_of{{0, std::numeric_limits<double>::quiet_NaN()}};
     for (const auto& [number, name] : map.classes.names)
         value_of[number] = support::parse_number<double>(name).value_or(0);
-    std::vector<double> values;
-    values.reserve(static_cast<std::size_t>(map.numbers.size()));
-    for (const int number : map.numbers) values.push_back(value_of[number]);
-    out.array<double>(path, values, lengths);
+    out.array<double>(path, lengths, [&](std::size_t point) { return value_of[map.numbers[point]]; });
 }
 
 } // namespace
@@ -70,7 +67,7 @@ std::vector<std::string> label_map_files(const std::string& path, const scene_la
     gdal(path);
     auto files = image_files(path, *format);
     if (format == map_format::envi) {
-        const int highest = given.numbers.size() > 0 ? given.numbers.maxCoeff() : 0;
+        const int highest = given.numbers.highest();
         require(highest <= 65'535, path, ": there is a class ", highest, ", but ENVI's end at 65535; name a .tif file");
         // One half of a pair belongs to something else.
         const std::string& other = path == files["data"] ? files["header"] : files["data"];
@@ -82,15 +79,16 @@ std::vector<std::string> label_map_files(const std::string& path, const scene_la
 
 void write_label_map(outputs& out, const std::string& path, const label_map& map, const shape& lengths,
                      const grid& place, const std::string& heading) {
-    const std::span all(map.numbers.data(), static_cast<std::size_t>(map.numbers.size()));
+    const class_array& all = map.numbers;
     if (const auto format = image_format_of(path)) {
         const auto color_of = [&](int number) { return map.classes.color_of(number); };
-        return write_image(out, path, *format, {all, place, map.classes.names, color_of});
+        return write_image(out, path, *format, {&all, place, map.classes.names, color_of});
     }
     const bool by_name = lengths.size() == 1 && map.classes.is_renumbered;
     if (map.classes.is_renumbered && !map.classes.has_text() && (wants_npy(path) || !by_name))
         return write_class_values(out, path, map, lengths);
-    if (wants_npy(path) || lengths.size() > 1 || (!by_name && heading.empty())) return out.array(path, all, lengths);
+    if (wants_npy(path) || lengths.size() > 1 || (!by_name && heading.empty()))
+        return out.array<int>(path, lengths, [&](std::size_t point) { return all[point]; });
     out.text(path, csv_field(heading.empty() ? "class" : heading) + "\n", all.size(),
              [&](std::size_t i, std::string& to) {
                  to.append(all[i] == 0 ? "NA" : class_field(map.classes.label_of(all[i]))).push_back('\n');

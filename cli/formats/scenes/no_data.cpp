@@ -13,17 +13,6 @@ namespace {
 
 using Eigen::Index;
 
-/// Up to 400 pixels that have some data, among 40,000 that are spread over a frame.
-std::vector<Index> some_pixels(const row_matrix<float>& x, Index first, Index pixels, const std::vector<float>& blank) {
-    const Eigen::Map<const Eigen::Array<float, 1, Eigen::Dynamic>> zero(blank.data(), x.cols());
-    std::vector<Index> found;
-    for (Index n = 0; n < std::min<Index>(pixels, 40'000) && found.size() < 400; ++n) {
-        const Index pixel = first + n * 2'654'435'761 % pixels; // a prime above any count of pixels
-        if ((x.row(pixel).array().isFinite() && x.row(pixel).array() != zero).any()) found.push_back(pixel);
-    }
-    return found;
-}
-
 /// Without a branch, so that it runs in vectors.
 bool holds_gap_or(std::span<const float> values, float suspect) {
     unsigned found = 0;
@@ -35,39 +24,32 @@ bool holds_gap_or(std::span<const float> values, float suspect) {
 
 } // namespace
 
-std::vector<Index> bands_with_data(const row_matrix<float>& x, Index pixels_in_frame, const std::vector<float>& blank,
-                                   const std::string& name) {
-    std::vector<Index> kept(static_cast<std::size_t>(x.cols()));
-    for (Index band = 0; Index & entry : kept) entry = band++;
-    for (Index first = 0; first < x.rows(); first += pixels_in_frame) {
-        const std::vector<Index> pixels = some_pixels(x, first, pixels_in_frame, blank);
-        std::erase_if(kept, [&](Index band) {
-            return 2 * std::ranges::count_if(pixels, [&](Index i) { return !std::isfinite(x(i, band)); }) >
-                   std::ssize(pixels);
-        });
-        const auto flat = [&](Index i) { return x.cols() > 4 && (x.row(i).array() == x(i, 0)).all(); };
-        if (first == 0 && 50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
-            support::note(name, ": many pixels have one value in every band, such as ",
-                          x(*std::ranges::find_if(pixels, flat), 0), "; if that means no data, pass --ignore-value");
-        }
+std::vector<Index> pixels_with_data(const points_view& x, const std::vector<float>& blank) {
+    const Eigen::Map<const Eigen::Array<float, 1, Eigen::Dynamic>> zero(blank.data(), x.cols());
+    std::vector<Index> found;
+    for (Index n = 0; n < std::min<Index>(x.rows(), 40'000) && found.size() < 400; ++n) {
+        const Index pixel = n * 2'654'435'761 % x.rows(); // a prime above any count of pixels
+        if ((x.row(pixel).array().isFinite() && x.row(pixel).array() != zero).any()) found.push_back(pixel);
     }
-    return kept;
+    return found;
 }
 
-void keep_columns(row_matrix<float>& x, const std::vector<Index>& columns) {
-    const Index rows = x.rows();
-    if (std::ssize(columns) == x.cols()) return;
-    float* to = x.data();
-    for (Index i = 0; i < rows; ++i) {
-        for (const Index column : columns) *to++ = x(i, column);
+void strike_bands_without_data(const points_view& x, const std::vector<Index>& pixels, std::vector<bool>& has_data) {
+    for (Index band = 0; band < x.cols(); ++band) {
+        if (2 * std::ranges::count_if(pixels, [&](Index i) { return !std::isfinite(x(i, band)); }) > std::ssize(pixels))
+            has_data[static_cast<std::size_t>(band)] = false;
     }
-    // Eigen keeps the numbers where their count stays, and shortens a row-major matrix without a copy.
-    x.resize(x.size(), 1);
-    x.conservativeResize(rows * std::ssize(columns), 1);
-    x.resize(rows, std::ssize(columns));
 }
 
-void mark_points_without_data(row_matrix<float>& x, const std::vector<float>& blank, int threads) {
+void note_flat_pixels(const points_view& x, const std::vector<Index>& pixels, const std::string& name) {
+    const auto flat = [&](Index i) { return x.cols() > 4 && (x.row(i).array() == x(i, 0)).all(); };
+    if (50 * std::ranges::count_if(pixels, flat) > std::ssize(pixels)) {
+        support::note(name, ": many pixels have one value in every band, such as ",
+                      x(*std::ranges::find_if(pixels, flat), 0), "; if that means no data, pass --ignore-value");
+    }
+}
+
+void mark_points_without_data(points_view x, const std::vector<float>& blank, int threads) {
     constexpr float no_data = std::numeric_limits<float>::quiet_NaN();
     const auto width = static_cast<std::size_t>(x.cols());
     const std::span all(x.data(), static_cast<std::size_t>(x.size()));

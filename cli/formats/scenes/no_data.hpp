@@ -10,14 +10,19 @@
 // Bands and points without data. `blank` is a pixel whose stored numbers are all 0.
 namespace starling::cli {
 
-/// The columns that, in each frame, most of a sample of the pixels with any data have.
-std::vector<Eigen::Index> bands_with_data(const row_matrix<float>& x, Eigen::Index pixels_in_frame,
-                                          const std::vector<float>& blank, const std::string& name);
+using points_view = Eigen::Map<row_matrix<float>>;
 
-/// In place. `columns` ascend.
-void keep_columns(row_matrix<float>& x, const std::vector<Eigen::Index>& columns);
+/// Up to 400 pixels that have some data, among 40,000 that are spread over these.
+std::vector<Eigen::Index> pixels_with_data(const points_view& x, const std::vector<float>& blank);
+
+/// Clears `has_data` for each band that most of these pixels lack.
+void strike_bands_without_data(const points_view& x, const std::vector<Eigen::Index>& pixels,
+                               std::vector<bool>& has_data);
+
+/// Tells the user if many of these pixels look like an undeclared fill value.
+void note_flat_pixels(const points_view& x, const std::vector<Eigen::Index>& pixels, const std::string& name);
 
 /// Fills with NaN each row that lacks a number, or equals `blank` if that is not empty.
-void mark_points_without_data(row_matrix<float>& x, const std::vector<float>& blank, int threads);
+void mark_points_without_data(points_view x, const std::vector<float>& blank, int threads);
 
 } // namespace starling::cli

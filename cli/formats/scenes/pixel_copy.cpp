@@ -121,30 +121,54 @@ void copy_tile(const tile& t, const std::vector<band_route>& routes, float* to, 
     }
 }
 
+struct frame_window {
+    std::size_t frame;
+    window place;
+};
+
+/// What the tiles of this size hold of the pixels from `first` up to `end`.
+std::vector<frame_window> tiles_between(const stored_array& a, window size, std::size_t first, std::size_t end) {
+    const std::size_t width = a.shape[2];
+    const std::size_t end_line = (end - 1) / width + 1;
+    const std::size_t end_column = (end - 1) % width + 1;
+    std::vector<frame_window> all;
+    for (std::size_t line = first / width, rows = 0; line < end_line; line += rows) {
+        const std::size_t top = line % a.shape[1];
+        rows = std::min({size.rows - top % size.rows, a.shape[1] - top, end_line - line});
+        for (std::size_t left = first % width, columns = 0; left < end_column; left += columns) {
+            columns = std::min(size.columns - left % size.columns, end_column - left);
+            all.push_back({line / a.shape[1], {top, left, rows, columns}});
+        }
+    }
+    return all;
+}
+
 } // namespace
 
-void copy_pixels(const raster& r, const std::vector<band_route>& routes, float* to, std::size_t width, int threads) {
+void copy_pixels(const raster& r, const std::vector<band_route>& routes, std::size_t first, std::size_t end, float* to,
+                 std::size_t width, int threads) {
+    if (routes.empty()) return;
     const stored_array& a = r.array;
-    const window size = r.open_tiles ? r.tile_size : tile_size_in_memory(a);
-    const std::size_t across = support::pieces_in(a.shape[2], size.columns);
-    const std::size_t in_frame = across * support::pieces_in(a.shape[1], size.rows);
-    // Each thread opens the file anew, and in some formats decodes all that precedes its tile.
-    const int team = r.open_tiles ? std::min(threads, r.is_picture ? 2 : 16) : threads;
-    support::share_pieces(routes.empty() ? 0 : a.shape[0] * in_frame, 1, team, [&](support::piece_queue& queue) {
-        tile_reader read;
-        for (support::piece next; queue.take(next);) {
-            const std::size_t frame = next.number / in_frame;
-            const std::size_t top = next.number % in_frame / across * size.rows;
-            const std::size_t left = next.number % across * size.columns;
-            const window w{top, left, std::min(size.rows, a.shape[1] - top), std::min(size.columns, a.shape[2] - left)};
-            if (r.open_tiles && !read) read = r.open_tiles();
-            copy_tile(read ? read(w) : view_of(a, frame, w), routes,
-                      to + ((frame * a.shape[1] + top) * a.shape[2] + left) * width, {a.shape[2] * width, width});
-            if (r.mapped) r.mapped->release();
-        }
-    });
-    for (std::size_t pixel = 0; r.mask && pixel < r.mask->size(); ++pixel) {
-        if ((*r.mask)[pixel] == 0) clear_pixel(routes, to + pixel * width);
+    const std::vector<frame_window> tiles =
+        tiles_between(a, r.open_tiles ? r.tile_size : tile_size_in_memory(a), first, end);
+    // Each thread opens the file anew, holds some copies of a tile, and in some formats decodes all that precedes it.
+    const std::size_t tile_bytes = r.tile_size.rows * r.tile_size.columns * a.shape[3] * a.format.bytes;
+    const auto most = static_cast<int>(
+        std::clamp<std::size_t>((std::size_t{96} << 20U) / (tile_bytes + 1), 1, r.is_picture ? 2 : 16));
+    support::share_pieces(tiles.size(), 1, r.open_tiles ? std::min(threads, most) : threads,
+                          [&](support::piece_queue& queue) {
+                              tile_reader read;
+                              for (support::piece next; queue.take(next);) {
+                                  const auto& [frame, w] = tiles[next.number];
+                                  if (r.open_tiles && !read) read = r.open_tiles();
+                                  copy_tile(read ? read(w) : view_of(a, frame, w), routes,
+                                            to + ((frame * a.shape[1] + w.top) * a.shape[2] + w.left - first) * width,
+                                            {a.shape[2] * width, width});
+                                  if (r.mapped) r.mapped->release();
+                              }
+                          });
+    for (std::size_t pixel = first; r.mask && pixel < std::min(end, r.mask->size()); ++pixel) {
+        if ((*r.mask)[pixel] == 0) clear_pixel(routes, to + (pixel - first) * width);
     }
 }
 

@@ -14,8 +14,10 @@ struct band_route {
     band_coding coding;
 };
 
-/// Decodes a raster of frames x rows x columns x bands into rows of `width` floats, one for each pixel, with NaN for
-/// what has no data. Little of the file is in memory at a time.
-void copy_pixels(const raster& r, const std::vector<band_route>& routes, float* to, std::size_t width, int threads);
+/// Decodes the pixels from `first` up to `end` of a raster of frames x rows x columns x bands into rows of `width`
+/// floats, with NaN for what has no data. They are whole lines, or lie in one. Little of the file is in memory at a
+/// time.
+void copy_pixels(const raster& r, const std::vector<band_route>& routes, std::size_t first, std::size_t end, float* to,
+                 std::size_t width, int threads);
 
 } // namespace starling::cli

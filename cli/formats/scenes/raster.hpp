@@ -65,6 +65,7 @@ struct raster {
     std::shared_ptr<const std::vector<std::uint8_t>> mask = {}; ///< as a tile's, for all frames of an array with data
 
     std::vector<band_coding> coding = {band_coding{}}; ///< for each band, or one for all
+    std::vector<std::string> band_names = {};          ///< if the file has any
     legend classes = {};
 
     grid place = {};

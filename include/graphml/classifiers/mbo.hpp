@@ -17,7 +17,7 @@ namespace starling::graphml {
 struct mbo_options {
     double time_step = 0;    ///< how far labels diffuse in a round; 0 chooses by the eigenvalues
     double fidelity = 2;     ///< what the labelled points together weigh, against all points
-    int max_rounds = 10;     ///< 0 gives the start
+    int max_rounds = 1000;   ///< 0 gives the start
     double tolerance = 1e-3; ///< a round that moves a smaller share of the points is the last
     graphml::scheme scheme = scheme::implicit_steps; ///< how it starts and steps
     std::uint64_t seed = 0;                          ///< for the random start of explicit steps
@@ -27,6 +27,9 @@ struct mbo_options {
 };
 
 namespace detail {
+
+/// Fewer labels than these in the average class are few.
+inline constexpr Index few_labels = 16;
 
 template <lazy = void>
 result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const mbo_options& options);
@@ -38,6 +41,9 @@ result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const 
 /// m = fidelity (1 + dt max lambda) N / |L|:
 ///
 ///     (I + dt diag(lambda) + m Phi_L^T Phi_L) a = Phi^T u + m Phi_L^T Y,     u <- the highest of Phi a in each row
+///
+/// It starts from ridge regression. On a `knn_graph` with few labels it also starts from Poisson learning, and keeps
+/// the result with the lower normalised cut.
 ///
 /// `labels` is a vector with a class from 0, or `unlabeled`, for each point. Classes keep their numbers.
 template <basis Basis, class Derived>

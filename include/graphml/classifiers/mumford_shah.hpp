@@ -19,7 +19,7 @@ struct mumford_shah_options {
     int classes = 0;         ///< it must be given
     double time_step = 0;    ///< how far labels diffuse in a round; 0 chooses by the eigenvalues
     double fidelity = 1;     ///< the weight of a point's distance to a class's mean
-    int max_rounds = 30;     ///< 0 gives the start
+    int max_rounds = 1000;   ///< 0 gives the start
     double tolerance = 1e-4; ///< a round that moves a smaller share of the points is the last
     graphml::scheme scheme = scheme::implicit_steps; ///< how it starts and steps
     std::uint64_t seed = 0;                          ///< for the start

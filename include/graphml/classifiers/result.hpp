@@ -26,6 +26,9 @@ struct result {
     int rounds = 0;         ///< of the iteration
     bool converged = false; ///< false if it was `max_rounds` that ended the iteration
 
+    /// From a model: how many points lie far from all that it was fitted to. Many are a sign of other units.
+    Eigen::Index outliers = 0;
+
     /// The classes as combinations of the basis's eigenvectors, for `predict`. Empty from `poisson`.
     Eigen::MatrixXd coefficients;
     std::uint64_t basis_id = 0; ///< a hash of the basis, by which `predict` knows it

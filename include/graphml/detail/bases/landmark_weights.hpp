@@ -56,7 +56,7 @@ void pivoted_cholesky(const Eigen::MatrixXd& weights, landmark_map& map, const r
 }
 
 /// The largest entry on a minimum spanning tree, by Prim's method.
-inline double widest_gap(const Eigen::MatrixXd& squares) {
+inline double bottleneck_of(const Eigen::MatrixXd& squares) {
     constexpr double joined = std::numeric_limits<double>::infinity();
     std::vector<double> gaps(squares.data(), squares.data() + squares.rows()); // of each landmark to the tree
     double widest = 0;
@@ -68,7 +68,7 @@ inline double widest_gap(const Eigen::MatrixXd& squares) {
     return widest;
 }
 
-/// 12 times the mean squared distance from a landmark to its nearest, but at least an eighth of the widest gap, across
+/// 12 times the mean squared distance from a landmark to its nearest, but at least an eighth of the bottleneck, across
 /// which a tight cluster could otherwise not be reached, and at most half of the median between any two. It is 0 if
 /// all are one point. Copies of a landmark do not count.
 inline double default_width(const Eigen::MatrixXd& squares) {
@@ -85,7 +85,7 @@ inline double default_width(const Eigen::MatrixXd& squares) {
     }
     if (all.empty()) return 0;
     const double local = 12 * (nearest_sum / static_cast<double>(squares.cols()));
-    return std::min(std::max(local, widest_gap(squares) / 8), median_of(std::move(all)) / 2);
+    return std::min(std::max(local, bottleneck_of(squares) / 8), median_of(std::move(all)) / 2);
 }
 
 /// Completes a map that has landmarks, for exp(-|x - z|^2 / width). Its coordinates are shrunk until that width is 1.
@@ -142,6 +142,15 @@ void factor_custom_kernel(const kernel_function& kernel, landmark_map& map, cons
     pivoted_cholesky(weights, map, run);
 }
 
+/// Writes exp(-|x - z|^2) of the first `size` points and each landmark z to `weights`.
+inline void gaussian_weights(const centre_distances& landmarks, const panel<float>& points, Index size,
+                             const panel<float>& weights) {
+    landmarks.multiply_by(points.top(size), weights);
+    // Smaller weights would lead to subnormal products, which are slow.
+    for (Index i = 0; i < size; ++i)
+        weights.row(i) = (-points.row(i).square().sum() - landmarks.of(i, weights)).min(0.F).max(-30.F).exp();
+}
+
 /// A landmark_map laid out for products. The map and the kernel must outlive it.
 class landmark_mapper {
 public:
@@ -161,10 +170,7 @@ public:
                     weights.data(i)[j] = static_cast<float>(std::clamp(given.data()[j] / map_->unit, 1e-13, 1e6));
             }
         } else {
-            distances_.multiply_by(points.top(size), weights);
-            // Smaller weights would lead to subnormal products, which are slow.
-            for (Index i = 0; i < size; ++i)
-                weights.row(i) = (-points.row(i).square().sum() - distances_.of(i, weights)).min(0.F).max(-30.F).exp();
+            gaussian_weights(distances_, points, size, weights);
         }
         multiply<float>(weights.top(size), inverse_, rows, product_kind::by_upper_triangle, ahead);
     }
@@ -176,15 +182,19 @@ private:
     panel<float> inverse_;
 };
 
-/// g = f / sqrt(degree), for up to a chunk of rows that lie `step` apart. The estimate of a degree can come out too
-/// low, even negative, so it is raised to 1, and to the sum of the point's weights to the landmarks.
+/// The estimate of a degree can come out too low, even negative, so it is raised to 1, and to the sum of the point's
+/// weights to the landmarks.
+inline float inverse_root_degree(float estimate, float weight_sum) {
+    return 1 / std::sqrt(std::max({estimate, weight_sum, 1.F}));
+}
+
+/// g = f / sqrt(degree), for up to a chunk of rows that lie `step` apart.
 inline void divide_by_root_degrees(float* rows, Index size, Index step, const landmark_map& map,
                                    const float* weight_sums) {
     const auto row = [&](Index i) { return Eigen::Map<Eigen::VectorXf>(rows + i * step, map.column_sums.size()); };
     // Eigen's vector root rounds differently from its scalar one, and so would depend on a row's place in its chunk.
     Eigen::Array<float, Eigen::Dynamic, 1, 0, chunk_rows> roots(size);
-    for (Index i = 0; i < size; ++i)
-        roots[i] = 1 / std::sqrt(std::max({row(i).dot(map.column_sums), weight_sums[i], 1.F}));
+    for (Index i = 0; i < size; ++i) roots[i] = inverse_root_degree(row(i).dot(map.column_sums), weight_sums[i]);
     for (Index i = 0; i < size; ++i) row(i) *= roots[i];
 }
 

@@ -30,6 +30,10 @@ inline int code_of(int label, const Eigen::VectorXi& classes) {
     return static_cast<int>(std::lower_bound(classes.data(), classes.data() + classes.size(), label) - classes.data());
 }
 
+inline bool is_among(int label, const Eigen::VectorXi& classes) {
+    return label != unlabeled && std::binary_search(classes.data(), classes.data() + classes.size(), label);
+}
+
 /// A caller's labels, by the rows of a basis. Those of points with no data are passed over.
 struct known_labels {
     Eigen::VectorXi classes;
@@ -69,6 +73,19 @@ inline void label_by_scores(result& r, Index point) {
     r.labels[point] = r.classes[std::max_element(scores, scores + r.classes.size()) - scores];
 }
 
+/// Gives a point the class with this code, beyond doubt.
+inline void give_label(result& r, Index point, int code) {
+    r.labels[point] = r.classes[code];
+    std::fill_n(&r.scores(point, 0), r.classes.size(), 0.F);
+    r.scores(point, code) = 1;
+}
+
+/// Whether a point has data.
+inline bool has_scores(const result& r, Index point) {
+    const float* const scores = &r.scores(point, 0);
+    return r.labels[point] != unlabeled || std::count(scores, scores + r.scores.cols(), 0.F) < r.scores.cols();
+}
+
 /// Labels the rows from `first` up to `end`, a connected component, with only the classes that are given in it.
 inline void label_component(result& r, const row_list& points, const Eigen::VectorXi& codes, Index first, Index end) {
     const Index classes = r.classes.size();
@@ -103,13 +120,7 @@ inline void assign_labels(result& r, const basis_factors& basis, const known_lab
     } else {
         for (Index row = 0; row < size; ++row) label_by_scores(r, basis.points[row]);
     }
-    for (Index n = 0; n < known.rows.size(); ++n) {
-        const int point = basis.points[known.rows[n]];
-        const int code = known.codes[known.rows[n]];
-        r.labels[point] = r.classes[code];
-        std::fill_n(&r.scores(point, 0), r.classes.size(), 0.F);
-        r.scores(point, code) = 1;
-    }
+    for (const int row : known.rows) give_label(r, basis.points[row], known.codes[row]);
     r.basis_id = basis.id;
 }
 

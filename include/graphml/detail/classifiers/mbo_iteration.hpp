@@ -3,6 +3,7 @@
 #include <graphml/classifiers/mbo.hpp>
 #include <graphml/detail/classifiers/known_labels.hpp>
 #include <graphml/detail/classifiers/partition.hpp>
+#include <graphml/detail/classifiers/poisson_solver.hpp>
 #include <starling/detail/linalg/dense.hpp>
 #include <starling/support/progress_count.hpp>
 
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 namespace starling::graphml::detail {
 
@@ -90,6 +92,39 @@ Eigen::MatrixXd explicit_step(Eigen::MatrixXd a, const Eigen::VectorXd& damping,
     return a;
 }
 
+/// Gives the labelled rows of a chunk the scores of their classes.
+inline void keep_labels(const known_labels& known, chunk c, const panel<float>& scores) {
+    for (Index i = 0; i < c.size; ++i) {
+        const int code = known.codes[c.first + i];
+        if (code < 0) continue;
+        std::fill_n(scores.data(i), scores.columns(), 0.F);
+        scores.data(i)[code] = 1;
+    }
+}
+
+/// Over the classes of a result on the neighbour graph, the sum of the shares of their edges' weight that leave them.
+template <lazy = void>
+double normalized_cut(const basis_factors& basis, const result& found) {
+    const neighbor_graph& graph = *basis.graph;
+    const Index classes = found.classes.size();
+    Eigen::VectorXi codes(graph.laplacian.rows());
+    for (Index row = 0; row < basis.points.size(); ++row) {
+        const int label = found.labels[basis.points[row]];
+        codes[graph.nodes[row]] = label == unlabeled ? static_cast<int>(classes) : code_of(label, found.classes);
+    }
+    Eigen::ArrayXd cuts = Eigen::ArrayXd::Zero(classes + 1);
+    Eigen::ArrayXd volumes = cuts;
+    for (Index i = 0; i < codes.size(); ++i) {
+        const double root = graph.root_degrees[i];
+        volumes[codes[i]] += root * root;
+        for (sparse_matrix<float>::InnerIterator entry(graph.laplacian, i); entry; ++entry) {
+            if (codes[entry.index()] != codes[i])
+                cuts[codes[i]] -= root * entry.value() * graph.root_degrees[entry.index()];
+        }
+    }
+    return (cuts / volumes.max(1e-300)).sum();
+}
+
 template <lazy>
 result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const mbo_options& options) {
     constexpr std::string_view call = "graphml::mbo";
@@ -106,31 +141,41 @@ result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const 
     for (Index i = 0; i < weighted_gram.size(); ++i) weighted_gram.data()[i] *= weight;
     const regularized_system system(weighted_gram, diagonal);
 
-    result out = blank_result(call, basis.size, known.classes);
-    progress_count progress(options.progress, "graphml::mbo rounds", static_cast<std::size_t>(options.max_rounds));
-    partition u(basis, out, 0, run);
-    const auto threshold = [&](bool at_random) {
-        return u.threshold(out.coefficients, [&](chunk c, const chunk_scores& y) {
-            if (at_random) draw_scores(c, y.scores, options.seed);
-            for (Index i = 0; i < c.size; ++i) {
-                const int code = known.codes[c.first + i];
-                if (code < 0) continue;
-                std::fill_n(y.scores.data(i), y.scores.columns(), 0.F);
-                y.scores.data(i)[code] = 1;
-            }
-        });
-    };
     const bool implicit = options.scheme == scheme::implicit_steps;
-    out.coefficients = ridge_regression(basis, labeled, known.rows.size());
-    threshold(!implicit);
-    for (; out.rounds < options.max_rounds && !out.converged; ++out.rounds, progress.add(1)) {
-        Eigen::MatrixXd a = u.coefficients();
-        for (Index i = 0; implicit && i < a.size(); ++i) a.data()[i] += weight * labeled.targets.data()[i];
-        out.coefficients = implicit ? system.solve(a) : explicit_step(a, damping, labeled, weight);
-        out.converged = threshold(false) <= options.tolerance;
-    }
-    assign_labels(out, basis, known);
-    return out;
+    const auto iterate = [&](function_ref<void(chunk, const panel<float>&)> replace_start) {
+        result out = blank_result(call, basis.size, known.classes);
+        progress_count progress(options.progress, "graphml::mbo rounds", static_cast<std::size_t>(options.max_rounds));
+        partition u(basis, out, 0, run);
+        const auto threshold = [&](bool is_start) {
+            return u.threshold(out.coefficients, [&](chunk c, const chunk_scores& y) {
+                if (is_start) replace_start(c, y.scores);
+                keep_labels(known, c, y.scores);
+            });
+        };
+        out.coefficients = ridge_regression(basis, labeled, known.rows.size());
+        threshold(true);
+        for (; out.rounds < options.max_rounds && !out.converged; ++out.rounds, progress.add(1)) {
+            Eigen::MatrixXd a = u.coefficients();
+            for (Index i = 0; implicit && i < a.size(); ++i) a.data()[i] += weight * labeled.targets.data()[i];
+            out.coefficients = implicit ? system.solve(a) : explicit_step(a, damping, labeled, weight);
+            out.converged = threshold(false) <= options.tolerance;
+        }
+        assign_labels(out, basis, known);
+        return out;
+    };
+    result found = iterate([&](chunk c, const panel<float>& scores) {
+        if (!implicit) draw_scores(c, scores, options.seed);
+    });
+    if (!implicit || !basis.graph || known.rows.size() >= few_labels * known.classes.size()) return found;
+
+    const result start =
+        run_poisson(basis, labels, {.threads = run.threads, .progress = options.progress, .stop = run.stop});
+    if (!start.converged) return found;
+    result other = iterate([&](chunk c, const panel<float>& scores) {
+        for (Index i = 0; i < c.size; ++i)
+            std::copy_n(&start.scores(basis.points[c.first + i], 0), scores.columns(), scores.data(i));
+    });
+    return normalized_cut(basis, other) < normalized_cut(basis, found) ? std::move(other) : std::move(found);
 }
 
 } // namespace starling::graphml::detail

@@ -3,14 +3,14 @@
 #include <graphml/detail/chunks.hpp>
 #include <graphml/detail/numerics/centre_distances.hpp>
 #include <graphml/detail/numerics/dense_eigenpairs.hpp>
+#include <graphml/detail/scoring/held_out.hpp>
 #include <starling/detail/linalg/dense.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <cstdlib>
+#include <utility>
 
 // Regularised linear discriminant analysis, and the test of whether it helps.
 namespace starling::graphml::detail {
@@ -139,26 +139,24 @@ Eigen::VectorXi nearest_agrees(const labeled_points& known, const labeled_points
     return agrees;
 }
 
-/// Cross-validation of the nearest label. The map must correct more answers than it makes wrong, by more than the
-/// standard deviation of that difference (McNemar's test). `plain` are the same points as they would be without it.
+/// Cross-validation of the nearest label, with the map and without it. `plain` are the same points as they would be
+/// without it.
 template <lazy = void>
-bool discriminant_helps(const labeled_points& plain, const labeled_points& all, const Eigen::VectorXd& variances,
-                        const run_context& run) {
+std::pair<held_out_hits, held_out_hits> validate_discriminant(const labeled_points& plain, const labeled_points& all,
+                                                              const Eigen::VectorXd& variances,
+                                                              const run_context& run) {
     const run_context alone{run.call, 1, run.stop};
-    std::atomic<int> gained = 0;
-    std::atomic<int> changed = 0;
+    held_out_hits with(all.codes.size());
+    held_out_hits without(all.codes.size());
     for_each_piece(folds, 1, run.threads, [&](piece p) {
         const auto fold = static_cast<Index>(p.number);
         const labeled_points known = all.subset(fold, false);
         const panel<float> map(discriminant_map(known, variances, alone));
-        const Eigen::VectorXi with = nearest_agrees(known.times(map), all.subset(fold, true).times(map), alone);
-        const Eigen::VectorXi without = nearest_agrees(plain.subset(fold, false), plain.subset(fold, true), alone);
-        for (Index i = 0; i < with.size(); ++i) {
-            gained += with[i] - without[i];
-            changed += std::abs(with[i] - without[i]);
-        }
+        const auto own = Eigen::seq(fold, with.size() - 1, folds);
+        with(own) = nearest_agrees(known.times(map), all.subset(fold, true).times(map), alone);
+        without(own) = nearest_agrees(plain.subset(fold, false), plain.subset(fold, true), alone);
     });
-    return gained > std::sqrt(changed.load());
+    return {with, without};
 }
 
 } // namespace starling::graphml::detail

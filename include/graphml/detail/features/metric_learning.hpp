@@ -34,7 +34,7 @@ row_list labeled_sample(const feature_rows& rows, const Eigen::VectorXi& labels,
 
 template <lazy>
 metric_map learn_metric(const feature_view& features, const Eigen::VectorXi& labels, bool unit_length,
-                        const learned_metric_options& options) {
+                        const learned_metric_options& options, metric_use use) {
     const run_context run = context_of("graphml::learned_metric", options);
     const feature_rows rows(features, unit_length, run);
     rows.require_data(run.call);
@@ -62,7 +62,10 @@ metric_map learn_metric(const feature_view& features, const Eigen::VectorXi& lab
         if (unit_length) by.centre[j] += mean / by.scale;
     }
     const labeled_points known{rows.gather(labeled, by, run), codes};
-    if (!discriminant_helps({rows.gather(labeled, plain, run), codes}, known, variances, run)) return {plain, {}};
+    const auto [with, without] =
+        validate_discriminant({rows.gather(labeled, plain, run), codes}, known, variances, run);
+    if (use == metric_use::if_better ? lead_of(with, without, 1) <= 0 : lead_of(without, with, 1) > 0)
+        return {plain, {}};
     return {by, discriminant_map(known, variances, run)};
 }
 

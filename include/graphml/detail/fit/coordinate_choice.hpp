@@ -3,8 +3,9 @@
 #include <graphml/detail/features/metric_learning.hpp>
 #include <graphml/detail/features/transforms.hpp>
 #include <graphml/detail/fit/column_statistics.hpp>
-#include <graphml/detail/fit/held_out.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
+#include <graphml/detail/input/row_copier.hpp>
+#include <graphml/detail/scoring/held_out.hpp>
 #include <graphml/fit.hpp>
 #include <knn/auto_index.hpp>
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <graphml/detail/fit/held_out.hpp>
 #include <graphml/detail/fit/steps.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
+#include <graphml/detail/input/row_copier.hpp>
+#include <graphml/detail/scoring/held_out.hpp>
 
 #include <algorithm>
 #include <map>
@@ -76,9 +77,9 @@ held_out_hits cross_validate(const validation_sample& sample, const fit_choices&
     return hits;
 }
 
-/// Those that the options leave open. With few labels Poisson learning comes first, since it is the best guess where
+/// Those that the options leave open. With few labels the graph comes first, since it is the best guess where
 /// they can tell little. With many it is the Nystrom basis, which is the quickest.
-inline std::vector<fit_choices> method_candidates(const fit_choices& given, bool few_labels,
+inline std::vector<fit_choices> method_candidates(const fit_choices& given, bool graph_first,
                                                   const fit_options& options) {
     std::vector<fit_choices> all;
     const auto offer = [&](basis_kind basis, method_kind method) {
@@ -89,18 +90,18 @@ inline std::vector<fit_choices> method_candidates(const fit_choices& given, bool
         added.method = method;
     };
     if (options.landmarks || (options.width && !options.basis)) return {given};
-    if (few_labels) offer(basis_kind::graph, method_kind::poisson);
+    if (graph_first) offer(basis_kind::graph, method_kind::mbo);
     offer(basis_kind::nystrom, method_kind::mbo);
-    offer(basis_kind::graph, method_kind::mbo);
-    if (!few_labels) offer(basis_kind::graph, method_kind::poisson);
+    if (!graph_first) offer(basis_kind::graph, method_kind::mbo);
+    offer(basis_kind::graph, method_kind::poisson);
     return all.empty() ? std::vector{given} : all;
 }
 
-/// More landmarks pay where there are labels enough to fit them, and mistakes left to mend. They are kept within 2 GB.
-inline int landmarks_for(Index labels, Index points, const held_out_hits& hits) {
+/// More landmarks pay where there are labels enough to fit them, and mistakes left to mend.
+inline int landmarks_for(Index labels, const held_out_hits& hits) {
     const Index usual = nystrom_options{}.landmarks;
     if (hits.sum() >= 0.98 * static_cast<double>(hits.size())) return static_cast<int>(usual);
-    return static_cast<int>(std::clamp<Index>(std::min(labels / 2, 500'000'000 / points), usual, 1000));
+    return static_cast<int>(std::clamp<Index>(labels / 2, usual, 1000));
 }
 
 /// Sets the basis, the method and the landmarks of `choices`, as far as the options leave them open.
@@ -113,8 +114,8 @@ void choose_method(const feature_view& features, const row_list& with_data, cons
     if (with_data.size() < 2 || (method_candidates(choices, true, options).size() == 1 && !many_labels)) return;
     const validation_sample sample = draw_validation_sample(features, with_data, labels, options.seed);
     // Patches blend the classes along their borders, which joins them in the neighbour graph.
-    const bool few_labels = sample.labels_per_class < 16 && choices.patch == 1;
-    const std::vector<fit_choices> candidates = method_candidates(choices, few_labels, options);
+    const bool graph_first = sample.labels_per_class < few_labels && choices.patch == 1;
+    const std::vector<fit_choices> candidates = method_candidates(choices, graph_first, options);
     choices = candidates.front();
     if (sample.held_out.size() == 0) return;
     const held_out_hits preferred = cross_validate(sample, choices, options);
@@ -128,7 +129,7 @@ void choose_method(const feature_view& features, const row_list& with_data, cons
         best = hits;
         best_lead = lead;
     }
-    if (landmarks_open) choices.landmarks = landmarks_for(given, with_data.size(), best);
+    if (landmarks_open) choices.landmarks = landmarks_for(given, best);
 }
 
 } // namespace starling::graphml::detail

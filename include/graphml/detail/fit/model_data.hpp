@@ -1,11 +1,11 @@
 #pragma once
 
-#include <graphml/detail/bases/landmark_map.hpp>
 #include <graphml/detail/bases/neighbor_weights.hpp>
 #include <graphml/detail/classifiers/class_means.hpp>
 #include <graphml/detail/features/column_scaling.hpp>
 #include <graphml/detail/features/metric_map.hpp>
 #include <graphml/detail/run_context.hpp>
+#include <graphml/detail/spatial/grid_pixel.hpp>
 #include <starling/matrix.hpp>
 
 #include <Eigen/Core>
@@ -21,14 +21,16 @@ namespace starling::graphml::detail {
 struct preprocessing {
     Eigen::VectorXd origin; ///< taken from the rows before they are rounded to float
     int patch = 1;
-    column_scaling scaling;
-    Eigen::VectorXf offset; ///< the origin, added again because the cosine measures directions from the true 0
-    metric_map metric;
+    column_scaling scaling = {};
+    Eigen::VectorXf offset = {}; ///< the origin, added again because the cosine measures directions from the true 0
+    metric_map metric = {};
 };
 
-/// A point's scores are g `weights`, where g is its row of the Nystrom factor, with the term of any class means.
+/// A point's weights to the landmarks, times `weights`, are its scores and then its degree. The scores are divided by
+/// the root of that, and get the term of any class means.
 struct landmark_scores {
-    landmark_map map;
+    rescaling coordinates;
+    row_matrix<float> landmarks;
     Eigen::MatrixXd weights;
     class_means means;
 };
@@ -46,6 +48,13 @@ struct model_data {
     Eigen::VectorXi classes;
     preprocessing steps;
     std::variant<landmark_scores, neighbor_scores> scorer;
+    spatial_weights spatial;
+
+    /// In which the kernel compares points.
+    [[nodiscard]] const rescaling& coordinates() const {
+        const auto* const graph = std::get_if<neighbor_scores>(&scorer);
+        return graph != nullptr ? graph->weights.coordinates : std::get<landmark_scores>(scorer).coordinates;
+    }
 };
 
 /// Calls `visit` with each number and matrix of a model, const or not, in the order of its stored form. Among them is
@@ -58,6 +67,7 @@ void for_each_field(Model& model, Visit& visit) {
     all(model.columns, model.classes, steps.origin, steps.patch, steps.scaling.mean, steps.scaling.scale, steps.offset,
         steps.metric.matrix);
     coordinates(steps.metric.coordinates);
+    all(model.spatial.range, model.spatial.usual, model.spatial.spread);
     bool on_graph = model.scorer.index() == 1;
     visit(on_graph);
     if constexpr (!std::is_const_v<Model>) {
@@ -68,8 +78,8 @@ void for_each_field(Model& model, Visit& visit) {
         all(g->weights.neighbors, g->weights.width, g->weights.radii, g->points, g->scores, g->labels);
     } else {
         auto& l = std::get<landmark_scores>(model.scorer);
-        coordinates(l.map.coordinates);
-        all(l.map.landmarks, l.map.inverse, l.map.column_sums, l.map.width, l.map.unit, l.weights);
+        coordinates(l.coordinates);
+        all(l.landmarks, l.weights);
         coordinates(l.means.coordinates);
         all(l.means.centres, l.means.weight);
     }

@@ -5,19 +5,24 @@
 #include <starling/detail/simd/crc32c.hpp>
 #include <starling/error.hpp>
 #include <starling/kinds.hpp>
+#include <starling/support/mapped_file.hpp>
+#include <starling/support/output_file.hpp>
 #include <starling/support/text.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 // A model as bytes; docs/formats.md describes them.
 namespace starling::graphml::detail {
@@ -26,7 +31,7 @@ inline constexpr std::string_view model_magic = "STARMODL";
 inline constexpr std::uint32_t model_version = 1;
 
 template <class T>
-concept stored_matrix = requires(T matrix) { matrix.resize(0, 0); };
+concept stored_matrix = requires(T matrix) { matrix.resize(matrix.rows(), matrix.cols()); };
 
 inline std::uint32_t checksum_of(std::string_view bytes) {
     return starling::detail::simd::crc32c(std::as_bytes(std::span(bytes)));
@@ -43,6 +48,15 @@ struct model_writer {
             (*this)(field.rows());
             (*this)(field.cols());
             append(field.data(), field.size());
+        } else if constexpr (std::same_as<T, model_metadata> || std::same_as<T, std::vector<std::string>>) {
+            (*this)(Index{std::ssize(field)});
+            for (const auto& entry : field) (*this)(entry);
+        } else if constexpr (std::same_as<T, model_metadata::value_type>) {
+            (*this)(field.first);
+            (*this)(field.second);
+        } else if constexpr (std::same_as<T, std::string>) {
+            (*this)(Index{std::ssize(field)});
+            bytes += field;
         } else {
             append(&field, 1);
         }
@@ -90,6 +104,13 @@ struct model_reader {
         }
     }
 
+    void operator()(model_metadata& metadata) {
+        for (std::size_t entries = take_count(); entries > 0; --entries) {
+            std::vector<std::string>& values = metadata[take_text()];
+            for (std::size_t count = take_count(); count > 0; --count) values.push_back(take_text());
+        }
+    }
+
     template <number T>
     T take() {
         T value = 0;
@@ -98,6 +119,19 @@ struct model_reader {
     }
 
 private:
+    std::size_t take_count() {
+        const auto count = take<Index>();
+        require(count >= 0 && count <= std::ssize(rest), "the model is corrupt: a list has no possible length");
+        return static_cast<std::size_t>(count);
+    }
+
+    std::string take_text() {
+        const std::size_t size = take_count();
+        std::string text(rest.substr(0, size));
+        rest.remove_prefix(size);
+        return text;
+    }
+
     template <number T>
     void copy(T* to, std::size_t count) {
         require(count * sizeof(T) <= rest.size(), "the model is truncated");
@@ -109,7 +143,8 @@ private:
 template <class Choices, class Visit>
 void for_each_choice(Choices& c, Visit& visit) {
     const auto all = [&](auto&... fields) { (visit(fields), ...); };
-    all(c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method, c.landmarks, c.started_on_graph);
+    all(c.clusters, c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method, c.landmarks, c.self_trained,
+        c.spatial);
 }
 
 /// Whether the sizes of a model's matrices agree, so that a prediction stays within them.
@@ -125,19 +160,20 @@ bool is_consistent(const model_data& model) {
     const preprocessing& steps = model.steps;
     const bool common =
         d > 0 && classes > 0 && classes <= max_classes && steps.patch % 2 == 1 && steps.patch <= 99 &&
-        by_column(steps.origin) && by_column(steps.offset) && by_column(steps.scaling.mean) &&
+        std::is_sorted(model.classes.begin(), model.classes.end()) && model.classes[0] >= 0 &&
+        model.spatial.range >= 0 && model.spatial.range <= max_spatial_range && by_column(steps.origin) &&
+        by_column(steps.offset) && by_column(steps.scaling.mean) &&
         steps.scaling.scale.size() == steps.scaling.mean.size() &&
         (steps.metric.matrix.size() == 0 || (has(steps.metric.matrix, d, d) && sound(steps.metric.coordinates)));
     if (const auto* const g = std::get_if<neighbor_scores>(&model.scorer)) {
         const Index n = g->points.rows();
         return common && sound(g->weights.coordinates) && g->points.cols() == d && has(g->scores, n, classes) &&
-               g->labels.size() == n && (g->weights.width > 0 || g->weights.radii.size() == n) &&
-               g->weights.neighbors >= 0 && g->weights.neighbors <= n;
+               g->labels.size() == n && g->weights.radii.size() == n && n > 0 && g->weights.neighbors >= 0 &&
+               g->weights.neighbors <= n;
     }
     const auto& l = std::get<landmark_scores>(model.scorer);
-    const Index rank = l.map.landmarks.rows();
-    return common && rank > 0 && sound(l.map.coordinates) && l.map.landmarks.cols() == d &&
-           has(l.map.inverse, rank, rank) && l.map.column_sums.size() == rank && has(l.weights, rank, classes) &&
+    const Index rank = l.landmarks.rows();
+    return common && rank > 0 && sound(l.coordinates) && l.landmarks.cols() == d && has(l.weights, rank, classes + 1) &&
            (has(l.means.centres, 0, 0) || (has(l.means.centres, classes, d) && sound(l.means.coordinates)));
 }
 
@@ -149,6 +185,7 @@ std::string encode_model(const model_summary& summary, const model_data* model) 
     write(model_version);
     for_each_choice(summary.choices, write);
     for_each_field(*model, write);
+    write(summary.metadata);
     write(checksum_of(write.bytes));
     return std::move(write.bytes);
 }
@@ -168,10 +205,24 @@ std::shared_ptr<const model_data> decode_model(std::string_view bytes, std::stri
     const auto model = std::make_shared<model_data>();
     for_each_choice(summary.choices, read);
     for_each_field(*model, read);
+    read(summary.metadata);
     read.require(read.rest.size() == sizeof(std::uint32_t) && is_consistent(*model),
                  "the model is corrupt: the sizes of its parts disagree");
-    summary = {summary.choices, model->columns, model->classes, bytes_of(*model)};
+    summary = {summary.choices, model->columns, model->classes, bytes_of(*model), summary.metadata};
     return model;
+}
+
+template <lazy>
+void save_bytes(const std::filesystem::path& path, std::string_view bytes) {
+    support::output_file file(path.string());
+    file.write(bytes);
+    file.commit();
+}
+
+template <lazy>
+model load_model(const std::filesystem::path& path) {
+    const mapped_file file(path.string());
+    return model::from_bytes(file.bytes(), file.name());
 }
 
 } // namespace starling::graphml::detail

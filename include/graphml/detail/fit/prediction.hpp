@@ -1,9 +1,9 @@
 #pragma once
 
-#include <graphml/detail/features/transforms.hpp>
+#include <graphml/detail/fit/block_reader.hpp>
 #include <graphml/detail/fit/model_data.hpp>
 #include <graphml/detail/fit/scorers.hpp>
-#include <graphml/learned_metric.hpp>
+#include <graphml/detail/spatial/pixel_grid.hpp>
 #include <graphml/model.hpp>
 #include <starling/support/progress_count.hpp>
 
@@ -14,73 +14,107 @@
 
 namespace starling::graphml::detail {
 
-/// Some rows of the features, and those around them that their patches reach.
-struct row_block {
-    chunk rows;
-    chunk with_margin;
+/// Labels points one by one, as a block_reader gives them. The model must outlive it.
+class point_classifier {
+public:
+    template <lazy = void>
+    point_classifier(const model_data& model, const run_context& run)
+        : model_(&model), graph_(std::get_if<neighbor_scores>(&model.scorer)), run_(run) {
+        if (graph_ != nullptr)
+            index_.emplace(graph_->points, knn::index_options{.threads = run.threads, .stop = run.stop});
+    }
+
+    /// How many numbers it needs for a point, beside its features.
+    [[nodiscard]] Index extra_numbers() const {
+        return model_->classes.size() + (graph_ != nullptr ? 3 * graph_->weights.neighbors : 0);
+    }
+
+    /// Also appends the points to `grid`, unless that is null.
+    template <lazy = void>
+    [[nodiscard]] result operator()(working_features x, pixel_grid* grid) const {
+        const preprocessing& steps = model_->steps;
+        if (steps.scaling.mean.size() > 0) scale_columns(x.writable(run_), steps.scaling, run_);
+        if (steps.offset.size() > 0) add_offset(x.writable(run_), steps.offset, run_);
+        if (steps.metric.matrix.size() > 0) x.map(steps.metric, run_);
+        result found = blank_result(run_.call, x.view.rows, model_->classes);
+        if (index_) {
+            score_by_neighbors(*graph_, *index_, x.view, found, run_);
+        } else {
+            score_by_landmarks(std::get<landmark_scores>(model_->scorer), x.view, found, run_);
+        }
+        if (grid != nullptr) {
+            x.map({model_->coordinates(), {}}, run_);
+            grid->append(x.owned, found, run_);
+        }
+        return found;
+    }
+
+private:
+    const model_data* model_;
+    const neighbor_scores* graph_;
+    std::optional<knn::auto_index<float>> index_;
+    run_context run_;
 };
 
-/// The block that starts at this row. It has about 8 million numbers, and whole lines of one image if there are
-/// patches.
-inline row_block block_at(Index first, const feature_view& features, Index numbers_in_row, Index patch,
-                          image_shape image) {
-    const Index size = std::clamp<Index>(8'000'000 / numbers_in_row / chunk_rows, 16, 2048) * chunk_rows;
-    if (patch == 1) {
-        const chunk rows{first, std::min(size, features.rows - first)};
-        return {rows, rows};
-    }
-    const Index y = first / image.width % image.height;
-    const Index lines = std::min(std::max(size / image.width, patch), image.height - y);
-    const Index above = std::min(patch / 2, y);
-    const Index below = std::min(patch / 2, image.height - y - lines);
-    return {{first, lines * image.width}, {first - above * image.width, (above + lines + below) * image.width}};
-}
-
+/// Labels all points of a source, and returns how many are outliers. With place, a strip of lines goes to the sink once
+/// the halo below it has been read.
 template <lazy = void>
-row_matrix<float> preprocess(const preprocessing& steps, const feature_view& features, chunk rows, Index width,
-                             const run_context& run) {
-    row_matrix<float> x =
-        marked_copy<float>(features, rows, run, steps.origin.size() > 0 ? steps.origin.data() : nullptr);
-    if (steps.patch > 1) average_patches(x, {rows.size / width, width}, steps.patch, run);
-    if (steps.scaling.mean.size() > 0) scale_columns(x, steps.scaling, run);
-    if (steps.offset.size() > 0) add_offset(x, steps.offset, run);
-    if (steps.metric.matrix.size() > 0)
-        apply_metric(steps.metric, view_of(run.call, x), x, {.threads = run.threads, .stop = run.stop});
-    return x;
+Index label_blocks(const model_data& model, const block_reader& source, const result_sink& sink, bool shows_progress,
+                   const run_context& run) {
+    progress_count progress(shows_progress, run.call, static_cast<std::size_t>(source.rows()));
+    const point_classifier classify(model, run);
+    const bool uses_place = model.spatial.range > 0 && !source.image().empty();
+    const Index width = source.image().width;
+    const Index margin = model.spatial.halo() + 1; // a label's votes depend on the line beyond it
+    pixel_grid grid(source.image());
+    Index outliers = 0;
+    for (Index first = 0, line = 0; first < source.rows();) {
+        const chunk block = source.block_at(first, classify.extra_numbers());
+        result found = classify(source.features(block), uses_place ? &grid : nullptr);
+        const Eigen::VectorXi labels = source.labels(block);
+        outliers += found.outliers;
+        first = block.end();
+        if (uses_place) {
+            grid.give(labels, model.classes);
+            const Index ready = first == source.rows()
+                                    ? grid.lines().end()
+                                    : (grid.lines().end() - margin) / spatial_tile_lines * spatial_tile_lines;
+            if (ready > line) {
+                sink(line * width, grid.step({line, ready - line}, model.classes, model.spatial, run));
+                grid.drop_above((line = ready) - margin);
+            }
+        } else {
+            for (Index i = 0; i < block.size; ++i) {
+                if (is_among(labels[i], model.classes) && has_scores(found, i))
+                    give_label(found, i, code_of(labels[i], model.classes));
+            }
+            sink(block.first, found);
+        }
+        progress.add(static_cast<std::size_t>(block.size));
+    }
+    return outliers;
 }
 
 template <lazy>
-result predict_by_blocks(const model_data* model, const feature_view& features, const model_predict_options& options) {
+result run_predict(const model_data* model, const point_source& source, const result_sink& sink,
+                   const model_predict_options& options) {
     const run_context run = context_of("graphml::model::predict", options);
     require(model != nullptr, run.call, ": the model is empty; take one from graphml::fit");
-    require(features.columns == model->columns, run.call, ": the new points have ", features.columns,
+    require(source.columns == model->columns, run.call, ": the new points have ", source.columns,
             " columns, but the model was fitted to ", model->columns);
     const int patch = model->steps.patch;
     require(patch == 1 || !options.image.empty(), run.call, ": the model averages patches of ", patch, " x ", patch,
             " pixels; give the new points' shape as `image`");
-    if (!options.image.empty()) require_images(run.call, features.rows, options.image);
+    check_source(run.call, source, options);
 
-    result out = blank_result(run.call, features.rows, model->classes);
+    Eigen::VectorXd origin = Eigen::VectorXd::Zero(source.columns);
+    add_numbers(model->steps.origin.data(), model->steps.origin.size(), origin.data());
+    add_numbers(options.origin.data(), options.origin.size(), origin.data(), -1);
+    result out = blank_result(run.call, 0, model->classes);
+    const Index outliers = label_blocks(*model, {source, options.image, patch, origin, run},
+                                        sink ? sink : gather_into(out, run.call, source.rows), options.progress, run);
+    out.outliers = outliers;
     out.converged = true;
-    progress_count progress(options.progress, run.call, static_cast<std::size_t>(features.rows));
-    const auto* const graph = std::get_if<neighbor_scores>(&model->scorer);
-    std::optional<knn::auto_index<float>> index;
-    if (graph != nullptr) index.emplace(graph->points, knn::index_options{.threads = run.threads, .stop = run.stop});
-    const Index numbers_in_row = features.columns + (graph != nullptr ? 3 * graph->weights.neighbors : 0);
-    for (Index first = 0; first < features.rows;) {
-        const auto [rows, with_margin] = block_at(first, features, numbers_in_row, patch, options.image);
-        const row_matrix<float> x = preprocess(model->steps, features, with_margin, options.image.width, run);
-        feature_view block = view_of(run.call, x);
-        block.data += (rows.first - with_margin.first) * block.row_bytes;
-        block.rows = rows.size;
-        if (index) {
-            score_by_neighbors(*graph, *index, block, first, out, run);
-        } else {
-            score_by_landmarks(std::get<landmark_scores>(model->scorer), block, first, out, run);
-        }
-        progress.add(static_cast<std::size_t>(rows.size));
-        first = rows.end();
-    }
     return out;
 }
 

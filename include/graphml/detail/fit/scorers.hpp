@@ -8,44 +8,49 @@
 #include <knn/auto_index.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 
-// Each scorer labels a block of preprocessed points, which are the rows of a result from `first` on.
+// Each scorer labels a block of prepared points, and counts those that are far from all that it was fitted to.
 namespace starling::graphml::detail {
 
 /// The Nystrom extension of the last round's scores.
 template <lazy = void>
-void score_by_landmarks(const landmark_scores& model, const feature_view& block, Index first, result& out,
-                        const run_context& run) {
-    const kernel_function built_in;
-    const landmark_mapper mapper(model.map, built_in);
+void score_by_landmarks(const landmark_scores& model, const feature_view& block, result& out, const run_context& run) {
+    const centre_distances landmarks(model.landmarks);
     const panel<float> weights(model.weights);
     const fidelity_term fidelity(model.means);
-    const feature_rows rows(block, model.map.coordinates.unit_length, run);
+    const feature_rows rows(block, model.coordinates.unit_length, run);
     const row_list& points = rows.with_data();
+    const Index classes = out.classes.size();
+    std::atomic<Index> outliers = 0;
     for_chunks(points.size(), run, [&](chunk_queue& chunks) {
         const panel<float> x(chunk_rows, rows.dimension());
-        const panel<float> k(chunk_rows, mapper.rank());
-        const panel<float> g(chunk_rows, mapper.rank());
-        const panel<float> y(chunk_rows, weights.columns());
-        const panel<float> scratch(chunk_rows, weights.columns());
-        Eigen::VectorXf weight_sums(chunk_rows);
+        const panel<float> k(chunk_rows, weights.rows());
+        const panel<float> product(chunk_rows, classes + 1);
+        const panel<float> y(chunk_rows, classes);
+        const panel<float> scratch(chunk_rows, classes);
         for (chunk c; chunks.take(c);) {
-            rows.read(points, c, model.map.coordinates, x);
-            mapper.apply(x, c.size, k, g);
-            for (Index i = 0; i < c.size; ++i) weight_sums[i] = k.row(i).sum();
-            divide_by_root_degrees(g.data(), c.size, g.step(), model.map, weight_sums.data());
-            multiply<float>(g.top(c.size), weights, y);
+            rows.read(points, c, model.coordinates, x);
+            gaussian_weights(landmarks, x, c.size, k);
+            multiply<float>(k.top(c.size), weights, product);
+            for (Index i = 0; i < c.size; ++i) {
+                const float sum = k.row(i).sum();
+                const float root = inverse_root_degree(product.data(i)[classes], sum);
+                for (Index j = 0; j < classes; ++j) y.data(i)[j] = product.data(i)[j] * root;
+                if (sum < 1e-4F) ++outliers;
+            }
             if (model.means.centres.size() > 0) {
                 rows.read(points, c, model.means.coordinates, x);
                 fidelity.subtract(x.top(c.size), y, scratch);
             }
             for (Index i = 0; i < c.size; ++i) {
-                std::copy_n(y.data(i), y.columns(), &out.scores(first + points[c.first + i], 0));
-                label_by_scores(out, first + points[c.first + i]);
+                std::copy_n(y.data(i), classes, &out.scores(points[c.first + i], 0));
+                label_by_scores(out, points[c.first + i]);
             }
         }
     });
+    out.outliers = outliers;
 }
 
 /// The harmonic extension u(x) = sum w(x, z) u(z) / sum w(x, z) to query i, over those of its neighbours z that have a
@@ -69,16 +74,16 @@ inline bool average_neighbors(const neighbor_scores& model, const knn::neighbors
 /// `index` holds the model's points.
 template <lazy = void>
 void score_by_neighbors(const neighbor_scores& model, const knn::auto_index<float>& index, const feature_view& block,
-                        Index first, result& out, const run_context& run) {
+                        result& out, const run_context& run) {
     const neighbor_weights& weight = model.weights;
     const feature_rows rows(block, weight.coordinates.unit_length, run);
     const row_list& points = rows.with_data();
     const auto found = index.nearest(rows.gather(points, weight.coordinates, run), std::max<Index>(weight.neighbors, 1),
                                      {.threads = run.threads, .stop = run.stop});
     for_rows(points.size(), run, [&](Index i) {
-        const Index point = first + points[i];
-        if (average_neighbors(model, found, i, &out.scores(point, 0))) label_by_scores(out, point);
+        if (average_neighbors(model, found, i, &out.scores(points[i], 0))) label_by_scores(out, points[i]);
     });
+    if (weight.neighbors > 0) out.outliers = (found.distances.col(0).array() > 3 * weight.radii.maxCoeff()).count();
 }
 
 } // namespace starling::graphml::detail

@@ -13,13 +13,16 @@
 // The basis and the classifier that some choices name.
 namespace starling::graphml::detail {
 
+inline any_kernel kernel_of(const fit_choices& choices, const fit_options& options) {
+    const bool unit_length = choices.kernel != kernel_kind::gaussian && !choices.learned_metric;
+    return {.unit_length = unit_length,
+            .width = options.width.value_or(0),
+            .length_power = unit_length && choices.kernel == kernel_kind::tempered_cosine ? tempered_power : 0};
+}
+
 template <lazy = void>
 shared_factors build_basis(const feature_view& features, const fit_choices& choices, const fit_options& options) {
-    const bool unit_length = choices.kernel != kernel_kind::gaussian && !choices.learned_metric;
-    const any_kernel kernel{.unit_length = unit_length,
-                            .width = options.width.value_or(0),
-                            .length_power =
-                                unit_length && choices.kernel == kernel_kind::tempered_cosine ? tempered_power : 0};
+    const any_kernel kernel = kernel_of(choices, options);
     if (choices.basis == basis_kind::nystrom) {
         const kmeans_landmarks policy;
         return build_nystrom(features, kernel, with_context(policy),

@@ -31,6 +31,13 @@ struct feature_view {
     void (*convert)(const feature_view&, Index row, void* to) = nullptr;
     std::shared_ptr<row_reader> (*open)(const feature_view&, bool unit_length) = nullptr;
     std::shared_ptr<const void> evaluated; ///< the values of an expression
+
+    [[nodiscard]] feature_view middle_rows(Index first, Index count) const {
+        feature_view some = *this;
+        some.data += first * row_bytes;
+        some.rows = count;
+        return some;
+    }
 };
 
 template <real Wide>

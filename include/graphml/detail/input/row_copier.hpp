@@ -48,4 +48,13 @@ private:
     Eigen::VectorXd doubles_;
 };
 
+/// A copy of some rows, as they are.
+template <lazy = void>
+row_matrix<float> copy_of_rows(const feature_view& features, const row_list& rows) {
+    row_matrix<float> x(rows.size(), features.columns);
+    row_copier copier(features);
+    for (Index i = 0; i < rows.size(); ++i) copier.copy(rows[i], &x(i, 0));
+    return x;
+}
+
 } // namespace starling::graphml::detail
