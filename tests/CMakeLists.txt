@@ -74,7 +74,9 @@ starling_add_program(tests
   knn/batches.cpp
   knn/dynamic_index.cpp
   knn/radius_queries.cpp
-  graphml/choices.cpp)
+  graphml/choices.cpp
+  graphml/place.cpp
+  cli/saved_models.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

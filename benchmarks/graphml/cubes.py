@@ -9,6 +9,8 @@ import numpy as np
 from datasets import Labels, draw_labels
 from numpy.lib.format import open_memmap
 
+FIXED = ["--spatial=4", "--landmarks=200", "--kernel=cosine", "--no-standardize", "--fixed-metric"]
+
 
 def fields(rows: int, columns: int) -> Labels:
     row, column = np.ogrid[:rows, :columns]
@@ -32,30 +34,32 @@ def write_cube(path: Path, truth: Labels, bands: int) -> None:
     cube.flush()
 
 
-def measure(folder: Path, truth: Labels, bands: int) -> None:
+def run(program: str, folder: Path, flags: list[str]) -> tuple[float, float, str]:
+    """The seconds, the peak memory in MB, and the accuracy."""
+    command = ["/usr/bin/time", "-f", "%e %M", str(Path(program).resolve()), "segment", "cube.npy", *flags]
+    command += ["--truth=truth.npy", "--out=out.npy", "--png=out.png", "--quiet"]
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+    seconds, kilobytes = done.stderr.split()[-2:]
+    return float(seconds), int(kilobytes) / 1000, done.stdout.split()[1]
+
+
+def measure(folder: Path, truth: Labels, bands: int, earlier: list[str]) -> None:
+    """An `earlier` program takes turns with this one, with its own defaults."""
     write_cube(folder / "cube.npy", truth, bands)
     np.save(folder / "truth.npy", truth)
-    np.save(folder / "few.npy", draw_labels(truth.ravel(), 60 / truth.size, 1).reshape(truth.shape))
-    for flags in (["--labels=few.npy"], ["--labels=few.npy", "--landmarks=200"], [f"--classes={truth.max()}"]):
-        command = ["/usr/bin/time", "-f", "%e %M", str(Path(sys.argv[1]).resolve()), "segment", "cube.npy", *flags]
-        command += ["--truth=truth.npy", "--out=out.npy", "--png=out.png", "--quiet"]
-        runs = [subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True) for _ in range(3)]
-        seconds = min(float(run.stderr.split()[-2]) for run in runs)
-        floats = max(int(run.stderr.split()[-1]) for run in runs) * 1024 / 4 / truth.size
-        print(
-            f"{' x '.join(map(str, (*truth.shape, bands))):22}{' '.join(flags):34}",
-            f"{seconds:6.2f} s, {seconds / truth.size * 1e6:5.2f} us a pixel,",
-            f"input + {(floats - bands) / 200:.2f} N M floats,",
-            f"accuracy {runs[0].stdout.split()[1]}",
-            flush=True,
-        )
+    np.save(folder / "few.npy", draw_labels(truth, 60 / truth.size, 1))
+    few = "--labels=few.npy"
+    cases = {"labels": [few], "all choices fixed": [few, *FIXED], "no labels": [f"--classes={truth.max()}"]}
+    for title, flags in cases.items():
+        runs = [[run(sys.argv[1], folder, flags), *(run(p, folder, flags[:1]) for p in earlier)] for _ in range(3)]
+        figures = ("{:.2f} s, {:.0f} MB, accuracy {}".format(*min(program)) for program in zip(*runs, strict=True))
+        print(f"{' x '.join(map(str, (*truth.shape, bands))):22}{title:18}", "; earlier: ".join(figures), flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit("usage: cubes.py PROGRAM")
+    if len(sys.argv) not in (2, 3):
+        sys.exit("usage: cubes.py PROGRAM [EARLIER_PROGRAM]")
     with tempfile.TemporaryDirectory() as scratch:
-        for rows in (343, 686, 1372):
-            measure(Path(scratch), fields(rows, 1183), 148)
-        for frames in (10, 40):
-            measure(Path(scratch), plume(frames), 129)
+        measure(Path(scratch), fields(1372, 1183), 148, sys.argv[2:])
+        measure(Path(scratch), plume(10), 129, sys.argv[2:])
+        measure(Path(scratch), fields(2600, 2600), 148, [])

@@ -120,6 +120,10 @@ raster read_envi(const support::mapped_file& header_file, support::mapped_file d
     r.name = header_file.name();
     r.files = files;
     r.is_band_file = r.place.is_placed();
+    if (const auto entry = header.entries.find("wavelength"); entry != header.entries.end()) {
+        const auto listed = support::words(entry->second, ", \t\r\n");
+        r.band_names.assign(listed.begin(), listed.end());
+    }
     const std::vector<double> good = listed_numbers(header_file, header, "bbl");
     for (std::size_t band = 0; band < good.size(); ++band) r.coding[band].is_bad = good[band] == 0;
     for (const std::string key : {"map info", "projection info", "coordinate system string"}) {

@@ -253,8 +253,9 @@ TEST_CASE("starling segment is accurate on real cubes", "[data]") {
     for (char& label : std::span(labels).last(std::size_t{145} * 145)) label = random.below(10) == 0 ? label : '\0';
     const std::string pines =
         in_data("Indian_pines_corrected.npy") + " --truth" + in_data("Indian_pines_gt.npy") + " --labels l.npy";
-    CHECK(printed_accuracy(cube::segment(pines, {{"l.npy", labels}})) > 0.78);
-    CHECK(printed_accuracy(cube::segment(pines + " --fixed-metric", {{"l.npy", labels}})) > 0.70);
+    CHECK(printed_accuracy(cube::segment(pines, {{"l.npy", labels}})) > 0.95);
+    CHECK(printed_accuracy(cube::segment(pines + " --spatial 0", {{"l.npy", labels}})) > 0.78);
+    CHECK(printed_accuracy(cube::segment(pines + " --spatial 0 --fixed-metric", {{"l.npy", labels}})) > 0.70);
     CHECK(printed_accuracy(cube::segment(in_data("SalinasA_corrected.mat") + " --classes 6 --truth" +
                                          in_data("SalinasA_gt.mat"))) > 0.659);
     CHECK(cube::labels_of(in_data("Samson.mat") + " --classes 3", {}, "95, 95").size() == 9025);

@@ -82,6 +82,7 @@ def first_inputs(program):
         ],
         "tree": [(FIXTURES / f"version-{version}.tree").read_bytes() for version in [1, 2]]
         + [made_by(program, "knn", f"{dtype}.npy", "--save-tree", "made") for dtype in ["f4", "f8"]],
+        "model": [(FIXTURES / f"version-1.{basis}.model").read_bytes() for basis in ["nystrom", "graph"]],
         "journal": [
             (FIXTURES / "version-1.journal.csv").read_bytes(),
             made_by(program, *search, "--threads", "3", "--validator", "optimistic", "--start", "1,2"),

@@ -22,6 +22,7 @@ void packed(std::string_view bytes);
 void csv(std::string_view bytes);
 void envi(std::string_view bytes);
 void tree(std::string_view bytes);
+void model(std::string_view bytes);
 void journal(std::string_view bytes);
 void messages(std::string_view bytes);
 void param(std::string_view bytes);

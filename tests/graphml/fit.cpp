@@ -39,6 +39,7 @@ TEST_CASE("fit is the calls that its options name") {
     const graphml::fit_options all{.classes = 3,
                                    .image = {15, 20},
                                    .patch = 3,
+                                   .spatial = 0,
                                    .scaling = graphml::scaling_kind::standardize,
                                    .landmarks = 20,
                                    .method = method_kind::explicit_mbo,
@@ -112,7 +113,7 @@ TEST_CASE("a Nystrom model gives its own points their scores again, across the b
     x(245'700, 1) = std::nanf("");
     Eigen::VectorXi labels = Eigen::VectorXi::Constant(x.rows(), graphml::unlabeled);
     labels.head(2) << 4, 7;
-    const auto smoothed = graphml::fit(x, labels, {.image = image, .patch = 5, .landmarks = 8});
+    const auto smoothed = graphml::fit(x, labels, {.image = image, .patch = 5, .spatial = 0, .landmarks = 8});
     CHECK(score_gap(smoothed.model.predict(x, {.image = image}), smoothed, 2) < 1e-4);
     const auto clusters =
         graphml::fit(x, {.classes = 2, .scaling = graphml::scaling_kind::standardize, .landmarks = 8});

@@ -1,4 +1,6 @@
+import os
 import pickle
+import subprocess
 
 import numpy as np
 import pandas
@@ -90,7 +92,9 @@ def test_patches_see_the_shape_of_a_cube():
     truth = np.repeat([[0], [1]], 20, 0) * np.ones(31, int)
     cube = truth[..., None] + np.random.default_rng(0).normal(0, 2, (40, 31, 4))
     labels = np.where(np.arange(31) % 10 == 5, truth, -1)
-    plain, patched = (st.GraphClassifier(patch=patch).fit(cube, labels).score(cube, truth) for patch in (1, 7))
+    plain, patched = (
+        st.GraphClassifier(patch=patch, spatial=0).fit(cube, labels).score(cube, truth) for patch in (1, 7)
+    )
     assert plain < 0.8 < 0.95 < patched
 
 
@@ -155,3 +159,47 @@ def test_the_transformer_feeds_a_pipeline():
     x, truth = blobs(300)
     steps = make_pipeline(st.KNeighborsTransformer(), neighbors.KNeighborsClassifier(metric="precomputed"))
     assert steps.fit(x, truth).score(*blobs(100, seed=1)) == 1
+
+
+def fields_cube(seed):
+    rows, columns = np.mgrid[:40, :48]
+    truth = (rows // 20 + columns // 16) % 3
+    return np.eye(3)[truth] + np.random.default_rng(seed).normal(0, 0.5, (40, 48, 3)), truth
+
+
+def test_place_counts_in_a_cube_and_suggestions_are_its_pixels():
+    cube, truth = fields_cube(1)
+    given = np.where(np.random.default_rng(1).random(truth.shape) < 0.02, truth, -1)
+    fitted = st.GraphClassifier(landmarks=30, suggest=7).fit(cube, given)
+    assert (fitted.transduction_ == truth).mean() > 0.95
+    assert (st.GraphClassifier(landmarks=30, spatial=0).fit(cube, given).transduction_ == truth).mean() < 0.9
+    assert fitted.suggestions_.shape == (7, 2)
+    assert (given[tuple(fitted.suggestions_.T)] == -1).all()
+
+
+@pytest.mark.parametrize("names", [[3, 10, 700], ["1", "fir", "oak"], [-5.0, 0.0, 2.0]])
+def test_a_saved_model_predicts_the_same(tmp_path, names):
+    cube, truth = fields_cube(1)
+    fitted = st.GraphClassifier(landmarks=10).fit(cube, np.array(names)[truth])
+    fitted.save(tmp_path / "m.model")
+    loaded = st.GraphClassifier.load(tmp_path / "m.model")
+    later = fields_cube(2)[0]
+    assert loaded.classes_.tolist() == names
+    assert (loaded.predict(later) == fitted.predict(later)).all()
+    with pytest.warns(UserWarning, match="units"):
+        loaded.predict(later * 1000)
+    with pytest.raises(OSError, match="missing.model"):
+        st.GraphClassifier.load(tmp_path / "missing.model")
+
+
+def test_the_program_and_python_open_each_others_models(tmp_path):
+    def segment(*flags):
+        command = [os.environ["STARLING_PROGRAM"], "segment", "t.csv", "--quiet", *flags]
+        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.split()
+
+    (tmp_path / "t.csv").write_text("a,b,kind\n1,5,7\n1.2,5,\n9,1,30\n9.1,1.2,\n")
+    table = pandas.read_csv(tmp_path / "t.csv")[["a", "b"]]
+    segment("--classify", "kind", "--save-model", "program.model")
+    assert st.GraphClassifier.load(tmp_path / "program.model").predict(table).tolist() == [7, 7, 30, 30]
+    st.GraphClassifier().fit(table[["b", "a"]], ["oak", "-1", "fir", "-1"]).save(tmp_path / "python.model")
+    assert segment("--model", "python.model") == ["class", "oak", "oak", "fir", "fir"]

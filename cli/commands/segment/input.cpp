@@ -136,8 +136,8 @@ label_map read_truth(const segment_request& request, const scene_source& file, c
 }
 
 scene_reader open_scene(const segment_request& request, scene_layout layout, const std::optional<stored_model>& model) {
-    std::vector<std::size_t> wanted = bands_in_ranges(layout, request.bands);
-    if (model) wanted = bands_for(*model, request, band_names(layout), wanted);
+    const std::vector<std::size_t> wanted =
+        model ? bands_for(*model, request, layout) : bands_in_ranges(layout, request.bands);
     scene_reader points(std::move(layout), wanted, support::thread_count("segment", request.threads));
     if (points.columns() == wanted.size()) return points;
     if (model) {

@@ -1,11 +1,13 @@
 #include "commands/segment/stored_model.hpp"
 
 #include "formats/input.hpp"
+#include "formats/scenes/band_plan.hpp"
 #include "formats/text.hpp"
 
 #include <starling/support/text.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -19,6 +21,14 @@ using texts = std::vector<std::string>;
 
 bool has_names(const texts& names) {
     return std::ranges::none_of(names, &std::string::empty);
+}
+
+/// Wavelengths, with or without their unit after them, may differ by a recalibration of 1%.
+bool is_same_band(const std::string& a, const std::string& b, bool of_image) {
+    const auto number = [](const std::string& name) {
+        return support::parse_number<double>(name.substr(0, name.find(' '))).value_or(0);
+    };
+    return lower_case(a) == lower_case(b) || (of_image && std::abs(number(a) - number(b)) < 0.01 * number(a));
 }
 
 /// Such as "6 bands ('B1', 'B2', 'B3', ...)", from the name at `first` on.
@@ -128,8 +138,10 @@ stored_model read_model(const std::string& name) {
     return stored;
 }
 
-std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request, const texts& names,
-                                   std::vector<std::size_t> picked) {
+std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,
+                                   const scene_layout& layout) {
+    const texts names = band_names(layout);
+    std::vector<std::size_t> picked = bands_in_ranges(layout, request.bands);
     const std::string& scene = request.inputs[0];
     const texts& own = stored.band_names;
     if (!request.bands.empty() || !request.columns.empty()) {
@@ -138,7 +150,9 @@ std::vector<std::size_t> bands_for(const stored_model& stored, const segment_req
         throw file_error(concat(scene, ": ", picked.size(), " of its bands are picked, but ", request.model, " uses ",
                                 stored.bands.size()));
     }
-    const auto differs = std::ranges::mismatch(names, own, {}, lower_case, lower_case).in1;
+    const auto differs = std::ranges::mismatch(names, own, [&](const std::string& a, const std::string& b) {
+                             return is_same_band(a, b, layout.lengths.size() > 1);
+                         }).in1;
     if (names.size() == own.size() && (!has_names(names) || !has_names(own) || differs == names.end()))
         return stored.bands;
     const std::size_t first =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/segment.hpp"
+#include "formats/scenes/layout.hpp"
 #include "formats/scenes/legend.hpp"
 
 #include <graphml/model.hpp>
@@ -37,6 +38,6 @@ stored_model read_model(const std::string& name);
 
 /// The bands of a scene that a model needs. Unless the user has picked them, the scene must have the model's bands.
 std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,
-                                   const std::vector<std::string>& names, std::vector<std::size_t> picked);
+                                   const scene_layout& layout);
 
 } // namespace starling::cli

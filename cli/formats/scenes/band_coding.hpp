@@ -20,6 +20,8 @@ struct band_coding {
     double highest = 3.39e38;
 
     bool is_bad = false;
+
+    bool operator==(const band_coding&) const = default;
 };
 
 /// Turns stored numbers into measurements, and those that stand for no data into NaN.

@@ -57,10 +57,17 @@ public:
         with_reader(a.format, [&]<class Reader>(Reader /*read*/) { read_ = read_run<Reader>; });
         decoders_.reserve(routes.size());
         for (const band_route& route : routes) decoders_.emplace_back(route.coding, a.format);
+        by_pixel_ = routes.size() >= 2 * block_bands && band_step_ == a.format.bytes &&
+                    routes.back().band - routes[0].band == routes.size() - 1 &&
+                    std::ranges::count(routes, routes[0].coding, &band_route::coding) == std::ssize(routes);
     }
 
     /// The steps lead to the next of `count` pixels, which are at most `block_pixels`.
     void operator()(const char* from, std::size_t from_step, float* to, std::size_t to_step, std::size_t count) {
+        if (by_pixel_) {
+            for (std::size_t i = 0; i < count; ++i) copy_pixel(from + i * from_step, to + i * to_step);
+            return;
+        }
         for (std::size_t first = 0; first < routes_.size(); first += block_bands) {
             const std::size_t bands = std::min(block_bands, routes_.size() - first);
             for (std::size_t k = 0; k < bands; ++k) {
@@ -73,6 +80,16 @@ public:
     }
 
 private:
+    void copy_pixel(const char* from, float* to) {
+        const band_decoder decode = decoders_[0];
+        for (std::size_t first = 0; first < routes_.size(); first += stored_.size()) {
+            const std::size_t bands = std::min(stored_.size(), routes_.size() - first);
+            read_(from + routes_[first].band * band_step_, band_step_, bands, stored_.data());
+            float* const values = to + routes_[first].column;
+            for (std::size_t k = 0; k < bands; ++k) values[k] = static_cast<float>(decode(stored_[k]));
+        }
+    }
+
     /// Transposes the block, four bands at a time where there are as many.
     void store(float* to, std::size_t step, std::size_t count, std::size_t bands) const {
         for (std::size_t next = 0; bands >= 4 && next < bands; next += 4) {
@@ -89,6 +106,7 @@ private:
 
     std::span<const band_route> routes_;
     std::size_t band_step_;
+    bool by_pixel_ = false; ///< many bands lie side by side and are coded alike, so nothing need be transposed
     run_reader read_ = nullptr;
     std::vector<band_decoder> decoders_;
     std::array<double, block_pixels> stored_{};

@@ -40,7 +40,10 @@ result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const 
 /// the graph and rounds them again. With Phi and lambda from the basis, the indicators Y of the labelled rows L, and
 /// m = fidelity (1 + dt max lambda) N / |L|:
 ///
-///     (I + dt diag(lambda) + m Phi_L^T Phi_L) a = Phi^T u + m Phi_L^T Y,     u <- the highest of Phi a in each row
+///     (I + dt diag(lambda) + m Phi_L^T Phi_L) a = Phi^T (u - g) + m Phi_L^T Y,   u <- the highest of Phi a in each row
+///
+/// g is what each class has gained in its share of the points since the start. Without this soft volume constraint,
+/// the largest of some overlapping classes swallows the others.
 ///
 /// It starts from ridge regression. On a `knn_graph` with few labels it also starts from Poisson learning, and keeps
 /// the result with the lower normalised cut.

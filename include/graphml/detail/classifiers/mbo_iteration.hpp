@@ -154,9 +154,13 @@ result run_mbo(const basis_factors& basis, const Eigen::VectorXi& labels, const 
         };
         out.coefficients = ridge_regression(basis, labeled, known.rows.size());
         threshold(true);
+        const Eigen::VectorXd first_shares = u.shares();
         for (; out.rounds < options.max_rounds && !out.converged; ++out.rounds, progress.add(1)) {
             Eigen::MatrixXd a = u.coefficients();
-            for (Index i = 0; implicit && i < a.size(); ++i) a.data()[i] += weight * labeled.targets.data()[i];
+            if (implicit) {
+                const Eigen::VectorXd of_ones = a.rowwise().sum();
+                a += weight * labeled.targets - of_ones.lazyProduct((u.shares() - first_shares).transpose());
+            }
             out.coefficients = implicit ? system.solve(a) : explicit_step(a, damping, labeled, weight);
             out.converged = threshold(false) <= options.tolerance;
         }

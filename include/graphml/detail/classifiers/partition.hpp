@@ -56,6 +56,13 @@ public:
     [[nodiscard]] double size_of(Index code) const { return sums_.data(code)[rank_ + features_]; }
     [[nodiscard]] const double* feature_sums(Index code) const { return sums_.data(code) + rank_; }
 
+    /// Each class's share of the rows.
+    [[nodiscard]] Eigen::VectorXd shares() const {
+        Eigen::VectorXd all(sums_.rows());
+        for (Index k = 0; k < all.size(); ++k) all[k] = size_of(k) / static_cast<double>(codes_.size());
+        return all;
+    }
+
     /// Moves each row to the class with its highest score, and returns the share that moved. The scores are Phi a,
     /// as `adjust` leaves them. That also writes the features.
     double threshold(const Eigen::MatrixXd& a, function_ref<void(chunk, const chunk_scores&)> adjust) {

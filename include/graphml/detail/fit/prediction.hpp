@@ -65,7 +65,8 @@ Index label_blocks(const model_data& model, const block_reader& source, const re
     const point_classifier classify(model, run);
     const bool uses_place = model.spatial.range > 0 && !source.image().empty();
     const Index width = source.image().width;
-    const Index margin = model.spatial.halo() + 1; // a label's votes depend on the line beyond it
+    const Index margin = pixel_grid::margin(model.spatial);
+    const Index strip = spatial_tile_lines * std::clamp<Index>(4096 / std::max<Index>(width, 1), 2, 64);
     pixel_grid grid(source.image());
     Index outliers = 0;
     for (Index first = 0, line = 0; first < source.rows();) {
@@ -76,12 +77,11 @@ Index label_blocks(const model_data& model, const block_reader& source, const re
         first = block.end();
         if (uses_place) {
             grid.give(labels, model.classes);
-            const Index ready = first == source.rows()
-                                    ? grid.lines().end()
-                                    : (grid.lines().end() - margin) / spatial_tile_lines * spatial_tile_lines;
-            if (ready > line) {
-                sink(line * width, grid.step({line, ready - line}, model.classes, model.spatial, run));
-                grid.drop_above((line = ready) - margin);
+            const Index end = grid.lines().end();
+            for (; line + strip + margin <= end || (line < end && first == source.rows()); line += strip) {
+                sink(line * width,
+                     grid.classify({line, std::min(strip, end - line)}, model.classes, model.spatial, run));
+                grid.drop_above(std::min(line + strip, end) - margin);
             }
         } else {
             for (Index i = 0; i < block.size; ++i) {

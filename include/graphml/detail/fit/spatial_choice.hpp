@@ -61,7 +61,7 @@ std::array<held_out_hits, spatial_ranges.size()> held_out_by_range(const trained
         spatial_weights weights = weights_for(grid.pixels(), 0);
         for (std::size_t n = 0; n < hits.size(); ++n) {
             weights.range = spatial_ranges[n];
-            const Eigen::VectorXi found = grid.step(grid.lines(), model.classes, weights, run).labels;
+            const Eigen::VectorXi found = grid.classify(grid.lines(), model.classes, weights, run).labels;
             for (Index i = 0; i < set.tile_pixels; ++i) {
                 if (is_held_out(i) && found[i] == set.labels[i]) ++hits[n][groups.of_pixel[i]];
             }
@@ -77,7 +77,7 @@ double guess_range(const model_data& model, const training_set& set, pixel_grid&
     const double range = range_by_coherence(grid.pixels(), set.tile);
     if (range == 0 || varies_smoothly(marked_copy<float>(set.x.view, {0, set.tile_pixels}, run), set.tile, seed, run))
         return 0;
-    const result after = grid.step(grid.lines(), model.classes, weights_for(grid.pixels(), range), run);
+    const result after = grid.classify(grid.lines(), model.classes, weights_for(grid.pixels(), range), run);
     return removes_real_borders(grid.pixels(), set.tile.width, after.labels) ? 0 : range;
 }
 
@@ -107,11 +107,11 @@ template <lazy = void>
 void add_pseudo_labels(pixel_grid& grid, const model_data& model, Eigen::VectorXi& labels, const run_context& run) {
     const Index pixels = std::ssize(grid.pixels());
     grid.give(labels.head(pixels), model.classes);
-    const Eigen::VectorXi found = grid.step(grid.lines(), model.classes, model.spatial, run).labels;
+    const Eigen::VectorXi found = grid.classify(grid.lines(), model.classes, model.spatial, run).labels;
     spatial_weights shorter = model.spatial;
     shorter.range /= std::sqrt(3.0);
     const row_matrix<float> reach = grid.reach_of_labels(model.classes.size(), shorter, run);
-    const double least = std::min(0.05 / (model.spatial.range * model.spatial.range), 0.05);
+    const double least = std::clamp(0.05 / std::pow(model.spatial.range, 3), 1e-4, 0.05);
     for (Index i = 0; i < pixels; ++i) {
         if (found[i] != unlabeled && reach(i, code_of(found[i], model.classes)) > least) labels[i] = found[i];
     }

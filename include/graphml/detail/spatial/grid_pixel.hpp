@@ -17,6 +17,7 @@ struct grid_pixel {
 
     int code = no_data;   ///< its class's place among the classes
     float votes = 1;      ///< what that class weighs
+    int held = no_data;   ///< the code from the last round of the scheme, which has one more vote
     float left = no_edge; ///< the squared distance of its features to those of that neighbour
     float up = no_edge;
 };

@@ -58,16 +58,30 @@ public:
         }
     }
 
-    /// The classes of some of the lines after a step of diffusion and thresholding. The scores are the shares of the
-    /// votes, and a given label stands.
+    /// How many lines `classify` needs on each side of those that it is asked for.
+    [[nodiscard]] static Index margin(const spatial_weights& weights) {
+        return 1 + weights.halo() + later_rounds * shortened(weights).halo();
+    }
+
+    /// The classes of some of the lines, by MBO on the grid. A first round of diffusion and thresholding gives each
+    /// field its class. In the later ones, over a third of the range, a pixel votes for that and for its own, so that
+    /// the borders move to where the features put them. The scores are the shares of the votes; a given label stands.
     template <lazy = void>
-    [[nodiscard]] result step(chunk wanted, const Eigen::VectorXi& classes, const spatial_weights& weights,
-                              const run_context& run) {
-        weigh_given_labels(weights.range);
+    [[nodiscard]] result classify(chunk wanted, const Eigen::VectorXi& classes, const spatial_weights& weights,
+                                  const run_context& run) {
         const chunk own{wanted.first - first_line_, wanted.size};
+        const spatial_weights shorter = shortened(weights);
+        weigh_given_labels(weights.range);
+        for (Index left = later_rounds; left > 0; --left) {
+            const Index top = std::max<Index>(own.first - left * shorter.halo(), 0);
+            const chunk some{top, std::min(own.end() + left * shorter.halo(), lines().size) - top};
+            threshold(some, classes.size(), left == later_rounds ? weights : shorter, run);
+            if (left == later_rounds) weigh_given_labels(std::min(weights.range, 1.0));
+        }
         result out;
         out.classes = classes;
-        out.scores = diffused_votes(pixels_, image_.width, own, classes.size(), weights, run);
+        out.scores = diffused_votes(pixels_, image_.width, own, classes.size(), shorter, run);
+        for (grid_pixel& p : pixels_) p.held = grid_pixel::no_data;
         out.labels = Eigen::VectorXi::Constant(out.scores.rows(), unlabeled);
         for_rows(out.labels.size(), run, [&](Index i) {
             const Index pixel = own.first * image_.width + i;
@@ -104,6 +118,25 @@ public:
     }
 
 private:
+    static constexpr Index later_rounds = 3;
+
+    static spatial_weights shortened(spatial_weights weights) {
+        weights.range /= 3;
+        return weights;
+    }
+
+    template <lazy = void>
+    void threshold(chunk some, Index classes, const spatial_weights& weights, const run_context& run) {
+        const row_matrix<float> votes = diffused_votes(pixels_, image_.width, some, classes, weights, run);
+        for_rows(votes.rows(), run, [&](Index i) {
+            const Index pixel = some.first * image_.width + i;
+            grid_pixel& p = at(pixel);
+            const float* const own = &votes(i, 0);
+            p.held =
+                p.code < 0 || is_given(pixel) ? p.code : static_cast<int>(std::max_element(own, own + classes) - own);
+        });
+    }
+
     [[nodiscard]] grid_pixel& at(Index pixel) { return pixels_[static_cast<std::size_t>(pixel)]; }
     [[nodiscard]] bool is_given(Index pixel) const { return given_[static_cast<std::size_t>(pixel)] != 0; }
 

@@ -33,7 +33,7 @@ inline spatial_weights weights_for(std::span<const grid_pixel> grid, double rang
     if (squares.empty()) return {range};
     const double median = median_of(squares);
     std::nth_element(squares.begin(), squares.begin() + std::ssize(squares) / 4, squares.end());
-    const double spread = std::max(4 * (median - squares[squares.size() / 4]), 0.01 * median);
+    const double spread = std::max(12 * (median - squares[squares.size() / 4]), 0.01 * median);
     return {range, static_cast<float>(median), std::max(static_cast<float>(spread), 1e-30F)};
 }
 
