@@ -9,6 +9,7 @@ function(starling_add_vectorized_commands program)
     commands/knn/search.cpp
     commands/segment.cpp
     commands/segment/agreement.cpp
+    commands/segment/band_matching.cpp
     commands/segment/classify.cpp
     commands/segment/input.cpp
     commands/segment/stored_model.cpp

@@ -86,10 +86,11 @@ target_compile_definitions(tests PRIVATE
 target_link_libraries(tests PRIVATE starling::compiled Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
 add_dependencies(tests starling)
 
-catch_discover_tests(tests TEST_SPEC "~[data]")
+catch_discover_tests(tests TEST_SPEC "~[data]~[waits]")
+catch_discover_tests(tests TEST_SPEC "[waits]" PROPERTIES COST 1000) # begun early, so that others run meanwhile
 if(NOT "$ENV{STARLING_DATA_DIR}" STREQUAL "")
   set(data $ENV{STARLING_DATA_DIR})
-  catch_discover_tests(tests TEST_SPEC "[data]" PROPERTIES ENVIRONMENT STARLING_DATA_DIR=${data})
+  catch_discover_tests(tests TEST_SPEC "[data]" PROPERTIES COST 400 ENVIRONMENT STARLING_DATA_DIR=${data})
   if(TARGET examples)
     add_test(NAME example.fit_nist COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fit_nist ${data}/nist/Hahn1.dat)
   endif()
@@ -153,7 +154,7 @@ foreach(back_end IN ITEMS mpi nats boinc)
   endif()
 endforeach()
 set(python /usr/bin/python3 -B)
-add_test(NAME docs COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${missing} -- "${compile}"
+add_test(NAME docs COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${missing} -- "${compile}" -DSTARLING_COMPILED
          COMMAND_EXPAND_LISTS)
 add_test(NAME docs.release_0.1 COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs/released.py
          --commit eb445f7cb024bb01c355dddb1b24f5f6b8d517ba ${missing} -- "${compile}" COMMAND_EXPAND_LISTS)

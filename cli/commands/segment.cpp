@@ -1,6 +1,7 @@
 #include "commands/segment.hpp"
 
 #include "commands/segment/agreement.hpp"
+#include "commands/segment/band_matching.hpp"
 #include "commands/segment/classify.hpp"
 #include "commands/segment/input.hpp"
 #include "formats/confusion.hpp"
@@ -29,10 +30,11 @@ using support::require;
 void check_usage(const segment_request& r) {
     require(!r.labels.empty() || r.classify || r.classes || !r.model.empty(),
             "give some labels with --labels or --classify, the number of classes with --classes, or a --model");
-    const bool names_method = r.patch || r.spatial || r.standardize || !r.kernel.empty() || r.width || r.fixed_metric ||
+    const bool names_method = r.patch || r.standardize || !r.kernel.empty() || r.width || r.fixed_metric ||
                               !r.basis.empty() || r.landmarks || r.neighbors || r.eigenvectors || !r.method.empty();
     require(r.model.empty() || !(names_method || r.suggest || !r.save_model.empty()),
-            "a --model is applied as it was fitted, so leave out the flags of the method, --suggest and --save-model");
+            "a --model is applied as it was fitted, so leave out the flags of the method but --spatial, --suggest and "
+            "--save-model");
     if (r.classes) support::require_between("segment", "--classes", *r.classes, 1, graphml::max_classes);
     if (r.suggest) support::require_at_least("segment", "--suggest", *r.suggest, 1);
     require(r.method != "poisson" || (!r.classes && r.basis != "nystrom" && !r.eigenvectors),
@@ -138,8 +140,8 @@ exit_status segment(const segment_request& request) {
     if (!request.png.empty()) write_label_map(out, request.png, map, lengths, layout.place, "");
     if (!request.save_model.empty()) {
         out.open(request.save_model)
-            .write(bytes_of({found.model, band_names(layout), input.points.plan().bands, map.classes, input.heading,
-                             request.coding}));
+            .write(bytes_of({found.model, band_names(layout), band_files(request, layout), input.points.plan().bands,
+                             map.classes, input.heading, request.coding}));
     }
     out.commit();
     const std::string score =

@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -36,11 +37,12 @@ struct fit_choices {
 
 /// The settings of `model::predict`.
 struct model_predict_options {
-    image_shape image = {};         ///< of the new points. Patches need it, and without it place does not count
-    Eigen::RowVectorXd origin = {}; ///< what the caller has already taken from each column
-    int threads = 0;                ///< 0 is OpenMP's count. The result is the same for any count
-    bool progress = false;          ///< to the sink, once the work has taken a second
-    std::stop_token stop = {};      ///< ends the call with a stopped_error
+    image_shape image = {};             ///< of the new points. Patches need it, and without it place does not count
+    Eigen::RowVectorXd origin = {};     ///< what the caller has already taken from each column
+    std::optional<double> spatial = {}; ///< in the place of the range that the model has
+    int threads = 0;                    ///< 0 is OpenMP's count. The result is the same for any count
+    bool progress = false;              ///< to the sink, once the work has taken a second
+    std::stop_token stop = {};          ///< ends the call with a stopped_error
 };
 
 /// Lists of text that are stored with a model. Under "classes" are the names of its classes, and under "columns" those

@@ -31,8 +31,8 @@ struct point_block {
     explicit point_block(detail::feature_view points) : view(std::move(points)) {}
 };
 
-/// Points that need not fit in memory. They are read in order, from one thread, in whole lines if they are an image:
-/// twice by `fit`, and once by a model.
+/// Points that need not fit in memory. Any of them may be asked for, from one thread, in whole lines if they are an
+/// image. `fit` goes through them twice, and a model once.
 struct point_source {
     Eigen::Index rows = 0;
     Eigen::Index columns = 0;

@@ -36,6 +36,7 @@ Options shared_options(const settings_reader& set) {
     Options options;
     set("height", options.image.height);
     set("image_width", options.image.width);
+    set("spatial", options.spatial);
     set("threads", options.threads);
     set("progress", options.progress);
     return options;
@@ -46,7 +47,6 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     auto options = shared_options<graphml::fit_options>(set);
     set("classes", options.classes);
     set("patch", options.patch);
-    set("spatial", options.spatial);
     set("suggest", options.suggest);
     set("scaling", options.scaling);
     set("kernel", options.kernel);

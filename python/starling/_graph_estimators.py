@@ -37,6 +37,15 @@ def _stored_classes(model: _simd.Model) -> NDArray[Any]:
     return names
 
 
+def _decoded(features: NDArray[Any], metadata: dict[str, list[str]]) -> NDArray[Any]:
+    """With any `--ignore-value`, `--scale` and `--offset` that the program has kept in a model."""
+    given = {key: float(metadata[key][0]) for key in ("ignore_value", "scale", "offset") if key in metadata}
+    if not given:
+        return features
+    valid = np.where(features == given.get("ignore_value", np.nan), np.nan, features)
+    return valid * given.get("scale", 1) + given.get("offset", 0)
+
+
 class _GraphEstimator(BaseEstimator):
     """What the classifier and the clusterer share: `graphml::fit` and its model, for tables and cubes."""
 
@@ -60,7 +69,12 @@ class _GraphEstimator(BaseEstimator):
 
     def _options(self, shape: tuple[int, ...]) -> dict[str, Any]:
         image = {"height": shape[-2], "image_width": shape[-1]} if len(shape) > 1 else {}
-        return {"threads": thread_count(self.n_jobs, "n_jobs"), "progress": self.progress, **image}
+        return {
+            "threads": thread_count(self.n_jobs, "n_jobs"),
+            "progress": self.progress,
+            "spatial": self.spatial,
+            **image,
+        }
 
     def _fit(
         self, features: NDArray[Any], shape: tuple[int, ...], labels: NDArray[np.int32] | None, classes: int = 0
@@ -91,9 +105,10 @@ class _GraphEstimator(BaseEstimator):
     def _predict(self, X: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         check_is_fitted(self, "choices_")
         features, shape = self._features(X, reset=False)
+        features = _decoded(features, self._model.metadata())
         labels, scores, outliers = self._model.predict(features, self._options(shape))
         known = labels != UNLABELED
-        if 2 * outliers > max(known.sum(), 100):
+        if 2 * outliers > known.sum():
             warnings.warn("most points lie far from all that were fitted; are their units the same?", stacklevel=3)
         labels[known] = np.searchsorted(self._model.classes(), labels[known])
         return labels.reshape(shape), scores.reshape(*shape, -1)

@@ -31,10 +31,9 @@ TEST_CASE("a saved model finds a table's columns by name, and keeps the names of
     CHECK(after_saving(fit, "new.csv", given).out == "kind\n\"fir, red\"\noak\nNA\n");
     CHECK(after_saving(fit, "new.csv --truth new.csv --classify kind", given)
               .out.starts_with("accuracy 1.0000 (2 of 2)"));
-    CHECK(
-        after_saving(fit, "other.csv", given)
-            .refused(
-                1, "other.csv has 2 bands ('height', 'depth'), but m.model was fitted to 2 bands ('length', 'width')"));
+    CHECK(after_saving(fit, "other.csv", given)
+              .refused(1, "other.csv has 2 columns ('height', 'depth'), but m.model was fitted to 2 columns ('length', "
+                          "'width')"));
     CHECK(after_saving(fit, "other.csv --columns height,depth", given).out == "kind\n\"fir, red\"\n");
 }
 
@@ -61,6 +60,28 @@ TEST_CASE("a saved model refuses a scene of other bands, and notes one in other 
     CHECK(after_saving(fit, "a.hdr --landmarks 5", given).refused(2, "applied as it was fitted"));
     CHECK(cube::segment("cube.npy --model few.npy").refused(1, "few.npy: this is not a model"));
     CHECK(cube::segment("cube.npy --labels few.npy --save-model few.npy").refused(2, "few.npy"));
+}
+
+TEST_CASE("a saved model gets its bands in its own order") {
+    std::vector<float> turned = cube::values<float>();
+    for (auto pixel = turned.begin(); pixel != turned.end(); pixel += 5) std::reverse(pixel, pixel + 5);
+    const std::vector<float> by_band = cube::values<float>({2, 0, 1});
+    const auto band = [&](std::size_t n) {
+        return support::npy("<f4", "6, 19", support::bytes_of(by_band).substr(n * 456, 456));
+    };
+    const support::files given{{"a.hdr", cube::bip_header + "wavelength = {400, 500, 600, 700, 800}"},
+                               {"a.img", support::bytes_of(cube::values<float>())},
+                               {"r.hdr", cube::bip_header + "wavelength = {800, 700, 600, 500, 400}"},
+                               {"r.img", support::bytes_of(turned)},
+                               {"r.npy", support::npy("<f4", "6, 19, 5", support::bytes_of(turned))},
+                               {"b0.npy", band(0)},
+                               {"b4.npy", band(4)}};
+    for (const std::string scene : {"r.hdr", "r.npy --bands 4,3,2,1,0", "r.hdr --spatial 0", "r.hdr --spatial 3"})
+        CHECK(after_saving("a.hdr --labels few.npy", scene + " --truth truth.npy", given)
+                  .out.starts_with("accuracy 1.0000"));
+    CHECK(after_saving("b0.npy b4.npy --stack bands --labels few.npy", "b4.npy b0.npy --stack bands", given)
+              .refused(1, "b4.npy comes before b0.npy"));
+    CHECK(after_saving("a.hdr --labels few.npy --spatial 0", "a.hdr --spatial 2", given).refused(2, "fitted without"));
 }
 
 TEST_CASE("the program and the library open each other's models") {

@@ -55,7 +55,7 @@ void use_raster(const std::filesystem::path& path) {
     std::optional<fenced_file> fence;
     if (r.mapped) fence.emplace(*r.mapped);
     const cli::scene_layout layout = cli::lay_out({r}, {});
-    expect(cli::scene_reader(layout, cli::bands_in_ranges(layout, {}), 1).read(0, layout.points()).size() > 0);
+    expect(cli::scene_reader(layout, cli::bands_in_ranges(layout, {}), false, 1).read(0, layout.points()).size() > 0);
 }
 
 void use_both(const std::filesystem::path& path) {

@@ -123,8 +123,9 @@ TEST_CASE("place is left out where it would harm") {
 }
 
 TEST_CASE("held-out labels overrule a scene whose roughness speaks for place") {
-    const scene s(60, 72, 0.42, 1,
-                  [](int row, int column) { return row % 15 == 5 && column % 3 == 0 ? 3 : fields(row, column); });
+    const scene s(60, 72, 0.42, 1, [](int row, int column) {
+        return row % 15 == 5 && column % 3 == 0 ? 3 + row % 2 : fields(row, column);
+    });
     CHECK(s.fit(1).model.choices().spatial == 4);
     CHECK(s.fit(30).model.choices().spatial < 4);
 }

@@ -199,7 +199,7 @@ def test_the_program_and_python_open_each_others_models(tmp_path):
 
     (tmp_path / "t.csv").write_text("a,b,kind\n1,5,7\n1.2,5,\n9,1,30\n9.1,1.2,\n")
     table = pandas.read_csv(tmp_path / "t.csv")[["a", "b"]]
-    segment("--classify", "kind", "--save-model", "program.model")
+    segment("--classify", "kind", "--scale", "0.1", "--save-model", "program.model")
     assert st.GraphClassifier.load(tmp_path / "program.model").predict(table).tolist() == [7, 7, 30, 30]
     st.GraphClassifier().fit(table[["b", "a"]], ["oak", "-1", "fir", "-1"]).save(tmp_path / "python.model")
     assert segment("--model", "python.model") == ["class", "oak", "oak", "fir", "fir"]

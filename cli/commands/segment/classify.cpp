@@ -3,10 +3,12 @@
 #include <graphml/fit.hpp>
 #include <starling/support/notes.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace starling::cli {
 namespace {
@@ -85,7 +87,7 @@ void note_doubts(const segment_request& request, const graphml::fit_result& foun
         support::note("the columns differ much in size; if their units differ, pass --standardize");
 }
 
-void print_choices(const graphml::model& model, const segment_input& input) {
+void print_choices(const segment_request& request, const graphml::model& model, const segment_input& input) {
     const graphml::fit_choices& chosen = model.choices();
     const shape& lengths = input.points.layout().lengths;
     std::cerr << "points: " << text_of(lengths) << ", bands: " << model.columns()
@@ -94,7 +96,7 @@ void print_choices(const graphml::model& model, const segment_input& input) {
               << "\nbasis: " << name_of(chosen.basis)
               << (chosen.basis == graphml::basis_kind::nystrom ? concat(" with ", chosen.landmarks, " landmarks") : "")
               << ", method: " << name_of(chosen.method) << (chosen.self_trained ? ", self-trained" : "")
-              << (lengths.size() > 1 ? concat(", spatial: ", chosen.spatial) : "") << "\n";
+              << (lengths.size() > 1 ? concat(", spatial: ", request.spatial.value_or(chosen.spatial)) : "") << "\n";
 }
 
 graphml::fit_result fit(const segment_request& request, segment_input& input, const graphml::result_sink& sink) {
@@ -109,11 +111,33 @@ graphml::fit_result fit(const segment_request& request, segment_input& input, co
     }
 }
 
-graphml::fit_result predict(const segment_request& request, scene_reader& points, const graphml::model& model,
+/// The reader gives the bands from the lowest, and the model may need them in another order.
+void put_in_order(segment_input& input, graphml::point_source& source, Eigen::RowVectorXd& origin) {
+    const std::vector<std::size_t>& read = input.points.plan().bands;
+    if (read == input.bands) return;
+    std::vector<Index> order;
+    order.reserve(read.size());
+    for (const std::size_t band : input.bands) order.push_back(std::ranges::lower_bound(read, band) - read.begin());
+    origin = origin(order).eval();
+    source.read = [&points = input.points, order](Index first, Index count) -> graphml::point_block {
+        const auto x = points.read(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+        return row_matrix<float>(x(Eigen::seqN(0, count), order));
+    };
+}
+
+graphml::fit_result predict(const segment_request& request, segment_input& input, const graphml::model& model,
                             const graphml::result_sink& sink) {
+    scene_reader& points = input.points;
     if (model.choices().patch > 1 && image_of(points).empty())
         throw file_error(
             concat(request.inputs[0], " is a table, but ", request.model, " averages patches of an image"));
+    graphml::point_source source = source_of(points, nullptr);
+    graphml::model_predict_options options{.image = image_of(points),
+                                           .origin = origin_of(points),
+                                           .spatial = request.spatial,
+                                           .threads = request.threads,
+                                           .progress = !request.quiet};
+    put_in_order(input, source, options.origin);
     Index labeled = 0;
     const auto count_and_pass = [&](Index first, const graphml::result& block) {
         labeled += (block.labels.array() != graphml::unlabeled).count();
@@ -121,13 +145,9 @@ graphml::fit_result predict(const segment_request& request, scene_reader& points
     };
     graphml::fit_result found;
     found.model = model;
-    found.outliers = model
-                         .predict(source_of(points, nullptr), count_and_pass,
-                                  {.image = image_of(points),
-                                   .origin = origin_of(points),
-                                   .threads = request.threads,
-                                   .progress = !request.quiet})
-                         .outliers;
+    found.outliers = model.predict(source, count_and_pass, options).outliers;
+    if (labeled == 0)
+        support::note(request.inputs[0], ": no point has data in all the bands that ", request.model, " uses");
     if (2 * found.outliers > labeled) {
         support::note(request.inputs[0], ": ", found.outliers, " points lie far from all that ", request.model,
                       " was fitted to; if its units differ, pass --scale and --offset");
@@ -139,9 +159,9 @@ graphml::fit_result predict(const segment_request& request, scene_reader& points
 
 graphml::fit_result classify(const segment_request& request, segment_input& input, const graphml::result_sink& sink) {
     graphml::fit_result found =
-        input.model ? predict(request, input.points, input.model->model, sink) : fit(request, input, sink);
+        input.model ? predict(request, input, input.model->model, sink) : fit(request, input, sink);
     note_doubts(request, found, input.labels);
-    if (!request.quiet) print_choices(found.model, input);
+    if (!request.quiet) print_choices(request, found.model, input);
     return found;
 }
 

@@ -1,5 +1,6 @@
 #include "commands/segment/input.hpp"
 
+#include "commands/segment/band_matching.hpp"
 #include "formats/confusion.hpp"
 #include "formats/outputs.hpp"
 #include "formats/scenes/class_column.hpp"
@@ -135,17 +136,16 @@ label_map read_truth(const segment_request& request, const scene_source& file, c
     return truth;
 }
 
-scene_reader open_scene(const segment_request& request, scene_layout layout, const std::optional<stored_model>& model) {
-    const std::vector<std::size_t> wanted =
-        model ? bands_for(*model, request, layout) : bands_in_ranges(layout, request.bands);
-    scene_reader points(std::move(layout), wanted, support::thread_count("segment", request.threads));
-    if (points.columns() == wanted.size()) return points;
-    if (model) {
+scene_reader open_scene(const segment_request& request, scene_layout layout, const std::vector<std::size_t>& wanted) {
+    const bool for_model = !request.model.empty();
+    scene_reader points(std::move(layout), wanted, for_model, support::thread_count("segment", request.threads));
+    for (const std::size_t band : wanted) {
+        if (!for_model || std::ranges::binary_search(points.plan().bands, band)) continue;
         throw file_error(
-            support::concat(request.inputs[0], ": band ", *std::ranges::mismatch(wanted, points.plan().bands).in1,
-                            " is marked as bad, or lacks data in most pixels, but ", request.model, " needs it"));
+            support::concat(request.inputs[0], ": band ", band, " is marked as bad, but ", request.model, " needs it"));
     }
-    support::note("bands left out as bad or mostly without data: ", wanted.size() - points.columns());
+    if (points.columns() < wanted.size())
+        support::note("bands left out as bad or mostly without data: ", wanted.size() - points.columns());
     return points;
 }
 
@@ -190,8 +190,14 @@ segment_input read_input(const segment_request& request) {
     check_outputs(written, open.files);
     std::optional<label_map> true_classes;
     if (truth) true_classes = read_truth(request, *truth, layout, input);
-    return {open_scene(request, std::move(layout), input.model), std::move(input.labels), std::move(input.model),
-            std::move(true_classes), std::move(input.heading)};
+    const std::vector<std::size_t> bands =
+        input.model ? bands_for(*input.model, request, layout) : bands_in_ranges(layout, request.bands);
+    return {open_scene(request, std::move(layout), bands),
+            bands,
+            std::move(input.labels),
+            std::move(input.model),
+            std::move(true_classes),
+            std::move(input.heading)};
 }
 
 } // namespace starling::cli

@@ -1,13 +1,11 @@
 #include "commands/segment/stored_model.hpp"
 
 #include "formats/input.hpp"
-#include "formats/scenes/band_plan.hpp"
 #include "formats/text.hpp"
 
 #include <starling/support/text.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -16,29 +14,7 @@
 namespace starling::cli {
 namespace {
 
-using support::concat;
 using texts = std::vector<std::string>;
-
-bool has_names(const texts& names) {
-    return std::ranges::none_of(names, &std::string::empty);
-}
-
-/// Wavelengths, with or without their unit after them, may differ by a recalibration of 1%.
-bool is_same_band(const std::string& a, const std::string& b, bool of_image) {
-    const auto number = [](const std::string& name) {
-        return support::parse_number<double>(name.substr(0, name.find(' '))).value_or(0);
-    };
-    return lower_case(a) == lower_case(b) || (of_image && std::abs(number(a) - number(b)) < 0.01 * number(a));
-}
-
-/// Such as "6 bands ('B1', 'B2', 'B3', ...)", from the name at `first` on.
-std::string bands_text(const texts& names, std::size_t first = 0) {
-    std::string listed = first > 0 ? "..." : "";
-    for (std::size_t i = first; has_names(names) && i < std::min(names.size(), first + 8); ++i)
-        listed += concat(listed.empty() ? "" : ", ", shown(names[i]));
-    if (!listed.empty()) listed = concat(" (", listed, names.size() > first + 8 ? ", ...)" : ")");
-    return concat(names.size(), names.size() == 1 ? " band" : " bands", listed);
-}
 
 /// Reads the lists of a model's metadata.
 struct metadata_reader {
@@ -93,7 +69,8 @@ void read_classes(metadata_reader& read, stored_model& stored) {
 } // namespace
 
 std::string bytes_of(const stored_model& stored) {
-    graphml::model_metadata lists{{"band_names", stored.band_names}, {"heading", {stored.heading}}};
+    graphml::model_metadata lists{
+        {"band_names", stored.band_names}, {"heading", {stored.heading}}, {"band_files", stored.band_files}};
     for (const std::size_t band : stored.bands) {
         lists["bands"].push_back(support::to_text(band));
         if (has_names(stored.band_names)) lists["columns"].push_back(stored.band_names[band]);
@@ -122,6 +99,7 @@ stored_model read_model(const std::string& name) {
     const texts& heading = read.list("heading", 1);
     stored_model stored{model,
                         read.lists["band_names"],
+                        read.lists["band_files"],
                         read.numbers<std::size_t>("bands", columns),
                         {},
                         heading.empty() ? "" : heading[0],
@@ -136,33 +114,6 @@ stored_model read_model(const std::string& name) {
                  "the 'bands' of its metadata are not among its 'band_names'");
     read_classes(read, stored);
     return stored;
-}
-
-std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,
-                                   const scene_layout& layout) {
-    const texts names = band_names(layout);
-    std::vector<std::size_t> picked = bands_in_ranges(layout, request.bands);
-    const std::string& scene = request.inputs[0];
-    const texts& own = stored.band_names;
-    if (!request.bands.empty() || !request.columns.empty()) {
-        if (picked.size() == stored.bands.size()) return picked;
-        if (request.bands.empty() && picked.size() == own.size()) return stored.bands;
-        throw file_error(concat(scene, ": ", picked.size(), " of its bands are picked, but ", request.model, " uses ",
-                                stored.bands.size()));
-    }
-    const auto differs = std::ranges::mismatch(names, own, [&](const std::string& a, const std::string& b) {
-                             return is_same_band(a, b, layout.lengths.size() > 1);
-                         }).in1;
-    if (names.size() == own.size() && (!has_names(names) || !has_names(own) || differs == names.end()))
-        return stored.bands;
-    const std::size_t first =
-        names.size() == own.size() ? static_cast<std::size_t>(differs - names.begin()) / 8 * 8 : 0;
-    throw file_error(concat(
-        scene, request.inputs.size() > 1 ? " and the other files have " : " has ", bands_text(names, first), ", but ",
-        request.model, " was fitted to ", bands_text(own, first),
-        names.size() >= stored.bands.size() ? concat("; if it has the ", stored.bands.size(),
-                                                     " that the model uses, in their order, pick them with --bands")
-                                            : ""));
 }
 
 } // namespace starling::cli

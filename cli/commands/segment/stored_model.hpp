@@ -1,11 +1,11 @@
 #pragma once
 
 #include "commands/segment.hpp"
-#include "formats/scenes/layout.hpp"
 #include "formats/scenes/legend.hpp"
 
 #include <graphml/model.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -17,6 +17,7 @@ namespace starling::cli {
 struct stored_model {
     graphml::model model;
     std::vector<std::string> band_names; ///< of all the scene's bands; each is empty if the file gave none
+    std::vector<std::string> band_files; ///< their names without folders, if each band had one
     std::vector<std::size_t> bands;      ///< those that it uses
     legend classes;
     std::string heading; ///< of a table's column of classes
@@ -25,6 +26,10 @@ struct stored_model {
     /// The map's number for each of the model's classes.
     std::vector<int> numbers = {};
 };
+
+inline bool has_names(const std::vector<std::string>& names) {
+    return std::ranges::none_of(names, &std::string::empty);
+}
 
 /// Whether the classes are found without labels, now or when the model was fitted, so that their numbers mean nothing.
 inline bool finds_clusters(const segment_request& request, const std::optional<stored_model>& stored) {
@@ -35,9 +40,5 @@ std::string bytes_of(const stored_model& stored);
 
 /// One that C++ or Python saved uses all bands, and its classes are numbered as those of a table would be.
 stored_model read_model(const std::string& name);
-
-/// The bands of a scene that a model needs. Unless the user has picked them, the scene must have the model's bands.
-std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,
-                                   const scene_layout& layout);
 
 } // namespace starling::cli

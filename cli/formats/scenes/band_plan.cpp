@@ -54,18 +54,22 @@ std::vector<std::string> band_names(const scene_layout& layout) {
 
 std::vector<std::size_t> bands_in_ranges(const scene_layout& layout, const std::vector<std::string>& ranges) {
     const std::size_t count = band_starts(layout).back();
-    std::vector<bool> wanted(count, ranges.empty());
+    std::vector<bool> is_listed(count);
+    std::vector<std::size_t> bands;
+    const auto add = [&](std::size_t first, std::size_t end) {
+        for (std::size_t band = first; band < end; ++band) {
+            if (!is_listed[band]) bands.push_back(band);
+            is_listed[band] = true;
+        }
+    };
+    if (ranges.empty()) add(0, count);
     for (const std::string& range : ranges) {
         const std::size_t dash = range.find('-', 1);
         const auto first = read_number<std::size_t>("--bands", range.substr(0, dash));
         const auto last =
             dash == std::string::npos ? first : read_number<std::size_t>("--bands", range.substr(dash + 1));
         require(first <= last && last < count, "--bands: ", range, " is not a range within 0-", count - 1);
-        for (std::size_t band = first; band <= last; ++band) wanted[band] = true;
-    }
-    std::vector<std::size_t> bands;
-    for (std::size_t band = 0; band < count; ++band) {
-        if (wanted[band]) bands.push_back(band);
+        add(first, last + 1);
     }
     return bands;
 }

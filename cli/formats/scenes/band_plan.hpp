@@ -23,10 +23,10 @@ struct band_plan {
 /// The name of each of a scene's bands, which is empty if its file gives none.
 std::vector<std::string> band_names(const scene_layout& layout);
 
-/// Those that numbers and ranges such as 3-9 name, from the lowest; with none, all.
+/// Those that numbers and ranges such as 3-9 name, in their order; with none, all.
 std::vector<std::size_t> bands_in_ranges(const scene_layout& layout, const std::vector<std::string>& ranges);
 
-/// Leaves out those of the `wanted` bands that are marked as bad.
+/// Takes them from the lowest, and leaves out those of the `wanted` bands that are marked as bad.
 band_plan plan_bands(const scene_layout& layout, const std::vector<std::size_t>& wanted);
 
 } // namespace starling::cli

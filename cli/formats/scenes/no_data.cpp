@@ -34,7 +34,7 @@ std::vector<Index> pixels_with_data(const points_view& x, const std::vector<floa
     return found;
 }
 
-void strike_bands_without_data(const points_view& x, const std::vector<Index>& pixels, std::vector<bool>& has_data) {
+void mark_bands_without_data(const points_view& x, const std::vector<Index>& pixels, std::vector<bool>& has_data) {
     for (Index band = 0; band < x.cols(); ++band) {
         if (2 * std::ranges::count_if(pixels, [&](Index i) { return !std::isfinite(x(i, band)); }) > std::ssize(pixels))
             has_data[static_cast<std::size_t>(band)] = false;

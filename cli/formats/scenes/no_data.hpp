@@ -16,8 +16,8 @@ using points_view = Eigen::Map<row_matrix<float>>;
 std::vector<Eigen::Index> pixels_with_data(const points_view& x, const std::vector<float>& blank);
 
 /// Clears `has_data` for each band that most of these pixels lack.
-void strike_bands_without_data(const points_view& x, const std::vector<Eigen::Index>& pixels,
-                               std::vector<bool>& has_data);
+void mark_bands_without_data(const points_view& x, const std::vector<Eigen::Index>& pixels,
+                             std::vector<bool>& has_data);
 
 /// Tells the user if many of these pixels look like an undeclared fill value.
 void note_flat_pixels(const points_view& x, const std::vector<Eigen::Index>& pixels, const std::string& name);

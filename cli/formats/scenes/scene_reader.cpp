@@ -11,9 +11,9 @@
 
 namespace starling::cli {
 
-scene_reader::scene_reader(scene_layout layout, const std::vector<std::size_t>& wanted, int threads)
+scene_reader::scene_reader(scene_layout layout, const std::vector<std::size_t>& wanted, bool needs_all, int threads)
     : layout_(std::move(layout)), threads_(threads), plan_(plan_bands(layout_, wanted)) {
-    const std::vector<std::size_t> kept = plan_.bands.empty() ? plan_.bands : bands_with_data();
+    const std::vector<std::size_t> kept = plan_.bands.empty() || needs_all ? plan_.bands : bands_with_data();
     if (kept.empty())
         throw file_error(layout_.parts[0].name + ": every band is marked as bad, or lacks data in most pixels");
     if (kept == plan_.bands) return;
@@ -88,8 +88,8 @@ std::vector<std::size_t> scene_reader::bands_with_data() {
             const auto x = held(frame * pixels + first, std::min(step, pixels - first));
             const std::vector<Eigen::Index> some = pixels_with_data(x, plan_.blank);
             if (some.empty()) continue;
-            strike_bands_without_data(x, some, has_data);
-            if (frame == 0) note_flat_pixels(x, some, layout_.parts[0].name);
+            mark_bands_without_data(x, some, has_data);
+            if (frame == 0 && some.size() >= 10) note_flat_pixels(x, some, layout_.parts[0].name);
             break;
         }
     }

@@ -16,8 +16,9 @@ namespace starling::cli {
 /// some lines at a time, or all if they are few.
 class scene_reader {
 public:
-    /// Of the `wanted` bands, it leaves out those that are marked as bad, or lack data in most pixels of a frame.
-    scene_reader(scene_layout layout, const std::vector<std::size_t>& wanted, int threads);
+    /// Of the `wanted` bands, it leaves out those that are marked as bad. Unless it `needs_all`, it does so with those
+    /// that lack data in most pixels of a frame.
+    scene_reader(scene_layout layout, const std::vector<std::size_t>& wanted, bool needs_all, int threads);
 
     [[nodiscard]] const scene_layout& layout() const { return layout_; }
     [[nodiscard]] const band_plan& plan() const { return plan_; }

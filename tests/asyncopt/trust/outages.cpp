@@ -130,7 +130,7 @@ TEST_CASE("a model that never worked leaves its journal the whole budget") {
     CHECK((found.evaluations == 20 && found.failures == 0));
 }
 
-TEST_CASE("a fitness that hangs is told to stop, and one that is only slow is not lost") {
+TEST_CASE("a fitness that hangs is told to stop, and one that is only slow is not lost", "[waits]") {
     using namespace std::chrono_literals;
     const bool first = GENERATE(false, true);
     const auto f = [&](asyncopt::point x, const asyncopt::context& job) -> asyncopt::outcome {

@@ -21,14 +21,14 @@
 // Active learning by model change and variance optimality, MC-VOpt, after Miller and Bertozzi. With C the covariance of
 // a Gaussian field on the graph, given the labels, a label at k is worth
 //
-//     doubt(k)^2 |C e_k|^2 / (noise + C_kk)
+//     uncertainty(k)^2 |C e_k|^2 / (noise + C_kk)
 //
 // C does not depend on what the label is. So it is conditioned on each choice at once, which gives a batch its variety.
 namespace starling::graphml::detail {
 
 struct candidate_pool {
     row_list rows;
-    Eigen::VectorXd doubts; ///< from 0.02 to 1
+    Eigen::VectorXd uncertainties; ///< from 0.02 to 1
 };
 
 /// Between a point's two best classes.
@@ -43,7 +43,7 @@ inline double margin_of(const result& found, Index point) {
 }
 
 /// Of the points with data and without a label, up to `size`: half of them the most doubtful, and the rest at random.
-/// The doubt is 1 less the margin, in units of the margins' 90th percentile.
+/// The uncertainty is 1 less the margin, in units of the margins' 90th percentile.
 template <lazy = void>
 candidate_pool candidates_of(const result& found, const Eigen::VectorXi& labels, Index size, random_stream& random) {
     std::vector<std::pair<double, int>> all;
@@ -58,7 +58,7 @@ candidate_pool candidates_of(const result& found, const Eigen::VectorXi& labels,
         const auto next = all.begin() + n;
         if (n >= size / 2) std::iter_swap(next, next + random.below(all.end() - next));
         pool.rows[n] = next->second;
-        pool.doubts[n] = std::max(1 - next->first / unit, 0.02);
+        pool.uncertainties[n] = std::max(1 - next->first / unit, 0.02);
     }
     return pool;
 }
@@ -67,7 +67,7 @@ candidate_pool candidates_of(const result& found, const Eigen::VectorXi& labels,
 /// Returns their places in the pool. From the 1,000th on, the choices no longer heed each other.
 template <lazy = void>
 std::vector<Index> greedy_batch(const Eigen::MatrixXd& points, const Eigen::MatrixXd& covariance, double noise,
-                                const Eigen::VectorXd& doubts, Index count, const run_context& run) {
+                                const Eigen::VectorXd& uncertainties, Index count, const run_context& run) {
     Eigen::MatrixXd a = dense::product(covariance, points);
     Eigen::MatrixXd b = dense::product(dense::outer(points), a);
     std::vector<std::pair<double, Index>> left;
@@ -78,7 +78,8 @@ std::vector<Index> greedy_batch(const Eigen::MatrixXd& points, const Eigen::Matr
         const bool adapts = chosen.size() < 1000;
         if (adapts) {
             for (auto& [worth, k] : left)
-                worth = doubts[k] * doubts[k] * a.col(k).dot(b.col(k)) / (noise + a.col(k).dot(points.col(k)));
+                worth = uncertainties[k] * uncertainties[k] * a.col(k).dot(b.col(k)) /
+                        (noise + a.col(k).dot(points.col(k)));
             std::sort(left.begin(), left.end());
         }
         const Index best = chosen.emplace_back(left.back().second);
@@ -127,7 +128,7 @@ Eigen::VectorX<Index> choose_by_model_change(const feature_view& features, const
     Eigen::MatrixXd lower = dense::plus_identity(dense::outer(points.rightCols(some_labeled.size())) / noise, 1);
     require(dense::cholesky(lower), run.call, ": the scores are not finite");
     const std::vector<Index> places = greedy_batch(
-        points.leftCols(size), dense::outer(dense::inverse_transposed(lower)), noise, pool.doubts, count, run);
+        points.leftCols(size), dense::outer(dense::inverse_transposed(lower)), noise, pool.uncertainties, count, run);
     return pool.rows(places).template cast<Index>();
 }
 

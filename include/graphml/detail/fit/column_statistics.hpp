@@ -19,6 +19,9 @@ struct column_statistics {
 
     /// Spectra are 4 numbers or more, 80% of them not negative, whose common scale is mostly the light's.
     bool like_spectra = false;
+
+    /// Spectra of 16 bands or more, of which adjacent ones correlate to 0.9.
+    bool finely_sampled = false;
 };
 
 /// `origin` is what has been taken from the features, or empty.
@@ -28,6 +31,10 @@ column_statistics statistics_of(const feature_view& features, const Eigen::Vecto
     row_copier copier(features);
     Eigen::VectorXf row(columns);
     Eigen::VectorXd sizes = Eigen::VectorXd::Zero(columns);
+    Eigen::ArrayXd first; // from which the others are measured, to keep their digits
+    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(columns);
+    double squares = 0;
+    double adjacent_products = 0;
     Index numbers = 0;
     Index negative = 0;
     for (Index i = 0; i < features.rows; ++i) {
@@ -38,6 +45,11 @@ column_statistics statistics_of(const feature_view& features, const Eigen::Vecto
             sizes[j] += std::abs(value);
             negative += value < 0 ? 1 : 0;
         }
+        if (first.size() == 0) first = row.cast<double>();
+        const Eigen::ArrayXd x = row.array().cast<double>() - first;
+        sums += x;
+        squares += x.square().sum();
+        adjacent_products += (x.head(columns - 1) * x.tail(columns - 1)).sum();
         i += features.rows / 2003;
     }
     double largest = 0;
@@ -47,7 +59,11 @@ column_statistics statistics_of(const feature_view& features, const Eigen::Vecto
         if (sizes[j] > 0) smallest = std::min(smallest, sizes[j]);
     }
     const bool mixed = is_table && columns <= 32 && largest > 30 * smallest;
-    return {mixed, columns >= 4 && 5 * negative <= numbers && !mixed};
+    const bool like_spectra = columns >= 4 && 5 * negative <= numbers && !mixed;
+    const double count = static_cast<double>(numbers) / static_cast<double>(columns);
+    const double covariance = adjacent_products - (sums.head(columns - 1) * sums.tail(columns - 1)).sum() / count;
+    return {mixed, like_spectra,
+            like_spectra && columns >= 16 && covariance > 0.9 * (squares - sums.square().sum() / count)};
 }
 
 } // namespace starling::graphml::detail

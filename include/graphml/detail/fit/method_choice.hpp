@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graphml/detail/fit/column_statistics.hpp>
 #include <graphml/detail/fit/steps.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
 #include <graphml/detail/input/row_copier.hpp>
@@ -107,22 +108,31 @@ inline int landmarks_for(Index labels, const held_out_hits& hits) {
 /// Sets the basis, the method and the landmarks of `choices`, as far as the options leave them open.
 template <lazy = void>
 void choose_method(const feature_view& features, const row_list& with_data, const Eigen::VectorXi& labels,
-                   const fit_options& options, fit_choices& choices) {
+                   const column_statistics& seen, const fit_options& options, fit_choices& choices) {
     const bool landmarks_open = !options.landmarks && choices.basis == basis_kind::nystrom;
     const Index given = labels.size() - (labels.array() == unlabeled).count();
     const bool many_labels = landmarks_open && given > 2 * Index{choices.landmarks};
     if (with_data.size() < 2 || (method_candidates(choices, true, options).size() == 1 && !many_labels)) return;
     const validation_sample sample = draw_validation_sample(features, with_data, labels, options.seed);
-    // Patches blend the classes along their borders, which joins them in the neighbour graph.
-    const bool graph_first = sample.labels_per_class < few_labels && choices.patch == 1;
+    // Mixed pixels and patches blend the classes, which joins them in the neighbour graph.
+    const bool graph_first = sample.labels_per_class < few_labels && choices.patch == 1 && !seen.finely_sampled;
     const std::vector<fit_choices> candidates = method_candidates(choices, graph_first, options);
     choices = candidates.front();
-    if (sample.held_out.size() == 0) return;
+    if (sample.held_out.size() == 0) { // one label a class, which is what Poisson learning is for
+        if (graph_first && candidates.back().method == method_kind::poisson) choices = candidates.back();
+        return;
+    }
     const held_out_hits preferred = cross_validate(sample, choices, options);
     held_out_hits best = preferred;
     double best_lead = 0;
-    for (std::size_t i = 1; i < candidates.size() && best.sum() < best.size(); ++i) {
-        const held_out_hits hits = cross_validate(sample, candidates[i], options);
+    // A graph this small has many short parallel steps, which a busy machine makes slow. So each gets one thread.
+    std::vector<held_out_hits> others(best.sum() < best.size() ? candidates.size() - 1 : 0);
+    fit_options alone = options;
+    alone.threads = 1;
+    for_each_piece(others.size(), 1, thread_count(fit_call, options.threads),
+                   [&](piece p) { others[p.number] = cross_validate(sample, candidates[p.number + 1], alone); });
+    for (std::size_t i = 1; i <= others.size(); ++i) {
+        const held_out_hits& hits = others[i - 1];
         const double lead = lead_of(hits, preferred, 0.5);
         if (lead <= best_lead) continue;
         choices = candidates[i];

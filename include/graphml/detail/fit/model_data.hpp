@@ -67,7 +67,7 @@ void for_each_field(Model& model, Visit& visit) {
     all(model.columns, model.classes, steps.origin, steps.patch, steps.scaling.mean, steps.scaling.scale, steps.offset,
         steps.metric.matrix);
     coordinates(steps.metric.coordinates);
-    all(model.spatial.range, model.spatial.usual, model.spatial.spread);
+    all(model.spatial.range, model.spatial.median, model.spatial.spread);
     bool on_graph = model.scorer.index() == 1;
     visit(on_graph);
     if constexpr (!std::is_const_v<Model>) {

@@ -2,7 +2,7 @@
 
 #include <graphml/detail/classifiers/model_change.hpp>
 #include <graphml/detail/fit/prediction.hpp>
-#include <graphml/detail/fit/spatial_choice.hpp>
+#include <graphml/detail/fit/self_training.hpp>
 #include <graphml/detail/fit/training.hpp>
 #include <graphml/detail/fit/training_set.hpp>
 #include <graphml/fit.hpp>
@@ -77,7 +77,7 @@ fit_result run_fit(const point_source& source, const result_sink& sink, const fi
     Eigen::VectorXi labels = set.labels;
     trained_model t = train(set.x.view, origin, reader.has_labels() ? &labels : nullptr, options, run,
                             may_use_place ? training_stage::first : training_stage::only);
-    if (may_use_place) add_place(t, set, labels, options, run);
+    if (may_use_place) add_spatial_step(t, set, labels, options, run);
 
     fit_result out = std::move(t.found);
     if (options.suggest > 0) {
@@ -94,7 +94,7 @@ fit_result run_fit(const point_source& source, const result_sink& sink, const fi
     if (set.points.size() == 0 && data->spatial.range == 0) {
         use(0, own);
     } else {
-        label_blocks(*data, reader, use, options.progress, run);
+        label_blocks(*data, data->spatial, reader, use, options.progress, run);
     }
     out.classes = own.classes;
     out.rounds = own.rounds;

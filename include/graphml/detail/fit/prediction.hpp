@@ -56,17 +56,17 @@ private:
     run_context run_;
 };
 
-/// Labels all points of a source, and returns how many are outliers. With place, a strip of lines goes to the sink once
-/// the halo below it has been read.
+/// Labels all points of a source, and returns how many are outliers. With place, some lines go to the sink once
+/// the halo below them has been read.
 template <lazy = void>
-Index label_blocks(const model_data& model, const block_reader& source, const result_sink& sink, bool shows_progress,
-                   const run_context& run) {
+Index label_blocks(const model_data& model, const spatial_weights& spatial, const block_reader& source,
+                   const result_sink& sink, bool shows_progress, const run_context& run) {
     progress_count progress(shows_progress, run.call, static_cast<std::size_t>(source.rows()));
     const point_classifier classify(model, run);
-    const bool uses_place = model.spatial.range > 0 && !source.image().empty();
+    const bool uses_place = spatial.range > 0 && !source.image().empty();
     const Index width = source.image().width;
-    const Index margin = pixel_grid::margin(model.spatial);
-    const Index strip = spatial_tile_lines * std::clamp<Index>(4096 / std::max<Index>(width, 1), 2, 64);
+    const Index margin = pixel_grid::margin(spatial);
+    const Index lines = spatial_tile_lines * std::clamp<Index>(4096 / std::max<Index>(width, 1), 2, 64);
     pixel_grid grid(source.image());
     Index outliers = 0;
     for (Index first = 0, line = 0; first < source.rows();) {
@@ -76,12 +76,11 @@ Index label_blocks(const model_data& model, const block_reader& source, const re
         outliers += found.outliers;
         first = block.end();
         if (uses_place) {
-            grid.give(labels, model.classes);
+            grid.set_labels(labels, model.classes);
             const Index end = grid.lines().end();
-            for (; line + strip + margin <= end || (line < end && first == source.rows()); line += strip) {
-                sink(line * width,
-                     grid.classify({line, std::min(strip, end - line)}, model.classes, model.spatial, run));
-                grid.drop_above(std::min(line + strip, end) - margin);
+            for (; line + lines + margin <= end || (line < end && first == source.rows()); line += lines) {
+                sink(line * width, grid.classify({line, std::min(lines, end - line)}, model.classes, spatial, run));
+                grid.drop_above(std::min(line + lines, end) - margin);
             }
         } else {
             for (Index i = 0; i < block.size; ++i) {
@@ -106,12 +105,17 @@ result run_predict(const model_data* model, const point_source& source, const re
     require(patch == 1 || !options.image.empty(), run.call, ": the model averages patches of ", patch, " x ", patch,
             " pixels; give the new points' shape as `image`");
     check_source(run.call, source, options);
+    spatial_weights spatial = model->spatial;
+    spatial.range = options.spatial.value_or(spatial.range);
+    require_between(run.call, "spatial", spatial.range, 0, max_spatial_range);
+    require_setting(options.spatial.value_or(0) == 0 || spatial.median > 0 || model->spatial.range > 0, run.call,
+                    "spatial", spatial.range, ", but the model was fitted without the edges between pixels");
 
     Eigen::VectorXd origin = Eigen::VectorXd::Zero(source.columns);
     add_numbers(model->steps.origin.data(), model->steps.origin.size(), origin.data());
     add_numbers(options.origin.data(), options.origin.size(), origin.data(), -1);
     result out = blank_result(run.call, 0, model->classes);
-    const Index outliers = label_blocks(*model, {source, options.image, patch, origin, run},
+    const Index outliers = label_blocks(*model, spatial, {source, options.image, patch, origin, run},
                                         sink ? sink : gather_into(out, run.call, source.rows), options.progress, run);
     out.outliers = outliers;
     out.converged = true;

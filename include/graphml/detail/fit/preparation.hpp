@@ -15,18 +15,16 @@
 // The steps of `fit` between reading and the basis.
 namespace starling::graphml::detail {
 
-/// Chooses the scaling, the kernel and the metric, changes the features accordingly, and tells of mixed units.
+/// Chooses the scaling, the kernel and the metric, and changes the features accordingly.
 /// `origin` has been taken from the features, or is empty.
 template <lazy = void>
 preprocessing prepare(working_features& x, const Eigen::VectorXd& origin, const Eigen::VectorXi* labels,
-                      const fit_options& options, metric_use use, fit_choices& choices, bool& mixed_units,
+                      const fit_options& options, metric_use use, fit_choices& choices, const column_statistics& seen,
                       const run_context& run) {
     preprocessing steps{.origin = origin, .patch = choices.patch};
-    const column_statistics seen = statistics_of(x.view, origin, options.image.empty());
     const coordinate_choice chosen = choose_coordinates(x.view, origin, seen, labels, options, run);
     choices.scaling = chosen.scaling;
     choices.kernel = chosen.kernel;
-    mixed_units = seen.mixed_units && labels == nullptr && !options.scaling;
     const bool unit_length = choices.kernel != kernel_kind::gaussian;
     if (choices.scaling == scaling_kind::standardize) {
         steps.scaling = standard_scaling(x.writable(run), run);

@@ -9,12 +9,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
-// Chooses how far classes spread over the pixel grid, and learns again from the pixels around the labels.
+// Chooses how far classes spread over the pixel grid.
 namespace starling::graphml::detail {
 
 /// The training set's tiles with the classes that a model gives their pixels.
@@ -26,7 +24,7 @@ pixel_grid classified_tiles(const model_data& model, const training_set& set, co
 }
 
 /// Options that leave only the metric to be chosen. They keep the graph if it was asked for.
-inline fit_options options_for_again(fit_options options, const fit_choices& chosen) {
+inline fit_options retraining_options(fit_options options, const fit_choices& chosen) {
     const fit_choices asked = first_choices(options);
     options.scaling = chosen.scaling;
     options.kernel = chosen.kernel;
@@ -42,7 +40,7 @@ std::array<held_out_hits, spatial_ranges.size()> held_out_by_range(const trained
                                                                    const label_groups& groups, fit_options options,
                                                                    const run_context& run) {
     constexpr int fold_count = validation_sample::folds;
-    options = options_for_again(options, t.choices);
+    options = retraining_options(options, t.choices);
     options.progress = false;
     if (options.landmarks) options.landmarks = std::min(t.choices.landmarks, nystrom_options{}.landmarks);
     const feature_rows rows(set.x.view, kernel_of(t.choices, options).unit_length, run);
@@ -99,41 +97,6 @@ double choose_range(const trained_model& t, const training_set& set, pixel_grid&
         best_lead = std::max(best_lead, lead);
     }
     return best;
-}
-
-/// Self-training: a pixel gets its class after the spatial step as a pseudo-label, if a given label of that class is
-/// within about the range, and no boundary lies between them.
-template <lazy = void>
-void add_pseudo_labels(pixel_grid& grid, const model_data& model, Eigen::VectorXi& labels, const run_context& run) {
-    const Index pixels = std::ssize(grid.pixels());
-    grid.give(labels.head(pixels), model.classes);
-    const Eigen::VectorXi found = grid.classify(grid.lines(), model.classes, model.spatial, run).labels;
-    spatial_weights shorter = model.spatial;
-    shorter.range /= std::sqrt(3.0);
-    const row_matrix<float> reach = grid.reach_of_labels(model.classes.size(), shorter, run);
-    const double least = std::clamp(0.05 / std::pow(model.spatial.range, 3), 1e-4, 0.05);
-    for (Index i = 0; i < pixels; ++i) {
-        if (found[i] != unlabeled && reach(i, code_of(found[i], model.classes)) > least) labels[i] = found[i];
-    }
-}
-
-/// Gives a model its spatial weights. With labels it is trained again, and `labels` gains the pseudo-labels.
-template <lazy = void>
-void add_place(trained_model& t, const training_set& set, Eigen::VectorXi& labels, const fit_options& options,
-               const run_context& run) {
-    pixel_grid grid = classified_tiles(t.model, set, run);
-    const double range = options.spatial ? *options.spatial : choose_range(t, set, grid, options, run);
-    t.model.spatial = weights_for(grid.pixels(), range);
-    if (range > 0 && !t.choices.clusters && set.tiles_hold_all_labels) add_pseudo_labels(grid, t.model, labels, run);
-    if (const bool has_more = labels != set.labels; has_more || t.is_draft) {
-        const fit_options again = options_for_again(options, t.choices);
-        const Eigen::VectorXd origin = t.model.steps.origin;
-        t = {};
-        t = train(set.x.view, origin, &labels, again, run, has_more ? training_stage::second : training_stage::only);
-        t.choices.self_trained = has_more;
-        if (range > 0) t.model.spatial = weights_for(classified_tiles(t.model, set, run).pixels(), range);
-    }
-    t.choices.spatial = range;
 }
 
 } // namespace starling::graphml::detail

@@ -96,7 +96,9 @@ trained_model train(const feature_view& features, const Eigen::VectorXd& origin,
     fit_choices& choices = t.choices;
     t.model.columns = features.columns;
     const metric_use use = stage == training_stage::second ? metric_use::unless_worse : metric_use::if_better;
-    t.model.steps = prepare(t.x, origin, labels, options, use, choices, t.found.mixed_units, run);
+    const column_statistics seen = statistics_of(features, origin, options.image.empty());
+    t.found.mixed_units = seen.mixed_units && labels == nullptr && !options.scaling;
+    t.model.steps = prepare(t.x, origin, labels, options, use, choices, seen, run);
 
     // A graph that was not asked for gives way to the Nystrom basis if it would be too large, has left some of its
     // components without a label, or was not solved. What it has found are then pseudo-labels.
@@ -121,7 +123,7 @@ trained_model train(const feature_view& features, const Eigen::VectorXd& origin,
     const auto chose_graph = [&] { return choices.basis == basis_kind::graph && !graph_asked_for; };
     if (labels != nullptr) {
         const feature_rows rows(t.x.view, kernel_of(choices, options).unit_length, run);
-        choose_method(t.x.view, rows.with_data(), *labels, options, choices);
+        choose_method(t.x.view, rows.with_data(), *labels, seen, options, choices);
         t.is_draft = stage == training_stage::first && choices.basis == basis_kind::nystrom &&
                      choices.landmarks > first_choices(options).landmarks;
         if (chose_graph() && rows.with_data().size() > most_graph_points)

@@ -53,7 +53,7 @@ public:
             const grid_pixel& p = grid_[static_cast<std::size_t>(pixel)];
             left_[i] = weights_(p.left);
             up_[i] = weights_(p.up);
-            for (const int code : {p.code, p.held}) {
+            for (const int code : {p.code, p.previous}) {
                 if (code >= 0) is_present[code / lanes] = 1;
             }
         });
@@ -63,7 +63,7 @@ public:
             for_each_pixel(all_, [&](Index pixel, Index i) {
                 const grid_pixel& p = grid_[static_cast<std::size_t>(pixel)];
                 if (p.code >= lowest && p.code < lowest + lanes) values_(i, p.code - lowest) += p.votes;
-                if (p.held >= lowest && p.held < lowest + lanes) values_(i, p.held - lowest) += 1;
+                if (p.previous >= lowest && p.previous < lowest + lanes) values_(i, p.previous - lowest) += 1;
             });
             for (Index y = 0; y < all_.lines.size; y += 4)
                 solve(left_, y * across, {across, 1}, {std::min<Index>(4, all_.lines.size - y), across});

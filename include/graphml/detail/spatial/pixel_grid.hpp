@@ -50,7 +50,7 @@ public:
     }
 
     /// Gives the last pixels these labels, where they have data.
-    void give(const Eigen::VectorXi& labels, const Eigen::VectorXi& classes) {
+    void set_labels(const Eigen::VectorXi& labels, const Eigen::VectorXi& classes) {
         for (Index i = 0, pixel = std::ssize(pixels_) - labels.size(); i < labels.size(); ++i, ++pixel) {
             if (!is_among(labels[i], classes) || at(pixel).code == grid_pixel::no_data) continue;
             at(pixel).code = code_of(labels[i], classes);
@@ -81,7 +81,7 @@ public:
         result out;
         out.classes = classes;
         out.scores = diffused_votes(pixels_, image_.width, own, classes.size(), shorter, run);
-        for (grid_pixel& p : pixels_) p.held = grid_pixel::no_data;
+        for (grid_pixel& p : pixels_) p.previous = grid_pixel::no_data;
         out.labels = Eigen::VectorXi::Constant(out.scores.rows(), unlabeled);
         for_rows(out.labels.size(), run, [&](Index i) {
             const Index pixel = own.first * image_.width + i;
@@ -132,7 +132,7 @@ private:
             const Index pixel = some.first * image_.width + i;
             grid_pixel& p = at(pixel);
             const float* const own = &votes(i, 0);
-            p.held =
+            p.previous =
                 p.code < 0 || is_given(pixel) ? p.code : static_cast<int>(std::max_element(own, own + classes) - own);
         });
     }

@@ -22,7 +22,7 @@ namespace starling::graphml::detail {
 /// The ranges that `fit` chooses among.
 inline constexpr std::array spatial_ranges{0.0, 1.0, 4.0};
 
-/// The median of the edges' squared distances is usual. Their spread is taken from below it, where no boundary lies.
+/// The spread of the edges' squared distances is taken from below their median, where no boundary lies.
 inline spatial_weights weights_for(std::span<const grid_pixel> grid, double range) {
     std::vector<double> squares;
     for (const grid_pixel& p : grid) {
