@@ -32,7 +32,7 @@ struct point_block {
 };
 
 /// Points that need not fit in memory. Any of them may be asked for, from one thread, in whole lines if they are an
-/// image. `fit` goes through them twice, and a model once.
+/// image. `fit` goes through them two or three times, and a model once.
 struct point_source {
     Eigen::Index rows = 0;
     Eigen::Index columns = 0;

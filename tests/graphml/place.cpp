@@ -161,6 +161,13 @@ TEST_CASE("a large scene is fitted on a sample, and labelled block by block") {
     CHECK((next == labels.size() && most < next));
 }
 
+TEST_CASE("place counts in a large scene that is mostly empty") {
+    scene s(2000, 100, 0.5, 1, fields);
+    s.points.topRows(Index{1960} * 100).setConstant(std::nanf(""));
+    const auto found = graphml::fit(s.points, {.classes = 3, .image = s.image, .landmarks = 20});
+    CHECK(graphml::score(found.labels.tail(4000), s.truth.tail(4000), {.match_classes = true}).accuracy > 0.95);
+}
+
 TEST_CASE("a sample keeps a rare class among many labels") {
     support::blobs b(150'000, 2, 0.1);
     b.points.bottomRows(4).col(4).array() += 5;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/stored_array.hpp"
+#include "formats/scenes/raster.hpp"
 
 namespace starling::cli {
 
@@ -9,6 +9,6 @@ namespace starling::cli {
 /// The middle axis runs across the image either way, and the other that does so resembles it in two measures of the
 /// steps between neighbours: their median size, and how far their signs agree from one pixel to the next, as they do
 /// along a spectrum. Where the values do not tell, the lengths do.
-bool bands_seem_first(const stored_array& array);
+bool bands_seem_first(const raster& r);
 
 } // namespace starling::cli

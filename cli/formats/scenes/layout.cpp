@@ -32,7 +32,7 @@ bool has_bands_first(const raster& r, const layout_options& options) {
     };
     const bool first = fits_without(all.size() - 3);
     if (first != fits_without(all.size() - 1)) return first;
-    if (!bands_seem_first(r.array)) return false;
+    if (!bands_seem_first(r)) return false;
     throw file_error(concat(r.name, ": the array is ", text_of(all), ", and its bands seem to come first; pass ",
                             "--bands-first if it has ", all[all.size() - 3], " bands, or --bands-last if it has ",
                             all.back()));

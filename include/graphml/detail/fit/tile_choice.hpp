@@ -53,9 +53,9 @@ struct chosen_tiles {
 };
 
 /// The largest tiles of which 50,000 pixels hold every label, or else some of those that hold any. Others, at random,
-/// bring them to 16,000 pixels.
+/// bring them to 16,000 pixels; if points `with_data` are known, they are those that hold one.
 template <lazy = void>
-chosen_tiles choose_tiles(const block_reader& source, random_stream& random) {
+chosen_tiles choose_tiles(const block_reader& source, const row_list& with_data, random_stream& random) {
     constexpr Index most_pixels = 50'000;
     const tiling finest(source.image(), 8);
     std::vector<bool> is_labeled(static_cast<std::size_t>(finest.tiles_in(source.rows())));
@@ -82,8 +82,11 @@ chosen_tiles choose_tiles(const block_reader& source, random_stream& random) {
     }
     const row_list labeled = sample_of(labeled_tiles(chosen.grid), most_pixels / chosen.grid.area(), random);
     std::set<int> numbers(labeled.begin(), labeled.end());
-    while (std::ssize(numbers) * chosen.grid.area() < 16'000)
-        numbers.insert(static_cast<int>(random.below(chosen.grid.tiles_in(source.rows()))));
+    for (int trial = 0; trial < 1000 && std::ssize(numbers) * chosen.grid.area() < 16'000; ++trial) {
+        const Index pixel =
+            with_data.size() > 0 ? with_data[random.below(with_data.size())] : random.below(source.rows());
+        numbers.insert(static_cast<int>(chosen.grid.tile_of(pixel)));
+    }
     chosen.numbers.resize(std::ssize(numbers));
     std::copy(numbers.begin(), numbers.end(), chosen.numbers.begin());
     return chosen;

@@ -96,13 +96,13 @@ void copy_tiles(const chosen_tiles& tiles, chunk block, const feature_view& x, c
 
 /// Rows that the sample has no point for are left without data.
 template <lazy = void>
-training_set draw_sample(const block_reader& source, bool with_tiles, std::uint64_t seed, bool shows_progress,
-                         const run_context& run) {
+training_set draw_sample(const block_reader& source, bool with_tiles, const row_list& with_data, std::uint64_t seed,
+                         bool shows_progress, const run_context& run) {
     random_stream random(seed);
     std::optional<chosen_tiles> tiles;
     training_set set;
     if (with_tiles) {
-        const chosen_tiles& chosen = tiles.emplace(choose_tiles(source, random));
+        const chosen_tiles& chosen = tiles.emplace(choose_tiles(source, with_data, random));
         set.tile = chosen.grid.tile();
         set.tile_pixels = chosen.numbers.size() * chosen.grid.area();
         set.tiles_hold_all_labels = chosen.hold_all_labels;
@@ -146,9 +146,19 @@ training_set draw_sample(const block_reader& source, bool with_tiles, std::uint6
 template <lazy = void>
 training_set training_set_of(const block_reader& source, bool with_tiles, std::uint64_t seed, bool shows_progress,
                              const run_context& run) {
-    if (source.rows() > most_training_points) return draw_sample(source, with_tiles, seed, shows_progress, run);
-    const chunk all{0, source.rows()};
-    return {.x = source.features(all), .labels = source.labels(all), .tile = source.image(), .tile_pixels = all.size};
+    if (source.rows() <= most_training_points) {
+        const chunk all{0, source.rows()};
+        return {
+            .x = source.features(all), .labels = source.labels(all), .tile = source.image(), .tile_pixels = all.size};
+    }
+    training_set set = draw_sample(source, with_tiles, {}, seed, shows_progress, run);
+    const row_list rows = feature_rows(set.x.view, /*unit_length=*/false, run).with_data();
+    const Index in_tiles = (rows.array() < set.tile_pixels).count();
+    if (!with_tiles || in_tiles >= std::min<Index>(2000, rows.size() / 2)) return set;
+    // The scene is mostly empty, and so were the tiles.
+    const row_list with_data = set.points(rows);
+    set = {};
+    return draw_sample(source, with_tiles, with_data, seed, shows_progress, run);
 }
 
 } // namespace starling::graphml::detail
