@@ -45,8 +45,9 @@ def landsat(data: Path) -> tuple[Floats, Labels, Labels]:
     bands = np.stack([read(f"lsat7_2000_{band}0") for band in (1, 2, 3, 4, 5, 7)], axis=-1)
     has_data = (bands > 0).all(axis=-1)
     bands[~has_data] = np.nan
-    truth, polygons = (read(name) for name in ("strata", "landsat96_labelled_pixels"))
-    return bands, *(np.where(has_data & (m > 0) & (m < 99), m, 0).astype(np.int32) for m in (truth, polygons))
+    maps = read("strata"), read("landsat96_labelled_pixels")
+    truth, polygons = (np.where(has_data & (m > 0) & (m < 99), m, 0).astype(np.int32) for m in maps)
+    return bands, truth, polygons
 
 
 def three_moons(seed: int) -> tuple[Floats, Labels]:

@@ -38,6 +38,5 @@ if __name__ == "__main__":
     for name in ("Indian Pines", "Salinas-A", "MNIST 5k"):
         table, classes = tables[name]
         report(name, table[classes > 0], classes[classes > 0])
-    for name in ("Indian Pines", "Salinas-A"):
-        cube, classes = cubes[name]
-        report(f"{name}, with place", np.where(classes[..., None] > 0, cube, np.float32("nan")), classes)
+    cube, classes = cubes["Indian Pines"]
+    report("Indian Pines, with place", np.where(classes[..., None] > 0, cube, np.float32("nan")), classes)

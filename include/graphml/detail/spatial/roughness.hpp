@@ -92,7 +92,7 @@ inline double range_by_coherence(std::span<const grid_pixel> grid, image_shape i
 }
 
 /// Whether the borders that the spatial step removes are real ones, such as those of roads and single trees: most are
-/// longer edges than 93% of those within a class. Around speckle they are ordinary. `after` are the labels it leaves.
+/// longer edges than 95% of those within a class. Around speckle they are ordinary. `after` are the labels it leaves.
 inline bool removes_real_borders(std::span<const grid_pixel> grid, Index width, const Eigen::VectorXi& after) {
     std::vector<double> within;
     std::vector<double> removed;
@@ -106,7 +106,7 @@ inline bool removes_real_borders(std::span<const grid_pixel> grid, Index width, 
     if (removed.empty()) return false;
     const double median = median_of(std::move(removed));
     const auto shorter = std::count_if(within.begin(), within.end(), [&](double square) { return square < median; });
-    return static_cast<double>(shorter) > 0.93 * static_cast<double>(within.size());
+    return static_cast<double>(shorter) > 0.95 * static_cast<double>(within.size());
 }
 
 } // namespace starling::graphml::detail
