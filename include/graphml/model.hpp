@@ -129,6 +129,7 @@ public:
     /// The same for points that are read block by block. The labels and scores go to the sink, or if that is empty
     /// into the result. Labels that the source gives stand, if they are among the model's classes.
     template <detail::lazy = void>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): with a sink, the result is seldom needed
     result predict(const point_source& source, const result_sink& sink,
                    const model_predict_options& options = {}) const {
         return detail::run_predict(data_.get(), source, sink, options);

@@ -4,7 +4,7 @@
 
 namespace {
 
-const std::string survey = "length,width,kind\n1,5,oak\n1.2,5,\n9,1,\"fir, red\"\n9.1,1.2,\n";
+const std::string woodland = "length,width,kind\n1,5,oak\n1.2,5,\n9,1,\"fir, red\"\n9.1,1.2,\n";
 
 /// Runs the second command after one that has saved m.model.
 support::shell after_saving(const std::string& fit, const std::string& apply, const support::files& given = {}) {
@@ -24,7 +24,7 @@ TEST_CASE("a saved model labels another scene, by every basis") {
 }
 
 TEST_CASE("a saved model finds a table's columns by name, and keeps the names of the classes") {
-    const support::files given{{"t.csv", survey},
+    const support::files given{{"t.csv", woodland},
                                {"new.csv", "note,Width,length,kind\na,1,8,\"fir, red\"\nb,5,2,oak\nc,NA,2,oak\n"},
                                {"other.csv", "height,depth\n8,1\n"}};
     const std::string fit = "t.csv --classify kind";
@@ -88,7 +88,7 @@ TEST_CASE("the program and the library open each other's models") {
     const Eigen::MatrixXf x{{1, 5}, {1.2F, 5}, {9, 1}, {9.1F, 1.2F}};
     const std::string bytes = starling::graphml::fit(x, Eigen::Vector4i(0, -1, 4, -1)).model.to_bytes();
     CHECK(cube::segment("t.csv --model m", {{"t.csv", "9,1\n1,5\n"}, {"m", bytes}}).out == "class\n4\n0\n");
-    const auto run = cube::segment("t.csv --classify kind --save-model m", {{"t.csv", survey}});
+    const auto run = cube::segment("t.csv --classify kind --save-model m", {{"t.csv", woodland}});
     const auto model = starling::graphml::model::from_bytes(run.folder.read("m"));
     CHECK(model.metadata().at("classes") == std::vector<std::string>{"fir, red", "oak"});
     CHECK(model.predict(x).labels == Eigen::Vector4i(1, 1, 0, 0));

@@ -77,7 +77,7 @@ std::vector<std::size_t> bands_for(const stored_model& stored, const segment_req
     const bool is_table = layout.lengths.size() == 1;
     const std::string noun = layout.parts[0].is_table ? "column" : "band";
     if (!request.bands.empty() || !request.columns.empty()) {
-        const std::vector<std::size_t> picked = bands_in_ranges(layout, request.bands);
+        std::vector<std::size_t> picked = bands_in_ranges(layout, request.bands);
         if (picked.size() == stored.bands.size()) return picked;
         if (picked.size() != own.size()) {
             throw file_error(concat(request.inputs[0], ": ", picked.size(), " of its ", noun, "s are picked, but ",

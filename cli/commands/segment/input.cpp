@@ -123,6 +123,18 @@ void check_labels(const label_map& labels, const std::string& name) {
         support::note(name, ": every point has a label; those without must be 0 or empty");
 }
 
+/// The labels, or none with the classes of a model.
+void read_known_classes(const segment_request& request, const std::optional<scene_source>& labels,
+                        const scene_layout& layout, known_input& input) {
+    if (labels) input.labels = read_label_map(*labels, layout, {request.classify, request.no_label});
+    if (labels || request.labels_itself()) {
+        check_labels(input.labels, labels ? request.labels : request.inputs[0]);
+    } else {
+        input.labels = {class_array(layout.points()), input.model ? input.model->classes : legend{}};
+    }
+    if (input.model && layout.lengths.size() == 1) input.heading = input.model->heading;
+}
+
 label_map read_truth(const segment_request& request, const scene_source& file, const scene_layout& layout,
                      const known_input& input) {
     const label_map& labels = input.labels;
@@ -177,13 +189,7 @@ segment_input read_input(const segment_request& request) {
             " is a table, so --png, --patch and --spatial do not apply; an image has rows x columns x bands");
     require(input.heading.empty() || layout.lengths.size() == 1, "a column of classes goes with one table");
 
-    if (labels) input.labels = read_label_map(*labels, layout, {request.classify, request.no_label});
-    if (labels || request.labels_itself()) {
-        check_labels(input.labels, labels ? request.labels : request.inputs[0]);
-    } else {
-        input.labels = {class_array(layout.points()), input.model ? input.model->classes : legend{}};
-    }
-    if (input.model && layout.lengths.size() == 1) input.heading = input.model->heading;
+    read_known_classes(request, labels, layout, input);
     std::vector<std::string> written = label_map_files(request.out, layout, input.labels);
     if (!request.png.empty()) written.push_back(label_map_files(request.png, layout, input.labels)[0]);
     written.insert(written.end(), {request.scores, request.save_model});

@@ -71,6 +71,7 @@ std::vector<Index> greedy_batch(const Eigen::MatrixXd& points, const Eigen::Matr
     Eigen::MatrixXd a = dense::product(covariance, points);
     Eigen::MatrixXd b = dense::product(dense::outer(points), a);
     std::vector<std::pair<double, Index>> left;
+    left.reserve(static_cast<std::size_t>(points.cols()));
     for (Index k = 0; k < points.cols(); ++k) left.emplace_back(0, k);
     std::vector<Index> chosen;
     while (std::ssize(chosen) < count && !left.empty()) {

@@ -153,7 +153,7 @@ training_set training_set_of(const block_reader& source, bool with_tiles, std::u
     }
     training_set set = draw_sample(source, with_tiles, {}, seed, shows_progress, run);
     const row_list rows = feature_rows(set.x.view, /*unit_length=*/false, run).with_data();
-    const Index in_tiles = (rows.array() < set.tile_pixels).count();
+    const Index in_tiles = (rows.array() < static_cast<int>(set.tile_pixels)).count();
     if (!with_tiles || in_tiles >= std::min<Index>(2000, rows.size() / 2)) return set;
     // The scene is mostly empty, and so were the tiles.
     const row_list with_data = set.points(rows);
