@@ -33,8 +33,8 @@ void check_usage(const segment_request& r) {
     const bool names_method = r.patch || r.standardize || !r.kernel.empty() || r.width || r.fixed_metric ||
                               !r.basis.empty() || r.landmarks || r.neighbors || r.eigenvectors || !r.method.empty();
     require(r.model.empty() || !(names_method || r.suggest || !r.save_model.empty()),
-            "a --model is applied as it was fitted, so leave out the flags of the method but --spatial, --suggest and "
-            "--save-model");
+            "a --model is applied as it was fitted, so leave out --suggest, --save-model, and every flag of the method "
+            "other than --spatial");
     if (r.classes) support::require_between("segment", "--classes", *r.classes, 1, graphml::max_classes);
     if (r.suggest) support::require_at_least("segment", "--suggest", *r.suggest, 1);
     require(r.method != "poisson" || (!r.classes && r.basis != "nystrom" && !r.eigenvectors),
