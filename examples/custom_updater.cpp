@@ -31,7 +31,7 @@ struct hill_climber {
     };
 
     [[nodiscard]] state start(const asyncopt::region& region, const asyncopt::run_plan& /*plan*/) const {
-        return {.width = region.width(), .best = (region.lower + region.upper) / 2, .step = first_step};
+        return {.width = region.width(), .best = (region.low() + region.high()) / 2, .step = first_step};
     }
 };
 

@@ -18,6 +18,7 @@ starling_add_program(tests
   asyncopt/updaters/every_updater.cpp
   asyncopt/updaters/numerics.cpp
   asyncopt/updaters/portfolio.cpp
+  asyncopt/updaters/scale.cpp
   asyncopt/executors/simulator.cpp
   asyncopt/journal.cpp
   asyncopt/journal_kill.cpp

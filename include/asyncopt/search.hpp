@@ -73,7 +73,10 @@ public:
         : state_(std::move(space), updater, validator, options) {}
 
     /// Queues a point, such as a starting point, ahead of the updater's. The updater adopts its result.
-    void suggest(const genome_type& x) { state_.proposer.suggest(x); }
+    /// A box with an infinite bound takes its scale from the first, and needs it before any `ask`.
+    void suggest(const genome_type& x) {
+        if (state_.proposer.suggest(x)) state_.restart();
+    }
 
     /// Promises that the workers from 0 to `workers` - 1 will keep asking, and that lost jobs will be abandoned.
     /// No job of theirs then expires, and `try_ask` may keep a check or a repeat for another worker than the one who

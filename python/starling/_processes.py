@@ -13,6 +13,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -62,6 +63,9 @@ def _end_with_parent() -> None:
 def _serve(connection: Connection) -> None:
     """The worker's side. It answers the objective and each job with (result, None) or (error, traceback)."""
     os.setpgid(0, 0)  # Ctrl-C is the parent's to handle, and a kill is to reach whatever the fitness has started
+    if signal.SIGINT in signal.sigpending():
+        signal.sigwait({signal.SIGINT})
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_end_with_parent, daemon=True).start()
     objective = None
     with contextlib.suppress(EOFError, ConnectionError):
@@ -83,7 +87,13 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,), name="starling-worker")
-        self.process.start()
+        # It is in the parent's process group while it starts, and inherits the mask.
+        resource_tracker.ensure_running()  # which would unblock the signal
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            self.process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         theirs.close()
 
     def send(self, message: bytes) -> None:

@@ -43,7 +43,7 @@ class Bits:
     size: int
 
 
-Parameter: TypeAlias = Real | Integer | tuple[float, float] | float
+Parameter: TypeAlias = Real | Integer | tuple[float | None, float | None] | float
 Bounds: TypeAlias = Mapping[str, Parameter] | Any
 """A parameter for each name or each place, an array of pairs, or a `scipy.optimize.Bounds`."""
 
@@ -56,9 +56,9 @@ def _fields(given: Any, label: str | int) -> dict[str, Any]:
         return {"lower": given, "upper": given, "whole": isinstance(given, Integral)}
     # Under a name, a list is more likely meant as choices than as bounds.
     if isinstance(given, tuple if named else tuple | list | np.ndarray) and len(given) == 2:
-        if not all(isinstance(bound, Number) for bound in given):
-            raise TypeError(f"parameter {label!r} has the bounds {given!r}; give two finite numbers")
-        return {"lower": given[0], "upper": given[1]}
+        if not all(bound is None or isinstance(bound, Number) for bound in given):
+            raise TypeError(f"parameter {label!r} has the bounds {given!r}; give two numbers, or None for no bound")
+        return {"lower": -np.inf if given[0] is None else given[0], "upper": np.inf if given[1] is None else given[1]}
     remedy = "give a tuple (lower, upper), a Real or an Integer"
     if named:
         remedy += ". There are no choices from a list, and a constant that is no number goes in `args`"

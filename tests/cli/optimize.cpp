@@ -55,6 +55,13 @@ TEST_CASE("optimize offers every updater") {
     CHECK(run.err.empty());
 }
 
+TEST_CASE("optimize searches parameters without bounds from a start") {
+    const shell run(
+        R"(S --param x=-inf:inf --param y=0:inf --start=-1.2,1 --max-evaluations 600 --target 1e-8 --json -- \
+        awk -v x={x} -v y={y} 'BEGIN { print (1 - x)^2 + 100 * (y - x * x)^2 }')");
+    CHECK(run.json()["value"] <= 1e-8);
+}
+
 TEST_CASE("optimize tunes a program") {
     const shell run(
         R"(S --param mass=0.1:10:log --param n=1:8:int --param g=100000 --threads 2 --target 1e-9 --json -- \

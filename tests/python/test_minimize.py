@@ -35,6 +35,14 @@ def test_finds_the_bottom_of_a_bowl(space):
     assert high.value == pytest.approx(7)
 
 
+@pytest.mark.parametrize(
+    "space", [[(None, None), (0, None)], [(-np.inf, np.inf)] * 2, scipy.optimize.Bounds([-np.inf, 0], np.inf)]
+)
+def test_a_start_stands_in_for_bounds(space):
+    found = st.minimize(scipy.optimize.rosen, space, starts=[[-1.2, 1]], max_evaluations=300, seed=1)
+    assert_allclose(found.x, 1, atol=1e-5)
+
+
 def test_a_seed_fixes_the_run_and_none_draws_one():
     points = [st.Search(BOX, updater="shade", seed=seed).ask().x[0] for seed in (1, 1, None, None)]
     assert (points[0], len(set(points))) == (points[1], 3)
@@ -216,7 +224,8 @@ def test_progress_is_one_line_in_a_terminal_or_a_notebook(module, terminal, redr
     ("space", "options", "error", "message"),
     [
         ([(5, -5)], {}, ValueError, r"^lower\[0\] = 5 is above"),
-        ([(0, None)], {}, TypeError, "two finite numbers"),
+        ([(0, "1")], {}, TypeError, "two numbers"),
+        ([(0, None)], {}, ValueError, "from 0 to inf, and there is no start"),
         ((-5, 5), {}, TypeError, "parameter 0 is -5"),
         ({"a": [1, 2]}, {}, TypeError, "give a tuple"),
         ({"a": st.Real(0, 1, log=True)}, {}, ValueError, r"lower\[a\] = 0 has no logarithm"),

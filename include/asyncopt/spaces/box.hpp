@@ -45,7 +45,7 @@ inline double grid_step(const parameter& p) {
 /// The ends of that axis. Every evenly spaced value gets a whole step of it, the first and last too.
 inline std::pair<double, double> axis_ends(const parameter& p) {
     const double margin = grid_step(p) / 2;
-    const auto [lowest, highest] = is_rounded(p) ? value_range(p) : std::pair(p.lower, p.upper);
+    const auto [lowest, highest] = value_range(p);
     return {to_axis(p, lowest - margin), to_axis(p, highest + margin)};
 }
 
@@ -53,9 +53,10 @@ inline std::pair<double, double> axis_ends(const parameter& p) {
 inline double from_axis(const parameter& p, double place) {
     if (p.log_scale) {
         const auto [first, last] = axis_ends(p);
-        place = place <= first ? p.lower : place >= last ? p.upper : std::exp(place);
+        place = place <= first ? p.lower : place >= last ? value_range(p).second : std::exp(place);
     }
     place = std::clamp(p.whole ? std::round(place) + 0.0 : place, p.lower, p.upper); // + 0.0 turns -0 into 0
+    place = std::clamp(place, -largest_value(p), largest_value(p));
     return is_rounded(p) ? round_within(p, place) : place;
 }
 
@@ -72,9 +73,18 @@ inline double nth_value(const parameter& p, double n) {
     return round_within(p, value_range(p).first + n * grid_step(p));
 }
 
+/// Such as "[mass]", or "[2]" for parameter number `i` without a name.
+inline std::string label_of(const parameter& p, Eigen::Index i) {
+    return p.name.empty() ? concat("[", i, "]") : concat("[", p.name, "]");
+}
+
+inline bool is_unbounded(const parameter& p) {
+    return std::isinf(p.lower) || std::isinf(p.upper);
+}
+
 } // namespace detail
 
-/// A search space of bounded parameters. Its constructors throw argument_error for bounds that cannot work.
+/// A search space of parameters, each within bounds. Its constructors throw argument_error for bounds that cannot work.
 class box {
 public:
     using genome_type = Eigen::VectorXd;
@@ -110,6 +120,8 @@ public:
             const parameter& p = (*this)[i];
             support::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
                              " is outside its bounds, ", p.lower, " to ", p.upper);
+            support::require(std::abs(x[i]) <= detail::largest_value(p), "asyncopt::box: x", label(i), " = ", x[i],
+                             " is larger in size than ", detail::largest_value(p));
             support::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
                              " is not a whole number");
             if (x[i] != round_digits(p, x[i])) {
@@ -181,13 +193,15 @@ private:
     }
 
     static void check_bounds(const parameter& p, const std::string& label) {
+        using namespace std::string_view_literals;
         for (const auto& [side, bound] : {std::pair{"lower", p.lower}, std::pair{"upper", p.upper}}) {
             const auto require = [&](bool holds, std::string_view complaint) {
                 support::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
             };
-            require(std::abs(bound) <= 1e300, " is not usable; give a finite bound between -1e300 and 1e300");
+            const bool open = std::isinf(bound) && (bound < 0) == (side == "lower"sv);
+            require(open || std::abs(bound) <= 1e300, " is not usable; give a bound between -1e300 and 1e300");
             require(!p.log_scale || bound > 0, " has no logarithm; give a bound above 0");
-            require(!p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
+            require(open || !p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
                     " cannot bound an integer; give a whole number between -1e15 and 1e15");
         }
         support::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
@@ -206,9 +220,7 @@ private:
                          "; allow more digits");
     }
 
-    [[nodiscard]] std::string label(Eigen::Index i) const {
-        return (*this)[i].name.empty() ? support::concat("[", i, "]") : support::concat("[", (*this)[i].name, "]");
-    }
+    [[nodiscard]] std::string label(Eigen::Index i) const { return detail::label_of((*this)[i], i); }
 
     std::vector<parameter> parameters_;
 };

@@ -40,10 +40,32 @@ struct coding<box> {
         for (Eigen::Index j = 0; const Eigen::Index i : free_) {
             const parameter& p = box_[i];
             std::tie(all.lower[j], all.upper[j]) = detail::axis_ends(p);
-            if (p.whole) all.step[j] = p.log_scale ? std::log1p(1 / std::sqrt(p.lower * p.upper)) : 1;
+            if (p.whole) all.step[j] = p.log_scale ? std::log1p(1 / std::sqrt(p.lower * value_range(p).second)) : 1;
             ++j;
         }
         return all;
+    }
+
+    /// With a window around `start` in each parameter that has an infinite bound: by a factor of 20 to each side if it
+    /// is logarithmic.
+    [[nodiscard]] region domain(const Eigen::VectorXd& start) const {
+        region all = domain();
+        for (Eigen::Index j = 0; const Eigen::Index i : free_) {
+            const parameter& p = box_[i];
+            if (detail::is_unbounded(p))
+                all.set_window(j, detail::to_axis(p, start[i]), p.log_scale ? 3 : detail::reach_around(start[i]));
+            ++j;
+        }
+        return all;
+    }
+
+    static std::optional<std::string> needs_start(const box& space) {
+        for (Eigen::Index i = 0; i < space.dimension(); ++i) {
+            const parameter& p = space[i];
+            if (detail::is_unbounded(p))
+                return support::concat("parameter", detail::label_of(p, i), " runs from ", p.lower, " to ", p.upper);
+        }
+        return std::nullopt;
     }
 
     [[nodiscard]] bool verbatim() const { return plain_; }

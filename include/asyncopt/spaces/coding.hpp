@@ -11,6 +11,7 @@ namespace starling::asyncopt {
 /// | `coding(space)`, `domain()`     | what updaters search in its place. A `region` suits every built-in updater  |
 /// | `encode(x)`, `decode(code, x)`  | between the two. `decode` writes `x`, and may move `code` to where `x` lies |
 /// | `verbatim()`                    | true if every code is its own genome, so that `decode` is not needed        |
+/// | static `needs_start(space)`     | an optional reason why; the domain is then `domain(x)` of the first start   |
 /// | `nearest(x)`                    | the genome that stands for a suggested one                                  |
 /// | static `count(space, budget)`   | a `std::optional<discrete_size>`, if equal points are worth remembering     |
 /// | static `key(x)`, `nth(space, n)`| then: a genome as a `std::vector<double>`; and genome number `n`            |

@@ -6,7 +6,8 @@
 
 namespace starling::asyncopt {
 
-/// One named axis of a box. Both bounds are included; equal bounds fix the parameter.
+/// One named axis of a box. Both bounds are included; equal bounds fix the parameter. A search with an infinite bound
+/// needs a start.
 struct parameter {
     std::string name{};
     double lower = 0;

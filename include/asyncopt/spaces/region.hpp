@@ -4,26 +4,54 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
+#include <cmath>
+
 namespace starling::asyncopt {
 
 /// A box as updaters see it: at least one coordinate, each continuous and with lower < upper.
 ///
 /// Fixed parameters are left out, a logarithmic one appears as its logarithm, and an integer one reaches half a step
 /// past its bounds. A plain parameter appears as it is. The search clamps, converts and rounds what updaters propose.
+///
+/// The *window* is the part in which a search begins, and from which it takes its scale. It is the whole region, unless
+/// that is unbounded: then the bounds are merely huge, and the window lies around the start.
 struct region {
     using genome_type = Eigen::VectorXd;
 
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
-    Eigen::VectorXd step{}; ///< the least move that reaches the next integer; 0 for a real parameter
+    Eigen::VectorXd step{};         ///< the least move that reaches the next integer; 0 for a real parameter
+    Eigen::VectorXd window_lower{}; ///< empty if the window is the whole region
+    Eigen::VectorXd window_upper{};
 
     [[nodiscard]] Eigen::Index dimension() const { return lower.size(); }
-    [[nodiscard]] Eigen::VectorXd width() const { return upper - lower; }
 
-    /// A uniform point.
+    /// The window's corners and width.
+    [[nodiscard]] const Eigen::VectorXd& low() const { return window_lower.size() > 0 ? window_lower : lower; }
+    [[nodiscard]] const Eigen::VectorXd& high() const { return window_upper.size() > 0 ? window_upper : upper; }
+    [[nodiscard]] Eigen::VectorXd width() const { return high() - low(); }
+
+    /// Whether the window of coordinate `i` is less than its range.
+    [[nodiscard]] bool unbounded(Eigen::Index i) const { return low()[i] > lower[i] || high()[i] < upper[i]; }
+
+    /// Puts the window of coordinate `i` within `reach` of `centre`, as far as the bounds allow.
+    void set_window(Eigen::Index i, double centre, double reach) {
+        if (window_lower.size() == 0) {
+            window_lower = lower;
+            window_upper = upper;
+        }
+        reach = std::max({reach, 4 * step[i], 1e-9 * std::abs(centre), 1e-300});
+        window_lower[i] = std::max(lower[i], centre - reach);
+        window_upper[i] = std::min(upper[i], centre + reach);
+    }
+
+    /// A uniform point of the window.
     [[nodiscard]] Eigen::VectorXd sample(random_stream& random) const {
         Eigen::VectorXd x(dimension());
-        for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = random.uniform(lower[i], upper[i]);
+        const Eigen::VectorXd& from = low();
+        const Eigen::VectorXd& to = high();
+        for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = random.uniform(from[i], to[i]);
         return x;
     }
 
@@ -35,5 +63,14 @@ struct region {
         }
     }
 };
+
+namespace detail {
+
+/// How far a window reaches to each side of a starting value: three times its size. 0 has none, so it is taken for 1.
+inline double reach_around(double start) {
+    return 3 * (start != 0 ? std::abs(start) : 1);
+}
+
+} // namespace detail
 
 } // namespace starling::asyncopt

@@ -3,6 +3,7 @@
 #include <asyncopt/spaces/parameter.hpp>
 #include <starling/support/text.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -26,6 +27,11 @@ inline int decimal_exponent(double value) {
 namespace detail {
 
 inline constexpr int most_digits = 40;
+
+/// In size, also without bounds.
+inline double largest_value(const parameter& p) {
+    return p.whole ? 1e15 : 1e300;
+}
 
 /// The distance between a rounded parameter's values near `value`.
 inline double spacing(const parameter& p, double value) {
@@ -58,9 +64,12 @@ inline double round_inward(const parameter& p, double bound, double direction) {
 
 } // namespace detail
 
-/// The lowest and the highest value. The first is above the second if the bounds hold no rounded value.
+/// The lowest and the highest value, which are finite. The first is above the second if the bounds hold no rounded
+/// value.
 inline std::pair<double, double> value_range(const parameter& p) {
-    return {detail::round_inward(p, p.lower, 1), detail::round_inward(p, p.upper, -1)};
+    const double largest = detail::largest_value(p);
+    return {detail::round_inward(p, std::max(p.lower, -largest), 1),
+            detail::round_inward(p, std::min(p.upper, largest), -1)};
 }
 
 /// The nearest rounded value within the bounds, for a `value` that is within them.

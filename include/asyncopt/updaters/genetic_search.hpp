@@ -53,7 +53,7 @@ public:
         } else if (served_ == children_.rows() && random.chance(settings_.mutation_rate)) {
             x = member_at(random.below(population())).x;
             const Eigen::Index i = random.below(x.size());
-            x[i] = random.uniform(region_.lower[i], region_.upper[i]);
+            x[i] = random.uniform(region_.low()[i], region_.high()[i]);
         } else {
             if (served_ == children_.rows()) recombine(random);
             x = children_.row(served_++).transpose();

@@ -17,7 +17,7 @@ any_state<region> start_portfolio(const region& domain, std::int64_t budget, boo
 
 } // namespace detail
 
-/// The default updater. Model-based descent, two series of CMA-ES runs, L-SHADE and a scan along the axes run side by
+/// The default updater. Descents, two series of CMA-ES runs, L-SHADE and line searches along the axes run side by
 /// side, and whichever is lowering the best value gets most of the jobs.
 struct portfolio {
     std::int64_t budget = 0; ///< the evaluations to plan for; 0: the run's, or 1,000 per dimension if it has none

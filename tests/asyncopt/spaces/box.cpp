@@ -16,7 +16,7 @@ TEST_CASE("a box refuses bounds that cannot work, naming them") {
     CHECK(error_of([] { return box(Eigen::Vector3d(0, 0, 5), Eigen::Vector3d(1, 1, -5)); }) ==
           "asyncopt::box: lower[2] = 5 is above upper[2] = -5; swap them");
     CHECK(has(error_of([] { return box(2, std::nan(""), 1); }), "lower[0] = nan"));
-    CHECK(has(error_of([&] { return box(2, 0, infinity); }), "upper[0] = inf"));
+    CHECK(has(error_of([&] { return box(2, infinity, infinity); }), "lower[0] = inf"));
     CHECK(has(error_of([] { return box(2, -1.7e308, 1.7e308); }), "lower[0] = -1.7e+308"));
     CHECK(has(error_of([] { return box(0, 0, 1); }), "dimension = 0"));
     CHECK(has(error_of([] { return box(-3, 0, 1); }), "dimension = -3"));

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 using asyncopt::box;
 using asyncopt::parameter;
@@ -112,5 +113,88 @@ TEST_CASE("restarts get CMA-ES and success histories get SHADE through a rugged 
 }
 
 TEST_CASE("the portfolio works in hundreds of dimensions") {
-    CHECK(reaches(1e-3, bowl, box(250, -5, 5), 100'000));
+    const int d = GENERATE(100, 101, 250);
+    const Eigen::ArrayXd weights = Eigen::ArrayXd::LinSpaced(d, 0, std::log(1e6)).exp();
+    CHECK(reaches(1e-8, [&](point x) { return (weights * (x.array() - 1).square()).sum(); }, box(d, -5, 5), 6 * d));
+    const auto coupled = [](point x) { return bowl(x) + std::pow((x.array() - 1).sum(), 2); };
+    CHECK(reaches(1e-8, coupled, box(d, -5, 5), 20 * d));
+    CHECK(reaches(1e-8, coupled, box(d, -5, 5), 60 * d, 16));
+}
+
+TEST_CASE("a descent by finite differences stops at the bounds that it meets") {
+    // With every third coordinate held at 1, the others settle at 0.5.
+    const auto chain = [](point x) {
+        double sum = 0;
+        for (Eigen::Index i = 0; i < x.size(); i += 3)
+            sum += 3 * (1 - x[i]) + std::pow(x[i + 1] - x[i] / 2, 2) + 50 * std::pow(x[i + 2] - x[i + 1], 2);
+        return sum;
+    };
+    CHECK(reaches(1e-8, chain, box(60, -1, 1), 4000));
+}
+
+TEST_CASE("the portfolio descends where values are printed with few digits") {
+    const int d = GENERATE(12, 120);
+    const auto printed = [](point x) {
+        const double exact = bowl(x) + std::pow((x.array() - 1).sum(), 2);
+        return asyncopt::round_digits({.significant_digits = 6}, exact);
+    };
+    CHECK(reaches(1e-8, printed, box(d, -5, 5), 60 * d));
+}
+
+TEST_CASE("lost jobs cost a lone worker little more than their share") {
+    const int d = GENERATE(4, 12);
+    const auto jobs = [&](double loss) {
+        std::int64_t sum = 0;
+        for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+            asyncopt::search search(box(d, -5, 5), asyncopt::portfolio{},
+                                    {.max_evaluations = 2000, .target = 1e-8, .seed = seed});
+            support::run_unreliably(search, [](point x) { return bowl(x) + std::pow(bowl(x) + x[0] - 1, 2); }, 1, loss);
+            sum += search.evaluations();
+        }
+        return static_cast<double>(sum);
+    };
+    CHECK(jobs(0.2) < 1.5 * jobs(0));
+}
+
+TEST_CASE("line searches solve a separable function with many minima") {
+    using asyncopt::functions::rastrigin;
+    CHECK(reaches(1e-8, rastrigin::shifted(20, 1), rastrigin::space(20), 2500));
+    CHECK(reaches(1e-8, rastrigin::shifted(20, 1), rastrigin::space(20), 8000, 50));
+}
+
+TEST_CASE("the portfolio solves problems whose feasible set is an equality's thin band") {
+    const double tolerance = GENERATE(1e-4, 1e-8, 1e-11);
+    const int workers = GENERATE(1, 4);
+    const auto circle = [&](point x) {
+        const double h = x.squaredNorm() - 1;
+        return asyncopt::constrained(x.sum(), {h - tolerance, -h - tolerance});
+    };
+    CHECK(reaches(-std::numbers::sqrt2 + 1e-7, circle, box(2, -2, 2), 300, workers));
+    const auto hock_schittkowski_71 = [&](point x) {
+        const double h = x.squaredNorm() - 40;
+        return asyncopt::constrained(x[0] * x[3] * x.head(3).sum() + x[2],
+                                     {25 - x.prod(), h - tolerance, -h - tolerance});
+    };
+    CHECK(reaches(17.01402, hock_schittkowski_71, box(4, 1, 5), 2000, workers));
+}
+
+TEST_CASE("the portfolio finds the least violation of constraints that nothing meets") {
+    const double slope = GENERATE(0.0, 1.0);
+    const double weight = GENERATE(0.0, 1e-200, 1.0);
+    const auto hopeless = [&](point x) { return asyncopt::constrained(weight * bowl(x), {1 + slope * x[0] * x[0]}); };
+    CHECK(asyncopt::minimize(hopeless, box(3, -5, 5), {.max_evaluations = 400, .threads = 1}).violation < 1 + 1e-6);
+}
+
+TEST_CASE("the portfolio meets an equality where the value is the same everywhere") {
+    const double level = GENERATE(0.0, 5.0);
+    const auto ring = [&](point x) {
+        const double h = x.squaredNorm() - 7;
+        return asyncopt::constrained(level, {h - 1e-7, -h - 1e-7});
+    };
+    CHECK(asyncopt::minimize(ring, box(3, -5, 5), {.max_evaluations = 100, .threads = 1}).violation == 0);
+}
+
+TEST_CASE("the portfolio keeps to a constraint that only says yes or no") {
+    const auto flagged = [](point x) { return asyncopt::constrained(x.squaredNorm() - 1, {x.sum() < 2 ? 1.0 : -1.0}); };
+    CHECK(reaches(1e-4, flagged, box(4, -5, 5), 20'000));
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
 namespace {
 
@@ -48,7 +49,8 @@ TEST_CASE("no kind of lone liar gets into the best, or keeps the search from its
 
 TEMPLATE_TEST_CASE("an optimistic search recovers from lies that never stop", "", asyncopt::cma_es, asyncopt::shade,
                    asyncopt::portfolio, asyncopt::particle_swarm) {
-    const auto search = run_among({.count = 30, .rate = 0.02}, TestType{}, rules_of(asyncopt::optimistic{}),
+    const double rate = std::is_same_v<TestType, asyncopt::portfolio> ? 0.1 : 0.02; // it needs only tens of jobs
+    const auto search = run_among({.count = 30, .rate = rate}, TestType{}, rules_of(asyncopt::optimistic{}),
                                   {.max_evaluations = 60'000, .target = 1e-8, .seed = GENERATE(1U, 2U, 3U)});
     CHECK(search.reason() == asyncopt::stop_reason::target);
 }

@@ -192,6 +192,7 @@ private:
 
     static search_options limits_of(const Request& request, const options& settings) {
         check(request.call, settings);
+        if (settings.starts.empty()) require_bounded(request.call, *request.space);
         return {.max_evaluations = settings.max_evaluations,
                 .target = settings.target,
                 .seed = settings.seed,

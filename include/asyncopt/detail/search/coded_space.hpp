@@ -5,12 +5,14 @@
 #include <asyncopt/spaces/coding.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <asyncopt/spaces/space.hpp>
+#include <starling/random.hpp>
 #include <starling/support/require.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -53,6 +55,20 @@ inline region checked_region(region domain) {
     return domain;
 }
 
+/// Why a search of `space` has no scale without a start, if that is so.
+template <class Space>
+std::optional<std::string> needs_start(const Space& space) {
+    if constexpr (requires { coding<Space>::needs_start(space); }) return coding<Space>::needs_start(space);
+    return std::nullopt;
+}
+
+/// For a search that has no start.
+template <class Space>
+void require_bounded(std::string_view call, const Space& space) {
+    if (const auto reason = needs_start(space))
+        support::refuse(call, ": ", *reason, ", and there is no start; give one, or finite bounds");
+}
+
 /// A space and its `coding`, with every optional member filled in. A *genome* is a point of the space, as the fitness
 /// gets it; a *code* is a point of the domain, as the updater proposes it.
 template <search_space Space>
@@ -61,7 +77,9 @@ public:
     using genome = typename Space::genome_type;
     using code_type = typename domain_of<Space>::genome_type;
 
-    explicit coded_space(Space space) : space_(std::move(space)), coding_(start(space_)), domain_(make_domain()) {}
+    explicit coded_space(Space space)
+        : space_(std::move(space)), coding_(start(space_)), domain_(make_domain()),
+          awaits_start_(needs_start(space_).has_value()) {}
 
     [[nodiscard]] const Space& space() const { return space_; }
 
@@ -71,6 +89,31 @@ public:
         } else {
             return space_;
         }
+    }
+
+    [[nodiscard]] bool awaits_start() const { return awaits_start_; }
+
+    /// Whether `x` is the first start of a space that needs one. The domain then changes.
+    bool take_start([[maybe_unused]] const genome& x) {
+        if constexpr (requires { coding_.domain(x); }) {
+            if (!std::exchange(awaits_start_, false)) return false;
+            domain_ = coding_.domain(x);
+            return started_ = true;
+        }
+        return false;
+    }
+
+    /// A uniform genome; near the start, if the space needs one.
+    [[nodiscard]] genome sample(random_stream& random) const {
+        if constexpr (in_region && has_own_domain<Space>) {
+            if (started_) {
+                code_type code = domain_.sample(random);
+                genome x{};
+                coding_.decode(code, x);
+                return x;
+            }
+        }
+        return space_.sample(random);
     }
 
     /// A code for an updater to write into.
@@ -144,6 +187,8 @@ private:
     Space space_;
     coding<Space> coding_;
     std::conditional_t<has_own_domain<Space>, domain_of<Space>, no_domain> domain_;
+    bool awaits_start_;
+    bool started_ = false;
 };
 
 /// The text by which a journal or a worker knows one space from another.

@@ -110,7 +110,12 @@ public:
         return {.code = coding_.encode(x), .x = x, .from = origin::suggested};
     }
 
-    void suggest(const genome& x) { suggested_.push_back(foreign(coding_.nearest(x))); }
+    /// Whether the domain has changed by it. `restart` then follows.
+    bool suggest(const genome& x) {
+        suggested_.push_back(foreign(coding_.nearest(x)));
+        return coding_.take_start(suggested_.back().x);
+    }
+
     [[nodiscard]] bool has_suggestions() const { return !suggested_.empty(); }
 
     /// Puts a point whose evaluation has said nothing about it ahead of all others. It keeps its seed.
@@ -241,6 +246,8 @@ private:
     [[nodiscard]] bool queued() const { return !suggested_.empty() || !retries_.empty(); }
 
     void breed(proposal& next) {
+        if (coding_.awaits_start()) [[unlikely]]
+            require_bounded("asyncopt::search", space());
         next.from = origin::bred;
         next.memo = updater().ask(next.code, random_);
         next.site = updater().live().site(next.memo);
@@ -258,7 +265,7 @@ private:
             if (attempt < 30 && updater().ready()) {
                 breed(next);
             } else {
-                next = foreign(space().sample(random_));
+                next = foreign(coding_.sample(random_));
             }
         }
         if (const auto rest = memory.first_free(space())) next = foreign(*rest);

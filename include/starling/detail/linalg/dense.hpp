@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-// Products and factors of small matrices, all made of matrix-vector products. Eigen's own would start OpenMP threads
-// that nobody asked for, would round differently with their number and the cache size, and would triple the time that
-// it takes to compile the library.
+// Products and factors of small matrices, made of matrix-vector products and 4 x 4 tiles. Eigen's own would start
+// OpenMP threads that nobody asked for, would round differently with their number and the cache size, and would triple
+// the time that it takes to compile the library.
 namespace starling::detail::dense {
 
 using matrix = Eigen::MatrixXd;
@@ -35,15 +35,53 @@ inline matrix transposed(const matrix& a) {
     return a.transpose();
 }
 
+/// For the four columns of `out` from `j`, on and below row `j`: out += a diag(weights) a^T, over as many columns of
+/// `a` as there are weights. Each 4 x 4 tile stays in registers, so `a` is read once for all four.
+inline void add_outer_panel(matrix& out, Eigen::Index j, const matrix& a, const Eigen::Ref<const vector>& weights) {
+    constexpr Eigen::Index depth = 64; // columns of `a` at a time, whose cache lines the next tile needs again
+    Eigen::Matrix<double, 4, depth> right;
+    for (Eigen::Index first = 0; first < weights.size(); first += depth) {
+        const Eigen::Index count = std::min(depth, weights.size() - first);
+        for (Eigen::Index k = 0; k < count; ++k) right.col(k) = weights[first + k] * a.block<4, 1>(j, first + k);
+        Eigen::Index i = j;
+        for (; i + 4 <= a.rows(); i += 4) {
+            Eigen::Vector4d c0 = Eigen::Vector4d::Zero();
+            Eigen::Vector4d c1 = c0;
+            Eigen::Vector4d c2 = c0;
+            Eigen::Vector4d c3 = c0;
+            for (Eigen::Index k = 0; k < count; ++k) {
+                const Eigen::Vector4d left = a.block<4, 1>(i, first + k);
+                c0 += right(0, k) * left;
+                c1 += right(1, k) * left;
+                c2 += right(2, k) * left;
+                c3 += right(3, k) * left;
+            }
+            out.block<4, 1>(i, j) += c0;
+            out.block<4, 1>(i, j + 1) += c1;
+            out.block<4, 1>(i, j + 2) += c2;
+            out.block<4, 1>(i, j + 3) += c3;
+        }
+        for (; i < a.rows(); ++i) {
+            Eigen::Vector4d row = Eigen::Vector4d::Zero();
+            for (Eigen::Index k = 0; k < count; ++k) row += a(i, first + k) * right.col(k);
+            out.block<1, 4>(i, j) += row.transpose();
+        }
+    }
+}
+
 /// a diag(weights) a^T, exactly symmetric.
 inline matrix weighted_outer(const matrix& a, const vector& weights) {
     const Eigen::Index n = a.rows();
     matrix out = matrix::Zero(n, n);
     vector row(a.cols());
     for (Eigen::Index j = 0; j < n; ++j) {
-        for (Eigen::Index k = 0; k < a.cols(); ++k) row[k] = weights[k] * a(j, k);
-        add_product(out.col(j).tail(n - j), 1, a.bottomRows(n - j), row);
-        for (Eigen::Index i = j + 1; i < n; ++i) out(j, i) = out(i, j);
+        if (j >= n - n % 4) {
+            for (Eigen::Index k = 0; k < a.cols(); ++k) row[k] = weights[k] * a(j, k);
+            add_product(out.col(j).tail(n - j), 1, a.bottomRows(n - j), row);
+        } else if (j % 4 == 0) {
+            add_outer_panel(out, j, a, weights);
+        }
+        for (Eigen::Index i = 0; i < j; ++i) out(i, j) = out(j, i);
     }
     return out;
 }
@@ -91,8 +129,12 @@ inline vector solve(const matrix& lower, vector x) {
 /// Replaces a symmetric `a` by the lower triangular L with L L^T = a. False, leaving rubble, unless `a` is positive
 /// definite.
 [[nodiscard]] inline bool cholesky(matrix& a) {
-    for (Eigen::Index j = 0, rest = a.rows(); j < a.rows(); ++j, --rest) {
-        add_product(a.col(j).tail(rest), -1, a.block(j, 0, rest, j), a.row(j).head(j).transpose());
+    const vector minus = vector::Constant(a.rows(), -1);
+    for (Eigen::Index j = 0, rest = a.rows(), done = 0; j < a.rows(); ++j, --rest) {
+        if (j % 4 == 0) done = rest >= 4 ? j : 0; // the columns that a panel takes off
+        if (done == j) add_outer_panel(a, j, a, minus.head(j));
+        add_product(a.col(j).tail(rest), -1, a.block(j, done, rest, j - done),
+                    a.row(j).segment(done, j - done).transpose());
         if (!(a(j, j) > 0) || std::isinf(a(j, j))) return false;
         a.col(j) *= 1 / std::sqrt(a(j, j));
         for (Eigen::Index i = 0; i < j; ++i) a(i, j) = 0;

@@ -12,7 +12,7 @@ namespace starling::asyncopt::detail {
 /// The linear-quadratic transformation of box constraints: a smooth map of all of space onto a region, so that a method
 /// without bounds can search it.
 ///
-/// Unbounded coordinates u are in widths of the region. They are not shifted, which would cost digits near 0. With the
+/// Unbounded coordinates u are in widths of the window. They are not shifted, which would cost digits near 0. With the
 /// margin a and t = u - (lower - a), the map near a lower bound is
 ///   x = lower + t^2 / (4 a) for |t| < 2 a,    x = u further inside,
 /// and it is mirrored about t = 0. An upper bound is treated alike. So an optimum on a face or in a corner becomes an
@@ -24,14 +24,24 @@ public:
           upper_(domain.upper.cwiseQuotient(width_)) {}
 
     void to_region(const Eigen::VectorXd& unbounded, Eigen::VectorXd& x) const {
-        for (Eigen::Index i = 0; i < x.size(); ++i) {
-            double u = unbounded[i];
+        x = folded(unbounded).cwiseProduct(width_);
+    }
+
+    /// The point of the region, still in widths.
+    [[nodiscard]] Eigen::VectorXd folded(Eigen::VectorXd position) const {
+        for (Eigen::Index i = 0; i < position.size(); ++i) {
+            double& u = position[i];
             if (u < lower_[i] + margin || u > upper_[i] - margin) {
-                const double offset = std::abs(std::remainder(u - (lower_[i] - margin), 2 * span));
-                u = offset < span / 2 ? lower_[i] + inset_at(offset) : upper_[i] - inset_at(span - offset);
+                // From the nearer mirror, since the other may be so far away that no digits would be left.
+                const double span = upper_[i] - lower_[i] + 2 * margin;
+                const bool low = u < lower_[i] + margin;
+                const double offset =
+                    std::abs(std::remainder(u - (low ? lower_[i] - margin : upper_[i] + margin), 2 * span));
+                const double inset = inset_at(std::min(offset, span - offset));
+                u = low == (offset < span / 2) ? lower_[i] + inset : upper_[i] - inset;
             }
-            x[i] = u * width_[i];
         }
+        return position;
     }
 
     [[nodiscard]] Eigen::VectorXd from_region(const Eigen::VectorXd& x) const {
@@ -45,7 +55,6 @@ public:
 
 private:
     static constexpr double margin = 0.02;
-    static constexpr double span = 1 + 2 * margin; ///< from one mirror to the other
 
     /// x - lower as a function of t, and its inverse on the quadratic piece.
     static double inset_at(double offset) {

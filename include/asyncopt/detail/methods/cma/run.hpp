@@ -3,9 +3,11 @@
 #include <asyncopt/detail/methods/cma/bound_transform.hpp>
 #include <asyncopt/detail/methods/cma/covariance.hpp>
 #include <asyncopt/detail/methods/cma/rates.hpp>
+#include <asyncopt/detail/methods/cma/surrogate.hpp>
 #include <asyncopt/detail/methods/common/concurrency_estimator.hpp>
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/common/operators.hpp>
+#include <asyncopt/detail/methods/common/orthogonal_directions.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/spaces/region.hpp>
 #include <starling/random.hpp>
@@ -32,6 +34,8 @@ namespace starling::asyncopt::detail {
 ///   was drawn around, repeats progress already made; the step from the current mean points back along the path.
 ///   Parents count halfway between the two, and the negative weights get the sample's own;
 /// - a step's Mahalanobis length is clipped, as in Hansen's injection.
+///
+/// Successive samples are orthogonal. If it is allowed a `cma_surrogate`, generations on that follow each true one.
 class cma_run {
 public:
     struct memo {
@@ -40,18 +44,21 @@ public:
         vector step;                ///< (position - mean) / sigma, when sampled
     };
 
-    /// `sigma` is in widths of the region.
+    /// `sigma` is in widths of the window.
     cma_run(const region& domain, const vector& centre, double sigma, Eigen::Index population, bool noisy)
         : transform_(domain), covariance_(domain.dimension()),
           rates_(domain.dimension(), population, covariance_.diagonal()), mean_(transform_.from_region(centre)),
           averaged_mean_(mean_), p_sigma_(vector::Zero(centre.size())), p_c_(p_sigma_),
-          integer_steps_(domain.step.cwiseQuotient(domain.width())), sigma_(sigma), min_population_(population),
-          noisy_(noisy) {}
+          integer_steps_(domain.step.cwiseQuotient(domain.width())), widest_(range_in_widths(domain) / 2),
+          sigma_(sigma), min_population_(population), noisy_(noisy) {}
 
-    memo ask(vector& x, random_stream& random) {
+    /// `allowance` is the arithmetic that a surrogate may spend for each result.
+    memo ask(vector& x, random_stream& random, double allowance = 0) {
+        modelled_ = !noisy_ && cma_surrogate::affordable(x.size(), allowance);
+        if (std::exchange(updated_, false) && modelled_) follow_surrogate(random, allowance);
         memo job{.ask_index = concurrency_.enter(),
                  .position = {},
-                 .step = covariance_.colour(normal_vector(x.size(), random))};
+                 .step = covariance_.colour(directions_.next(x.size(), random))};
         job.position = mean_ + sigma_ * job.step;
         transform_.to_region(job.position, x);
         return job;
@@ -59,6 +66,7 @@ public:
 
     void tell(score result, const memo& job) {
         concurrency_.leave(job.ask_index);
+        if (modelled_ && result.feasible()) surrogate_.add(transform_.folded(job.position), result.value);
         add_sample({result, job.position, job.step});
     }
 
@@ -88,6 +96,10 @@ public:
     }
 
     [[nodiscard]] bool finished() const { return finished_; }
+
+    /// The largest standard deviation of a coordinate.
+    [[nodiscard]] double spread() const { return sigma_ * covariance_.deviations().maxCoeff(); }
+
     [[nodiscard]] score best() const { return best_; }
     [[nodiscard]] std::int64_t evaluations() const { return told_; }
 
@@ -126,10 +138,34 @@ private:
         best_ = std::min(best_, arrived.result);
         generation_.push_back(std::move(arrived));
         if (std::ssize(generation_) < population()) return;
-        std::ranges::sort(generation_, {}, [](const sample& s) { return std::pair(s.result, s.arrival); });
-        if (!generation_.front().result.failed()) update_distribution();
+        rank(generation_);
+        if (!generation_.front().result.failed()) update_distribution(generation_);
+        updated_ = generation_.back().result.feasible();
         check_termination();
         generation_.clear();
+    }
+
+    /// Makes up to 14 generations on the surrogate alone, by the square of the trust in it. They do not raise sigma,
+    /// since a fit to rugged values often has false slopes that lead away without end.
+    void follow_surrogate(random_stream& random, double allowance) {
+        const double trust = surrogate_.refit(transform_.folded(mean_), sigma_, covariance_, allowance);
+        std::vector<sample> generation(static_cast<std::size_t>(std::max<Eigen::Index>(30, population())));
+        for (auto left = static_cast<int>(14 * trust * trust + random.uniform()); left > 0; --left) {
+            for (std::int64_t arrival = 0; sample & s : generation) {
+                s.step = covariance_.colour(normal_vector(mean_.size(), random));
+                s.position = mean_ + sigma_ * s.step;
+                s.result = score{surrogate_.predict(transform_.folded(s.position))};
+                s.arrival = arrival++;
+            }
+            rank(generation);
+            const double before = sigma_;
+            update_distribution(generation);
+            sigma_ = std::min(sigma_, before);
+        }
+    }
+
+    static void rank(std::vector<sample>& generation) {
+        std::ranges::sort(generation, {}, [](const sample& s) { return std::pair(s.result, s.arrival); });
     }
 
     /// The update of one generation, in order of rank. With C = A A^T, the clipped and whitened steps z_i, and <z> =
@@ -141,8 +177,8 @@ private:
     ///   sigma   <- sigma exp(min(1, c_sigma / d_sigma (|p_sigma| / E|N(0, I)| - 1)))
     /// v_i is w_i for a parent, and otherwise w_i n / |z_i|^2. h_sigma is 0 while p_sigma is unusually long, and
     /// otherwise 1; delta = (1 - h_sigma) c_c (2 - c_c).
-    void update_distribution() {
-        const Eigen::Index size = std::ssize(generation_);
+    void update_distribution(const std::vector<sample>& generation) {
+        const Eigen::Index size = std::ssize(generation);
         if (size != rates_.weights.size()) rates_ = cma_rates(mean_.size(), size, covariance_.diagonal());
         const double n = dimension();
         matrix z(mean_.size(), size + 1); // the whitened steps by rank, then the whitened p_c
@@ -150,7 +186,7 @@ private:
         vector mean_shift = vector::Zero(mean_.size());
         vector mean_step = mean_shift;
         for (Eigen::Index i = 0; i < size; ++i) {
-            const sample& s = generation_[static_cast<std::size_t>(i)];
+            const sample& s = generation[static_cast<std::size_t>(i)];
             const double weight = rates_.weights[i];
             const vector from_current_mean = step_to(s.position);
             const vector whitened = clipped(weight > 0 ? vector((s.step + from_current_mean) / 2) : s.step);
@@ -197,7 +233,7 @@ private:
         const double least = std::min(0.2, rates_.mu_eff / dimension());
         at_resolution_ = true;
         for (Eigen::Index i = 0; i < spread.size(); ++i) {
-            const double allowed = std::clamp(spread[i], least * integer_steps_[i], 0.5);
+            const double allowed = std::min(std::max(spread[i], least * integer_steps_[i]), widest_[i]);
             if (allowed != spread[i]) covariance_.scale(i, allowed / spread[i]);
             at_resolution_ =
                 at_resolution_ && allowed <= std::max({4e-16 * std::abs(mean_[i]), 1e-24, integer_steps_[i] / 4});
@@ -227,11 +263,14 @@ private:
     cma_covariance covariance_;
     cma_rates rates_;
     concurrency_estimator concurrency_;
+    cma_surrogate surrogate_;
+    orthogonal_directions directions_;
     vector mean_;
     vector averaged_mean_; ///< of recent means, under noise
     vector p_sigma_;
     vector p_c_;
     vector integer_steps_;
+    vector widest_; ///< half of each range
     std::vector<sample> generation_;
     std::deque<score> medians_;
     score best_;
@@ -243,6 +282,8 @@ private:
     std::int64_t stagnant_generations_ = 0;
     int flat_generations_ = 0;
     bool noisy_;
+    bool modelled_ = false;      ///< the surrogate is in use
+    bool updated_ = false;       ///< a generation has ended since the last ask, with every sample feasible
     bool at_resolution_ = false; ///< every coordinate is as narrow as it can usefully get
     bool finished_ = false;
 };

@@ -67,9 +67,20 @@ void binomial_crossover(Eigen::VectorXd& x, const Mutant& mutant, const column& 
     }
 }
 
-/// A uniform point of the region shrunk about its centre to `share` of its width.
+/// A uniform point of the window shrunk about its centre to `share` of its width.
 inline Eigen::VectorXd central_sample(const region& domain, double share, random_stream& random) {
-    return share * domain.sample(random) + (1 - share) * (domain.lower + domain.upper) / 2;
+    return share * domain.sample(random) + (1 - share) * (domain.low() + domain.high()) / 2;
+}
+
+/// Each coordinate's range in widths of the window, but small enough to be squared.
+inline Eigen::VectorXd range_in_widths(const region& domain) {
+    return (domain.upper - domain.lower).cwiseQuotient(domain.width()).cwiseMin(1e100);
+}
+
+/// Coordinate `i` moved by `move` from `from`. If a bound is in the way, it goes half as far the other way.
+inline double moved_along_axis(const region& domain, Eigen::Index i, double from, double move) {
+    const double allowed = std::clamp(move, domain.lower[i] - from, domain.upper[i] - from);
+    return std::clamp(from + (allowed / move > 0.25 ? allowed : -move / 2), domain.lower[i], domain.upper[i]);
 }
 
 inline Eigen::VectorXd normal_vector(Eigen::Index size, random_stream& random) {

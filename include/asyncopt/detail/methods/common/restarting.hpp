@@ -38,8 +38,9 @@ public:
     }
 
     /// Asks the latest run; one has begun.
-    memo ask(Eigen::VectorXd& x, random_stream& random) {
-        return {count_, run_->ask(x, random)}; // NOLINT(bugprone-unchecked-optional-access)
+    template <class... More>
+    memo ask(Eigen::VectorXd& x, random_stream& random, More... more) {
+        return {count_, run_->ask(x, random, more...)}; // NOLINT(bugprone-unchecked-optional-access)
     }
 
 private:

@@ -9,22 +9,29 @@
 
 namespace starling::asyncopt::detail {
 
+/// The variances of what a quadratic leaves out, at a distance of 1.
+struct model_error {
+    double cubic = 0; ///< of the terms of degree 3; that of degree 4 is its square
+    double noise = 0; ///< of each value, the centre's too
+};
+
 /// Fits quadratics to values f_i at one set of points s_i, with the least change of each Hessian in the Frobenius norm
-/// that the values allow, as Powell's methods do. It is posed as kriging with a linear trend: with r_i = f_i - s_i^T H
-/// s_i / 2 and the covariance K_ij = (s_i . s_j)^2 / 2,
-///   g = (S K^-1 S^T)^-1 S K^-1 r,    H <- H + sum_i a_i s_i s_i^T,    a = K^-1 (r - S^T g).
-/// K also has a small cubic term and a nugget, for what a quadratic leaves out. Far points thus count for little, and
-/// no set of points makes the system singular.
+/// that the values allow, as Powell's methods do. A change by a multiple of I costs less. It is posed as kriging with a
+/// linear trend: with r_i = f_i - s_i^T H s_i / 2 and the covariance K_ij = ((s_i . s_j)^2 + c |s_i|^2 |s_j|^2) / 2,
+///   g = (S K^-1 S^T)^-1 S K^-1 r,    H <- H + sum_i a_i (s_i s_i^T + c |s_i|^2 I),    a = K^-1 (r - S^T g).
+/// K also has the `model_error`, and a nugget that grows with the distance. Far points thus count for little, and no
+/// set of points makes the system singular.
 class least_change_fit {
 public:
     /// One point per row.
-    explicit least_change_fit(const matrix& offsets)
-        : points_(transposed(offsets)), whitened_(points_), factor_(outer(offsets)) {
-        for (Eigen::Index j = 0; j < factor_.cols(); ++j) {
-            const double square = factor_(j, j);
-            for (Eigen::Index i = j; i < factor_.rows(); ++i)
-                factor_(i, j) *= factor_(i, j) * (0.5 + 0.002 * factor_(i, j));
-            factor_(j, j) += ((3e-5 * square + 1e-10) * square + 1e-12) * square + 1e-100;
+    least_change_fit(const matrix& offsets, model_error error)
+        : points_(transposed(offsets)), whitened_(points_), factor_(outer(offsets)), squares_(factor_.diagonal()) {
+        for (Eigen::Index j = 0, rest = factor_.rows(); j < factor_.cols(); ++j, --rest) {
+            const double square = squares_[j];
+            auto dot = factor_.col(j).tail(rest).array();
+            dot = dot.square() * (0.5 + error.cubic * dot * (1 + error.cubic * dot)) +
+                  roundness / 2 * square * squares_.tail(rest).array() + error.noise;
+            factor_(j, j) += ((2e-5 * square + 1e-10) * square + 1e-12) * square + error.noise + 1e-100;
         }
         factorised_ = cholesky(factor_);
         solve_lower_rows(factor_, whitened_);
@@ -46,14 +53,17 @@ public:
         model.gradient = solve(precision_factor_, product(whitened_, changes));
         add_product(changes, -1, transposed(whitened_), model.gradient);
         solve_upper(factor_, changes);
-        model.hessian += weighted_outer(points_, changes);
+        model.hessian += plus_identity(weighted_outer(points_, changes), roundness * changes.dot(squares_));
         if (!factorised_ || !std::isfinite(model.magnitude())) model = quadratic::zero(points_.rows());
     }
 
 private:
+    static constexpr double roundness = 15; ///< c
+
     matrix points_; ///< one per column
     matrix whitened_;
-    matrix factor_; ///< the Cholesky factor of K
+    matrix factor_;  ///< the Cholesky factor of K
+    vector squares_; ///< of the points' lengths
     matrix precision_;
     matrix precision_factor_;
     bool factorised_ = false;

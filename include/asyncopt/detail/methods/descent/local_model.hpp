@@ -1,9 +1,10 @@
 #pragma once
 
 #include <asyncopt/detail/methods/common/dense.hpp>
+#include <asyncopt/detail/methods/descent/elastic_barrier.hpp>
 #include <asyncopt/detail/methods/descent/least_change_fit.hpp>
-#include <asyncopt/detail/methods/descent/log_barrier.hpp>
 #include <asyncopt/detail/methods/descent/quadratic.hpp>
+#include <asyncopt/detail/methods/descent/variable_metric.hpp>
 #include <asyncopt/spaces/region.hpp>
 
 #include <Eigen/Core>
@@ -16,54 +17,85 @@
 
 namespace starling::asyncopt::detail {
 
+/// An evaluated point, as the models see it.
+struct model_sample {
+    vector x;
+    double value = 0;
+    std::vector<double> constraints{};
+};
+
 /// The models of a derivative-free trust-region method: quadratics for a function and each of its constraints, fitted
-/// to the evaluated points nearest the best one, which is the centre.
+/// to the evaluated points nearest the best one, which is the centre. Best means the lowest merit,
+///   f + sum_k w_k max(0, c_k),
+/// whose weights are kept above the Lagrange multipliers, so that it is least where the constrained problem is.
 ///
 /// Lengths are those of t in x = centre + width * (axes t). This variable metric is moved towards making the model's
 /// Hessian a multiple of I, so that a narrow valley is well conditioned both for the fit and for the trust region.
 class local_model {
 public:
-    /// `constraints` are those at the centre, which meets them; none to leave them out.
-    local_model(region domain, vector centre, double value, std::vector<double> constraints)
-        : region_(std::move(domain)), width_(region_.width()),
-          centre_{std::move(centre), value, std::move(constraints)},
+    local_model(region domain, model_sample centre)
+        : region_(std::move(domain)), width_(region_.width()), centre_{std::move(centre)},
           axes_(plus_identity(matrix::Zero(dimension(), dimension()), 1)), inverse_axes_(axes_),
-          models_(1 + constraint_count(), quadratic::zero(dimension())) {}
+          models_(1 + constraint_count(), quadratic::zero(dimension())),
+          multipliers_(vector::Zero(std::ssize(centre_.constraints))), weights_(multipliers_) {}
 
     [[nodiscard]] const region& domain() const { return region_; }
     [[nodiscard]] Eigen::Index dimension() const { return centre_.x.size(); }
     [[nodiscard]] Eigen::Index size() const { return std::ssize(points_); }
     [[nodiscard]] const vector& centre() const { return centre_.x; }
-    [[nodiscard]] double value() const { return centre_.value; }
+    [[nodiscard]] double merit() const { return merit(centre_); }
     [[nodiscard]] std::size_t constraint_count() const { return centre_.constraints.size(); }
     [[nodiscard]] double distance(const vector& x) const { return step_between(centre_.x, x).norm(); }
+
+    [[nodiscard]] bool has_point_near(const vector& x, double within) const {
+        const vector offset = in_units(x);
+        return std::ranges::any_of(points_, [&](const sample& p) {
+            return p.offset.size() > 0 && (p.offset - offset).norm() * unit_ < within;
+        });
+    }
 
     /// How far each coordinate can move within a distance of 1.
     [[nodiscard]] vector extent() const { return row_norms(axes_).cwiseProduct(width_); }
 
-    /// m(centre) - m(x).
-    [[nodiscard]] double predicted_reduction(const vector& x) const { return -objective()(in_units(x)); }
+    [[nodiscard]] double merit(const model_sample& p) const {
+        double sum = p.value;
+        for (Eigen::Index k = 0; const double g : p.constraints) sum += weights_[k++] * std::max(0.0, g);
+        return sum;
+    }
 
-    /// Remembers a point until a fit finds it among the farthest. A lower one that is feasible becomes the centre.
-    void add(vector x, double value, std::vector<double> constraints, bool feasible) {
-        sample added{std::move(x), value, std::move(constraints)};
-        if (feasible && value < centre_.value) {
-            for (quadratic& model : models_) model.gradient = model.gradient_at(in_units(added.x));
-            std::swap(centre_, added);
+    /// The models' merit at the centre, less that at `x`.
+    [[nodiscard]] double predicted_reduction(const vector& x) const {
+        const vector s = in_units(x);
+        double reduction = -objective()(s);
+        for (std::size_t k = 0; k < constraint_count(); ++k) {
+            const double g = centre_.constraints[k];
+            reduction +=
+                weights_[static_cast<Eigen::Index>(k)] * (std::max(0.0, g) - std::max(0.0, g + models_[k + 1](s)));
         }
+        return reduction;
+    }
+
+    /// Remembers a point until a fit finds it among the farthest. One of lower merit becomes the centre.
+    void add(model_sample seen) {
+        sample added{std::move(seen)};
+        if (merit(added) < merit()) recentre(added);
         if (added.x != centre_.x) points_.push_back(std::move(added));
     }
 
-    /// Refits for steps of about `radius`, after moving the metric by the share `metric_rate` towards the Hessian.
-    void fit(double radius, double metric_rate) {
+    /// Refits to the `capacity` nearest points, for steps of about `radius`, after moving the metric by the share
+    /// `metric_rate` towards the Hessian.
+    void fit(double radius, double metric_rate, Eigen::Index capacity, model_error error) {
+        for (sample& p : points_) { // the weights may have changed
+            if (constraint_count() > 0 && merit(p) < merit()) recentre(p);
+        }
         if (metric_rate > 0) update_metric(metric_rate);
         for (quadratic& model : models_) model.hessian *= (radius / unit_) * (radius / unit_);
         unit_ = radius;
         measure_offsets();
-        keep_nearest();
+        keep_nearest(capacity);
         matrix offsets(size(), dimension());
         for (Eigen::Index i = 0; const sample& p : points_) offsets.row(i++) = p.offset;
-        const least_change_fit fitter(offsets);
+        const least_change_fit fitter(offsets, error);
         fitter.refit(models_.front(), capped_changes());
         for (std::size_t k = 0; k < constraint_count(); ++k) {
             vector changes(size());
@@ -103,10 +135,16 @@ public:
     }
 
     /// Solves the trust-region subproblem within `radius`, the bounds and the modelled constraints. `margin` is
-    /// `log_barrier`'s.
-    [[nodiscard]] vector minimizer(double radius, double margin) const {
-        vector x = minimizer_in_bounds(radius);
-        return violates_constraints(x) ? feasible_minimizer(radius / unit_, margin) : x;
+    /// `elastic_barrier`'s.
+    [[nodiscard]] vector minimizer(double radius, double margin) const { return subproblem(radius, margin).first; }
+
+    /// The same, for a step that is to be judged by its merit. The weights follow its multipliers, by Powell's rule.
+    vector step(double radius, double margin) {
+        auto [x, multipliers] = subproblem(radius, margin);
+        const vector least = 4 * multipliers.cwiseAbs();
+        weights_ = least.cwiseMax((weights_ + least) / 2);
+        multipliers_ = std::move(multipliers);
+        return x;
     }
 
     [[nodiscard]] bool violates_constraints(const vector& x) const {
@@ -117,16 +155,27 @@ public:
     }
 
 private:
-    struct sample {
-        vector x;
-        double value = 0;
-        std::vector<double> constraints;
+    struct sample : model_sample {
         vector offset{};   ///< from the centre, in units, as of the last fit
         double square = 0; ///< of the offset's length
     };
 
     [[nodiscard]] const quadratic& objective() const { return models_.front(); }
     [[nodiscard]] vector in_units(const vector& x) const { return 1 / unit_ * step_between(centre_.x, x); }
+
+    /// Swaps `p` with the centre.
+    void recentre(sample& p) {
+        for (quadratic& model : models_) model.gradient = model.gradient_at(in_units(p.x));
+        std::swap(centre_, p);
+    }
+
+    /// The solution and its multipliers.
+    [[nodiscard]] std::pair<vector, vector> subproblem(double radius, double margin) const {
+        vector x = minimizer_in_bounds(radius);
+        if (!violates_constraints(x)) return {std::move(x), vector::Zero(weights_.size())};
+        auto [s, multipliers] = constrained_problem(radius / unit_).minimize(margin);
+        return {clamped(moved(centre_.x, unit_, s)), std::move(multipliers)};
+    }
 
     /// An active-set method for the bounds: coordinates that cross one are fixed at it, and the rest are solved for
     /// again.
@@ -149,8 +198,8 @@ private:
     }
 
     /// The subproblem with the constraints' models, and with those bounds that the trust region reaches.
-    [[nodiscard]] vector feasible_minimizer(double limit, double margin) const {
-        log_barrier problem(objective(), limit);
+    [[nodiscard]] elastic_barrier constrained_problem(double limit) const {
+        elastic_barrier problem(objective(), limit, (1e-7 * std::abs(centre_.value) + 1e-200) * limit * unit_);
         for (std::size_t k = 0; k < constraint_count(); ++k)
             problem.add_constraint(models_[k + 1], -centre_.constraints[k]);
         const matrix normals = transposed(axes_);
@@ -158,10 +207,10 @@ private:
             const vector up = normals.col(i);
             const double above = (region_.upper[i] - centre_.x[i]) / width_[i] / unit_;
             const double below = (centre_.x[i] - region_.lower[i]) / width_[i] / unit_;
-            if (above < limit * up.norm()) problem.add_constraint({up, {}}, above);
-            if (below < limit * up.norm()) problem.add_constraint({-1.0 * up, {}}, below);
+            if (above < limit * up.norm()) problem.add_bound(up, above);
+            if (below < limit * up.norm()) problem.add_bound(-up, below);
         }
-        return clamped(moved(centre_.x, unit_, problem.minimizer(margin)));
+        return problem;
     }
 
     [[nodiscard]] vector step_between(const vector& from, const vector& to) const {
@@ -195,11 +244,8 @@ private:
         }
     }
 
-    /// Keeps the min(d (d + 3) / 2 + 1, 5 d + 10) nearest points: enough for a full quadratic in few dimensions, and a
-    /// few per dimension in many. The newest stays.
-    void keep_nearest() {
-        const Eigen::Index d = dimension();
-        const auto capacity = std::min<Eigen::Index>(d * (d + 3) / 2 + 1, 5 * d + 10);
+    /// The newest stays, however far it is.
+    void keep_nearest(Eigen::Index capacity) {
         if (size() <= capacity) return;
         std::ranges::sort(points_.begin(), points_.end() - 1, [](const sample& a, const sample& b) {
             const double nearer = a.square - b.square;
@@ -214,26 +260,25 @@ private:
         const auto span = [](const sample& p) { return std::sqrt(p.square) + p.square + 1e-300; };
         std::vector<double> steepness;
         steepness.reserve(points_.size());
-        for (const sample& p : points_) steepness.push_back((p.value - value()) / span(p));
+        for (const sample& p : points_) steepness.push_back((p.value - centre_.value) / span(p));
         std::ranges::sort(steepness);
         const double steepest = 1e6 * steepness[steepness.size() / 2];
         vector changes(size());
         for (Eigen::Index i = 0; const sample& p : points_) {
-            changes[i++] = steepest > 0 ? std::min(p.value - value(), steepest * span(p)) : p.value - value();
+            changes[i++] =
+                steepest > 0 ? std::min(p.value - centre_.value, steepest * span(p)) : p.value - centre_.value;
         }
         return changes;
     }
 
-    /// With R R^T = (1 - rate) I + rate H / (H's mean eigenvalue), scaled to determinant 1, t becomes R^T t.
+    /// With the `metric_factor` R of the Lagrangian's Hessian, t becomes R^T t.
     void update_metric(double rate) {
-        matrix factor = plus_identity(objective().hessian, 1.5 * shift_);
-        const auto d = static_cast<double>(dimension());
-        factor *= rate * d / factor.trace();
-        factor = plus_identity(std::move(factor), 1 - rate);
-        if (!cholesky(factor)) return;
-        double log_determinant = 0;
-        for (Eigen::Index i = 0; i < dimension(); ++i) log_determinant += std::log(factor(i, i));
-        factor *= std::exp(-log_determinant / d);
+        quadratic lagrangian = objective();
+        for (std::size_t k = 0; k < constraint_count(); ++k)
+            lagrangian.hessian += multipliers_[static_cast<Eigen::Index>(k)] * models_[k + 1].hessian;
+        const double shift = constraint_count() > 0 ? lagrangian.convexity_shift() : shift_;
+        const matrix factor = metric_factor(plus_identity(std::move(lagrangian.hessian), 1.5 * shift), rate);
+        if (factor.size() == 0) return;
         solve_lower_rows(factor, axes_);
         inverse_axes_ = product(transposed(factor), inverse_axes_);
         for (quadratic& model : models_) {
@@ -279,6 +324,8 @@ private:
     std::vector<sample> points_;    ///< all but the centre
     double unit_ = 1;               ///< the length that the model counts as 1
     std::vector<quadratic> models_; ///< of the value, then of each constraint
+    vector multipliers_;            ///< of the last step
+    vector weights_;                ///< in the merit
     matrix precision_;              ///< the precision of the fitted gradient
     double shift_ = 0;              ///< what makes the model convex
 };

@@ -31,7 +31,7 @@ struct quadratic {
         };
         double high = 2 * magnitude();
         double low = 1e-16 * high;
-        if (!(high > 0) || convex(low)) return low;
+        if (!(low > 0) || convex(low)) return low;
         while (high > 2 * low) {
             const double middle = std::sqrt(low) * std::sqrt(high);
             (convex(middle) ? high : low) = middle;

@@ -15,7 +15,7 @@ namespace starling::asyncopt::detail {
 /// Basin hopping: descents that start a short distance from the best point, to find the minima next to it.
 ///
 /// The distance grows by 1.2 when a descent falls back to where it came from, and shrinks by 1.1 when it does not, so
-/// that it settles at about the size of a basin. Lengths are in widths of the region.
+/// that it settles at about the size of a basin. Lengths are in widths of the window.
 class basin_hopping {
 public:
     void perturb(vector& x, random_stream& random, const portfolio_context& now) const {
@@ -24,9 +24,10 @@ public:
         now.domain.clamp(x);
     }
 
-    [[nodiscard]] descent_run begin(const evaluated_point& start, const portfolio_context& now) {
+    [[nodiscard]] descent_run begin(descent_method method, const evaluated_point& start, const portfolio_context& now) {
         from_ = now.best;
-        return {now.domain, start, length_ / 4};
+        rise_ = std::min(gain(start.result, now.best.result), std::abs(now.best.result.value));
+        return {method, now.domain, start, length_ / 4};
     }
 
     [[nodiscard]] bool under_way() const { return from_.has_value(); }
@@ -44,14 +45,15 @@ public:
     void adapt(bool too_short) { length_ = std::clamp(too_short ? 1.2 * length_ : length_ / 1.1, 1e-4, 1.0); }
 
 private:
-    /// The same value means a plateau, or integers that the hop did not move.
+    /// Nearly the same value means a symmetry, a plateau, or integers that the hop did not move.
     [[nodiscard]] bool fell_back(const descent_run& run, const portfolio_context& now) const {
         if (!from_ || run.best() < from_->result) return false;
-        return run.best() == from_->result ||
+        return gain(run.best(), from_->result) <= 1e-4 * rise_ ||
                (run.centre() - from_->x).cwiseQuotient(now.domain.width()).norm() < length_ / 4;
     }
 
     double length_ = 0.1;
+    double rise_ = 0; ///< of the hop's start over `from_`
     std::optional<evaluated_point> from_;
 };
 

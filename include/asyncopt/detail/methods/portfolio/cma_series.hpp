@@ -44,7 +44,7 @@ protected:
             first_ = std::exchange(recentre_, false) || runs_.count() == 0;
             runs_.begin(next_run(first_));
         }
-        return runs_.ask(x, random);
+        return runs_.ask(x, random, now.allowance());
     }
 
     [[nodiscard]] const restarting<cma_run>& runs() const { return runs_; }

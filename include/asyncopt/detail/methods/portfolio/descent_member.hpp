@@ -2,137 +2,185 @@
 
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/common/evaluated_point.hpp>
-#include <asyncopt/detail/methods/common/operators.hpp>
 #include <asyncopt/detail/methods/common/restarting.hpp>
 #include <asyncopt/detail/methods/descent/run.hpp>
-#include <asyncopt/detail/methods/portfolio/basin_hopping.hpp>
 #include <asyncopt/detail/methods/portfolio/context.hpp>
 #include <asyncopt/detail/methods/portfolio/member.hpp>
+#include <asyncopt/detail/methods/portfolio/trial_starts.hpp>
 #include <starling/random.hpp>
 
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace starling::asyncopt::detail {
 
-/// Multi-start trust-region descent on quadratic models. A descent starts from the best point whenever another member
-/// has found a new one, and otherwise from a basin hop or the best of d trial starts. Those are the best point with
-/// some or all coordinates redrawn.
+/// Multi-start descent. The *opening* descent, from the first point or a start, gets nearly all jobs. Later ones polish
+/// a best point that the other members have stopped improving, and otherwise begin at `trial_starts`.
 class descent_member : public member_defaults {
 public:
     /// Empty for a trial start.
     using memo = std::optional<restarting<descent_run>::memo>;
 
     static constexpr allocation_terms terms{
-        .early_weight = 0.18, .late_weight = 0.36, .base_half_life = 1000, .success_bonus = 25, .bonus_half_life = 200};
+        .early_weight = 0.25, .late_weight = 0.25, .base_half_life = 1000, .success_bonus = 4, .bonus_half_life = 200};
 
-    explicit descent_member(const portfolio_context& /*now*/) {}
+    explicit descent_member(const portfolio_context& now) : starts_(now.domain) {}
 
-    /// Repeated descents find less in more dimensions, and cost more.
-    static double suitability(const portfolio_context& now) {
-        return now.domain.dimension() > max_dimension ? 0 : 10 / static_cast<double>(now.domain.dimension());
+    /// Where a descent holds the best point, the function is smooth enough for more of them.
+    [[nodiscard]] double suitability(const portfolio_context& now) const {
+        const descent_run* const run = runs_.live();
+        return (run != nullptr && run->waiting() ? 0.1 : 1) *
+               ((holds_best_ ? 4 : 1) + (polishing_begins() ? 20 : 0) + 300 * opening_lead(now));
     }
 
     /// One descent from the best point goes as far as the noise lets it.
     [[nodiscard]] bool runs_under_noise(const portfolio_context& now) const {
         const Eigen::Index d = now.domain.dimension();
-        if (d > max_dimension || now.spent >= std::min<std::int64_t>(now.budget / 3, 30 * d)) return false;
+        if (d > max_model_dimension || now.spent >= std::min<std::int64_t>(now.budget / 3, 30 * d)) return false;
         const descent_run* const run = runs_.live();
         return due_radius_ > 0 || (run != nullptr && run->best() == now.best.result);
     }
 
     [[nodiscard]] double results_per_success(const portfolio_context& now) const {
         const descent_run* const run = runs_.live();
-        return 3 * static_cast<double>(now.domain.dimension()) + 5 + (run != nullptr ? run->jobs_at_once() : 0);
+        return 3 * now.dimension() + 5 + (run != nullptr ? run->jobs_at_once() : 0);
     }
 
     memo ask(vector& x, random_stream& random, const portfolio_context& now) {
-        const descent_run* const run = runs_.live();
-        if (run == nullptr || urgent_ ||
-            (hops_.under_way() ? hops_.has_failed(*run, now) : run->cannot_reach(now.best.result))) {
-            if (!restart(random, now) || runs_.live() == nullptr) {
-                draw_start(x, random, now);
-                return {};
-            }
+        if (!goes_on(now) && (!restart(random, now) || runs_.live() == nullptr)) {
+            starts_.draw(x, random, now);
+            return {};
         }
-        return runs_.ask(x, random);
+        return runs_.ask(x, random, now.allowance());
     }
 
-    void tell(const evaluated_point& seen, const memo& job, const portfolio_context& /*now*/) {
-        if (job) {
-            if (descent_run* const run = runs_.owner(*job)) run->tell(seen, job->job);
-            return;
+    void tell(const evaluated_point& seen, const memo& job, const portfolio_context& now) {
+        if (!job) return starts_.tell(seen);
+        if (seen.result < now.best.result) {
+            unpolished_.reset();
+            holds_best_ = true;
         }
-        ++starts_tried_;
-        if (hop_next_ && seen.result.failed()) hops_.adapt(false);
-        if (seen.result < best_start_.result) best_start_ = seen;
+        descent_run* const run = runs_.owner(*job);
+        if (run == nullptr) return;
+        run->tell(seen, job->job);
+        const bool first_sign = run->found_noise() && !std::exchange(rough_, true);
+        if (first_sign && opening_ && method(now) == descent_method::trust_region) open_anew();
     }
 
     /// A model uses every value.
     static bool would_use(const vector& /*x*/, score result, const memo& /*job*/) { return !result.failed(); }
 
+    /// Polishing is due when the others have stopped improving the best, when they have kept at it for half as long
+    /// again as the run had taken, which may be a crawl, and at the end.
     void note_other_result(bool progress, const portfolio_context& now) {
-        if (progress && !now.noisy) due_radius_ = 0.01;
+        const auto spent = static_cast<double>(now.spent);
+        if (progress && !now.noisy) {
+            unpolished_ = {unpolished_ ? unpolished_->first : spent, spent};
+            holds_best_ = false;
+        }
+        const double patience = 30 * now.dimension() + 2 * now.jobs_at_once;
+        if (!unpolished_) return;
+        if (std::min({unpolished_->last, 1.5 * unpolished_->first, spent + now.remaining() - 2 * patience}) + patience <
+            spent) {
+            due_radius_ = std::max(due_radius_, 0.01);
+            unpolished_.reset();
+        }
+    }
+
+    void note_first_sample(const evaluated_point& seen) {
+        if (descent_run* const run = runs_.live(); run != nullptr && opening_) run->observe(seen);
     }
 
     /// A point that is better than all so far is descended from at once.
     void adopt(const evaluated_point& seen, const portfolio_context& now) {
-        if (seen.result >= now.best.result) return;
-        due_radius_ = 0.1;
-        urgent_ = true;
+        if (seen.result < now.best.result) open_anew();
     }
 
 private:
     /// A fit takes time in proportion to the cube of the dimension.
-    static constexpr Eigen::Index max_dimension = 100;
+    static constexpr Eigen::Index max_model_dimension = 100;
 
-    bool restart(random_stream& random, const portfolio_context& now) {
-        const auto& last = runs_.latest();
-        if (last && hops_.under_way()) {
-            hops_.end(*last, now);
-            if (descent_run* const run = runs_.live()) run->give_up();
-        }
-        if (!urgent_ && last && last->best() == now.best.result && last->needs_restart())
-            due_radius_ = last->restart_radius();
-        if (due_radius_ > 0) {
-            runs_.begin({now.domain, now.best, due_radius_});
-            due_radius_ = 0;
-            urgent_ = false;
-            return true;
-        }
-        if (best_start_.result.failed() || (!hop_next_ && starts_tried_ < now.domain.dimension())) return false;
-        runs_.begin(hop_next_ ? hops_.begin(best_start_, now)
-                              : descent_run(now.domain, best_start_, 0.2 * std::pow(10, -random.uniform())));
-        best_start_ = {};
-        starts_tried_ = 0;
-        hop_next_ = random.chance(hop_next_ ? 0.9 : 0.3);
-        spread_ = random.chance(0.5) ? std::pow(20, -random.uniform()) : 1; // bounds are often far too generous
-        redrawn_ = random.chance(0.65) ? random.uniform(0.1, 0.6) : 1;
-        return true;
+    /// In results of the search.
+    struct period {
+        double first;
+        double last;
+    };
+
+    /// It has not yet had the results that a first gain takes.
+    [[nodiscard]] bool polishing_begins() const {
+        const descent_run* const run = runs_.live();
+        return run == nullptr ? due_radius_ > 0 : polishing_ && run->evaluations() < run->window();
     }
 
-    void draw_start(vector& x, random_stream& random, const portfolio_context& now) const {
-        if (hop_next_) return hops_.perturb(x, random, now);
-        x = central_sample(now.domain, spread_, random);
-        const Eigen::Index always = random.below(x.size());
-        for (Eigen::Index i = 0; i < x.size(); ++i) {
-            if (i != always && !random.chance(redrawn_)) x[i] = now.best.x[i];
+    /// It fades when the opening stalls, and after as many results as a curved valley takes, since it may be a crawl.
+    [[nodiscard]] double opening_lead(const portfolio_context& now) const {
+        const double full = std::pow(now.jobs_at_once, -0.1);
+        const descent_run* const run = runs_.live();
+        if (urgent_) return full;
+        if (!opening_ || run == nullptr) return 0;
+        return full * fading(run->stagnation(), 1.5, 4) *
+               fading(static_cast<double>(run->evaluations()), now.descent_length(), 4);
+    }
+
+    void open_anew() {
+        due_radius_ = 0.1;
+        urgent_ = true;
+    }
+
+    /// Finite differences need real parameters and smooth values, and know no constraints. Where both methods work,
+    /// they take fewer evaluations from about 8 dimensions on, unless more jobs are out than a gradient can use.
+    [[nodiscard]] descent_method method(const portfolio_context& now) const {
+        const double d = now.dimension();
+        const auto affordable = [&](double points) {
+            return trust_region::fit_cost(points, d) < now.allowance() * std::max(1.0, now.jobs_at_once / 3);
+        };
+        const double full = d * (d + 3) / 2 + 1;
+        const double sparse = std::min(full, 4 * d);
+        const bool needed = now.noisy || !now.best.result.constraints.empty() || (now.domain.step.array() > 0).any();
+        const bool better = d <= (opening_ ? 7 : 9) || now.jobs_at_once > 1 + 0.3 * d;
+        const bool models =
+            needed || (better && affordable(opening_ ? full : sparse)) || (rough_ && affordable(sparse));
+        return models && d <= max_model_dimension ? descent_method::trust_region : descent_method::quasi_newton;
+    }
+
+    [[nodiscard]] bool goes_on(const portfolio_context& now) const {
+        const descent_run* const run = runs_.live();
+        if (run == nullptr || urgent_) return false;
+        const basin_hopping& hops = starts_.hops();
+        return !(hops.under_way() ? hops.has_failed(*run, now) : run->cannot_reach(now.best.result, 5));
+    }
+
+    /// Ends the present descent, and begins the next if it has a start.
+    bool restart(random_stream& random, const portfolio_context& now) {
+        const auto& last = runs_.latest();
+        if (last && starts_.hops().under_way()) starts_.hops().end(*last, now);
+        if (descent_run* const run = runs_.live()) run->give_up();
+        const bool resumes = !urgent_ && last && last->best() == now.best.result && last->needs_restart();
+        if (resumes) due_radius_ = last->restart_radius();
+        opening_ = std::exchange(urgent_, false) || (opening_ && resumes);
+        polishing_ = due_radius_ > 0;
+        if (polishing_) {
+            runs_.begin({method(now), now.domain, now.best, std::exchange(due_radius_, 0)});
+            return true;
         }
+        std::optional<descent_run> next = starts_.begin(method(now), random, now);
+        if (next) runs_.begin(std::move(*next));
+        return next.has_value();
     }
 
     restarting<descent_run> runs_;
-    double due_radius_ = 0.25; ///< the radius of a descent from the best point that is due; 0 if none is
-    bool urgent_ = false;      ///< the present descent is cut short for it
-    double redrawn_ = 1;       ///< the share of a trial start's coordinates that are new
-    double spread_ = 1;        ///< the share of each range, around its middle, that they come from
-    basin_hopping hops_;
-    bool hop_next_ = false;
-    evaluated_point best_start_;
-    std::int64_t starts_tried_ = 0;
+    trial_starts starts_;
+    std::optional<period> unpolished_; ///< in which other members have found best points
+    double due_radius_ = 0.3;          ///< the radius of a descent from the best point that is due; 0 if none is
+    bool urgent_ = true;               ///< that is an opening, for which the present descent is cut short
+    bool opening_ = true;
+    bool polishing_ = false;
+    bool holds_best_ = true;
+    bool rough_ = false; ///< finite differences have met noise, or rounded values
 };
 
 } // namespace starling::asyncopt::detail

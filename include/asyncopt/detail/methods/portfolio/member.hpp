@@ -21,16 +21,24 @@ struct allocation_terms {
     double base_half_life = never_halved;  ///< the results without a success that halve the base weight
     double success_bonus = 0;              ///< the weight that a success adds
     double bonus_half_life = never_halved; ///< the unbroken run of successes that halves it: it may be a slow crawl
+    bool independent = false;              ///< it does not build on the best point of the others
 };
+
+/// Better by more than rounding, which is what counts as a success.
+inline bool clearly_better(score result, score than) {
+    return result < than && !indistinguishable(result, than, 1e-11);
+}
 
 /// What a member need not define. `now` never includes the result at hand.
 struct member_defaults {
-    /// A factor on its base weight. With 0 it gets no jobs.
+    /// A factor on its base weight, and on its bonus too if below 1. With 0 it gets no jobs.
     static double suitability(const portfolio_context& /*now*/) { return 1; }
     /// Under noise, the first member that says yes gets the job.
     static bool runs_under_noise(const portfolio_context& /*now*/) { return false; }
     /// The result of a job that was not its own; `progress` if another member has lowered the best value.
     static void note_other_result(bool /*progress*/, const portfolio_context& /*now*/) {}
+    /// One of the samples that were sent before any result had come.
+    static void note_first_sample(const evaluated_point& /*seen*/) {}
     /// A result that no member asked for.
     static void adopt(const evaluated_point& /*seen*/, const portfolio_context& /*now*/) {}
     /// Under noise, a point that is likely better than any sample.

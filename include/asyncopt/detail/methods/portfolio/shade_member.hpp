@@ -12,13 +12,13 @@ public:
 
     /// It pays off only at the end of a long run, so its base weight never halves.
     static constexpr allocation_terms terms{
-        .early_weight = 0.07, .late_weight = 0.35, .success_bonus = 2, .bonus_half_life = 1000};
+        .early_weight = 0.07, .late_weight = 0.35, .success_bonus = 2, .bonus_half_life = 1000, .independent = true};
 
     explicit shade_member(const portfolio_context& now)
         : shade_(now.domain, shade_population(now.domain.dimension(), now.budget / 7), 4, now.budget) {}
 
     static double suitability(const portfolio_context& now) {
-        return now.budget < 300 * now.domain.dimension() ? 0 : 1;
+        return now.budget < 2000 * now.domain.dimension() ? 0 : 1;
     }
 
     [[nodiscard]] double results_per_success(const portfolio_context& /*now*/) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/methods/common/concurrency_estimator.hpp>
 #include <asyncopt/detail/methods/common/evaluated_point.hpp>
 #include <asyncopt/detail/methods/common/operators.hpp>
 #include <asyncopt/detail/methods/portfolio/context.hpp>
@@ -32,38 +33,50 @@ class portfolio_state<std::tuple<Members...>> {
 
 public:
     /// Its index is the member's. The last stands for the samples that are drawn until one succeeds.
-    using memo = std::variant<typename Members::memo..., std::monostate>;
+    using member_memo = std::variant<typename Members::memo..., std::monostate>;
+
+    struct memo {
+        std::int64_t ask_index = 0;
+        member_memo job{};
+    };
 
     explicit portfolio_state(portfolio_context start) : now_(std::move(start)), members_(Members(now_)...) {}
 
     memo ask(vector& x, random_stream& random) {
-        memo job(std::in_place_index<count>);
+        memo sent{concurrency_.enter(), member_memo(std::in_place_index<count>)};
+        now_.jobs_at_once = concurrency_.size();
         if (now_.best.result.failed()) {
             // Near the centre, a first point is on average nearest to the optimum.
-            x = central_sample(now_.domain, std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
-            return job;
+            x = central_sample(now_.scope(random), std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
+            return sent;
         }
         const std::size_t chosen = next_member();
         for_each(members_, [&](auto& member, auto i) {
-            if (i == chosen) job.template emplace<i>(member.ask(x, random, now_));
+            if (i == chosen) sent.job.template emplace<i>(member.ask(x, random, now_));
         });
-        return job;
+        return sent;
     }
 
-    void tell(const vector& x, const observation& result, const memo& job) {
+    void tell(const vector& x, const observation& result, const memo& sent) {
+        const member_memo& job = sent.job;
+        concurrency_.leave(sent.ask_index);
         evaluated_point seen{x, result};
         if (++now_.spent > now_.budget) now_.budget *= 2;
         const bool better = result < now_.best.result;
-        const bool progress = job.index() < count && better && !indistinguishable(result, now_.best.result, 1e-11);
+        const bool progress = job.index() < count && clearly_better(result, now_.best.result);
         for_each(members_, [&](auto& member, auto i) {
+            if (job.index() == count) member.note_first_sample(seen);
             if (i != job.index()) return member.note_other_result(progress, now_);
             member.tell(seen, std::get<i>(job), now_);
-            allocator_.record(i, progress, member.results_per_success(now_));
+            allocator_.record(i, progress, member.results_per_success(now_), now_);
         });
-        if (better) now_.best = std::move(seen);
+        if (!better) return;
+        now_.scale.follow(x, now_.domain);
+        now_.best = std::move(seen);
     }
 
-    [[nodiscard]] bool would_use(const vector& x, score result, const memo& job) const {
+    [[nodiscard]] bool would_use(const vector& x, score result, const memo& sent) const {
+        const member_memo& job = sent.job;
         bool used = result < now_.best.result;
         for_each(members_, [&](const auto& member, auto i) {
             if (i == job.index()) used = used || member.would_use(x, result, std::get<i>(job));
@@ -74,6 +87,7 @@ public:
     void adopt(const vector& x, const observation& result) {
         evaluated_point seen{x, result};
         for_each(members_, [&](auto& member, auto /*i*/) { member.adopt(seen, now_); });
+        if (result < now_.best.result || now_.best.result.failed()) now_.domain = now_.scale.focus(x);
         if (result < now_.best.result) now_.best = std::move(seen);
     }
 
@@ -103,6 +117,7 @@ private:
     portfolio_context now_;
     std::tuple<Members...> members_;
     method_allocator<count> allocator_{{Members::terms...}};
+    concurrency_estimator concurrency_;
     double first_samples_ = 0;
 };
 
