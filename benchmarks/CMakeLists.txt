@@ -6,6 +6,7 @@ add_library(pagmo_algorithm SHARED asyncopt/pagmo_algorithm.cpp)
 target_link_libraries(pagmo_algorithm PUBLIC ${PAGMO_LIBRARY} Eigen3::Eigen)
 
 starling_add_program(bench_asyncopt
+  asyncopt/dimensions.cpp
   asyncopt/main.cpp
   asyncopt/overhead.cpp
   asyncopt/paper.cpp

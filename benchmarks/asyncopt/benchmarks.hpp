@@ -6,6 +6,8 @@
 namespace bench {
 
 void classic(const std::filesystem::path& results);
+void dimensions(const std::filesystem::path& results);
+void cluster(const std::filesystem::path& results);
 void cec2013(const std::filesystem::path& results);
 void cec2014(const std::filesystem::path& results);
 void short_runs(const std::filesystem::path& results);

@@ -12,6 +12,8 @@ int main(int argc, char** argv) {
                              {"resume", bench::resume},
                              {"paper", bench::paper},
                              {"classic", bench::classic},
+                             {"dimensions", bench::dimensions},
+                             {"cluster", bench::cluster},
                              {"short", bench::short_runs},
                              {"cec2013", bench::cec2013},
                              {"cec2014", bench::cec2014},

@@ -3,6 +3,7 @@
 #include "../measure.hpp"
 #include "benchmarks.hpp"
 #include "pagmo_problem.hpp"
+#include "problems.hpp"
 
 #include <asyncopt/asyncopt.hpp>
 
@@ -41,6 +42,16 @@ double pagmo_nanoseconds(unsigned seed) {
     return seconds * 1e9 / static_cast<double>(evaluations);
 }
 
+/// The whole time of a run of 10,000 d evaluations, the fitness's own included, for each of them.
+void report_portfolio() {
+    print_row({"portfolio, 100,000 evaluations", "ns each"});
+    for (const problem& task : classic_five(10)(1)) {
+        const asyncopt::options options{.max_evaluations = 100'000, .seed = 1, .threads = 1};
+        print_row(
+            {task.name, fixed(seconds_of([&] { asyncopt::minimize(task.error, task.space, options); }) * 1e4, 0)});
+    }
+}
+
 template <asyncopt::updater_for<asyncopt::box> Updater>
 void report_memory(const std::string& name, const Updater& updater) {
     std::vector<std::string> row{name};
@@ -72,6 +83,7 @@ void overhead(const std::filesystem::path& /*results*/) {
     print_row({"CMA-ES", fixed(starling_nanoseconds(asyncopt::cma_es{}, 1), 0)});
     print_row({"portfolio", fixed(starling_nanoseconds(asyncopt::portfolio{}, 1), 0)});
     std::cout << "differential evolution takes " << fixed(median(ours) / median(theirs), 2) << " of pagmo's time\n";
+    report_portfolio();
 }
 
 void memory(const std::filesystem::path& /*results*/) {

@@ -8,6 +8,7 @@
 #include <pagmo/problems/cec2013.hpp>
 #include <pagmo/problems/cec2014.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <filesystem>
 #include <set>
@@ -47,6 +48,42 @@ suite classic_five(int dimension) {
                 shifted<functions::rastrigin>("Rastrigin", dimension, seed),
                 shifted<functions::rosenbrock>("Rosenbrock", dimension, seed)};
     };
+}
+
+suite smooth_three(int dimension) {
+    return [=](std::uint64_t seed) -> std::vector<problem> {
+        using starling::asyncopt::functions::rosenbrock;
+        const starling::asyncopt::box space(dimension, -5, 5);
+        starling::random_stream random(seed);
+        const Eigen::VectorXd optimum = 0.8 * space.sample(random);
+        const Eigen::VectorXd weights = Eigen::ArrayXd::LinSpaced(dimension, 0, std::log(1e6)).exp();
+        const auto coupled = [optimum](const point& x) {
+            double partial = 0;
+            double sum = 0;
+            for (Eigen::Index i = 0; i < x.size(); ++i) {
+                partial += x[i] - optimum[i];
+                sum += partial * partial;
+            }
+            return sum;
+        };
+        return {{"ellipsoid", [=](const point& x) { return (x - optimum).cwiseAbs2().dot(weights); }, space},
+                {"coupled quadratic", coupled, space},
+                shifted<rosenbrock>("Rosenbrock", dimension, seed)};
+    };
+}
+
+problem lennard_jones_13() {
+    const auto excess = [](const point& x) {
+        double energy = 0;
+        for (Eigen::Index i = 0; i < x.size(); i += 3) {
+            for (Eigen::Index j = 0; j < i; j += 3) {
+                const double sixth = 1 / std::pow((x.segment<3>(i) - x.segment<3>(j)).squaredNorm(), 3);
+                energy += 4 * sixth * (sixth - 1);
+            }
+        }
+        return energy + 44.326801;
+    };
+    return {"Lennard-Jones", excess, {39, -2, 2}, 1e-6};
 }
 
 suite cec_2013(unsigned dimension) {

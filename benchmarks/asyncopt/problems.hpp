@@ -23,6 +23,13 @@ using suite = std::function<std::vector<problem>(std::uint64_t seed)>;
 /// Sphere, Ackley, Griewank, Rastrigin and Rosenbrock, with the optimum moved by the seed.
 suite classic_five(int dimension);
 
+/// An ellipsoid along the axes with a condition of 1e6, the coupled quadratic sum_i (sum_{j <= i} x_j)², and
+/// Rosenbrock.
+suite smooth_three(int dimension);
+
+/// The energy of 13 atoms in a cube of side 4, over that of the icosahedron.
+problem lennard_jones_13();
+
 suite cec_2013(unsigned dimension);
 suite cec_2014(unsigned dimension);
 

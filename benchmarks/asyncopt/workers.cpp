@@ -3,6 +3,7 @@
 #include "../measure.hpp"
 #include "benchmarks.hpp"
 #include "problems.hpp"
+#include "simulated.hpp"
 
 #include <asyncopt/asyncopt.hpp>
 #include <starling/random.hpp>
@@ -29,18 +30,62 @@ double log_normal(starling::random_stream& random) {
     return std::exp(random.normal() - 0.5);
 }
 
-/// The virtual time at which the problem is solved; infinity if 200,000 jobs, a tenth of them lost, do not solve it.
-double time_to_solve(const problem& task, int workers, std::uint64_t seed) {
+/// A search that, if asked to, is done at its first value that meets the target, without the repeat that confirms it.
+struct timed_search {
+    using search_type = asyncopt::search<asyncopt::box, asyncopt::portfolio>;
+    using job_type = search_type::job_type;
+    using result_type = asyncopt::outcome;
+
+    search_type search;
+    bool confirms;
+
+    auto try_ask(asyncopt::worker_id worker) { return search.try_ask(worker); }
+    void tell(std::uint64_t id, const result_type& result, asyncopt::worker_id worker) {
+        search.tell(id, result, worker);
+    }
+    void abandon(std::uint64_t id) { search.abandon(id); }
+    void set_pool_size(std::int64_t workers) { search.set_pool_size(workers); }
+
+    [[nodiscard]] bool done() const {
+        const auto& best = search.best();
+        return search.done() || (!confirms && best && best->value <= search.options().target);
+    }
+};
+
+/// The virtual time at which the problem is solved; infinity if 200,000 jobs do not solve it.
+double time_to_solve(const problem& task, int workers, double loss, bool confirms, std::uint64_t seed) {
     constexpr std::int64_t budget = 200'000;
-    asyncopt::search search(task.space, asyncopt::portfolio{.budget = budget},
-                            {.target = task.solved_at, .seed = seed});
+    timed_search timed{{task.space, asyncopt::portfolio{.budget = budget}, {.target = task.solved_at, .seed = seed}},
+                       confirms};
     const asyncopt::simulator pool{.workers = workers,
                                    .delays = asyncopt::volunteer_like{.worker_spread = 0, .job_spread = 1},
-                                   .loss = 0.1,
+                                   .loss = loss,
                                    .seed = seed,
                                    .max_jobs = budget};
-    const auto run = pool.run(search, [&](const auto& job, asyncopt::worker_id) { return task.error(job.x); });
-    return search.done() ? run.time : std::numeric_limits<double>::infinity();
+    const auto run = pool.run(timed, [&](const auto& job, asyncopt::worker_id) { return task.error(job.x); });
+    return timed.done() ? run.time : std::numeric_limits<double>::infinity();
+}
+
+/// 100 workers that lose a tenth of their jobs, beside one that loses none.
+void report_gain(bool confirms) {
+    constexpr int seeds = 50;
+    const suite make = classic_five(10);
+    print_row({confirms ? "time to a confirmed best" : "time to the target", "1 worker", "100 workers", "sooner"});
+    std::vector<double> gains;
+    std::int64_t solved = 0;
+    for (std::size_t p = 0; p < make(1).size(); ++p) {
+        const auto times = [&](int workers, double loss) {
+            return for_seeds(
+                seeds, [&](std::uint64_t seed) { return time_to_solve(make(seed)[p], workers, loss, confirms, seed); });
+        };
+        const std::vector<double> alone = times(1, 0);
+        const std::vector<double> together = times(100, 0.1);
+        solved += std::ranges::count_if(together, [](double time) { return std::isfinite(time); });
+        gains.push_back(median(alone) / median(together));
+        print_row({make(1)[p].name, fixed(median(alone), 1), fixed(median(together), 1), fixed(gains.back(), 1)});
+    }
+    std::cout << "solved " << solved << " of " << 5 * seeds << ", " << fixed(geometric_mean(gains), 1)
+              << " times sooner (geometric mean of medians)\n";
 }
 
 /// The share of the run's time, from the call to its return, that 32 threads spend inside the fitness.
@@ -65,25 +110,8 @@ void report_busy(const std::string& name, const Updater& updater, int dimension,
 } // namespace
 
 void workers(const std::filesystem::path& /*results*/) {
-    const suite make = classic_five(10);
-    print_row({"median virtual time", "1 worker", "100 workers", "sooner", "solved of 10"});
-    std::vector<double> gains;
-    std::int64_t solved = 0;
-    for (std::size_t p = 0; p < make(1).size(); ++p) {
-        std::vector<double> alone;
-        std::vector<double> together;
-        for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-            alone.push_back(time_to_solve(make(seed)[p], 1, seed));
-            together.push_back(time_to_solve(make(seed)[p], 100, seed));
-        }
-        const auto count = std::ranges::count_if(together, [](double time) { return std::isfinite(time); });
-        solved += count;
-        gains.push_back(median(alone) / median(together));
-        print_row({make(1)[p].name, fixed(median(alone), 1), fixed(median(together), 1), fixed(gains.back(), 1),
-                   concat(count)});
-    }
-    std::cout << "solved " << solved << " of 50, " << fixed(geometric_mean(gains), 1)
-              << " times sooner (geometric mean)\n";
+    report_gain(false);
+    report_gain(true);
 }
 
 void busy(const std::filesystem::path& /*results*/) {
