@@ -44,7 +44,7 @@ void dimensions(const std::filesystem::path& /*results*/) {
                 return evaluations_to_solve(task, rivals[n - 1], half, 1);
             }));
             print_row({task.name, concat(dimension), fixed(own, 0),
-                       std::isfinite(other) ? fixed(other, 0) : "over half of that"});
+                       std::isfinite(other) ? fixed(other, 0) : "over half"});
         }
     }
 }

@@ -13,13 +13,13 @@ from ._arrays import floats
 
 @dataclass(frozen=True)
 class Real:
-    """A parameter from `lower` to `upper`, both included.
+    """A parameter from `lower` to `upper`, both included. None is no bound, for a search with a start.
 
     With `log`, every decade gets the same attention. `decimals` or `significant_digits` rounds its values.
     """
 
-    lower: float
-    upper: float
+    lower: float | None
+    upper: float | None
     _: KW_ONLY
     log: bool = False
     decimals: int | None = None
@@ -28,10 +28,10 @@ class Real:
 
 @dataclass(frozen=True)
 class Integer:
-    """A whole number from `lower` to `upper`, both included."""
+    """A whole number from `lower` to `upper`, both included. None is no bound, for a search with a start."""
 
-    lower: int
-    upper: int
+    lower: int | None
+    upper: int | None
     _: KW_ONLY
     log: bool = False
 
@@ -48,9 +48,13 @@ Bounds: TypeAlias = Mapping[str, Parameter] | Any
 """A parameter for each name or each place, an array of pairs, or a `scipy.optimize.Bounds`."""
 
 
+def _bounds(lower: float | None, upper: float | None) -> dict[str, Any]:
+    return {"lower": -np.inf if lower is None else lower, "upper": np.inf if upper is None else upper}
+
+
 def _fields(given: Any, label: str | int) -> dict[str, Any]:
     if isinstance(given, Real | Integer):
-        return vars(given) | {"whole": isinstance(given, Integer)}
+        return vars(given) | _bounds(given.lower, given.upper) | {"whole": isinstance(given, Integer)}
     named = isinstance(label, str)
     if named and isinstance(given, Number):
         return {"lower": given, "upper": given, "whole": isinstance(given, Integral)}
@@ -58,7 +62,7 @@ def _fields(given: Any, label: str | int) -> dict[str, Any]:
     if isinstance(given, tuple if named else tuple | list | np.ndarray) and len(given) == 2:
         if not all(bound is None or isinstance(bound, Number) for bound in given):
             raise TypeError(f"parameter {label!r} has the bounds {given!r}; give two numbers, or None for no bound")
-        return {"lower": -np.inf if given[0] is None else given[0], "upper": np.inf if given[1] is None else given[1]}
+        return _bounds(given[0], given[1])
     remedy = "give a tuple (lower, upper), a Real or an Integer"
     if named:
         remedy += ". There are no choices from a list, and a constant that is no number goes in `args`"

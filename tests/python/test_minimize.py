@@ -43,6 +43,18 @@ def test_a_start_stands_in_for_bounds(space):
     assert_allclose(found.x, 1, atol=1e-5)
 
 
+def test_none_is_no_bound_of_a_named_parameter():
+    space = {"x": st.Real(None, 10), "n": st.Integer(0, None)}
+    found = st.minimize(
+        lambda p: (p["x"] + 50) ** 2 + (p["n"] - 5000) ** 2,
+        space,
+        starts=[{"x": 1, "n": 1}],
+        max_evaluations=400,
+        seed=1,
+    )
+    assert found.parameters == pytest.approx({"x": -50, "n": 5000}, abs=1e-3)
+
+
 def test_a_seed_fixes_the_run_and_none_draws_one():
     points = [st.Search(BOX, updater="shade", seed=seed).ask().x[0] for seed in (1, 1, None, None)]
     assert (points[0], len(set(points))) == (points[1], 3)

@@ -27,7 +27,7 @@ struct gaussian {
     /// Mutates `x` in place.
     void operator()(Eigen::VectorXd& x, const region& domain, random_stream& random) const {
         detail::for_some_genes(x.size(), detail::gene_rate(rate, x.size()), random, [&](std::int64_t i) {
-            x[i] += std::max(step * (domain.high()[i] - domain.low()[i]), domain.step[i]) * random.normal();
+            x[i] += std::max(step * domain.width(i), domain.step[i]) * random.normal();
         });
     }
 };

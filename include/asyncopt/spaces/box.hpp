@@ -121,7 +121,7 @@ public:
             support::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
                              " is outside its bounds, ", p.lower, " to ", p.upper);
             support::require(std::abs(x[i]) <= detail::largest_value(p), "asyncopt::box: x", label(i), " = ", x[i],
-                             " is larger in size than ", detail::largest_value(p));
+                             " is not usable; give a value of at most ", detail::largest_value(p), " in size");
             support::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
                              " is not a whole number");
             if (x[i] != round_digits(p, x[i])) {
@@ -199,7 +199,8 @@ private:
                 support::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
             };
             const bool open = std::isinf(bound) && (bound < 0) == (side == "lower"sv);
-            require(open || std::abs(bound) <= 1e300, " is not usable; give a bound between -1e300 and 1e300");
+            require(open || std::abs(bound) <= 1e300,
+                    " is not usable; give a bound between -1e300 and 1e300, or an infinite one on its own side");
             require(!p.log_scale || bound > 0, " has no logarithm; give a bound above 0");
             require(open || !p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
                     " cannot bound an integer; give a whole number between -1e15 and 1e15");

@@ -15,7 +15,7 @@ namespace starling::asyncopt {
 /// past its bounds. A plain parameter appears as it is. The search clamps, converts and rounds what updaters propose.
 ///
 /// The *window* is the part in which a search begins, and from which it takes its scale. It is the whole region, unless
-/// that is unbounded: then the bounds are merely huge, and the window lies around the start.
+/// the bounds say nothing of the scale: then it lies around a start. An infinite bound is merely huge here.
 struct region {
     using genome_type = Eigen::VectorXd;
 
@@ -31,9 +31,10 @@ struct region {
     [[nodiscard]] const Eigen::VectorXd& low() const { return window_lower.size() > 0 ? window_lower : lower; }
     [[nodiscard]] const Eigen::VectorXd& high() const { return window_upper.size() > 0 ? window_upper : upper; }
     [[nodiscard]] Eigen::VectorXd width() const { return high() - low(); }
+    [[nodiscard]] double width(Eigen::Index i) const { return high()[i] - low()[i]; }
 
     /// Whether the window of coordinate `i` is less than its range.
-    [[nodiscard]] bool unbounded(Eigen::Index i) const { return low()[i] > lower[i] || high()[i] < upper[i]; }
+    [[nodiscard]] bool narrowed(Eigen::Index i) const { return low()[i] > lower[i] || high()[i] < upper[i]; }
 
     /// Puts the window of coordinate `i` within `reach` of `centre`, as far as the bounds allow.
     void set_window(Eigen::Index i, double centre, double reach) {
@@ -41,7 +42,7 @@ struct region {
             window_lower = lower;
             window_upper = upper;
         }
-        reach = std::max({reach, 4 * step[i], 1e-9 * std::abs(centre), 1e-300});
+        reach = std::max({reach, 30 * step[i], 1e-9 * std::abs(centre), 1e-300});
         window_lower[i] = std::max(lower[i], centre - reach);
         window_upper[i] = std::min(upper[i], centre + reach);
     }

@@ -33,6 +33,20 @@ TEST_CASE("a descent that has run into a bound leaves it again") {
     CHECK(asyncopt::minimize(banana, box({-no_bound, 0}, {no_bound, no_bound}), options).value <= 1e-8);
 }
 
+TEST_CASE("a start that is nearly 0 does not freeze a parameter that has bounds") {
+    Eigen::VectorXd start = Eigen::VectorXd::Constant(12, 0.5);
+    start[0] = GENERATE(1e-16, 1e-9, 1e-3);
+    const auto coupled = [](point x) { return bowl(x) + 10 * std::pow(x.sum() - 12, 2); };
+    const asyncopt::options options{.max_evaluations = 300, .target = 1e-8, .threads = 1, .starts = {start}};
+    CHECK(asyncopt::minimize(coupled, box(12, -1000, 1000), options).value <= 1e-8);
+}
+
+TEST_CASE("a search without bounds looks further afield when its start fails") {
+    const auto beyond = [](point x) { return x[0] > 5 ? bowl(x / 10) : std::nan(""); };
+    const asyncopt::options options{.max_evaluations = 1000, .target = 1e-8, .threads = 1, .starts = {{1, 1}}};
+    CHECK(asyncopt::minimize(beyond, box(2, -no_bound, no_bound), options).value <= 1e-8);
+}
+
 TEST_CASE("a start does not confine the search") {
     const auto far = [](point x) { return (x.array() / 1e7 - 1).square().sum(); };
     const int d = GENERATE(2, 12);

@@ -22,7 +22,7 @@ public:
     additivity_test(const evaluated_point& base, const region& domain, random_stream& random)
         : corners_{base.x, base.x, base.x}, base_(base.result) {
         for (Eigen::Index i = 0; i < base.x.size(); ++i) {
-            const double width = domain.high()[i] - domain.low()[i];
+            const double width = domain.width(i);
             const double move = std::max(domain.step[i], random.uniform(0.03, 0.1) * width);
             const std::size_t half = i < 2 ? static_cast<std::size_t>(i) : static_cast<std::size_t>(random.below(2));
             corners_[half][i] = corners_[2][i] =

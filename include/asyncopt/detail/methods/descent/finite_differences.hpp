@@ -40,7 +40,7 @@ public:
         const Eigen::Index i = cursor_ % d;
         std::size_t side = static_cast<std::size_t>(cursor_++ / d) % 2;
         if (along(i)[side]) side = 1 - side;
-        const double move = (side == 0 ? 1 : -1) * spacing_[i] * (domain.high()[i] - domain.low()[i]);
+        const double move = (side == 0 ? 1 : -1) * spacing_[i] * domain.width(i);
         x = centre_;
         x[i] = moved_along_axis(domain, i, x[i], move);
         return 2 * i + static_cast<std::int64_t>(side);
@@ -51,7 +51,7 @@ public:
         const Eigen::Index i = number / 2;
         if (i >= x.size() || answered(i) || (x.array() != centre_.array()).count() > (x[i] != centre_[i] ? 1 : 0))
             return;
-        const double offset = (x[i] - centre_[i]) / (domain.high()[i] - domain.low()[i]);
+        const double offset = (x[i] - centre_[i]) / domain.width(i);
         probes_[static_cast<std::size_t>(i)][static_cast<std::size_t>(number % 2)] = probe{offset, value - value_};
         missing_ -= answered(i) ? 1 : 0;
     }

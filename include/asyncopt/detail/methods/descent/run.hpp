@@ -84,8 +84,8 @@ public:
         stagnant_results_ = value() < before ? 0 : stagnant_results_ + 1;
         best_ = std::min(best_, seen.result.rank());
         gains_.push_back(before - value());
-        while (std::ssize(gains_) > window()) gains_.pop_front();
-        finished_ = finished_ || needs_restart() || stagnant_results_ > (uses_models() ? 3 : 4) * window() ||
+        while (std::ssize(gains_) > period()) gains_.pop_front();
+        finished_ = finished_ || needs_restart() || stagnant_results_ > (uses_models() ? 3 : 4) * period() ||
                     std::visit([](const auto& method) { return method.finished(); }, stepper_);
     }
 
@@ -137,9 +137,9 @@ public:
         return (on_violation_ && best_.feasible()) || (model != nullptr && model->below_integer_step());
     }
 
-    /// Whether `times` its reduction over the last `share` of the window would not get the descent down to `target`.
+    /// Whether `times` its reduction over the last `share` of its `period` would not get the descent down to `target`.
     [[nodiscard]] bool cannot_reach(score target, double times, double share = 1) const {
-        if (told_ < window() || leads(target)) return false;
+        if (told_ < period() || leads(target)) return false;
         const auto count = std::lround(share * static_cast<double>(gains_.size()));
         const double reduction = std::accumulate(gains_.end() - count, gains_.end(), 0.0);
         // A quasi-Newton method gains in bursts, until it has learned every direction.
@@ -147,13 +147,13 @@ public:
         return times * reduction < (constraints_ > 0 ? value() - target.value : gain(best_, target));
     }
 
-    /// The results since the last improvement, in windows.
+    /// The results since the last improvement, in periods.
     [[nodiscard]] double stagnation() const {
-        return static_cast<double>(stagnant_results_) / static_cast<double>(window());
+        return static_cast<double>(stagnant_results_) / static_cast<double>(period());
     }
 
     /// The number of results over which progress is judged.
-    [[nodiscard]] std::int64_t window() const {
+    [[nodiscard]] std::int64_t period() const {
         return (uses_models() ? 3 : 4) * std::ssize(free_) + 10 +
                std::lround((uses_models() ? 2 : 8) * (jobs_at_once() - 1));
     }
@@ -164,7 +164,7 @@ private:
     static std::vector<Eigen::Index> free_coordinates(const region& domain, double radius) {
         std::vector<Eigen::Index> indices;
         for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
-            if (domain.step[i] <= radius * (domain.high()[i] - domain.low()[i])) indices.push_back(i);
+            if (domain.step[i] <= radius * domain.width(i)) indices.push_back(i);
         }
         return indices;
     }

@@ -234,8 +234,8 @@ private:
     bool finished_ = false;
     bool below_integer_step_ = false;
     bool fitted_ = false;
-    bool inexact_ = false;    ///< some step has had rho < 0.1
-    bool poor_ratio_ = false; ///< a trust-region step has had rho < 0.1
+    bool inexact_ = false;    ///< a step has ever had rho < 0.1
+    bool poor_ratio_ = false; ///< the next fit is to act on such a step
 };
 
 } // namespace starling::asyncopt::detail

@@ -134,7 +134,7 @@ private:
     /// The profile of an axis, brought up to date.
     axis_profile& profile(Eigen::Index axis, const portfolio_context& now) {
         axis_profile& line = profiles_[static_cast<std::size_t>(axis)];
-        line.follow(now.best.x[axis], (now.domain.high()[axis] - now.domain.low()[axis]) / 300);
+        line.follow(now.best.x[axis], now.domain.width(axis) / 300);
         line.release(-1, lost_before_);
         return line;
     }
@@ -182,7 +182,7 @@ private:
 
     /// A step of any size from a thousandth to a fifth of the window, and at least to the next integer.
     static double local_move(Eigen::Index i, random_stream& random, const portfolio_context& now) {
-        const double width = now.domain.high()[i] - now.domain.low()[i];
+        const double width = now.domain.width(i);
         const double step = std::max(now.domain.step[i], width * std::pow(10, random.uniform(-3, -0.7)));
         return moved_along_axis(now.domain, i, now.best.x[i], random.chance(0.5) ? step : -step);
     }

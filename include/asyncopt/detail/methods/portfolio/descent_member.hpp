@@ -105,7 +105,7 @@ private:
     static constexpr Eigen::Index max_model_dimension = 100;
 
     /// In results of the search.
-    struct period {
+    struct interval {
         double first;
         double last;
     };
@@ -113,7 +113,7 @@ private:
     /// It has not yet had the results that a first gain takes.
     [[nodiscard]] bool polishing_begins() const {
         const descent_run* const run = runs_.live();
-        return run == nullptr ? due_radius_ > 0 : polishing_ && run->evaluations() < run->window();
+        return run == nullptr ? due_radius_ > 0 : polishing_ && run->evaluations() < run->period();
     }
 
     /// It fades when the opening stalls, and after as many results as a curved valley takes, since it may be a crawl.
@@ -174,9 +174,9 @@ private:
 
     restarting<descent_run> runs_;
     trial_starts starts_;
-    std::optional<period> unpolished_; ///< in which other members have found best points
-    double due_radius_ = 0.3;          ///< the radius of a descent from the best point that is due; 0 if none is
-    bool urgent_ = true;               ///< that is an opening, for which the present descent is cut short
+    std::optional<interval> unpolished_; ///< in which other members have found best points
+    double due_radius_ = 0.3;            ///< the radius of a descent from the best point that is due; 0 if none is
+    bool urgent_ = true;                 ///< that is an opening, for which the present descent is cut short
     bool opening_ = true;
     bool polishing_ = false;
     bool holds_best_ = true;

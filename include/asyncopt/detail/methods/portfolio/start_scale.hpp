@@ -14,11 +14,17 @@
 namespace starling::asyncopt::detail {
 
 /// Takes the scale of the search from a start, in those coordinates whose range is too wide to say anything: over 300
-/// times the start's size, and over 300. Their window lies around the start, and follows a best point that leaves it.
-/// The start may be poor, so restarts also get wider windows, up to the whole range.
+/// times the start's size, which counts as at least 1, or 100 for an integer. Their window lies around the start, and
+/// follows a best point that leaves it. The start may be poor, so restarts also get wider windows, up to the whole
+/// range.
 class start_scale {
 public:
-    explicit start_scale(region given) : given_(std::move(given)) {}
+    /// Unbounded coordinates can be widened at once, since a start that fails may never be adopted.
+    explicit start_scale(region given) : given_(std::move(given)) {
+        for (Eigen::Index i = 0; i < given_.dimension(); ++i) {
+            if (given_.narrowed(i)) wide_.push_back(unbounded(i));
+        }
+    }
 
     /// The domain for a search from `start`.
     [[nodiscard]] region focus(const vector& start) {
@@ -26,11 +32,11 @@ public:
         wide_.clear();
         for (Eigen::Index i = 0; i < start.size(); ++i) {
             const double range = given_.upper[i] - given_.lower[i];
-            if (given_.unbounded(i)) {
-                const double reach = (given_.high()[i] - given_.low()[i]) / 2;
-                wide_.push_back({i, reach, 100 * std::max(reach, 1.0)});
-            } else if (range > 300 * std::max(std::abs(start[i]), 1.0)) {
-                wide_.push_back({i, reach_around(start[i]), range});
+            const double size = std::max({std::abs(start[i]), 1.0, 100 * given_.step[i]});
+            if (given_.narrowed(i)) {
+                wide_.push_back(unbounded(i));
+            } else if (range > 300 * size) {
+                wide_.push_back({i, reach_around(size), range});
             } else {
                 continue;
             }
@@ -51,7 +57,7 @@ public:
         if (wide_.empty()) return domain;
         const double share = std::clamp(random.uniform(-1, 2), 0.0, 1.0);
         for (const auto& [i, least_reach, widest] : wide_) {
-            const double reach = (domain.high()[i] - domain.low()[i]) / 2;
+            const double reach = domain.width(i) / 2;
             domain.set_window(i, domain.low()[i] + reach,
                               std::pow(reach, 1 - share) * std::pow(std::max(reach, widest), share));
         }
@@ -64,6 +70,10 @@ private:
         double least_reach; ///< of a window, to each side
         double widest;
     };
+
+    [[nodiscard]] wide_coordinate unbounded(Eigen::Index i) const {
+        return {i, given_.width(i) / 2, 100 * std::max(given_.width(i) / 2, 1.0)};
+    }
 
     region given_;
     std::vector<wide_coordinate> wide_;
