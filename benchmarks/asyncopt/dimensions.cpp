@@ -43,8 +43,8 @@ void dimensions(const std::filesystem::path& /*results*/) {
             const double other = std::ranges::min(for_seeds(static_cast<int>(rivals.size()), [&](std::uint64_t n) {
                 return evaluations_to_solve(task, rivals[n - 1], half, 1);
             }));
-            print_row({task.name, concat(dimension), fixed(own, 0),
-                       std::isfinite(other) ? fixed(other, 0) : "over half"});
+            print_row(
+                {task.name, concat(dimension), fixed(own, 0), std::isfinite(other) ? fixed(other, 0) : "over half"});
         }
     }
 }

@@ -37,7 +37,7 @@ struct timed_search {
     using result_type = asyncopt::outcome;
 
     search_type search;
-    bool confirms;
+    bool confirms = true;
 
     auto try_ask(asyncopt::worker_id worker) { return search.try_ask(worker); }
     void tell(std::uint64_t id, const result_type& result, asyncopt::worker_id worker) {

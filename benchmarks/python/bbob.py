@@ -48,7 +48,7 @@ class Recorder:
         self.errors: list[float] = []
 
     def __call__(self, x: Floats) -> float:
-        value = float(self.problem(x))
+        value = float(self.problem(x.tolist()))
         self.errors.append(value - self.lowest)
         if len(self.errors) == self.budget or self.errors[-1] <= TARGETS[-1]:
             raise RunEndedError

@@ -113,7 +113,7 @@ TEST_CASE("restarts get CMA-ES and success histories get SHADE through a rugged 
 }
 
 TEST_CASE("the portfolio works in hundreds of dimensions") {
-    const int d = GENERATE(100, 101, 250);
+    const std::int64_t d = GENERATE(100, 101, 250);
     const Eigen::ArrayXd weights = Eigen::ArrayXd::LinSpaced(d, 0, std::log(1e6)).exp();
     CHECK(reaches(1e-8, [&](point x) { return (weights * (x.array() - 1).square()).sum(); }, box(d, -5, 5), 6 * d));
     const auto coupled = [](point x) { return bowl(x) + std::pow((x.array() - 1).sum(), 2); };
@@ -133,7 +133,7 @@ TEST_CASE("a descent by finite differences stops at the bounds that it meets") {
 }
 
 TEST_CASE("the portfolio descends where values are printed with few digits") {
-    const int d = GENERATE(12, 120);
+    const std::int64_t d = GENERATE(12, 120);
     const auto printed = [](point x) {
         const double exact = bowl(x) + std::pow((x.array() - 1).sum(), 2);
         return asyncopt::round_digits({.significant_digits = 6}, exact);
