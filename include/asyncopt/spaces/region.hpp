@@ -24,6 +24,7 @@ struct region {
     Eigen::VectorXd step{};         ///< the least move that reaches the next integer; 0 for a real parameter
     Eigen::VectorXd window_lower{}; ///< empty if the window is the whole region
     Eigen::VectorXd window_upper{};
+    Eigen::VectorXd start{}; ///< the first start, whatever it will give; empty if the search began without one
 
     [[nodiscard]] Eigen::Index dimension() const { return lower.size(); }
 

@@ -79,7 +79,7 @@ public:
 
     explicit coded_space(Space space)
         : space_(std::move(space)), coding_(start(space_)), domain_(make_domain()),
-          awaits_start_(needs_start(space_).has_value()) {}
+          needs_start_(needs_start(space_).has_value()) {}
 
     [[nodiscard]] const Space& space() const { return space_; }
 
@@ -91,22 +91,20 @@ public:
         }
     }
 
-    [[nodiscard]] bool awaits_start() const { return awaits_start_; }
+    [[nodiscard]] bool awaits_start() const { return needs_start_ && !started_; }
 
-    /// Whether `x` is the first start of a space that needs one. The domain then changes.
+    /// Tells the domain of a search's first start. False if it has had one.
     bool take_start([[maybe_unused]] const genome& x) {
-        if constexpr (requires { coding_.domain(x); }) {
-            if (!std::exchange(awaits_start_, false)) return false;
-            domain_ = coding_.domain(x);
-            return started_ = true;
-        }
-        return false;
+        if (std::exchange(started_, true)) return false;
+        if constexpr (requires { coding_.domain(x); }) domain_ = coding_.domain(x);
+        if constexpr (in_region && has_own_domain<Space>) domain_.start = encode(x);
+        return has_own_domain<Space>;
     }
 
     /// A uniform genome; near the start, if the space needs one.
     [[nodiscard]] genome sample(random_stream& random) const {
         if constexpr (in_region && has_own_domain<Space>) {
-            if (started_) {
+            if (needs_start_ && started_) {
                 code_type code = domain_.sample(random);
                 genome x{};
                 coding_.decode(code, x);
@@ -187,7 +185,7 @@ private:
     Space space_;
     coding<Space> coding_;
     std::conditional_t<has_own_domain<Space>, domain_of<Space>, no_domain> domain_;
-    bool awaits_start_;
+    bool needs_start_;
     bool started_ = false;
 };
 

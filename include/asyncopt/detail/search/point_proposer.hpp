@@ -113,7 +113,7 @@ public:
     /// Whether the domain has changed by it. `restart` then follows.
     bool suggest(const genome& x) {
         suggested_.push_back(foreign(coding_.nearest(x)));
-        return coding_.take_start(suggested_.back().x);
+        return !begun_ && coding_.take_start(suggested_.back().x);
     }
 
     [[nodiscard]] bool has_suggestions() const { return !suggested_.empty(); }
@@ -248,6 +248,7 @@ private:
     void breed(proposal& next) {
         if (coding_.awaits_start()) [[unlikely]]
             require_bounded("asyncopt::search", space());
+        begun_ = true;
         next.from = origin::bred;
         next.memo = updater().ask(next.code, random_);
         next.site = updater().live().site(next.memo);
@@ -306,6 +307,7 @@ private:
     std::optional<evaluation_cache<Space>> cache_;
     random_stream random_;
     std::uint64_t job_seeds_;
+    bool begun_ = false; ///< the updater has been asked
 };
 
 } // namespace starling::asyncopt::detail

@@ -3,6 +3,7 @@
 #include <asyncopt/detail/methods/common/concurrency_estimator.hpp>
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/common/evaluated_point.hpp>
+#include <asyncopt/detail/methods/descent/augmented_lagrangian.hpp>
 #include <asyncopt/detail/methods/descent/quasi_newton.hpp>
 #include <asyncopt/detail/methods/descent/trust_region.hpp>
 #include <asyncopt/score.hpp>
@@ -29,8 +30,9 @@ enum class descent_method : std::uint8_t { trust_region, quasi_newton };
 
 /// One descent by either method: which coordinates move, what is minimised, and how well it is going.
 ///
-/// The trust-region method models constraints, and may pass through infeasible points. Without such models, a descent
-/// from an infeasible point minimises the violation, and one from a feasible point takes infeasible ones for failures.
+/// The trust-region method models up to 100 constraints, and otherwise they go into an `augmented_lagrangian`. Either
+/// may pass through infeasible points. Where the value or a constraint is no number, a descent from an infeasible point
+/// minimises the violation, and one from a feasible point takes infeasible ones for failures.
 /// Integers stay fixed, unless a trust region is large enough to move them.
 class descent_run {
 public:
@@ -42,22 +44,19 @@ public:
     /// `radius` is in widths of the window.
     descent_run(descent_method method, const region& domain, const evaluated_point& centre, double radius)
         : start_(centre.x), free_(free_coordinates(domain, method == descent_method::trust_region ? radius : 0)),
-          constraints_(method == descent_method::trust_region && can_model(centre.result)
-                           ? centre.result.constraints.size()
-                           : 0),
+          part_{free_part(domain.lower), free_part(domain.upper), free_part(domain.step), free_part(domain.low()),
+                free_part(domain.high())},
+          constraints_(has_numbers(centre.result) ? centre.result.constraints.size() : 0),
           on_violation_(constraints_ == 0 && !centre.result.feasible()),
-          stepper_(start(method, domain, centre, radius)), best_(centre.result), finished_(free_.empty()) {}
-
-    /// Whether the value and the constraints are numbers, and not too many.
-    static bool can_model(const observation& result) {
-        const auto usable = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
-        return usable(result.value) && result.constraints.size() <= 100 &&
-               std::ranges::all_of(result.constraints, usable);
-    }
+          lagrangian_(constraints_ > (method == descent_method::trust_region ? 100 : 0)
+                          ? std::optional(augmented_lagrangian(centre))
+                          : std::nullopt),
+          stepper_(start(method, centre, radius)), best_(centre.result), finished_(free_.empty()) {}
 
     /// `allowance` is the arithmetic that it may spend for each result.
     memo ask(vector& x, random_stream& random, double allowance) {
         memo sent{.ask_index = concurrency_.enter()};
+        asked_ = sent.ask_index + 1;
         vector next;
         if (auto* const model = std::get_if<trust_region>(&stepper_)) {
             sent.job = model->ask(next, random, jobs_at_once(), allowance);
@@ -71,8 +70,11 @@ public:
     void tell(const evaluated_point& seen, const memo& sent) {
         if (sent.job.index() != stepper_.index()) return; // a replay has begun another kind of run under this number
         concurrency_.leave(sent.ask_index);
+        best_ = std::min(best_, seen.result.rank());
+        if (sent.ask_index < round_.first_ask) return;
         const double before = value();
         std::optional<model_sample> sample = sample_of(seen);
+        if (lagrangian_ && sample) lagrangian_->observe(seen);
         if (auto* const model = std::get_if<trust_region>(&stepper_)) {
             model->tell(std::move(sample), std::get<trust_region::memo>(sent.job));
         } else {
@@ -81,12 +83,14 @@ public:
                                                   std::get<quasi_newton::memo>(sent.job));
         }
         ++told_;
+        ++round_.results;
         stagnant_results_ = value() < before ? 0 : stagnant_results_ + 1;
-        best_ = std::min(best_, seen.result.rank());
         gains_.push_back(before - value());
         while (std::ssize(gains_) > period()) gains_.pop_front();
         finished_ = finished_ || needs_restart() || stagnant_results_ > (uses_models() ? 3 : 4) * period() ||
                     std::visit([](const auto& method) { return method.finished(); }, stepper_);
+        round_.gain += before - value();
+        if (lagrangian_ && (finished_ || recent_gain(1) < 1e-4 * round_.gain)) begin_round(*lagrangian_);
     }
 
     /// A result that it did not ask for.
@@ -122,7 +126,8 @@ public:
 
     /// Whether its centre is better than `target`, or on its way to the constraints that it will then have to meet.
     [[nodiscard]] bool leads(score target) const {
-        return best_ <= target || (constraints_ > 0 && (!target.feasible() || value() < target.value));
+        const double reached = lagrangian_ ? std::min(value(), lagrangian_->lowest().result.value) : value();
+        return best_ <= target || (constraints_ > 0 && (!target.feasible() || reached < target.value));
     }
 
     /// The radius to restart with: one that leaves out the integers that this run could not move.
@@ -139,12 +144,10 @@ public:
 
     /// Whether `times` its reduction over the last `share` of its `period` would not get the descent down to `target`.
     [[nodiscard]] bool cannot_reach(score target, double times, double share = 1) const {
-        if (told_ < period() || leads(target)) return false;
-        const auto count = std::lround(share * static_cast<double>(gains_.size()));
-        const double reduction = std::accumulate(gains_.end() - count, gains_.end(), 0.0);
+        if (round_.results < period() || leads(target)) return false;
         // A quasi-Newton method gains in bursts, until it has learned every direction.
         if (!uses_models()) times *= std::pow(std::max(1.0, static_cast<double>(free_.size()) / 10), 1.5);
-        return times * reduction < (constraints_ > 0 ? value() - target.value : gain(best_, target));
+        return times * recent_gain(share) < (constraints_ > 0 ? value() - target.value : gain(best_, target));
     }
 
     /// The results since the last improvement, in periods.
@@ -161,6 +164,13 @@ public:
 private:
     using stepper = std::variant<trust_region, quasi_newton>;
 
+    /// One of an `augmented_lagrangian`, or else the whole descent.
+    struct round {
+        std::int64_t first_ask = 0;
+        std::int64_t results = 0;
+        double gain = 0;
+    };
+
     static std::vector<Eigen::Index> free_coordinates(const region& domain, double radius) {
         std::vector<Eigen::Index> indices;
         for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
@@ -169,21 +179,39 @@ private:
         return indices;
     }
 
-    [[nodiscard]] stepper start(descent_method method, const region& domain, const evaluated_point& centre,
-                                double radius) const {
-        region part{free_part(domain.lower), free_part(domain.upper), free_part(domain.step), free_part(domain.low()),
-                    free_part(domain.high())};
+    /// Whether the value and the constraints are numbers.
+    static bool has_numbers(const observation& result) {
+        const auto usable = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
+        return usable(result.value) && std::ranges::all_of(result.constraints, usable);
+    }
+
+    [[nodiscard]] stepper start(descent_method method, const evaluated_point& centre, double radius) const {
         model_sample first = sample_of(centre).value_or(model_sample{free_part(centre.x)});
         if (method == descent_method::trust_region && !free_.empty())
-            return trust_region(std::move(part), std::move(first), radius);
-        return quasi_newton(std::move(part), std::move(first.x), first.value, radius);
+            return trust_region(part_, std::move(first), radius);
+        return quasi_newton(part_, std::move(first.x), first.value, radius);
+    }
+
+    void begin_round(augmented_lagrangian& lagrangian) {
+        finished_ = needs_restart() || !lagrangian.next_round();
+        if (finished_) return;
+        stepper_ = start(uses_models() ? descent_method::trust_region : descent_method::quasi_newton,
+                         lagrangian.lowest(), 1e-3);
+        round_ = {.first_ask = asked_};
+        stagnant_results_ = 0;
+    }
+
+    /// Over the last `share` of its `period`.
+    [[nodiscard]] double recent_gain(double share) const {
+        return std::accumulate(gains_.end() - std::lround(share * static_cast<double>(gains_.size())), gains_.end(), 0.0);
     }
 
     /// A result as the method is to see it; empty if it cannot be used.
     [[nodiscard]] std::optional<model_sample> sample_of(const evaluated_point& seen) const {
         const observation& result = seen.result;
         if (constraints_ > 0) {
-            if (!can_model(result) || result.constraints.size() != constraints_) return std::nullopt;
+            if (!has_numbers(result) || result.constraints.size() != constraints_) return std::nullopt;
+            if (lagrangian_) return model_sample{free_part(seen.x), (*lagrangian_)(result)};
             return model_sample{free_part(seen.x), result.value, result.constraints};
         }
         if (result.failed() || result.feasible() == on_violation_) return std::nullopt;
@@ -212,12 +240,16 @@ private:
 
     vector start_; ///< the starting point, which supplies the coordinates that do not move
     std::vector<Eigen::Index> free_;
-    std::size_t constraints_; ///< those that are modelled
+    region part_;             ///< of those
+    std::size_t constraints_; ///< 0 unless they are all numbers
     bool on_violation_;
+    std::optional<augmented_lagrangian> lagrangian_;
+    round round_;
     stepper stepper_;
     concurrency_estimator concurrency_;
     std::deque<double> gains_; ///< by how much each of the last results lowered the centre
     score best_;
+    std::int64_t asked_ = 0;
     std::int64_t told_ = 0;
     std::int64_t stagnant_results_ = 0; ///< results since the last improvement
     bool finished_;

@@ -71,10 +71,7 @@ public:
             constraint_margin_ = std::clamp(constraint_margin_ * (feasible ? 0.5 : 3), 1e-3, 0.1);
         }
         if (!job.in_design) update_radius(job, seen.has_value(), merit < model_.merit(), job.centre_merit - merit);
-        if (seen) {
-            model_.add(std::move(*seen));
-            ++new_results_;
-        }
+        if (seen) observe(std::move(*seen));
         check_resolution();
     }
 
@@ -176,7 +173,7 @@ private:
         const region& domain = model_.domain();
         const Eigen::Index i = n % domain.dimension();
         vector x = start_;
-        x[i] = moved_along_axis(domain, i, x[i], (n == i ? radius_ : -radius_) * (domain.high()[i] - domain.low()[i]));
+        x[i] = moved_along_axis(domain, i, x[i], (n == i ? radius_ : -radius_) * domain.width(i));
         return x;
     }
 

@@ -30,11 +30,13 @@ public:
 
     explicit descent_member(const portfolio_context& now) : starts_(now.domain) {}
 
-    /// Where a descent holds the best point, the function is smooth enough for more of them.
+    /// Where a descent holds the best point, the function is smooth enough for more of them, and all the more once the
+    /// other members have had thousands of results for each dimension in vain.
     [[nodiscard]] double suitability(const portfolio_context& now) const {
         const descent_run* const run = runs_.live();
+        const double holding = std::lerp(34, 4, fading(static_cast<double>(now.spent), 1000 * now.dimension(), 4));
         return (run != nullptr && run->waiting() ? 0.1 : 1) *
-               ((holds_best_ ? 4 : 1) + (polishing_begins() ? 20 : 0) + 300 * opening_lead(now));
+               ((holds_best_ ? holding : 1) + (polishing_begins() ? 20 : 0) + 300 * opening_lead(now));
     }
 
     /// One descent from the best point goes as far as the noise lets it.
@@ -84,8 +86,9 @@ public:
         }
         const double patience = 30 * now.dimension() + 2 * now.jobs_at_once;
         if (!unpolished_) return;
-        if (std::min({unpolished_->last, 1.5 * unpolished_->first, spent + now.remaining() - 2 * patience}) + patience <
-            spent) {
+        const bool stopped = spent > unpolished_->last + patience;
+        const bool crawls = spent > 1.5 * unpolished_->first + patience;
+        if (stopped || crawls || now.remaining() < patience) {
             due_radius_ = std::max(due_radius_, 0.01);
             unpolished_.reset();
         }
@@ -131,7 +134,7 @@ private:
         urgent_ = true;
     }
 
-    /// Finite differences need real parameters and smooth values, and know no constraints. Where both methods work,
+    /// Finite differences need real parameters and smooth values, and are slow under constraints. Where both methods work,
     /// they take fewer evaluations from about 8 dimensions on, unless more jobs are out than a gradient can use.
     [[nodiscard]] descent_method method(const portfolio_context& now) const {
         const double d = now.dimension();

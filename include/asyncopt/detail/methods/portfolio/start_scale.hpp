@@ -19,12 +19,7 @@ namespace starling::asyncopt::detail {
 /// range.
 class start_scale {
 public:
-    /// Unbounded coordinates can be widened at once, since a start that fails may never be adopted.
-    explicit start_scale(region given) : given_(std::move(given)) {
-        for (Eigen::Index i = 0; i < given_.dimension(); ++i) {
-            if (given_.narrowed(i)) wide_.push_back(unbounded(i));
-        }
-    }
+    explicit start_scale(region given) : given_(std::move(given)) {}
 
     /// The domain for a search from `start`.
     [[nodiscard]] region focus(const vector& start) {
@@ -34,7 +29,7 @@ public:
             const double range = given_.upper[i] - given_.lower[i];
             const double size = std::max({std::abs(start[i]), 1.0, 100 * given_.step[i]});
             if (given_.narrowed(i)) {
-                wide_.push_back(unbounded(i));
+                wide_.push_back({i, given_.width(i) / 2, 100 * std::max(given_.width(i) / 2, 1.0)});
             } else if (range > 300 * size) {
                 wide_.push_back({i, reach_around(size), range});
             } else {
@@ -70,10 +65,6 @@ private:
         double least_reach; ///< of a window, to each side
         double widest;
     };
-
-    [[nodiscard]] wide_coordinate unbounded(Eigen::Index i) const {
-        return {i, given_.width(i) / 2, 100 * std::max(given_.width(i) / 2, 1.0)};
-    }
 
     region given_;
     std::vector<wide_coordinate> wide_;

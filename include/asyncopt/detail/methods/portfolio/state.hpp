@@ -40,7 +40,9 @@ public:
         member_memo job{};
     };
 
-    explicit portfolio_state(portfolio_context start) : now_(std::move(start)), members_(Members(now_)...) {}
+    explicit portfolio_state(portfolio_context start) : now_(std::move(start)), members_(Members(now_)...) {
+        if (now_.domain.start.size() > 0) now_.domain = now_.scale.focus(now_.domain.start);
+    }
 
     memo ask(vector& x, random_stream& random) {
         memo sent{concurrency_.enter(), member_memo(std::in_place_index<count>)};
@@ -87,8 +89,9 @@ public:
     void adopt(const vector& x, const observation& result) {
         evaluated_point seen{x, result};
         for_each(members_, [&](auto& member, auto /*i*/) { member.adopt(seen, now_); });
-        if (result < now_.best.result || now_.best.result.failed()) now_.domain = now_.scale.focus(x);
-        if (result < now_.best.result) now_.best = std::move(seen);
+        if (!(result < now_.best.result)) return;
+        now_.domain = now_.scale.focus(x);
+        now_.best = std::move(seen);
     }
 
     [[nodiscard]] std::optional<vector> estimate() const {
