@@ -7,6 +7,7 @@ target_link_libraries(pagmo_algorithm PUBLIC ${PAGMO_LIBRARY} Eigen3::Eigen)
 
 starling_add_program(bench_asyncopt
   asyncopt/dimensions.cpp
+  asyncopt/least_squares.cpp
   asyncopt/main.cpp
   asyncopt/overhead.cpp
   asyncopt/paper.cpp

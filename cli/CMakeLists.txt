@@ -38,10 +38,12 @@ target_sources(${program} PRIVATE
   commands/serve.cpp
   formats/command_words.cpp
   formats/convergence.cpp
+  formats/inequality.cpp
+  formats/journal_report.cpp
   formats/number_format.cpp
   formats/parameters.cpp
   formats/program_output.cpp
-  formats/report.cpp
+  formats/result_report.cpp
   formats/status.cpp
   formats/text_template.cpp
   process/child.cpp

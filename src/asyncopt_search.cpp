@@ -2,15 +2,10 @@
 
 #include <asyncopt/detail/backends/remote/remote_backend.hpp>
 #include <asyncopt/detail/backends/threads/run_on_threads.hpp>
-#include <asyncopt/detail/journal/summarizer.hpp>
-#include <asyncopt/detail/journal/tabulation.hpp>
 #include <asyncopt/detail/runtime/make_search.hpp>
 
-template void starling::asyncopt::box::check_parameters() const;
-template starling::asyncopt::journal_summary starling::asyncopt::summarize_journal(const std::filesystem::path&,
-                                                                                   const std::stop_token&);
-template starling::asyncopt::journal_table starling::asyncopt::tabulate_journal(const std::filesystem::path&,
-                                                                                const std::stop_token&);
+template void starling::asyncopt::box::prepare();
+template std::string starling::asyncopt::box::describe() const;
 
 namespace starling::asyncopt::detail {
 

@@ -77,7 +77,9 @@ starling_add_program(tests
   knn/radius_queries.cpp
   graphml/choices.cpp
   graphml/place.cpp
-  cli/saved_models.cpp)
+  cli/saved_models.cpp
+  asyncopt/problem_kinds.cpp
+  cli/problem_kinds.cpp)
 if(NOT STARLING_LINT)
   set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 endif()

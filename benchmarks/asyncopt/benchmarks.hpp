@@ -12,6 +12,7 @@ void cec2013(const std::filesystem::path& results);
 void cec2014(const std::filesystem::path& results);
 void short_runs(const std::filesystem::path& results);
 void nist(const std::filesystem::path& results);
+void least_squares(const std::filesystem::path& results);
 void workers(const std::filesystem::path& results);
 void simulator(const std::filesystem::path& results);
 void liars(const std::filesystem::path& results);

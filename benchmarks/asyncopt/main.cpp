@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
                              {"cec2013", bench::cec2013},
                              {"cec2014", bench::cec2014},
                              {"nist", bench::nist, true},
+                             {"least_squares", bench::least_squares, true},
                              {"stripe", bench::stripe, true}},
                             argc, argv);
 }

@@ -19,6 +19,9 @@ struct optimize_request {
     asyncopt::any_updater updater;
     asyncopt::any_validator validator;
     std::vector<std::string> starts;
+    std::vector<std::string> inequalities;
+    std::vector<std::string> from;
+    std::vector<std::string> given;
     std::string journal;
     asyncopt::options options;
     bool maximize = false;

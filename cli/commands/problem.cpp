@@ -52,6 +52,7 @@ asyncopt::box space_of(const problem_request& request) {
     std::vector<asyncopt::parameter> parameters;
     parameters.reserve(request.parameters.size());
     for (const std::string& spec : request.parameters) parameters.push_back(read_parameter(spec));
+    for (const std::string& spec : request.conditions) read_condition(spec, parameters);
     const asyncopt::box stated(std::move(parameters));
     return request.program.empty() ? stated : program_template(request, stated).rounded(stated);
 }
@@ -90,7 +91,13 @@ std::string name_of(const problem_request& request) {
     if (!request.function.empty())
         return concat(request.function, request.rotate ? " --rotate" : request.shift ? " --shift" : "");
     std::vector<std::string> words;
-    if (request.constraints > 0) words.push_back(concat("--constraints ", request.constraints));
+    const output_layout& output = request.output;
+    for (const auto& [flag, count] :
+         {std::pair{"--residuals ", output.residuals}, std::pair{"--objectives ", output.objectives},
+          std::pair{"--constraints ", output.constraints}, std::pair{"--equalities ", output.equalities}}) {
+        if (count > 0) words.push_back(concat(flag, count));
+    }
+    if (output.equalities > 0) words.push_back(concat("--equality-tolerance ", output.tolerance));
     for (const std::string& file : request.templates) words.push_back("--template " + shell_word(file));
     if (!request.value_file.empty()) words.push_back("--value-file " + shell_word(request.value_file));
     if (!request.value_key.empty()) words.push_back("--value-key " + shell_word(request.value_key));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "formats/program_output.hpp"
+
 #include <asyncopt/fitness.hpp>
 #include <asyncopt/options.hpp>
 #include <asyncopt/outcome.hpp>
@@ -23,11 +25,12 @@ struct problem_request {
     bool rotate = false;
 
     std::vector<std::string> parameters;
+    std::vector<std::string> conditions;
     std::vector<std::string> program;
     std::vector<std::string> templates;
     std::string value_file;
     std::string value_key;
-    int constraints = 0;
+    output_layout output;
 
     std::optional<int> threads;
     std::optional<std::chrono::duration<double>> timeout;

@@ -45,9 +45,12 @@ bool has_job_number(const text_template& text, std::string_view name) {
 } // namespace
 
 program_fitness::program_fitness(const problem_request& request, const asyncopt::box& space)
-    : space_(space), template_(request, space), value_key_(trimmed(request.value_key)),
-      constraints_(request.constraints) {
-    support::require_between("optimize", "--constraints", constraints_, 0, 1000);
+    : space_(space), template_(request, space), value_key_(trimmed(request.value_key)), layout_(request.output) {
+    support::require_between("optimize", "--residuals", layout_.residuals, 0, 500'000);
+    support::require_between("optimize", "--objectives", layout_.objectives, 0, 100);
+    support::require_between("optimize", "--constraints", layout_.constraints, 0, 1000);
+    support::require_between("optimize", "--equalities", layout_.equalities, 0, 1000);
+    support::require_between("optimize", "--equality-tolerance", layout_.tolerance, 1e-300, 1e300);
     if (value_key_.ends_with('=') || value_key_.ends_with(':'))
         value_key_ = std::string(trimmed(std::string_view(value_key_).substr(0, value_key_.size() - 1)));
     support::require(request.value_key.empty() || !value_key_.empty(), "--value-key: give the name before the = or :");
@@ -121,7 +124,7 @@ asyncopt::outcome program_fitness::run(const asyncopt::point& x, const asyncopt:
     std::optional<value_file> in_shared_folder;
     if (!value_name.empty() && (!inputs_ || value_name.is_absolute())) in_shared_folder.emplace(value_path);
 
-    value_reader reader(value_key_, constraints_);
+    value_reader reader(value_key_, layout_);
     const program_run ran = run_program(std::move(call), job.stop, [&](std::string_view piece) {
         if (value_name.empty()) reader.add(piece);
     });

@@ -42,7 +42,7 @@ private:
     program_template template_;
     std::filesystem::path program_;
     std::string value_key_;
-    int constraints_;
+    output_layout layout_;
     std::optional<job_inputs> inputs_; ///< empty if jobs run in the current folder
     int depth_ = 0;
     std::optional<value_file_lock> value_lock_;

@@ -6,27 +6,35 @@
 #include "formats/text.hpp"
 #include <asyncopt/journal_summary.hpp>
 
+#include <asyncopt/report.hpp>
 #include <starling/error.hpp>
 #include <starling/support/notes.hpp>
 #include <starling/support/require.hpp>
 
 #include <iostream>
+#include <tuple>
 
 namespace starling::cli {
 
 exit_status report(const report_request& request) {
-    check_outputs({request.svg}, {request.journal});
-    support::require(request.svg.empty() || extension_of(request.svg) == ".svg", request.svg,
-                     ": --svg needs a name that ends in .svg");
+    check_outputs({request.svg, request.html, request.table}, {request.journal});
+    for (const auto& [flag, path, ending] :
+         {std::tuple{"--svg", &request.svg, ".svg"}, std::tuple{"--html", &request.html, ".html"},
+          std::tuple{"--table", &request.table, ".csv"}})
+        support::require(path->empty() || extension_of(*path) == ending, *path, ": ", flag,
+                         " needs a name that ends in ", ending);
     const asyncopt::journal_summary summary = asyncopt::summarize_journal(request.journal);
     if (!summary.note.empty()) support::note(summary.note);
     if (!summary.contradiction.empty())
         support::note("the best cannot be trusted, since the run ended in an error: ", summary.contradiction);
-    if (!request.svg.empty()) {
-        outputs files(false);
-        files.open(request.svg).write(convergence_svg(summary.history, summary.evaluations));
-        files.commit();
+    outputs files(false);
+    if (!request.svg.empty()) files.open(request.svg).write(convergence_svg(summary));
+    if (!request.html.empty() || !request.table.empty()) {
+        const asyncopt::journal_table table = asyncopt::tabulate_journal(request.journal);
+        if (!request.html.empty()) files.open(request.html).write(html_report(summary, table));
+        if (!request.table.empty()) files.open(request.table).write(csv_table(table));
     }
+    files.commit();
     if (request.json) {
         std::cout << json_report(summary);
     } else {

@@ -10,6 +10,8 @@ namespace starling::cli {
 struct report_request {
     std::string journal;
     std::string svg;
+    std::string html;
+    std::string table;
     bool json = false;
 };
 

@@ -23,9 +23,15 @@ inline CLI::Option* add_file(CLI::App& app, const std::string& name, std::string
     return app.add_option(name, path, help)->type_name("FILE")->check(named);
 }
 
+/// An option that takes one word each time that it is given.
+inline CLI::Option* add_repeated(CLI::App& app, const std::string& name, std::vector<std::string>& items,
+                                 const std::string& help) {
+    return app.add_option(name, items, help)->allow_extra_args(false);
+}
+
 inline CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& items,
                              const std::string& help) {
-    return app.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
+    return add_repeated(app, name, items, help)->delimiter(',');
 }
 
 inline void add_header_flags(CLI::App& app, bool& header, bool& no_header) {

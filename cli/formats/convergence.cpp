@@ -86,33 +86,4 @@ std::string convergence_text(std::span<const asyncopt::improvement> history, std
                   flush_right(concat(evaluations, " evaluations"), columns), "\n");
 }
 
-std::string convergence_svg(std::span<const asyncopt::improvement> history, std::int64_t evaluations) {
-    constexpr int left = 90;
-    constexpr int width = 600;
-    constexpr int floor = 340;
-    constexpr int rise = 300;
-    const convergence_curve curve(history, evaluations, width);
-    const auto text = [](int x, int y, const char* anchor, const std::string& words) {
-        return concat(R"(<text x=")", x, R"(" y=")", y, R"(" text-anchor=")", anchor, R"(">)", words, "</text>\n");
-    };
-    std::string svg = R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 730 390" font-family="sans-serif" )"
-                      R"(font-size="13"><rect width="730" height="390" fill="white"/>)";
-    svg += concat("\n", text(left, 24, "start", curve.empty() ? "no feasible point yet" : curve.title()),
-                  text(left + width / 2, floor + 40, "middle", "evaluations"));
-    for (int tick = 0; tick <= 4; ++tick) {
-        const int x = left + width * tick / 4;
-        const int y = floor - rise * tick / 4;
-        svg +=
-            concat(R"(<path stroke="#ddd" d="M)", left, " ", y, "h", width, "M", x, " ", floor, "v-", rise, "\"/>\n");
-        if (evaluations * tick % 4 == 0 || evaluations > 100)
-            svg += text(x, floor + 18, "middle", concat(evaluations * tick / 4));
-        if (!curve.empty()) svg += text(left - 8, y + 4, "end", curve.label(tick / 4.0));
-    }
-    svg += R"(<polyline fill="none" stroke="black" stroke-width="2" points=")";
-    for (int x = left; const auto& height : curve.heights()) {
-        if (++x; height) svg += concat(x, ",", to_text(floor - rise * *height, std::chars_format::fixed, 1), " ");
-    }
-    return concat(svg, "\"/>\n</svg>\n");
-}
-
 } // namespace starling::cli

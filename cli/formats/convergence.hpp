@@ -12,7 +12,4 @@ namespace starling::cli {
 /// if the values are positive and span more than a factor of 100.
 std::string convergence_text(std::span<const asyncopt::improvement> history, std::int64_t evaluations);
 
-/// The same as an SVG picture.
-std::string convergence_svg(std::span<const asyncopt::improvement> history, std::int64_t evaluations);
-
 } // namespace starling::cli

@@ -60,6 +60,13 @@ bool number_format::keeps(const parameter& p) const {
     const parameter written = applied_to(p);
     const auto [lowest, highest] = value_range(p);
     if (lowest == highest) return round_digits(written, lowest) == lowest;
+    const auto kept = [&](double value) { return round_digits(written, value) == value; };
+    if (p.is_choice()) return std::ranges::all_of(p.options, kept, &asyncopt::option::value);
+    if (p.step > 0) { // the first values have all the decimals, and the last ones the most digits
+        const auto at = [&](double near) { return kept(round_within(p, std::clamp(near, lowest, highest))); };
+        return std::ranges::all_of(std::array{0, 1, 3},
+                                   [&](int n) { return at(lowest + n * p.step) && at(highest - n * p.step); });
+    }
     constexpr int all_digits = std::numeric_limits<double>::max_digits10;
     const std::optional<int> decimals = p.whole ? 0 : p.decimals;
     const int digits = p.significant_digits.value_or(all_digits);
@@ -83,8 +90,9 @@ parameter choose_rounding(const parameter& p, std::span<const number_format> for
     const auto first = lossy(p);
     if (first == formats.end()) return p;
     const auto placeholder = [&](const number_format& format) { return "{" + p.name + ":" + format.text + "}"; };
-    support::require(!p.whole && !is_rounded(p) && p.lower < p.upper, placeholder(*first), " has too few digits for ",
-                     p.lower == p.upper ? "the value" : "the values", " of --param ", p.name, "; give it more");
+    support::require(!p.whole && !is_rounded(p) && p.lower < p.upper && p.step == 0 && !p.is_choice(),
+                     placeholder(*first), " has too few digits for ", p.lower == p.upper ? "the value" : "the values",
+                     " of --param ", p.name, "; give it more");
     for (const number_format& format : formats) {
         if (!format.keeps(p) && lossy(format.applied_to(p)) == formats.end()) return format.applied_to(p);
     }
@@ -95,6 +103,8 @@ parameter choose_rounding(const parameter& p, std::span<const number_format> for
 } // namespace
 
 parameter rounded_for(const parameter& p, std::span<const number_format> formats) {
+    if (!formats.empty() && p.has_names())
+        support::refuse("{", p.name, ":", formats.front().text, "}: its options are names; leave the format out");
     parameter rounded = choose_rounding(p, formats);
     const auto [lowest, highest] = value_range(rounded);
     for (const number_format& format : formats) {

@@ -2,6 +2,7 @@
 
 #include "formats/number.hpp"
 #include "formats/number_format.hpp"
+#include "formats/text.hpp"
 
 #include <asyncopt/spaces/rounding.hpp>
 #include <starling/support/require.hpp>
@@ -37,6 +38,19 @@ std::vector<std::string> split(std::string_view text, char separator) {
     return fields;
 }
 
+/// A list, or one name. A range with decimal commas is neither.
+bool is_choice(std::string_view values) {
+    if (values.find(',') == std::string_view::npos) return is_name(values) && !support::parse_number<double>(values);
+    return values.find(':') == std::string_view::npos || values.find_first_of("+-.0123456789") > 0;
+}
+
+double read_value(const std::string& what, const asyncopt::parameter& p, const std::string& text) {
+    if (!p.is_choice()) return read_number<double>(what, text);
+    const asyncopt::option* const named = p.option_named(text);
+    if (named == nullptr) support::refuse(what, ": '", text, "' is no option of ", p.name);
+    return named->value;
+}
+
 } // namespace
 
 bool is_name(std::string_view text) {
@@ -46,21 +60,30 @@ bool is_name(std::string_view text) {
 
 asyncopt::parameter read_parameter(std::string_view spec) {
     const std::string what = concat("--param ", spec);
-    const auto sides = split(spec, '=');
-    require(sides.size() == 2, what, ": write NAME=LOW:HIGH[:log][:int][:FORMAT] or NAME=VALUE");
-    require(is_name(sides[0]), what, ": a name has letters, digits and _, and does not start with a digit");
-    const auto fields = split(sides[1], ':');
+    const std::size_t equals = spec.find('=');
+    require(equals != std::string_view::npos, what,
+            ": write NAME=LOW:HIGH[:log][:int][:FORMAT], NAME=A,B,... or NAME=VALUE");
+    const std::string name(trimmed(spec.substr(0, equals)));
+    const std::string_view values = trimmed(spec.substr(equals + 1));
+    require(is_name(name), what, ": a name has letters, digits and _, and does not start with a digit");
+    if (is_choice(values)) return asyncopt::parameter::choice(name, split(values, ','));
+    const auto fields = split(values, ':');
     const auto lower = read_number<double>(what, fields[0]);
-    if (fields.size() == 1) return asyncopt::parameter::fixed(sides[0], lower);
-    auto parameter = asyncopt::parameter::real(sides[0], lower, read_number<double>(what, fields[1]));
+    if (fields.size() == 1) return asyncopt::parameter::fixed(name, lower);
+    auto parameter = asyncopt::parameter::real(name, lower, read_number<double>(what, fields[1]));
     for (std::size_t i = 2; i < fields.size(); ++i) {
+        if (fields[i].starts_with("step=")) {
+            parameter.step = read_number<double>(what, fields[i].substr(5));
+            require(parameter.step > 0, what, ": the step must be above 0");
+            continue;
+        }
         if (const auto format = number_format::read(fields[i])) {
             require(!asyncopt::is_rounded(parameter), what, ": it has two formats; leave one out");
             parameter = format->applied_to(parameter);
             continue;
         }
         require(fields[i] == "log" || fields[i] == "int", what, ": '", fields[i],
-                "' is not log, int or a format such as .3f");
+                "' is not log, int, step=STEP or a format such as .3f");
         (fields[i] == "log" ? parameter.log_scale : parameter.whole) = true;
     }
     require(!parameter.whole || !asyncopt::is_rounded(parameter), what, ": give int or a format, not both");
@@ -78,13 +101,15 @@ Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space) {
         const auto sides = split(field, '=');
         require(sides.size() == (named ? 2 : 1), what, ": write NAME=VALUE for '", field, "'");
         const Eigen::Index i = named ? space.index(sides.front()) : std::ssize(given);
-        require(given.emplace(i, read_number<double>(what, sides.back())).second, what, ": ", sides.front(),
+        require(given.emplace(i, read_value(what, space[i], sides.back())).second, what, ": ", sides.front(),
                 " is given twice");
     }
     Eigen::VectorXd x(space.dimension());
+    for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = given.contains(i) ? given[i] : space[i].lower;
+    space.reset_inactive(x);
     for (Eigen::Index i = 0; i < x.size(); ++i) {
-        require(given.contains(i) || space[i].lower == space[i].upper, what, ": ", space[i].name, " has no value");
-        x[i] = given.contains(i) ? given[i] : space[i].lower;
+        require(given.contains(i) || space[i].lower == space[i].upper || !space.active(x, i), what, ": ", space[i].name,
+                " has no value");
         require(x[i] >= space[i].lower && x[i] <= space[i].upper, what, ": ", x[i], " is outside its bounds, ",
                 space[i].lower, " to ", space[i].upper);
         x[i] = asyncopt::round_within(space[i], x[i]);
@@ -92,11 +117,15 @@ Eigen::VectorXd read_point(std::string_view text, const asyncopt::box& space) {
     return x;
 }
 
-std::string write_value(const asyncopt::parameter& parameter, double value) {
-    // The shortest form of 100000 is 1e+05, which a program that expects an integer would not read.
-    const bool integer = (parameter.whole || parameter.decimals == 0 || parameter.lower == parameter.upper) &&
-                         value == std::round(value) && std::abs(value) <= 1e15;
-    return integer ? support::to_text(value, std::chars_format::fixed) : support::to_text(value);
+void read_condition(std::string_view spec, std::span<asyncopt::parameter> parameters) {
+    const std::size_t equals = spec.find('=');
+    const auto names = split(spec.substr(0, equals), ':');
+    require(equals != std::string_view::npos && names.size() == 2, "--when ", spec, ": write NAME:CHOICE=OPTION,...");
+    const auto found = std::ranges::find(parameters, names[0], &asyncopt::parameter::name);
+    require(found != parameters.end(), "--when ", spec, ": no parameter is named '", names[0], "'");
+    require(!found->condition, "--when ", spec, ": ", names[0],
+            " has a condition already; list all its options in one");
+    *found = found->when(names[1], split(spec.substr(equals + 1), ','));
 }
 
 } // namespace starling::cli

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <span>
@@ -14,8 +15,6 @@
 
 namespace starling::cli {
 namespace {
-
-constexpr std::size_t longest_output_line = 65'536;
 
 std::string printable(std::string_view text) {
     std::string safe(text);
@@ -99,6 +98,7 @@ std::vector<key_match> find_key(std::string_view line, std::string_view key) {
 } // namespace
 
 void value_reader::add(std::string_view piece) {
+    const std::size_t longest_output_line = std::max<std::size_t>(65'536, 32 * layout_.numbers());
     while (!piece.empty()) {
         const std::string_view room = piece.substr(0, 2 * longest_output_line - line_.size());
         const std::string_view part(room.begin(),
@@ -119,7 +119,38 @@ void value_reader::add(std::string_view piece) {
 
 void value_reader::consider_line() {
     const std::string_view line = std::exchange(first_line_, false) ? without_byte_order_mark(line_) : line_;
-    if (key_.empty() ? !trimmed(line).empty() : !find_key(line, key_).empty()) chosen_ = line;
+    bool has_extra = false;
+    for (const std::string& name : layout_.extras) {
+        std::vector<key_match> matches = find_key(line, name);
+        if (matches.size() > 1) std::erase_if(matches, [](const key_match& match) { return match.qualified; });
+        if (matches.empty()) continue;
+        has_extra = true;
+        const std::vector<double> numbers = leading_numbers(matches.back().values);
+        extras_[name] = numbers.empty() ? std::nan("") : numbers.front();
+    }
+    if (key_.empty() ? trimmed(line).empty() || has_extra : find_key(line, key_).empty()) return;
+    chosen_ = line;
+    if (key_.empty() && layout_.residuals > 0) gather(all_numbers(line));
+}
+
+void value_reader::gather(std::vector<double> numbers) {
+    if (numbers.empty()) last_lines_.clear();
+    last_numbers_ = numbers.empty() ? 0 : last_numbers_ + numbers.size();
+    last_lines_.push_back(std::move(numbers));
+    // A line more than enough shows that the program prints more residuals than it is said to.
+    for (; last_numbers_ - last_lines_.front().size() > layout_.numbers(); last_lines_.pop_front())
+        last_numbers_ -= last_lines_.front().size();
+}
+
+asyncopt::outcome value_reader::outcome_of(std::span<const double> numbers) const {
+    const auto values = numbers.first(layout_.values());
+    const auto rest = numbers.subspan(values.size());
+    const auto inequalities = static_cast<std::size_t>(layout_.constraints);
+    asyncopt::outcome read = layout_.residuals > 0    ? asyncopt::residuals(values)
+                             : layout_.objectives > 0 ? asyncopt::objectives(values)
+                                                      : values.front();
+    for (const auto& [name, number] : extras_) read = read.with(name, number);
+    return constrained(std::move(read), rest.first(inequalities), rest.subspan(inequalities), layout_.tolerance);
 }
 
 asyncopt::outcome value_reader::finish() {
@@ -128,12 +159,17 @@ asyncopt::outcome value_reader::finish() {
         return asyncopt::failure(key_.empty() ? "the program printed nothing"
                                               : "the program printed no line with the value's key\n  it should have " +
                                                     key_ + " = NUMBER");
-    const std::string wanted = constraints_ == 0 ? "one number" : support::concat(constraints_ + 1, " numbers");
+    const std::string wanted = layout_.numbers() == 1 ? "one number" : support::concat(layout_.numbers(), " numbers");
     const auto refuse = [&](const std::string& cause) {
         return asyncopt::failure(cause + "\n  the line is '" + printable(trimmed(*chosen_).substr(0, 200)) + "'");
     };
     std::vector<double> numbers;
-    if (key_.empty()) {
+    if (key_.empty() && layout_.residuals > 0) {
+        for (const std::vector<double>& line : last_lines_) numbers.insert(numbers.end(), line.begin(), line.end());
+        if (numbers.size() != layout_.numbers())
+            return refuse(support::concat("the program's output ends with ",
+                                          numbers.size() > layout_.numbers() ? "more than " : "fewer than ", wanted));
+    } else if (key_.empty()) {
         numbers = all_numbers(*chosen_);
     } else {
         std::vector<key_match> matches = find_key(*chosen_, key_);
@@ -141,10 +177,10 @@ asyncopt::outcome value_reader::finish() {
         if (matches.empty()) return refuse("the value's key ends several names on its line; give the whole name");
         numbers = leading_numbers(matches.back().values);
     }
-    if (std::ssize(numbers) != constraints_ + 1)
+    if (numbers.size() != layout_.numbers())
         return refuse((key_.empty() ? "the program's last line is not " : "the value's key is not followed by ") +
                       wanted);
-    return asyncopt::constrained(numbers.front(), std::span(numbers).subspan(1));
+    return outcome_of(numbers);
 }
 
 std::string excerpt(std::string_view text) {

@@ -62,7 +62,7 @@ std::string text_template::fill(const asyncopt::box& space, const asyncopt::poin
         text += p.before;
         if (p.parameter) {
             const double value = x[*p.parameter];
-            text += p.format ? p.format->write(value) : write_value(space[*p.parameter], value);
+            text += p.format ? p.format->write(value) : space[*p.parameter].text_of(value);
         } else {
             const std::uint64_t number = p.name == "seed"  ? job.seed >> 33U // fits any program's int
                                          : p.name == "job" ? job.job_id

@@ -87,12 +87,23 @@ inline Eigen::ArrayXd histogram(const bodies& stars) {
     return shares / shares.sum();
 }
 
-/// The earth mover's distance: how many degrees the average body must move to turn one histogram into the other.
-inline double distance(const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) {
-    double carried = 0;
-    double work = 0;
-    for (Eigen::Index bin = 0; bin < a.size(); ++bin) work += bin_degrees * std::abs(carried += a[bin] - b[bin]);
-    return work;
+/// Two histograms compared in 24 bins that each hold an equal share of the `observed` one, in units of the error of
+/// counting that many bodies.
+inline Eigen::ArrayXd misfits(const Eigen::ArrayXd& model, const Eigen::ArrayXd& observed, Eigen::Index count) {
+    constexpr Eigen::Index bins = 24;
+    Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(bins);
+    double before = 0; // in bins
+    for (Eigen::Index degree = 0; degree < model.size(); ++degree) {
+        const double after = before + bins * observed[degree];
+        if (after == before) shares[std::min(bins - 1, static_cast<Eigen::Index>(before))] += model[degree];
+        for (Eigen::Index bin = 0; bin < bins && after > before; ++bin) {
+            const auto start = static_cast<double>(bin);
+            shares[bin] +=
+                model[degree] * std::max(0.0, std::min(after, start + 1) - std::max(before, start)) / (after - before);
+        }
+        before = after;
+    }
+    return (bins * shares - 1) * std::sqrt(static_cast<double>(count) / bins);
 }
 
 } // namespace nbody

@@ -7,13 +7,9 @@
 #include <asyncopt/minimize.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <iomanip>
 #include <iostream>
-#include <tuple>
-#include <utility>
-#include <vector>
 
 namespace {
 
@@ -35,34 +31,26 @@ bool fit_dwarf(const examples::arguments& given) {
     Eigen::ArrayXd observed = stream(planted, draws()) / 16;
     for (int i = 1; i < 16; ++i) observed += stream(planted, draws()) / 16;
 
-    // Each evaluation draws its own bodies, so the fitness is noisy.
-    std::vector<std::pair<Eigen::VectorXd, double>> tried;
-    const auto fit = asyncopt::minimize(
-        [&](asyncopt::point x, const asyncopt::context& job) { return nbody::distance(stream(x, job.seed), observed); },
-        space, {.max_evaluations = budget, .seed = seed, .noisy = true, .progress = true},
-        [&](const asyncopt::evaluation<Eigen::VectorXd>& e) { tried.emplace_back(e.x, e.result.value()); });
+    // Every evaluation has the same random bodies, so a point always gives the same residuals.
+    const auto misfits = [&](asyncopt::point x) { return nbody::misfits(stream(x, seed), observed, bodies); };
+    const auto found = asyncopt::minimize([&](asyncopt::point x) { return asyncopt::residuals(misfits(x)); }, space,
+                                          {.max_evaluations = budget, .seed = seed, .progress = true});
 
-    double chance = 0;
-    for (int i = 0; i < 16; ++i) chance += nbody::distance(stream(planted, draws()), observed) / 16;
-    std::cout << std::setprecision(3) << "mean distance in degrees: " << fit.value << " at the fit, " << chance
-              << " at the planted parameters\n\nparameter  planted   fitted    error   as close as the planted ones\n";
-
-    // A point that comes as close as the truth does on average is one that this histogram cannot rule out.
-    bool accounted = true;
-    for (Eigen::Index i = 0; i < 3; ++i) {
-        double low = planted[i];
-        double high = planted[i];
-        for (const auto& [x, distance] : tried) {
-            if (distance <= chance) std::tie(low, high) = std::pair(std::min(low, x[i]), std::max(high, x[i]));
-        }
-        const double error = fit.x[i] / planted[i] - 1;
-        const bool determined = low >= 0.9 * planted[i] && high <= 1.1 * planted[i];
-        std::cout << std::left << std::setw(9) << space[i].name << std::right << std::setw(9) << planted[i]
-                  << std::setw(9) << fit.x[i] << std::setw(8) << std::lround(100 * error) << "%   " << low << " to "
-                  << high << (determined ? "\n" : ": not determined to 10%\n");
-        accounted = accounted && (std::abs(error) <= 0.1 || (fit.x[i] >= low && fit.x[i] <= high));
+    const double at_planted = misfits(planted).square().sum();
+    std::cout << std::setprecision(3) << "chi-square of " << found.residuals.size() << " bins: " << found.value
+              << " at the fit, " << at_planted << " at the planted parameters\n";
+    if (!found.fit || !found.fit->converged || found.value > at_planted) {
+        std::cout << "The fit has not converged: " << found << "\nTry more evaluations or another seed.\n";
+        return false;
     }
-    return accounted;
+    std::cout << "\nparameter  planted   fitted    error\n";
+    for (Eigen::Index i = 0; i < 3; ++i) {
+        std::cout << std::left << std::setw(9) << space[i].name << std::right << std::setw(9) << planted[i]
+                  << std::setw(9) << found.x[i] << std::setw(9) << found.fit->standard_errors[i]
+                  << (std::ranges::count(found.fit->undetermined, space[i].name) > 0 ? "  not determined\n" : "\n");
+    }
+    std::cout << "\ncorrelations\n" << found.fit->correlations << '\n';
+    return true;
 }
 
 } // namespace

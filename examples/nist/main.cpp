@@ -9,6 +9,7 @@
 
 #include <Eigen/Core>
 
+#include <cmath>
 #include <cstdint>
 #include <iomanip>
 #include <iostream>
@@ -21,19 +22,21 @@ namespace {
 bool fit(const examples::arguments& arguments) {
     const nist::regression problem(arguments.text(0));
     const asyncopt::box space = problem.space();
-    const auto result = asyncopt::minimize(problem, space,
-                                           {.max_evaluations = arguments.number(1, 10'000 * space.dimension()),
-                                            .seed = arguments.number<std::uint64_t>(2, 1),
-                                            .threads = 1, // an evaluation takes microseconds
-                                            .progress = true});
+    const auto result =
+        asyncopt::minimize([&](asyncopt::point b) { return asyncopt::residuals(problem.residuals(b)); }, space,
+                           {.max_evaluations = arguments.number(1, 10'000 * space.dimension()),
+                            .seed = arguments.number<std::uint64_t>(2, 1),
+                            .threads = 1, // an evaluation takes microseconds
+                            .progress = true});
 
-    const auto row = [](const std::string& name, const auto& found, const auto& certified) {
-        std::cout << std::setw(12) << name << std::setw(20) << found << std::setw(20) << certified << '\n';
+    const auto row = [](const std::string& name, const auto&... cells) {
+        std::cout << std::scientific << std::setprecision(10) << std::setw(12) << name;
+        ((std::cout << std::setw(19) << cells), ...) << '\n';
     };
-    std::cout << std::scientific << std::setprecision(10);
-    row("", "found", "certified");
+    row("", "found", "certified", "standard error", "certified");
     for (Eigen::Index i = 0; i < space.dimension(); ++i) {
-        row("b" + std::to_string(i + 1), result.x[i], problem.certified_parameters()[i]);
+        row("b" + std::to_string(i + 1), result.x[i], problem.certified_parameters()[i],
+            result.fit ? result.fit->standard_errors[i] : NAN, problem.certified_errors()[i]);
     }
     row("residual sum", result.value, problem.certified_sum());
     // Lanczos1 fits exactly, so that its sum is rounding error and has no digits to agree on.

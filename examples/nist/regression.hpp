@@ -32,12 +32,14 @@ public:
         read_model(file, model, table, read_data(file, sum));
     }
 
-    double operator()(const parameters& b) const { return (response_ - model_(b)).square().sum(); }
+    double operator()(const parameters& b) const { return residuals(b).square().sum(); }
+    [[nodiscard]] Eigen::ArrayXd residuals(const parameters& b) const { return response_ - model_(b); }
 
     /// Ten times the larger of each parameter's two starting values, on both sides of 0.
     [[nodiscard]] starling::asyncopt::box space() const { return {-10 * start_size_, 10 * start_size_}; }
 
     [[nodiscard]] const Eigen::VectorXd& certified_parameters() const { return certified_; }
+    [[nodiscard]] const Eigen::VectorXd& certified_errors() const { return errors_; }
     [[nodiscard]] double certified_sum() const { return certified_sum_; }
 
 private:
@@ -62,10 +64,12 @@ private:
     void read_parameters(const text_file& file, cursor first, cursor last) {
         start_size_.resize(last - first);
         certified_.resize(last - first);
+        errors_.resize(last - first);
         for (auto line = first; line != last; ++line) {
             const auto row = file.numbers(*line, 4, line->text.find('=') + 1);
             start_size_[line - first] = std::max(std::abs(row[0]), std::abs(row[1]));
             certified_[line - first] = row[2];
+            errors_[line - first] = row[3];
         }
     }
 
@@ -109,6 +113,7 @@ private:
     Eigen::ArrayXd response_;
     Eigen::VectorXd start_size_;
     Eigen::VectorXd certified_;
+    Eigen::VectorXd errors_;
     double certified_sum_ = 0;
 };
 

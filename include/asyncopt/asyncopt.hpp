@@ -8,6 +8,7 @@
 #include <asyncopt/minimize.hpp>
 #include <asyncopt/mutation.hpp>
 #include <asyncopt/partial_evaluation.hpp>
+#include <asyncopt/read_results.hpp>
 #include <asyncopt/recombination.hpp>
 #include <asyncopt/search.hpp>
 #include <asyncopt/selection.hpp>

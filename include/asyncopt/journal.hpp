@@ -87,6 +87,23 @@ public:
         flush();
     }
 
+    /// As `search::take_up`. One that was taken up before the run was resumed is not added again.
+    bool take_up(const old_result& old)
+        requires std::same_as<Space, box>
+    {
+        const std::optional<genome_type> x = replayer_.admitted(old.x);
+        if (!x || old.result.failed()) return false;
+        if (writer_ && replayer_.was_taken_up(cells_of(*x), old.result.value())) return true;
+        live().take_up({*x, old.result});
+        if (!writer_) return true;
+        add({.event = entry::old,
+             .value = old.result.value(),
+             .constraints = detail::constraints_cell(old.result),
+             .x = cells_});
+        flush();
+        return true;
+    }
+
     void set_pool_size(std::int64_t workers) {
         live().set_pool_size(workers);
         if (writer_) add({.event = entry::pool, .value = static_cast<double>(workers)});
@@ -163,11 +180,12 @@ private:
         return job;
     }
 
-    [[gnu::noinline]] receipt tell_recorded(std::uint64_t id, const outcome& result, worker_id worker) {
+    [[gnu::noinline]] receipt tell_recorded(std::uint64_t id, const outcome& given, worker_id worker) {
+        const outcome result = replayer_.mismatch(given).value_or(given);
         auto open = replayer_.find(id);
         const std::int64_t counted = replayer_.counted();
         const receipt answer = open ? live().tell(id, result, worker) : replayer_.tell_late(id, result, worker, open);
-        const std::string constraints = result.failed() ? "" : detail::constraints_cell(result.constraints());
+        const std::string constraints = detail::constraints_cell(result);
         const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
         const entry accepted = replayer_.counted() > counted ? entry::tell : entry::extra;
         add({.event = answer == receipt::accepted ? accepted : entry::ignored,

@@ -22,6 +22,7 @@ struct journal_summary {
     std::string first_failure;
     std::int64_t excused = 0;
     std::int64_t checks = 0;
+    std::int64_t taken_up = 0; ///< old results
     std::int64_t ignored = 0;
     std::int64_t lost = 0;
     std::int64_t in_flight = 0;
@@ -30,7 +31,7 @@ struct journal_summary {
     double seconds = 0;
     std::vector<improvement> history;                      ///< the last is the best
     std::int64_t samples = 0;                              ///< that its value is the mean of
-    std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values
+    std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values, empty if inactive
     std::string contradiction;                             ///< with which the last sitting ended; safe to print
     std::string note;                                      ///< of a torn line
 };

@@ -2,6 +2,7 @@
 
 #include <asyncopt/coordinates.hpp>
 #include <asyncopt/journal_file.hpp>
+#include <asyncopt/old_result.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -40,6 +41,9 @@ struct options {
     /// Without a `timeout`, an evaluation is taken to hang after ten times the slowest that has finished, but no sooner
     /// than this.
     std::chrono::duration<double> hang_after = std::chrono::minutes(1);
+
+    /// Results to search on from, as `read_results` gives them. They cost no budget, but the best is evaluated again.
+    std::vector<old_result> from{};
 };
 
 } // namespace starling::asyncopt

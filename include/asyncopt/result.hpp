@@ -1,11 +1,13 @@
 #pragma once
 
 #include <asyncopt/audit.hpp>
+#include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/stop_reason.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -38,6 +40,13 @@ struct result : solution<Genome> {
     double jitter = 0;        ///< the largest difference between repeats that was too small to count as noise
     std::int64_t excused = 0; ///< failures of a worker or in an outage, which are not among the evaluations
 
+    std::vector<std::string> at_bounds{}; ///< the parameters of a box that lie on a bound
+    /// Of residuals. Empty if the run was stopped, or its budget was too small, to measure the Jacobian at the best.
+    std::optional<fit_statistics> fit{};
+    std::vector<solution<Genome>> front{}; ///< of objectives: the Pareto front, in order of the first
+    std::int64_t taken_up = 0;             ///< of `options.from`
+    std::int64_t left_out = 0;             ///< those that are failures, or no points of the space
+
     friend std::ostream& operator<<(std::ostream& out, const result& r) {
         out << "value " << r.value;
         if (r.samples > 1) out << " (mean of " << r.samples << ")";
@@ -50,6 +59,8 @@ struct result : solution<Genome> {
         } else if constexpr (requires { out << r.x; }) {
             out << " at " << r.x;
         }
+        if (r.front.size() > 1) out << ", one end of a front of " << r.front.size() << " points,";
+        if (r.fit && !r.fit->converged) out << " (not converged)";
         out << " after " << r.evaluations << " evaluations";
         if (r.failures > 0) out << " (" << r.failures << " failed)";
         if (r.audit.checks > 0) out << " (" << r.audit.checks << " were checks)";

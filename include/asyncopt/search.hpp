@@ -6,7 +6,9 @@
 #include <asyncopt/detail/search/result_intake.hpp>
 #include <asyncopt/detail/search/search_state.hpp>
 #include <asyncopt/detail/search/updater_adapter.hpp>
+#include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/job.hpp>
+#include <asyncopt/old_result.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
@@ -78,6 +80,16 @@ public:
         if (state_.proposer.suggest(x)) state_.restart();
     }
 
+    /// Takes up a result from before the search, at no cost in budget. It guides the updater, and the best of them are
+    /// evaluated again before any counts. False, with nothing changed, for a failure or a point that is not of the
+    /// space.
+    bool take_up(const old_result& old)
+        requires std::same_as<Space, box>
+    {
+        state_.routine_results = 0;
+        return state_.proposer.add_old(old.x, old.result);
+    }
+
     /// Promises that the workers from 0 to `workers` - 1 will keep asking, and that lost jobs will be abandoned.
     /// No job of theirs then expires, and `try_ask` may keep a check or a repeat for another worker than the one who
     /// asks. Throws argument_error if they are too few for the quorum. 0 takes the promise back.
@@ -117,6 +129,20 @@ public:
 
     /// The best point so far; none until an evaluation succeeds and any validator has confirmed it.
     [[nodiscard]] const std::optional<solution<genome_type>>& best() const { return board().best(); }
+
+    /// For a fitness with objectives: the Pareto front so far, in order of the first.
+    [[nodiscard]] std::vector<solution<genome_type>> front() const {
+        std::vector<solution<genome_type>> all;
+        for (const auto& one : state_.proposer.front().members())
+            all.push_back(detail::solution_of(one.x, one.judged, board().sign()));
+        return all;
+    }
+
+    /// For a fitness with residuals on a box, once the Jacobian at the best has been measured.
+    [[nodiscard]] std::optional<fit_statistics> fit() const {
+        if constexpr (std::same_as<Space, box>) return state_.proposer.required().fit(space(), board());
+        return std::nullopt;
+    }
 
     /// Whether the search is done, and its best has been evaluated again and has held.
     [[nodiscard]] bool confirmed() const {

@@ -4,8 +4,10 @@
 
 #include <asyncopt/journal_summary.hpp>
 #include <asyncopt/journal_table.hpp>
+#include <asyncopt/report.hpp>
 
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/vector.h>
 
 #include <filesystem>
 #include <string>
@@ -25,6 +27,13 @@ nb::list texts_of(const std::vector<std::string>& texts) {
     return all;
 }
 
+nb::list columns_of(const std::vector<asyncopt::table_column>& group) {
+    nb::list all;
+    for (const auto& column : group)
+        all.append(nb::make_tuple(to_python(column.name), bytes_of(column.numbers), texts_of(column.labels)));
+    return all;
+}
+
 nb::dict tabulate(const std::filesystem::path& path) {
     const auto table =
         interruptible([&](const std::stop_token& stop) { return asyncopt::tabulate_journal(path, stop); });
@@ -35,10 +44,31 @@ nb::dict tabulate(const std::filesystem::path& path) {
     columns["values"] = bytes_of(table.values);
     columns["violations"] = bytes_of(table.violations);
     columns["failures"] = texts_of(table.failures);
-    columns["parameters"] = texts_of(table.parameters);
-    columns["coordinates"] = bytes_of(table.coordinates);
+    columns["seconded"] = table.validated ? nb::cast(table.seconded) : nb::none();
+    columns["front"] = table.front;
+    columns["parameters"] = columns_of(table.parameters);
     columns["genomes"] = texts_of(table.genomes);
+    columns["objectives"] = columns_of(table.objectives);
+    columns["constraints"] = columns_of(table.constraints);
+    columns["extras"] = columns_of(table.extras);
     return columns;
+}
+
+nb::dict importance(const std::filesystem::path& path) {
+    const auto [table, shares] = interruptible([&](const std::stop_token& stop) {
+        asyncopt::journal_table read = asyncopt::tabulate_journal(path, stop);
+        std::vector<double> found = parameter_importance(read);
+        return std::pair(std::move(read), std::move(found));
+    });
+    nb::dict by_name;
+    for (std::size_t i = 0; i < shares.size(); ++i) by_name[to_python(table.parameters[i].name)] = shares[i];
+    return by_name;
+}
+
+nb::object page(const std::filesystem::path& path) {
+    return to_python(interruptible([&](const std::stop_token& stop) {
+        return html_report(asyncopt::summarize_journal(path, stop), asyncopt::tabulate_journal(path, stop));
+    }));
 }
 
 nb::tuple improvements(const std::filesystem::path& path) {
@@ -51,6 +81,8 @@ nb::tuple improvements(const std::filesystem::path& path) {
 
 void bind_journals(nb::module_& scope) {
     scope.def("tabulate_journal", tabulate);
+    scope.def("parameter_importance", importance);
+    scope.def("html_report", page);
     scope.def("journal_improvements", improvements);
 }
 

@@ -43,6 +43,11 @@ nb::dict result_fields(const asyncopt::result<Genome>& found) {
     fields["excused"] = found.excused;
     fields["resumed"] = found.resumed;
     fields["audit"] = fields_of(found.audit);
+    fields["at_bounds"] = found.at_bounds;
+    fields["fit"] = fields_of(found.fit, {});
+    fields["front"] = fields_of(found.front, {});
+    fields["taken_up"] = found.taken_up;
+    fields["left_out"] = found.left_out;
     fields["improvements"] = rows_of(found.history);
     return fields;
 }
@@ -70,7 +75,8 @@ void show(const asyncopt::evaluation<Genome>& e, nb::handle observe, const array
 template <class Fitness, asyncopt::search_space Space>
 nb::dict optimize(const Fitness& fitness, const Space& space, const nb::dict& given, run_stop& stop) {
     const policies chosen(given);
-    const asyncopt::options options = options_of(given, chosen, stop);
+    asyncopt::options options = options_of(given, chosen, stop);
+    if constexpr (std::same_as<Space, asyncopt::box>) options.from = old_results_of(space, given);
     const bool maximize = nb::cast<bool>(given["maximize"]);
     const auto run = [&](const auto&... observer) {
         if (maximize) return asyncopt::maximize(fitness, space, chosen.updater, chosen.validator, options, observer...);
@@ -86,11 +92,11 @@ nb::dict optimize_box(nb::handle evaluate, const nb::list& parameters, const nb:
     const python_fitness fitness(evaluate, stop);
     std::optional<std::int64_t> size;
     settings_reader{given}("batch", size);
-    if (!size) return optimize(fitness, box_of(parameters), given, stop);
+    if (!size) return optimize(fitness, box_of(parameters, given), given, stop);
     const auto of_rows = [&](const Eigen::MatrixXd& rows, const asyncopt::context& job) {
         return fitness.of_rows(rows, job);
     };
-    return optimize(asyncopt::batch(of_rows, *size), box_of(parameters), given, stop);
+    return optimize(asyncopt::batch(of_rows, *size), box_of(parameters, given), given, stop);
 }
 
 nb::dict optimize_bits(nb::handle evaluate, std::int64_t size, const nb::dict& given, run_stop& stop) {

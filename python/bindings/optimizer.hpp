@@ -5,6 +5,7 @@
 
 #include <asyncopt/audit.hpp>
 #include <asyncopt/journal_file.hpp>
+#include <asyncopt/read_results.hpp>
 #include <asyncopt/result.hpp>
 #include <asyncopt/runtime/any_updater.hpp>
 #include <asyncopt/runtime/any_validator.hpp>
@@ -13,6 +14,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 
+#include <algorithm>
+#include <iterator>
 #include <vector>
 
 // The parts of the optimiser's module, and the settings that they share.
@@ -56,6 +59,19 @@ Options stopping_rules(const settings_reader& set) {
     set("noisy", options.noisy);
     set("max_outage", options.max_outage);
     return options;
+}
+
+/// Of "from_": pairs of a name and a table's bytes.
+inline std::vector<asyncopt::old_result> old_results_of(const asyncopt::box& space, const nb::dict& given) {
+    const auto values = nb::cast<asyncopt::given_values>(given["given"]);
+    std::vector<asyncopt::old_result> all;
+    for (const nb::handle pair : given["from_"]) {
+        const auto table = nb::cast<nb::bytes>(pair[1]);
+        std::ranges::move(
+            asyncopt::parse_results({table.c_str(), table.size()}, from_python(nb::str(pair[0])), space, values),
+            std::back_inserter(all));
+    }
+    return all;
 }
 
 inline nb::dict fields_of(const asyncopt::audit& spent) {

@@ -4,6 +4,7 @@
 #include "settings.hpp"
 #include "text.hpp"
 
+#include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/solution.hpp>
 #include <asyncopt/spaces/bit_string.hpp>
@@ -11,12 +12,15 @@
 #include <starling/matrix.hpp>
 
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <Eigen/Core>
 
 #include <concepts>
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -25,27 +29,41 @@ namespace starling::python {
 
 /// From a dictionary of fields for each parameter.
 inline asyncopt::box box_of(const nb::list& given) {
+    using texts = std::vector<std::string>;
     std::vector<asyncopt::parameter> parameters;
-    for (const nb::handle fields : given) {
-        const settings_reader set(nb::cast<nb::dict>(fields));
+    for (const nb::handle one : given) {
+        const auto fields = nb::cast<nb::dict>(one);
+        const settings_reader set(fields);
         asyncopt::parameter& p = parameters.emplace_back();
         set("name", p.name);
+        if (fields.contains("options")) p = asyncopt::parameter::choice(p.name, nb::cast<texts>(fields["options"]));
         set("lower", p.lower);
         set("upper", p.upper);
         set("log", p.log_scale);
         set("whole", p.whole);
         set("decimals", p.decimals);
         set("significant_digits", p.significant_digits);
+        std::optional<double> step;
+        set("step", step);
+        if (step) p.step = asyncopt::parameter::stepped(p.name, p.lower, p.upper, *step).step;
+        if (fields.contains("choice"))
+            p = p.when(nb::cast<std::string>(fields["choice"]), nb::cast<texts>(fields["among"]));
     }
     return asyncopt::box(std::move(parameters));
 }
 
-/// From a float, a value with its constraints, or the cause of a failure.
+/// From a float, the cause of a failure, or the `Parts` of `_outcomes.py`.
 inline asyncopt::outcome outcome_of(nb::handle told) {
     if (PyFloat_Check(told.ptr()) != 0) return PyFloat_AsDouble(told.ptr());
     if (nb::isinstance<nb::str>(told)) return asyncopt::failure(from_python(nb::borrow<nb::str>(told)));
-    auto [value, constraints] = nb::cast<std::pair<double, std::vector<double>>>(told);
-    return asyncopt::constrained(value, std::move(constraints));
+    const auto numbers = [&](const char* name) { return nb::cast<std::vector<double>>(told.attr(name)); };
+    asyncopt::outcome result = !told.attr("residuals").is_none()    ? asyncopt::residuals(numbers("residuals"))
+                               : !told.attr("objectives").is_none() ? asyncopt::objectives(numbers("objectives"))
+                                                                    : nb::cast<double>(told.attr("value"));
+    for (const nb::handle extra : told.attr("extras"))
+        result = result.with(from_python(nb::str(extra[0])), nb::cast<double>(extra[1]));
+    return constrained(std::move(result), numbers("inequalities"), numbers("equalities"),
+                       nb::cast<double>(told.attr("tolerance")));
 }
 
 /// Copies points into new NumPy arrays, which a fitness may keep or change. For a few numbers, filling an empty array
@@ -88,7 +106,55 @@ nb::dict fields_of(const asyncopt::solution<Genome>& best, const array_maker& to
     fields["value"] = best.value;
     fields["violation"] = best.violation;
     fields["samples"] = best.samples;
+    for (const auto& [name, numbers] :
+         {std::pair{"constraints", &best.constraints}, std::pair{"equalities", &best.equalities},
+          std::pair{"residuals", &best.residuals}, std::pair{"objectives", &best.objectives}})
+        fields[name] = to_array(Eigen::VectorXd(Eigen::VectorXd::Map(numbers->data(), std::ssize(*numbers))));
+    nb::dict extras;
+    for (const auto& [name, number] : best.extras) extras[to_python(name)] = number;
+    fields["extras"] = extras;
     return fields;
+}
+
+template <std::semiregular Genome>
+nb::list fields_of(const std::vector<asyncopt::solution<Genome>>& front, const array_maker& to_array) {
+    nb::list points;
+    for (const asyncopt::solution<Genome>& one : front) points.append(fields_of(one, to_array));
+    return points;
+}
+
+/// None if there is no fit.
+inline nb::object fields_of(const std::optional<asyncopt::fit_statistics>& fit, const array_maker& to_array) {
+    if (!fit) return nb::none();
+    nb::dict fields;
+    fields["standard_errors"] = to_array(fit->standard_errors);
+    fields["correlations"] = to_array(fit->correlations);
+    fields["undetermined"] = fit->undetermined;
+    fields["degrees_of_freedom"] = fit->degrees_of_freedom;
+    fields["converged"] = fit->converged;
+    return nb::object(std::move(fields));
+}
+
+/// A box with the cheap constraints that are given as "subject_to": pairs of a name and a function of an array.
+inline asyncopt::box box_of(const nb::list& parameters, const nb::dict& given) {
+    struct callable {
+        nb::object function;
+        array_maker to_array;
+    };
+    const auto release = [](const callable* held) {
+        const gil_held python;
+        std::default_delete<const callable>{}(held);
+    };
+    asyncopt::box space = box_of(parameters);
+    for (const nb::handle pair : given["subject_to"]) {
+        const std::shared_ptr<const callable> own(new callable{pair[1], {}}, release);
+        space = space.subject_to(from_python(nb::str(pair[0])), [own](const asyncopt::point& x) {
+            attach_this_thread();
+            const gil_held python;
+            return nb::cast<double>(call(own->function, own->to_array(Eigen::VectorXd(x))));
+        });
+    }
+    return space;
 }
 
 } // namespace starling::python

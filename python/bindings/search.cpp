@@ -24,13 +24,17 @@ using asyncopt::worker_id;
 class shared_search {
 public:
     shared_search(const nb::list& parameters, const nb::dict& given) {
-        const asyncopt::box space = box_of(parameters);
+        const asyncopt::box space = box_of(parameters, given);
+        const std::vector<asyncopt::old_result> old = old_results_of(space, given);
         const policies chosen(given);
         const settings_reader set(given);
         auto options = stopping_rules<asyncopt::search_options>(set);
         set("maximize", options.maximize);
         interruptible([&](const std::stop_token& stop) {
             search_.emplace(space, chosen.updater, chosen.validator, options, chosen.journal, stop);
+            const auto rest = std::ranges::count_if(old, [&](const auto& one) { return !search_->take_up(one); });
+            if (rest > 0)
+                support::note(rest, " of ", old.size(), " old results lie outside the space, and are left out");
         });
     }
 
@@ -111,6 +115,14 @@ void bind_search(nb::module_& scope) {
         .def("abandon", [](shared_search& self,
                            std::uint64_t id) { return self.with([&](any_search& s) { return s.abandon(id); }); })
         .def("best", best)
+        .def("front",
+             [](shared_search& self) {
+                 return fields_of(self.with([](const any_search& s) { return s.front(); }), self.to_array);
+             })
+        .def("fit",
+             [](shared_search& self) {
+                 return fields_of(self.with([](const any_search& s) { return s.fit(); }), self.to_array);
+             })
         .def("reason", reason)
         .def("explanation",
              [](shared_search& self) {

@@ -1,6 +1,7 @@
 """Black-box optimisation, exact nearest neighbours, and classification from few labels.
 
-`minimize`, `maximize` and `Search` optimise. `KDTree` stands in for SciPy's, and `DynamicIndex` gains and loses points.
+`minimize`, `maximize`, `least_squares`, `pareto` and `Search` optimise.
+`KDTree` stands in for SciPy's, and `DynamicIndex` gains and loses points.
 `GraphClassifier`, `GraphClusterer` and `KNeighborsTransformer` are estimators, and need scikit-learn.
 """
 
@@ -9,42 +10,54 @@ from typing import TYPE_CHECKING
 
 from ._asyncopt import version as __version__
 from ._dynamic_index import DynamicIndex
-from ._fitness import Constrained, Context, Failure, FitnessError
-from ._frames import plot_convergence, read_journal
+from ._fitness import Context, FitnessError
+from ._frames import importance, plot_convergence, plot_front, read_journal, write_report
 from ._kd_tree import KDTree
-from ._minimize import maximize, minimize
+from ._minimize import least_squares, maximize, minimize, pareto
 from ._options import Updater, Validator
+from ._outcomes import Constrained, Extras, Failure, Objectives, Residuals
 from ._pool import work
-from ._results import Evaluation, Result, Solution
+from ._results import Evaluation, Fit, Front, Result, Solution
 from ._search import Job, Search
 from ._simd import instruction_set
-from ._spaces import Bits, Integer, Real
+from ._spaces import Bits, Choice, Integer, Real
 
 # The estimators are left out, so that `import *` does not need scikit-learn.
 __all__ = [
     "Bits",
+    "Choice",
     "Constrained",
     "Context",
     "DynamicIndex",
     "Evaluation",
+    "Extras",
     "Failure",
+    "Fit",
     "FitnessError",
+    "Front",
     "Integer",
     "Job",
     "KDTree",
+    "Objectives",
     "Real",
+    "Residuals",
     "Result",
     "Search",
     "Solution",
     "Updater",
     "Validator",
     "__version__",
+    "importance",
     "instruction_set",
+    "least_squares",
     "maximize",
     "minimize",
+    "pareto",
     "plot_convergence",
+    "plot_front",
     "read_journal",
     "work",
+    "write_report",
 ]
 
 # A pickle then names `starling.KDTree`, and outlives the layout of the package.

@@ -60,6 +60,7 @@ def evaluator(
         box if box.names else None,
         args if isinstance(args, tuple) else (args,),
         bool(options.get("context")),
+        options.get("kind"),
     )
     workers = worker_count(options)
     executor: Any = options.get("executor")

@@ -1,13 +1,14 @@
-"""Journals as data frames, and the plot of a run."""
+"""Journals as data frames, and the plots of a run."""
 
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from . import _asyncopt
 from ._extras import require
-from ._results import Result
+from ._results import Front, Result
 
 if TYPE_CHECKING:
     import pandas
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 def read_journal(path: str | PathLike[str]) -> "pandas.DataFrame":
     """A row for each result in a journal, which a run may still be writing.
 
-    The columns are job, worker, seconds, value, violation and failure, and then x_NAME for each parameter, or x for
-    bits. A failure has its cause, and NaN as its value.
+    The columns are job, worker, seconds, value, violation and failure; x_NAME for each parameter, or x for bits; and
+    any objective_N, constraint_N, equality_N and extra_NAME. A failure has its cause, and NaN as its value.
     """
     require("pandas", "read_journal")
     import pandas
@@ -32,12 +33,46 @@ def read_journal(path: str | PathLike[str]) -> "pandas.DataFrame":
         "violation": np.frombuffer(table["violations"]),
         "failure": table["failures"],
     }
-    if names := table["parameters"]:
-        points = np.frombuffer(table["coordinates"]).reshape(-1, len(names))
-        columns |= {f"x_{name}": column for name, column in zip(names, points.T, strict=True)}
-    else:
+    if table["seconded"] is not None:
+        columns["seconded"] = table["seconded"]
+    if table["front"]:
+        columns["on_front"] = np.isin(np.arange(len(table["failures"])), table["front"])
+    if not table["parameters"]:
         columns["x"] = table["genomes"]
+    for group in ("parameters", "objectives", "constraints", "extras"):
+        for name, data, labels in table[group]:
+            numbers = np.frombuffer(data)
+            column = [None if np.isnan(place) else labels[int(place)] for place in numbers] if labels else numbers
+            columns[f"x_{name}" if group == "parameters" else name] = column
     return pandas.DataFrame(columns)
+
+
+def importance(journal: str | PathLike[str]) -> dict[str, float]:
+    """Each parameter's share of how the value varies over the ranges that were tried; empty for under 10 results."""
+    return _asyncopt.parameter_importance(journal)
+
+
+def write_report(journal: str | PathLike[str], page: str | PathLike[str]) -> None:
+    """Writes the HTML page of `starling report --html`."""
+    if Path(page).suffix.lower() != ".html":
+        raise ValueError(f"{page}: the page needs a name that ends in .html")
+    Path(page).write_text(_asyncopt.html_report(journal), encoding="utf-8")
+
+
+def plot_front(front: Front, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
+    """Draws the second objective against the first, coloured by a third, and returns the axes."""
+    require("matplotlib", "plot_front")
+    from matplotlib import pyplot
+
+    if len(front) == 0 or front.values.shape[1] < 2:
+        raise ValueError("the front has no points with two objectives, so there is nothing to draw")
+    axes = ax or pyplot.subplots()[1]
+    first, second, *others = front.values.T
+    dots = axes.scatter(first, second, s=12, c=others[0] if others else None, label=label)
+    axes.set(xlabel="objective 1", ylabel="objective 2")
+    if others:
+        axes.figure.colorbar(dots, ax=axes, label="objective 3")
+    return axes
 
 
 def plot_convergence(run: Result | str | PathLike[str], ax: "Axes | None" = None, label: str | None = None) -> "Axes":

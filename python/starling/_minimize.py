@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 from . import _asyncopt
 from ._arrays import whole_number
 from ._evaluation import Evaluate, evaluator, worker_count
-from ._fitness import BatchShapeError, FitnessError
+from ._fitness import FitnessError
 from ._messages import show_note
-from ._options import Options, policies_of, require_known, starts_of
-from ._results import Evaluation, Result, Solution
+from ._options import Options, policies_of, require_known
+from ._outcomes import ArrayKind, BatchShapeError, Objectives, Residuals
+from ._problem import problem_of
+from ._results import Evaluation, Front, Result, front_of, result_of, solution_of
 from ._spaces import Bits, Bounds, Box
 
 
@@ -20,10 +22,10 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     Parameters
     ----------
     fitness : callable
-        Takes an array, or a dictionary if the parameters have names. Returns a number, a Constrained or a Failure.
-        An exception or NaN fails that point, and the run goes on; if all fail, the first exception comes out.
+        Takes an array, or a dictionary if the parameters have names. Returns a number, a Constrained, an Extras or
+        a Failure. An exception or NaN fails that point, and the run goes on; if all fail, the first exception comes out.
     space : list, dict or Bits
-        For each parameter a tuple (lower, upper), a Real or an Integer. Under a name, a number is a fixed one.
+        For each parameter a tuple (lower, upper), a Real, an Integer or a Choice. Under a name, a number is fixed.
     max_evaluations : int, default 10000
         The budget. The method plans for it, so give an honest one.
     target : float
@@ -36,6 +38,13 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
         With one worker, it fixes the run. None draws a new one.
     starts : list of points
         To evaluate first, and to search on from.
+    subject_to : callable, or a list or dict of them
+        Cheap constraints. Each takes what the fitness does; a point is evaluated only where all return True, or a
+        number of at most 0.
+    from_ : path, data frame or list of dicts
+        Old results to search on from, at no cost in budget: a journal, or a table with `value` and the parameters.
+    given : dict
+        The values that parameters had which those lack.
     noisy : bool
         Values vary by chance, so judge points by their mean.
     updater : str or Updater
@@ -83,6 +92,31 @@ def maximize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     return _optimize(fitness, space, options, maximize=True)
 
 
+def least_squares(residuals: Callable[..., Any], space: Bounds, **options: Unpack[Options]) -> Result:
+    """As `minimize`, for the sum of the squares of an array of residuals. That takes far fewer evaluations than the sum
+    alone would, and the result has `standard_errors` and a `fit`.
+    """
+    result = _optimize(residuals, space, options, maximize=False, kind=Residuals)
+    if result.fit is None:
+        show_note("there are no standard errors, since the run ended before they could be measured")
+    elif not result.fit.converged:
+        show_note("the fit has not converged; raise max_evaluations")
+    elif result.fit.undetermined:
+        show_note(f"the data do not determine {', '.join(result.fit.undetermined)}")
+    return result
+
+
+def pareto(objectives: Callable[..., Any], space: Bounds, **options: Unpack[Options]) -> Front:
+    """Searches for the best trade-offs among several values, each of which is to be low.
+
+    `objectives` returns them as a list or an array, or a Constrained of that. The options are those of `minimize`, but
+    for `target` and `updater`.
+    """
+    if options.get("target") is not None:
+        raise ValueError("a front has no target; use max_evaluations, max_time or stall_evaluations")
+    return front_of(_optimize(objectives, space, options, maximize=False, kind=Objectives))
+
+
 class _FirstError:
     """Keeps the first exception of a fitness, with its traceback."""
 
@@ -112,7 +146,7 @@ def _observer(callback: Callable[[Evaluation], Any], box: Box, stop: _asyncopt.S
 
     def observe(fields: dict[str, Any]) -> None:
         best = fields.pop("best")
-        solution = Solution(parameters=box.parameters(best["x"]), **best) if best else None
+        solution = solution_of(best, box) if best else None
         try:
             answer = callback(Evaluation(parameters=box.parameters(fields["x"]), best=solution, **fields))
         except StopIteration:
@@ -137,26 +171,25 @@ def _run(
     raise stop.cause() or first.error
 
 
-def _optimize(fitness: Callable[..., Any], space: Bounds | Bits, options: Options, *, maximize: bool) -> Result:
+def _optimize(
+    fitness: Callable[..., Any], space: Bounds | Bits, options: Options, *, maximize: bool, kind: ArrayKind = None
+) -> Result:
     require_known(options, Options)
     box = Box([] if isinstance(space, Bits) else space)
     stop = _asyncopt.Stop()
     vectorized, callback = options.get("vectorized"), options.get("callback")
-    starts = starts_of(options)
-    if isinstance(space, Bits) and (vectorized or starts):
-        raise ValueError("`vectorized` and `starts` are for bounds, not for bits")
-    settings = {**options, **policies_of(options)} | {
+    if isinstance(space, Bits) and any(options.get(name) for name in ("vectorized", "starts", "subject_to", "from_")):
+        raise ValueError("`vectorized`, `starts`, `subject_to` and `from_` are for bounds, not for bits")
+    settings = {**options, **policies_of(options), **problem_of(options, box)} | {
         "maximize": maximize,
         "workers": worker_count(options),
-        "starts": [box.coordinates(start) for start in starts],
         "batch": 0 if vectorized is True else vectorized or None,
         "observer": None if callback is None else _observer(callback, box, stop),
     }
     result = None
     try:
-        with evaluator(fitness, box, options, stop) as evaluate:
-            fields = _run(_FirstError(evaluate, stop), space, box, settings, stop)
-            result = Result(parameters=box.parameters(fields["x"]), **fields)
+        with evaluator(fitness, box, {**options, "kind": kind}, stop) as evaluate:
+            result = result_of(_run(_FirstError(evaluate, stop), space, box, settings, stop), box)
         if cause := stop.cause():
             raise cause
     except BaseException as error:

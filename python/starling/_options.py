@@ -66,6 +66,9 @@ class SearchOptions(TypedDict, total=False):
     validator: str | Validator | None
     noisy: bool
     starts: Iterable[Any]
+    subject_to: Callable[[Any], Any] | Iterable[Callable[[Any], Any]] | Mapping[str, Callable[[Any], Any]] | None
+    from_: Any
+    given: Mapping[str, Any] | None
     journal: str | PathLike[str] | None
     name: str
     stall_evaluations: int
@@ -92,6 +95,7 @@ class Options(SearchOptions, WorkerOptions, total=False):
 # What SciPy and Optuna call some of the options.
 _ELSEWHERE = dict.fromkeys(["maxiter", "maxfun", "maxfev", "n_trials"], "max_evaluations") | {
     "x0": "starts",
+    "constraints": "subject_to",
     "n_jobs": "workers",
     "threads": "workers",
     "rng": "seed",
@@ -117,12 +121,3 @@ def policies_of(options: Mapping[str, Any]) -> dict[str, Any]:
         "updater_settings": updater._flat_settings() if isinstance(updater, Updater) else {},
         "validator": vars(validator) if isinstance(validator, Validator) else {"kind": validator},
     }
-
-
-def starts_of(options: Mapping[str, Any]) -> list[Any]:
-    """A list of points, also if just one was given."""
-    given = options.get("starts")
-    if isinstance(given, Mapping):
-        return [given]
-    points = [] if given is None else list(given)
-    return [points] if points and isinstance(points[0], Real) else points

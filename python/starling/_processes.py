@@ -20,7 +20,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import _asyncopt
-from ._fitness import Objective, Outcome, context_of, describe
+from ._fitness import Objective, context_of, describe
+from ._outcomes import Outcome
 
 POLL = 0.05  # seconds between looks at a stop token
 

@@ -6,9 +6,11 @@ from numpy.typing import NDArray
 
 from . import _asyncopt
 from ._arrays import whole_number
-from ._fitness import Failure, FitnessError, describe, outcome_of
-from ._options import SearchOptions, policies_of, require_known, starts_of
-from ._results import Solution
+from ._fitness import FitnessError, describe
+from ._options import SearchOptions, policies_of, require_known
+from ._outcomes import Failure, outcome_of
+from ._problem import problem_of
+from ._results import Fit, Solution, solution_of
 from ._spaces import Bounds, Box
 
 
@@ -38,9 +40,9 @@ class Search:
         require_known(options, SearchOptions)
         self._box = Box(space)
         self._at_close: dict[str, Any] = {}
-        starts = [self._box.coordinates(start) for start in starts_of(options)]
-        self._held = _asyncopt.Search(self._box.fields, {**options, **policies_of(options), "maximize": maximize})
-        for start in starts:
+        settings = {**options, **policies_of(options), **problem_of(options, self._box), "maximize": maximize}
+        self._held = _asyncopt.Search(self._box.fields, settings)
+        for start in settings["starts"]:
             self._held.suggest(start)
 
     def ask(self, worker: int | None = None) -> Job:
@@ -60,7 +62,7 @@ class Search:
         return Job(number, x, self._box.parameters(x), seed, delay)
 
     def tell(self, job: Job | int, result: Any, worker: int | None = None) -> str:
-        """Gives a job's result: a number, a Constrained, a Failure or an exception.
+        """Gives a job's result: what a fitness may return, or an exception. An array needs Residuals or Objectives.
 
         Returns "accepted", or why it was not: "repeated", "expired", "shut_out" or "self_check".
         """
@@ -84,7 +86,18 @@ class Search:
         if self.reason == "inconsistent":
             raise FitnessError(self._read("explanation"))
         fields = self._read("best")
-        return Solution(parameters=self._box.parameters(fields["x"]), **fields) if fields else None
+        return solution_of(fields, self._box) if fields else None
+
+    @property
+    def front(self) -> list[Solution]:
+        """Of Objectives: the Pareto front so far."""
+        return [solution_of(point, self._box) for point in self._read("front")]
+
+    @property
+    def fit(self) -> Fit | None:
+        """Of Residuals, once the Jacobian at the best has been measured."""
+        fields = self._read("fit")
+        return Fit(**fields) if fields else None
 
     @property
     def done(self) -> bool:
@@ -118,7 +131,7 @@ class Search:
 
     def close(self) -> None:
         """Lets go of the journal. Leaving a `with` block does the same. Its best and counts can still be read."""
-        names = ("best", "reason", "explanation", "confirmed", "evaluations", "failures", "in_flight")
+        names = ("best", "front", "fit", "reason", "explanation", "confirmed", "evaluations", "failures", "in_flight")
         self._at_close = {name: self._read(name) for name in names}
         self._held.close()
 

@@ -228,7 +228,7 @@ class Pool(Processes):
         tag, _ = client.take_job()
         client.publish("starling.report.1", "nonsense")
         client.report(f"result {tag} value many")
-        client.report(f"result {tag} value " + "1" * 70_000)
+        client.report(f"result {tag} value " + "1" * 255_000)
         client.report(f"result {tag} value -7", key="another's")
         client.report(f"result {tag} value 1e+09")
         client.report(f"result {tag} value 1e+09")
@@ -376,8 +376,8 @@ class Pool(Processes):
         coordinator = BareClient(own)
         self.addCleanup(coordinator.close)
         worker = self.work(credentials, *SPHERE)
-        self.until(lambda: coordinator.publish("starling.news", "starling 2 anything") or worker.poll())
-        self.finish(worker, 1, "the pool speaks protocol 2 and this worker 1")
+        self.until(lambda: coordinator.publish("starling.news", "starling 3 anything") or worker.poll())
+        self.finish(worker, 1, "the pool speaks protocol 3 and this worker 2")
 
     def test_secrets_stay_with_their_owner(self):
         credentials = self.enroll("ann")

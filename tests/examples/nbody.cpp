@@ -33,6 +33,9 @@ TEST_CASE("an orbit keeps its angular momentum about the axis, and runs backward
     CHECK(dwarf.place.isApprox(nbody::dwarf_today().place, 1e-9));
 }
 
-TEST_CASE("the earth mover's distance is the mean move") {
-    CHECK(nbody::distance(Eigen::Array4d(1, 0, 0, 0), Eigen::Array4d(0, 0.5, 0, 0.5)) == 2);
+TEST_CASE("misfits count the bodies in equal shares of the observed histogram") {
+    const Eigen::Array4d observed(0, 0.25, 0.75, 0);
+    CHECK(nbody::misfits(observed, observed, 600).abs().maxCoeff() < 1e-12);
+    // All 24 bodies lie beyond the last bin's start, which should have one.
+    CHECK(nbody::misfits(Eigen::Array4d(0, 0, 0, 1), observed, 24).tail(2).isApprox(Eigen::Array2d(-1, 23)));
 }

@@ -19,11 +19,20 @@ std::filesystem::path fuzz::stored(const std::string& name, std::string_view byt
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static const std::map<std::string_view, void (*)(std::string_view)> targets{
-        {"npy", fuzz::npy},    {"ply", fuzz::ply},         {"csv", fuzz::csv},           {"envi", fuzz::envi},
-        {"las", fuzz::las},    {"pcd", fuzz::pcd},         {"xyz", fuzz::xyz},           {"packed", fuzz::packed},
-        {"tree", fuzz::tree},  {"journal", fuzz::journal}, {"messages", fuzz::messages}, {"param", fuzz::param},
-        {"model", fuzz::model}};
+    static const std::map<std::string_view, void (*)(std::string_view)> targets{{"npy", fuzz::npy},
+                                                                                {"ply", fuzz::ply},
+                                                                                {"csv", fuzz::csv},
+                                                                                {"envi", fuzz::envi},
+                                                                                {"las", fuzz::las},
+                                                                                {"pcd", fuzz::pcd},
+                                                                                {"xyz", fuzz::xyz},
+                                                                                {"packed", fuzz::packed},
+                                                                                {"tree", fuzz::tree},
+                                                                                {"journal", fuzz::journal},
+                                                                                {"messages", fuzz::messages},
+                                                                                {"param", fuzz::param},
+                                                                                {"old_results", fuzz::old_results},
+                                                                                {"model", fuzz::model}};
     static const auto target = targets.at(std::getenv("STARLING_FUZZ")); // NOLINT(concurrency-mt-unsafe)
     try {
         target({reinterpret_cast<const char*>(data), size});

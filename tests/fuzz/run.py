@@ -88,9 +88,15 @@ def first_inputs(program):
             made_by(program, *search, "--threads", "3", "--validator", "optimistic", "--start", "1,2"),
             made_by(program, *search, "--threads", "3", "--updater", "cma-es"),
         ],
+        "old_results": [
+            '0 <= sqrt(x) + -y^2 / 2 < abs(1.5 * (x - 2))\nk,x,y,value\na,0.1,0.5,1\n"b c",1,,2\n',
+            "\nTitle\nparams_k;X;objective_1;objective_2;constraint_1\r\nb c;0,5;1;2;-1\r\n",
+            "\nevent,value,constraints,x_k,x_x,x_y,checksum\ntell,1,'-1 equalities 1 0 extra a 1,a,0,1,h\n",
+        ],
         "messages": [
             "nstarling 1 running ab 3 30 -,1,2 digest 'a' on box",
             "jstarling 1 digest -,4 1 2 0 0 '0.5 -1",
+            "t0value 1 -1 equalities 1e-6 0 residuals 1 2 extra a 1\n1value 1 objectives 1 2\n2value 1 objectives 1 2",
             "b1 2 0 0 '" + "01" * 32 + "1",
             "rstarling 1 abcdef result tag value 1",
             b"c" + (FIXTURES / "version-1.pool/ann.credentials").read_bytes(),
@@ -99,6 +105,7 @@ def first_inputs(program):
         ],
         "param": [
             "mass=0.1:10:log\nn=1:8:int\ng=9.81\nmass=1,n=2\n--m={mass},{n}{seed}{{x}\n1.5 -2\n",
+            "k=rbf,poly\nt=0:1:step=0.25\nk=rbf,t=1\n{k} {t:.2f}\nn: 3\r1 2\r-1\n",
             "x=-5:5\ny=1:9:.3g\n1,2\n./a '{x:8.3f}' {x:.6e} > b; cat {job:04d}\nval_loss=1, 'loss': 0.4D-1 -2\n",
         ],
     }

@@ -4,6 +4,7 @@
 
 #include "formats/command_words.hpp"
 #include "formats/convergence.hpp"
+#include "formats/inequality.hpp"
 #include "formats/number_format.hpp"
 #include "formats/parameters.hpp"
 #include "formats/program_output.hpp"
@@ -16,6 +17,8 @@
 #include <asyncopt/detail/backends/nats/protocol.hpp>
 #include <asyncopt/detail/backends/remote/text_source.hpp>
 #include <asyncopt/journal.hpp>
+#include <asyncopt/read_results.hpp>
+#include <asyncopt/report.hpp>
 #include <asyncopt/spaces/bits.hpp>
 #include <asyncopt/updaters/portfolio.hpp>
 #include <asyncopt/validators/optimistic.hpp>
@@ -82,10 +85,28 @@ void journal(std::string_view bytes) {
     const asyncopt::journal_summary summary = asyncopt::summarize_journal(path);
     expect(!cli::text_report(summary).empty() && !cli::json_report(summary).empty());
     cli::convergence_text(summary.history, summary.evaluations);
-    cli::convergence_svg(summary.history, summary.evaluations);
+    const asyncopt::journal_table table = asyncopt::tabulate_journal(path);
+    expect(html_report(summary, table).find("<script") == std::string::npos && !csv_table(table).empty());
     const bool validated = bytes.find("validated: yes") != std::string_view::npos;
     (validated ? go_on<asyncopt::optimistic> : go_on<asyncopt::no_validator>)(path);
     asyncopt::summarize_journal(path);
+}
+
+/// A line for --require, and then a table of old results.
+void old_results(std::string_view bytes) {
+    using asyncopt::parameter;
+    asyncopt::box space{parameter::choice("k", {"a", "b c"}), parameter::stepped("x", 0, 1, 0.1),
+                        parameter::real("y", 0, 1).when("k", {"a"})};
+    const std::size_t end = std::min(bytes.find('\n'), bytes.size());
+    if (end > 0) space = cli::with_inequality(space, bytes.substr(0, end));
+    asyncopt::search search(space, asyncopt::portfolio{}, {.max_evaluations = 6});
+    for (const asyncopt::old_result& old : asyncopt::parse_results(bytes.substr(end), "table", space))
+        search.take_up(old);
+    while (const auto job = search.try_ask()) {
+        space.check(job->x);
+        expect(space.violated(job->x) == nullptr);
+        search.tell(job->id, job->x.sum());
+    }
 }
 
 /// A letter for the kind of message, and the message.
@@ -114,8 +135,10 @@ void param(std::string_view bytes) {
     const auto lines = words(bytes, "\n");
     if (lines.size() < 4) return;
     for (const char* key : {"", "loss"}) {
-        cli::value_reader whole(key, 1);
-        cli::value_reader pieces(key, 1);
+        const cli::output_layout layout{
+            .residuals = static_cast<int>(bytes.size() % 3), .constraints = 1, .extras = {"n"}};
+        cli::value_reader whole(key, layout);
+        cli::value_reader pieces(key, layout);
         whole.add(bytes);
         for (const char& c : bytes) pieces.add({&c, 1});
         expect(whole.finish().cause() == pieces.finish().cause());

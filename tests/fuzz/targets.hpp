@@ -24,6 +24,7 @@ void envi(std::string_view bytes);
 void tree(std::string_view bytes);
 void model(std::string_view bytes);
 void journal(std::string_view bytes);
+void old_results(std::string_view bytes);
 void messages(std::string_view bytes);
 void param(std::string_view bytes);
 

@@ -5,6 +5,7 @@
 #include <asyncopt/detail/backends/remote/text_fitness.hpp>
 #include <asyncopt/detail/run/backend_traits.hpp>
 #include <asyncopt/detail/run/run_request.hpp>
+#include <asyncopt/detail/search/pareto_archive.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
 #include <asyncopt/detail/search/search_notes.hpp>
 #include <asyncopt/fitness_error.hpp>
@@ -62,7 +63,7 @@ std::set<int> neighbors_among(const mpi::communicator& ranks, const Topology& gr
 
 /// The islands' results by rank; none for one that has died.
 template <search_space Space>
-auto read_results(const Space& space, const std::vector<std::string>& final_messages) {
+auto read_summaries(const Space& space, const std::vector<std::string>& final_messages) {
     std::vector<std::optional<result<typename Space::genome_type>>> results;
     for (const std::string_view message : final_messages) {
         if (message.starts_with('x')) mpi::raise(message.substr(2), static_cast<int>(results.size()));
@@ -109,6 +110,20 @@ result<Genome> merged(const std::vector<std::optional<result<Genome>>>& results,
     return all;
 }
 
+/// The points of the islands' fronts that no other dominates.
+template <std::semiregular Genome>
+std::vector<solution<Genome>> merged_front(const std::vector<std::optional<result<Genome>>>& results, double sign) {
+    pareto_archive<solution<Genome>> archive;
+    for (const auto& one : results) {
+        if (!one) continue;
+        for (const solution<Genome>& point : one->front)
+            archive.offer(point, judge(objectives(point.objectives), sign), {});
+    }
+    std::vector<solution<Genome>> front;
+    for (const auto& member : archive.members()) front.push_back(member.x);
+    return front;
+}
+
 template <class Fitness>
 struct backend_traits<island_fitness<Fitness>> {
     template <class Request>
@@ -145,11 +160,12 @@ struct backend_traits<island_fitness<Fitness>> {
         } catch (...) {
             final_message = concat("x ", mpi::describe(std::current_exception()));
         }
-        const auto results = read_results(*request.space, mailbox.close(final_message));
+        const auto results = read_summaries(*request.space, mailbox.close(final_message));
         const double sign = request.maximize ? -1 : 1;
         const std::vector<int> order = ranking(results, sign);
         auto all = merged(results, order.empty() ? ranks.rank() : order.front());
         all.history = std::move(history);
+        all.front = merged_front(results, sign);
         if (const auto& own = results[static_cast<std::size_t>(ranks.rank())];
             own && own->reason == stop_reason::failures && !order.empty())
             support::note("rank ", ranks.rank(), " has only failed, while others work: ", own->first_failure);

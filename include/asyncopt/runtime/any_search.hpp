@@ -38,6 +38,7 @@ public:
         : held_(detail::make_search(space, updater, validator, options, file, stop)) {}
 
     void suggest(const genome_type& x) { held_->suggest(x); }
+    bool take_up(const old_result& old) { return held_->take_up(old); }
     void set_pool_size(std::int64_t workers) { held_->set_pool_size(workers); }
     job_type ask(worker_id worker = anonymous) { return held_->ask(worker); }
     std::optional<job_type> try_ask(worker_id worker = anonymous) { return held_->try_ask(worker); }
@@ -52,6 +53,8 @@ public:
     [[nodiscard]] const box& space() const { return held_->space(); }
     [[nodiscard]] const search_options& options() const { return held_->options(); }
     [[nodiscard]] const std::optional<solution<genome_type>>& best() const { return held_->best(); }
+    [[nodiscard]] std::vector<solution<genome_type>> front() const { return held_->front(); }
+    [[nodiscard]] std::optional<fit_statistics> fit() const { return held_->fit(); }
     [[nodiscard]] bool done() const { return reason().has_value(); }
     [[nodiscard]] std::optional<stop_reason> reason() const { return held_->reason(); }
     [[nodiscard]] std::string explanation() const { return held_->explanation(); }

@@ -2,7 +2,9 @@
 
 #include <asyncopt/coordinates.hpp>
 #include <asyncopt/point.hpp>
+#include <asyncopt/spaces/axis.hpp>
 #include <asyncopt/spaces/parameter.hpp>
+#include <asyncopt/spaces/parameter_checks.hpp>
 #include <asyncopt/spaces/rounding.hpp>
 #include <starling/detail/compiled.hpp>
 #include <starling/random.hpp>
@@ -13,12 +15,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
-#include <limits>
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -31,60 +35,16 @@ using support::require;
 using support::require_at_least;
 using support::require_between;
 
-/// A parameter's value on the axis that is searched.
-inline double to_axis(const parameter& p, double value) {
-    return p.log_scale ? std::log(value) : value;
-}
-
-/// The distance between values that are evenly spaced, as integers are; 0 for others.
-inline double grid_step(const parameter& p) {
-    if (p.decimals) return spacing(p, 0);
-    return p.whole ? 1 : 0;
-}
-
-/// The ends of that axis. Every evenly spaced value gets a whole step of it, the first and last too.
-inline std::pair<double, double> axis_ends(const parameter& p) {
-    const double margin = grid_step(p) / 2;
-    const auto [lowest, highest] = value_range(p);
-    return {to_axis(p, lowest - margin), to_axis(p, highest + margin)};
-}
-
-/// The allowed value at a place on the axis. The ends give the bounds exactly, which exp(log(bound)) would not.
-inline double from_axis(const parameter& p, double place) {
-    if (p.log_scale) {
-        const auto [first, last] = axis_ends(p);
-        place = place <= first ? p.lower : place >= last ? value_range(p).second : std::exp(place);
-    }
-    place = std::clamp(p.whole ? std::round(place) + 0.0 : place, p.lower, p.upper); // + 0.0 turns -0 into 0
-    place = std::clamp(place, -largest_value(p), largest_value(p));
-    return is_rounded(p) ? round_within(p, place) : place;
-}
-
-/// How many values a parameter can take; infinity unless it has only one, or they are evenly spaced.
-inline double value_count(const parameter& p) {
-    const auto [lowest, highest] = value_range(p);
-    if (lowest == highest) return 1;
-    if (grid_step(p) == 0) return std::numeric_limits<double>::infinity();
-    return std::round((highest - lowest) / grid_step(p)) + 1;
-}
-
-/// Those values in rising order, for a whole `n` from 0 to below a finite `value_count`.
-inline double nth_value(const parameter& p, double n) {
-    return round_within(p, value_range(p).first + n * grid_step(p));
-}
-
-/// Such as "[mass]", or "[2]" for parameter number `i` without a name.
-inline std::string label_of(const parameter& p, Eigen::Index i) {
-    return p.name.empty() ? concat("[", i, "]") : concat("[", p.name, "]");
-}
-
-inline bool is_unbounded(const parameter& p) {
-    return std::isinf(p.lower) || std::isinf(p.upper);
-}
-
 } // namespace detail
 
-/// A search space of parameters, each within bounds. Its constructors throw argument_error for bounds that cannot work.
+/// A constraint g(x) <= 0 that costs nothing to work out, and so is checked before a job goes out.
+struct cheap_constraint {
+    std::string name;
+    std::function<double(const point&)> function;
+};
+
+/// A search space of parameters, each within bounds or from a list. Its constructors throw argument_error for
+/// parameters that cannot work.
 class box {
 public:
     using genome_type = Eigen::VectorXd;
@@ -98,7 +58,30 @@ public:
 
     box(std::initializer_list<parameter> parameters) : box(std::vector(parameters)) {}
 
-    explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) { check_parameters(); }
+    explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) { prepare(); }
+
+    /// The same box, of which a search hands out only points where `test(x)` is true, or is a number of at most 0. A
+    /// number lets it follow the boundary. `test` must give the same for the same point; what it throws ends the run.
+    template <std::invocable<const point&> Test>
+    [[nodiscard]] box subject_to(std::string name, Test test) const {
+        box narrower = *this;
+        narrower.cheap_.push_back({std::move(name), [test = std::move(test)](const point& x) -> double {
+                                       if constexpr (std::same_as<decltype(test(x)), bool>) {
+                                           return test(x) ? -1 : 1;
+                                       } else {
+                                           return static_cast<double>(test(x));
+                                       }
+                                   }});
+        return narrower;
+    }
+
+    [[nodiscard]] const std::vector<cheap_constraint>& cheap_constraints() const { return cheap_; }
+
+    /// The first cheap constraint that `x` does not meet; null if there is none.
+    [[nodiscard]] const cheap_constraint* violated(const point& x) const {
+        const auto found = std::ranges::find_if(cheap_, [&](const auto& g) { return !(g.function(x) <= 0); });
+        return found != cheap_.end() ? &*found : nullptr;
+    }
 
     /// The number of parameters, fixed ones included.
     [[nodiscard]] Eigen::Index dimension() const { return std::ssize(parameters_); }
@@ -112,31 +95,55 @@ public:
         return found - parameters_.begin();
     }
 
-    /// Throws argument_error, naming the entry, unless `x` is a point of this box.
+    /// The option that the choice of that name has in `x`.
+    [[nodiscard]] const std::string& chosen(const point& x, std::string_view name) const {
+        const Eigen::Index i = index(name);
+        const option* const found = (*this)[i].option_at(x[i]);
+        if (found == nullptr) support::refuse("asyncopt::box: x", label(i), " = ", x[i], " is no option of a choice");
+        return found->text;
+    }
+
+    /// The choice on which parameter `i` depends; -1 if it has no condition.
+    [[nodiscard]] Eigen::Index parent(Eigen::Index i) const {
+        return links_.empty() ? -1 : links_[static_cast<std::size_t>(i)].parent;
+    }
+
+    /// Whether the condition of parameter `i`, which has one, is met by this value of its `parent`.
+    [[nodiscard]] bool enabled_by(Eigen::Index i, double value) const {
+        return std::ranges::count(links_[static_cast<std::size_t>(i)].values, value) > 0;
+    }
+
+    /// Whether parameter `i` counts in `x`: its condition holds, and so do those above it.
+    [[nodiscard]] bool active(const point& x, Eigen::Index i) const {
+        while (parent(i) >= 0 && enabled_by(i, x[parent(i)])) i = parent(i);
+        return parent(i) < 0;
+    }
+
+    /// Gives each parameter that does not count its first value, so that points that differ only there are equal.
+    void reset_inactive(Eigen::VectorXd& x) const {
+        for (Eigen::Index i = 0; i < std::ssize(links_); ++i) {
+            if (!active(x, i)) x[i] = detail::inactive_value((*this)[i]);
+        }
+    }
+
+    /// Throws argument_error, naming the entry, unless `x` is a point of this box. Cheap constraints are not looked at.
     void check(const point& x) const {
         support::require(x.size() == dimension(), "asyncopt::box: the point has ", x.size(),
                          " entries but the box has ", dimension(), " parameters");
         for (Eigen::Index i = 0; i < dimension(); ++i) {
-            const parameter& p = (*this)[i];
-            support::require(x[i] >= p.lower && x[i] <= p.upper, "asyncopt::box: x", label(i), " = ", x[i],
-                             " is outside its bounds, ", p.lower, " to ", p.upper);
-            support::require(std::abs(x[i]) <= detail::largest_value(p), "asyncopt::box: x", label(i), " = ", x[i],
-                             " is not usable; give a value of at most ", detail::largest_value(p), " in size");
-            support::require(!p.whole || x[i] == std::round(x[i]), "asyncopt::box: x", label(i), " = ", x[i],
-                             " is not a whole number");
-            if (x[i] != round_digits(p, x[i])) {
-                support::refuse("asyncopt::box: x", label(i), " = ", x[i], " has more than ", detail::rounding_text(p));
-            }
+            if (const std::string fault = fault_of((*this)[i], x[i]); !fault.empty())
+                support::refuse("asyncopt::box: x", label(i), " = ", x[i], fault);
         }
     }
 
-    /// A point that is uniform on each parameter's own scale.
+    /// A point that is uniform on each parameter's own scale, whatever the cheap constraints say.
     [[nodiscard]] Eigen::VectorXd sample(random_stream& random) const {
         Eigen::VectorXd x(dimension());
         for (Eigen::Index i = 0; i < dimension(); ++i) {
             const auto [first, last] = detail::axis_ends((*this)[i]);
             x[i] = detail::from_axis((*this)[i], random.uniform(first, last));
         }
+        reset_inactive(x);
         return x;
     }
 
@@ -148,17 +155,9 @@ public:
         return text;
     }
 
-    /// The parameters, as `--param` gives them.
-    [[nodiscard]] std::string describe() const {
-        std::string text = "box";
-        for (const parameter& p : parameters_) {
-            text += support::concat(" ", p.name, p.name.empty() ? "" : "=", p.lower, ":", p.upper,
-                                    p.log_scale ? ":log" : "", p.whole ? ":int" : "");
-            if (p.decimals) text += support::concat(":.", *p.decimals, "f");
-            if (p.significant_digits) text += support::concat(":.", *p.significant_digits, "g");
-        }
-        return text;
-    }
+    /// The parameters, much as `--param` and `--when` give them.
+    template <starling::detail::lazy = void>
+    [[nodiscard]] std::string describe() const;
 
     [[nodiscard]] Eigen::VectorXd read(std::string_view text) const {
         std::vector<double> entries;
@@ -175,8 +174,14 @@ public:
     }
 
 private:
+    /// A parameter's condition, resolved.
+    struct link {
+        Eigen::Index parent = -1;
+        std::vector<double> values;
+    };
+
     template <starling::detail::lazy = void>
-    void check_parameters() const;
+    void prepare();
 
     static std::size_t checked_size(Eigen::Index dimension) {
         support::require_between("asyncopt::box", "dimension", dimension, 1, 100'000);
@@ -192,55 +197,98 @@ private:
         return parameters;
     }
 
-    static void check_bounds(const parameter& p, const std::string& label) {
-        using namespace std::string_view_literals;
-        for (const auto& [side, bound] : {std::pair{"lower", p.lower}, std::pair{"upper", p.upper}}) {
-            const auto require = [&](bool holds, std::string_view complaint) {
-                support::require(holds, "asyncopt::box: ", side, label, " = ", bound, complaint);
-            };
-            const bool open = std::isinf(bound) && (bound < 0) == (side == "lower"sv);
-            require(open || std::abs(bound) <= 1e300,
-                    " is not usable; give a bound between -1e300 and 1e300, or an infinite one on its own side");
-            require(!p.log_scale || bound > 0, " has no logarithm; give a bound above 0");
-            require(open || !p.whole || (bound == std::round(bound) && std::abs(bound) <= 1e15),
-                    " cannot bound an integer; give a whole number between -1e15 and 1e15");
-        }
-        support::require(p.lower <= p.upper, "asyncopt::box: lower", label, " = ", p.lower, " is above upper", label,
-                         " = ", p.upper, "; swap them");
+    /// Why `p` cannot have that value; empty if it can.
+    static std::string fault_of(const parameter& p, double value) {
+        using support::concat;
+        if (p.is_choice()) return p.option_at(value) != nullptr ? "" : " is none of its options";
+        if (!(value >= p.lower && value <= p.upper))
+            return concat(" is outside its bounds, ", p.lower, " to ", p.upper);
+        if (std::abs(value) > detail::largest_value(p))
+            return concat(" is not usable; give a value of at most ", detail::largest_value(p), " in size");
+        if (p.whole && value != std::round(value)) return " is not a whole number";
+        if (value == round_within(p, value)) return "";
+        return p.step > 0 ? concat(" is not on its steps of ", p.step) : " has more than " + detail::rounding_text(p);
     }
 
-    static void check_rounding(const parameter& p, const std::string& label) {
-        support::require(!p.whole && !(p.decimals && p.significant_digits), "asyncopt::box: parameter", label,
-                         " is rounded in two ways; set only one of whole, decimals and significant_digits");
-        support::require_between("asyncopt::box", "decimals" + label, p.decimals.value_or(0), 0, detail::most_digits);
-        support::require_between("asyncopt::box", "significant_digits" + label, p.significant_digits.value_or(1), 1,
-                                 detail::most_digits);
-        const auto [lowest, highest] = value_range(p);
-        support::require(p.lower <= lowest && lowest <= highest && highest <= p.upper, "asyncopt::box: parameter",
-                         label, " has no value with ", detail::rounding_text(p), " from ", p.lower, " to ", p.upper,
-                         "; allow more digits");
+    [[nodiscard]] link resolve(const condition& given, Eigen::Index i,
+                               const std::map<std::string_view, Eigen::Index>& indices) const {
+        const std::string start =
+            support::concat("asyncopt::box: the condition of ", label(i), " is on '", given.choice);
+        const auto found = indices.find(given.choice);
+        support::require(found != indices.end(), start, "', but no parameter has that name");
+        const parameter& choice = (*this)[found->second];
+        support::require(choice.is_choice(), start, "', which is not a choice");
+        support::require(!given.options.empty(), start, "', but names none of its options");
+        link resolved{found->second, {}};
+        for (const std::string& text : given.options) {
+            const option* const named = choice.option_named(text);
+            if (named == nullptr) support::refuse(start, "', which has no option '", text, "'");
+            resolved.values.push_back(named->value);
+        }
+        return resolved;
     }
 
     [[nodiscard]] std::string label(Eigen::Index i) const { return detail::label_of((*this)[i], i); }
 
     std::vector<parameter> parameters_;
+    std::vector<link> links_; ///< empty if there are no conditions
+    std::vector<cheap_constraint> cheap_;
 };
 
 template <starling::detail::lazy>
-void box::check_parameters() const {
+void box::prepare() {
     checked_size(dimension());
-    std::set<std::string_view> names;
+    std::map<std::string_view, Eigen::Index> indices;
+    for (Eigen::Index i = 0; const parameter& p : parameters_) {
+        detail::check_parameter(p, label(i));
+        support::require(p.name.empty() || indices.emplace(p.name, i).second,
+                         "asyncopt::box: two parameters are named '", p.name, "'; rename one");
+        ++i;
+    }
     for (Eigen::Index i = 0; i < dimension(); ++i) {
-        const parameter& p = (*this)[i];
-        check_bounds(p, label(i));
-        if (is_rounded(p)) check_rounding(p, label(i));
-        support::require(p.name.empty() || names.insert(p.name).second, "asyncopt::box: two parameters are named '",
-                         p.name, "'; rename one");
+        const auto& given = (*this)[i].condition;
+        if (!given) continue;
+        links_.resize(parameters_.size());
+        links_[static_cast<std::size_t>(i)] = resolve(*given, i, indices);
+    }
+    for (Eigen::Index i = 0; i < dimension(); ++i) {
+        Eigen::Index above = parent(i);
+        for (int depth = 0; above >= 0 && above != i && depth < 100; ++depth) above = parent(above);
+        support::require(above != i, "asyncopt::box: the condition of ", label(i), " leads in a circle back to it");
+        support::require(above < 0, "asyncopt::box: the condition of ", label(i),
+                         " leads into a circle, or through more than 100 others");
     }
 }
 
+template <starling::detail::lazy>
+std::string box::describe() const {
+    using support::concat;
+    std::string text = "box";
+    const auto list = [&](const parameter& p, const auto& include) {
+        const bool names = p.has_names();
+        for (const char* gap = ""; const option& one : p.options) {
+            if (include(one)) text += concat(std::exchange(gap, ","), names ? one.text : support::to_text(one.value));
+        }
+    };
+    for (Eigen::Index i = 0; const parameter& p : parameters_) {
+        text += concat(" ", p.name, p.name.empty() ? "" : "=");
+        list(p, [](const option& /*any*/) { return true; });
+        if (!p.is_choice()) text += concat(p.lower, ":", p.upper, p.log_scale ? ":log" : "", p.whole ? ":int" : "");
+        if (p.decimals) text += concat(":.", *p.decimals, "f");
+        if (p.significant_digits) text += concat(":.", *p.significant_digits, "g");
+        if (p.step > 0) text += concat(":step=", p.step);
+        if (parent(i) >= 0) {
+            text += concat(" when ", (*this)[parent(i)].name, " is ");
+            list((*this)[parent(i)], [&](const option& one) { return enabled_by(i, one.value); });
+        }
+        ++i;
+    }
+    return text;
+}
+
 #ifdef STARLING_COMPILED
-extern template void box::check_parameters() const;
+extern template void box::prepare();
+extern template std::string box::describe() const;
 #endif
 
 } // namespace starling::asyncopt

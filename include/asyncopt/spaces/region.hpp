@@ -6,12 +6,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace starling::asyncopt {
 
 /// A box as updaters see it: at least one coordinate, each continuous and with lower < upper.
 ///
-/// Fixed parameters are left out, a logarithmic one appears as its logarithm, and an integer one reaches half a step
+/// Fixed parameters are left out, a logarithmic one appears as its logarithm, and one with steps reaches half a step
 /// past its bounds. A plain parameter appears as it is. The search clamps, converts and rounds what updaters propose.
 ///
 /// The *window* is the part in which a search begins, and from which it takes its scale. It is the whole region, unless
@@ -21,12 +22,18 @@ struct region {
 
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
-    Eigen::VectorXd step{};         ///< the least move that reaches the next integer; 0 for a real parameter
+    Eigen::VectorXd step{};         ///< the least move that reaches the next value; 0 for a real parameter
     Eigen::VectorXd window_lower{}; ///< empty if the window is the whole region
     Eigen::VectorXd window_upper{};
-    Eigen::VectorXd start{}; ///< the first start, whatever it will give; empty if the search began without one
+    Eigen::VectorXd start{};   ///< the first start, whatever it will give; empty if the search began without one
+    Eigen::VectorXi options{}; ///< how many a choice has, at 0, 1, 2 and so on; 0 if it is none. May be empty
+    /// If there is one, it moves a point to the allowed values that it stands for, and puts NaN where a coordinate does
+    /// not count. It gives false for a point that is not to be evaluated.
+    std::function<bool(Eigen::VectorXd&)> resolve{};
 
     [[nodiscard]] Eigen::Index dimension() const { return lower.size(); }
+
+    [[nodiscard]] bool is_choice(Eigen::Index i) const { return options.size() > 0 && options[i] > 0; }
 
     /// The window's corners and width.
     [[nodiscard]] const Eigen::VectorXd& low() const { return window_lower.size() > 0 ? window_lower : lower; }

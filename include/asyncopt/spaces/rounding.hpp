@@ -10,7 +10,8 @@
 #include <string_view>
 #include <utility>
 
-// The values of a parameter that has `decimals` or `significant_digits`: the doubles that its text reads back as.
+// The values of a parameter that has `decimals`, `significant_digits` or a `step`: the doubles that its text reads back
+// as.
 namespace starling::asyncopt {
 
 /// Whether it has `decimals` or `significant_digits`.
@@ -62,11 +63,25 @@ inline double round_inward(const parameter& p, double bound, double direction) {
     return value;
 }
 
+/// `lower` + n `step`, without the error that makes 0.30000000000000004 of three tenths.
+inline double step_value(const parameter& p, double n) {
+    const double value = p.lower + n * p.step;
+    const int decimals = 14 - decimal_exponent(std::max({std::abs(p.lower), std::abs(value), p.step}));
+    if (n == 0 || decimals < 0 || decimals > most_digits) return std::min(value, p.upper);
+    const std::string text = support::to_text(value, std::chars_format::fixed, decimals);
+    return std::min(support::parse_number<double>(text).value_or(value) + 0.0, p.upper);
+}
+
+inline double step_count(const parameter& p) {
+    return std::floor((p.upper - p.lower) / p.step * (1 + 1e-13) + 1e-9);
+}
+
 } // namespace detail
 
 /// The lowest and the highest value, which are finite. The first is above the second if the bounds hold no rounded
 /// value.
 inline std::pair<double, double> value_range(const parameter& p) {
+    if (p.step > 0) return {p.lower, detail::step_value(p, detail::step_count(p))};
     const double largest = detail::largest_value(p);
     return {detail::round_inward(p, std::max(p.lower, -largest), 1),
             detail::round_inward(p, std::min(p.upper, largest), -1)};
@@ -74,6 +89,8 @@ inline std::pair<double, double> value_range(const parameter& p) {
 
 /// The nearest rounded value within the bounds, for a `value` that is within them.
 inline double round_within(const parameter& p, double value) {
+    if (p.step > 0)
+        return detail::step_value(p, std::min(std::round((value - p.lower) / p.step), detail::step_count(p)));
     value = round_digits(p, value);
     if (value < p.lower) return detail::round_inward(p, p.lower, 1);
     return value > p.upper ? detail::round_inward(p, p.upper, -1) : value;

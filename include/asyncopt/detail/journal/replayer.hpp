@@ -3,14 +3,17 @@
 #include <asyncopt/detail/journal/point_cells.hpp>
 #include <asyncopt/detail/journal/row.hpp>
 #include <asyncopt/detail/journal/settings.hpp>
+#include <asyncopt/detail/search/best_mark.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/solution.hpp>
+#include <asyncopt/spaces/box.hpp>
 #include <starling/error.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -91,6 +94,15 @@ public:
     /// Whether an earlier sitting has been given this point.
     [[nodiscard]] bool was_suggested(const std::string& point) const { return suggested_.contains(point); }
 
+    [[nodiscard]] bool was_taken_up(const std::string& point, double value) const {
+        return taken_up_.contains({point, mark_of(value, 0)});
+    }
+
+    [[nodiscard]] auto admitted(const genome& x) const { return state().proposer.rules().admitted(x); }
+    [[nodiscard]] std::optional<outcome> mismatch(const outcome& result) const {
+        return search_->board().mismatch(result);
+    }
+
     /// A search that wrote version 1 made no repeats or probes, and held no failure back.
     void play(const journal_row& row, int version) {
         const std::uint64_t id = row.job.value_or(0);
@@ -107,6 +119,7 @@ public:
         case entry::ignored: return ignore(id, row);
         case entry::abandon: return abandon(id);
         case entry::suggest: return suggest(row.x);
+        case entry::old: return take_up(row);
         case entry::best: return note_best(row);
         case entry::pool: return set_pool_size(static_cast<std::int64_t>(std::clamp(row.value, 0.0, 1e9)));
         case entry::limits: return set_limits(with_limits(search_->options(), row.text()));
@@ -122,7 +135,7 @@ public:
         auto& proposer = state().proposer;
         proposer.board().refund(search_->evaluations() - evaluations_);
         const std::optional<solution<genome>> best = std::exchange(best_, std::nullopt);
-        if (!best) return;
+        if (!best || !proposer.allows(best->x)) return;
         const score judged = proposer.board().judge(best->value, best->violation);
         if (search_->noisy()) {
             proposer.board().replace(best->x, judged, best->samples, std::numeric_limits<double>::infinity());
@@ -237,6 +250,13 @@ private:
         }
     }
 
+    void take_up([[maybe_unused]] const journal_row& row) {
+        if constexpr (std::same_as<typename Search::space_type, box>) {
+            taken_up_.emplace(row.x, mark_of(row.value, 0));
+            search_->take_up({cells_.read(row.x), row.result()});
+        }
+    }
+
     /// Adopted results can neither rebuild a noisy search's means nor show that a value was withdrawn.
     void note_best(const journal_row& row) {
         if (in_step_ || (row.samples() == 1 && (Search::validated || search_->noisy()))) return;
@@ -246,6 +266,7 @@ private:
     Search* search_;
     point_cells<typename Search::space_type> cells_{search_->space()};
     std::set<std::string> suggested_;
+    std::set<std::pair<std::string, best_mark>> taken_up_;
     std::set<std::string> unanswered_; ///< suggested out of step, and not yet told
     std::map<std::uint64_t, out_of_step_job> out_of_step_;
     std::optional<solution<genome>> best_; ///< as recorded out of step

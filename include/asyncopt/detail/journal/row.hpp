@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/journal/outcome_text.hpp>
 #include <asyncopt/detail/journal/text_cell.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/outcome.hpp>
@@ -46,22 +47,16 @@ enum class entry : std::uint8_t {
     extra,
     excused,
     noise,
-    contradiction
+    contradiction,
+    old
 };
 
-inline constexpr std::array<std::string_view, 16> entry_names{
-    "ask",   "tell",   "best",    "abandon", "ignored", "again",   "suggest", "pool",
-    "start", "limits", "problem", "format",  "extra",   "excused", "noise",   "contradiction"};
+inline constexpr std::array<std::string_view, 17> entry_names{
+    "ask",    "tell",    "best",   "abandon", "ignored", "again", "suggest",       "pool", "start",
+    "limits", "problem", "format", "extra",   "excused", "noise", "contradiction", "old"};
 
 /// The note of an `ask` row, by `purpose`. A check is known by its own column.
 inline constexpr std::array<std::string_view, 6> purpose_notes{"", "", "repeat", "probe", "recovery", "appeal"};
-
-template <support::number T>
-T read_number_cell(std::string_view cell) {
-    const std::optional<T> number = support::parse_number<T>(cell);
-    support::require(number.has_value(), "'", cell.substr(0, 40), "' is not a number");
-    return number.value_or(0);
-}
 
 /// One line. The views hold cells as they are written.
 struct journal_row {
@@ -113,10 +108,7 @@ struct journal_row {
     /// What a tell told. For a `best` row, the one constraint is the violation.
     [[nodiscard]] outcome result() const {
         if (constraints.empty()) return std::isnan(value) ? failure(text()) : outcome(value);
-        const std::string list = read_text_cell(constraints);
-        std::vector<double> numbers;
-        for (const std::string_view word : support::words(list)) numbers.push_back(read_number_cell<double>(word));
-        return constrained(value, std::move(numbers));
+        return read_parts(value, read_text_cell(constraints));
     }
 
     /// How many evaluations the value of a `best` row is the mean of.
@@ -125,16 +117,10 @@ struct journal_row {
     }
 };
 
-inline std::string text_cell(std::string_view text) {
-    std::string cell;
-    append_text_cell(cell, text);
-    return cell;
-}
-
-inline std::string constraints_cell(std::span<const double> constraints) {
-    std::string list;
-    for (const double g : constraints) list.append(list.empty() ? "" : " ").append(support::to_text(g));
-    return constraints.size() > 1 ? text_cell(list) : list;
+/// A lone number stays one.
+inline std::string constraints_cell(const outcome& result) {
+    const std::string text = result.failed() ? "" : write_parts(result);
+    return text.find(' ') != std::string::npos ? text_cell(text) : text;
 }
 
 /// Each checksum depends on the one before, so that a missing or moved line is noticed.

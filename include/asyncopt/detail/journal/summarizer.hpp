@@ -30,6 +30,7 @@ public:
             sum_.excused += row.result().failed() ? 1 : 0;
             break;
         case entry::excused: return refund(std::min(sum_.failures, static_cast<std::int64_t>(row.value)));
+        case entry::old: ++sum_.taken_up; break;
         case entry::ignored: ++sum_.ignored; break;
         case entry::abandon: sum_.lost += static_cast<std::int64_t>(open_.erase(job)); break;
         case entry::best:

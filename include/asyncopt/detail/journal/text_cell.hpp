@@ -30,6 +30,12 @@ inline void append_text_cell(std::string& line, std::string_view text) {
     if (quoted) line += '"';
 }
 
+inline std::string text_cell(std::string_view text) {
+    std::string cell;
+    append_text_cell(cell, text);
+    return cell;
+}
+
 inline std::string read_text_cell(std::string_view cell) {
     if (cell.size() >= 2 && cell.starts_with('"')) cell = cell.substr(1, cell.size() - 2);
     if (cell.starts_with('\'')) cell.remove_prefix(1);

@@ -66,6 +66,7 @@ public:
             require(settings.starts.empty(), request.call,
                     ": starts holds vectors, which this space does not search; use search::suggest");
         }
+        if (!settings.from.empty()) take_up_old_results();
         if (!settings.progress) return;
         if (resumed_ > 0) support::say("resumed after ", resumed_, " evaluations");
         progress_.emplace(search_->space(), settings.max_evaluations, [this] { return seconds(); });
@@ -134,12 +135,18 @@ public:
             if (!halt_.stop_requested()) abandon(id);
             return receipt::accepted;
         }
+        if (const auto refused = search_->board().mismatch(*told)) [[unlikely]]
+            return accept(id, *refused, worker);
+        return accept(id, *told, worker);
+    }
+
+    receipt accept(std::uint64_t id, const outcome& told, worker_id worker) {
         const auto& best = search_->best();
         const bool watched = request_->observer || settings_->history || progress_;
         const auto before = watched ? mark_of(best) : std::nullopt;
         const std::int64_t counted = journal_.replayer_.counted();
-        if (told->failed()) state().max_outage = max_outage();
-        const receipt answer = journal_.tell(id, *told, worker);
+        if (told.failed()) state().max_outage = max_outage();
+        const receipt answer = journal_.tell(id, told, worker);
         const bool improved = watched && best && mark_of(best) != before;
         if (improved && settings_->history) {
             const std::int64_t least = history_.empty() ? 0 : history_.back().evaluations;
@@ -150,7 +157,7 @@ public:
             const auto asked = answer == receipt::accepted ? out_.extract(id) : typename decltype(out_)::node_type{};
             if (asked && journal_.replayer_.counted() > counted)
                 request_->observer(
-                    evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), *told, best, improved});
+                    evaluation<genome>{search_->evaluations(), id, worker, asked.mapped(), told, best, improved});
         }
         react();
         return answer;
@@ -181,6 +188,11 @@ public:
         r.noisy = search_->noisy();
         r.jitter = search_->jitter();
         r.excused = search_->excused();
+        r.at_bounds = at_bounds(space(), r.x);
+        r.fit = search_->fit();
+        r.front = search_->front();
+        r.taken_up = taken_up_;
+        r.left_out = std::ssize(settings_->from) - taken_up_;
         return r;
     }
 
@@ -201,6 +213,17 @@ private:
                 .noisy = settings.noisy,
                 .maximize = request.maximize,
                 .max_in_flight = std::numeric_limits<std::int64_t>::max()}; // none is lost unseen
+    }
+
+    void take_up_old_results() {
+        if constexpr (std::same_as<typename Request::space_type, box>) {
+            for (const old_result& old : settings_->from) taken_up_ += journal_.take_up(old) ? 1 : 0;
+            if (const std::int64_t rest = std::ssize(settings_->from) - taken_up_; rest > 0)
+                support::note(rest, " of ", settings_->from.size(),
+                              " old results lie outside the space, and are left out");
+        } else {
+            support::refuse(request_->call, ": old results can be taken up only in a box");
+        }
     }
 
     auto& state() { return journal_.live().state_; }
@@ -241,6 +264,7 @@ private:
     journal_type journal_;
     const typename journal_type::search_type* search_ = &journal_.search();
     std::int64_t resumed_ = search_->evaluations();
+    std::int64_t taken_up_ = 0;
     double earlier_seconds_ = journal_.seconds();
     const Request* request_;
     const options* settings_;

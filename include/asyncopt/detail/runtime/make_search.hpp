@@ -17,6 +17,7 @@ public:
         : journal_(file, space, erase_updater<region>(updater), validator, options, stop) {}
 
     void suggest(const Eigen::VectorXd& x) override { journal_.suggest(x); }
+    bool take_up(const old_result& old) override { return journal_.take_up(old); }
     void set_pool_size(std::int64_t workers) override { journal_.set_pool_size(workers); }
     job<Eigen::VectorXd> ask(worker_id worker) override { return journal_.ask(worker); }
     std::optional<job<Eigen::VectorXd>> try_ask(worker_id worker) override { return journal_.try_ask(worker); }
@@ -36,6 +37,8 @@ public:
     [[nodiscard]] const std::optional<solution<Eigen::VectorXd>>& best() const override {
         return journal_.search().best();
     }
+    [[nodiscard]] std::vector<solution<Eigen::VectorXd>> front() const override { return journal_.search().front(); }
+    [[nodiscard]] std::optional<fit_statistics> fit() const override { return journal_.search().fit(); }
     [[nodiscard]] std::optional<stop_reason> reason() const override { return journal_.search().reason(); }
     [[nodiscard]] std::string explanation() const override { return journal_.search().explanation(); }
     [[nodiscard]] bool shut_out(worker_id worker) const override { return journal_.shut_out(worker); }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <asyncopt/audit.hpp>
+#include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/journal_file.hpp>
+#include <asyncopt/old_result.hpp>
 #include <asyncopt/outcome.hpp>
 #include <asyncopt/runtime/any_updater.hpp>
 #include <asyncopt/runtime/any_validator.hpp>
@@ -35,6 +37,7 @@ struct search_interface { // NOLINT(*-special-member-functions): it is never cop
 
     virtual ~search_interface() = default;
     virtual void suggest(const Eigen::VectorXd& x) = 0;
+    virtual bool take_up(const old_result& old) = 0;
     virtual void set_pool_size(std::int64_t workers) = 0;
     virtual job<Eigen::VectorXd> ask(worker_id worker) = 0;
     virtual std::optional<job<Eigen::VectorXd>> try_ask(worker_id worker) = 0;
@@ -44,6 +47,8 @@ struct search_interface { // NOLINT(*-special-member-functions): it is never cop
     [[nodiscard]] virtual const box& space() const = 0;
     [[nodiscard]] virtual const search_options& options() const = 0;
     [[nodiscard]] virtual const std::optional<solution<Eigen::VectorXd>>& best() const = 0;
+    [[nodiscard]] virtual std::vector<solution<Eigen::VectorXd>> front() const = 0;
+    [[nodiscard]] virtual std::optional<fit_statistics> fit() const = 0;
     [[nodiscard]] virtual std::optional<stop_reason> reason() const = 0;
     [[nodiscard]] virtual std::string explanation() const = 0;
     [[nodiscard]] virtual bool shut_out(worker_id worker) const = 0;

@@ -47,6 +47,7 @@ public:
         return held_->would_use(x, result, job);
     }
     [[nodiscard]] bool ready() const { return held_->ready(); }
+    [[nodiscard]] bool takes_objectives() const { return held_->takes_objectives(); }
     [[nodiscard]] std::optional<code> estimate() const { return held_->estimate(); }
     [[nodiscard]] std::int64_t population() const { return held_->population(); }
     [[nodiscard]] asyncopt::site site(const memo& job) const { return held_->site(job); }
@@ -64,6 +65,7 @@ private:
         [[nodiscard]] virtual bool retracts() const = 0;
         [[nodiscard]] virtual bool would_use(const code& x, score result, const memo& job) const = 0;
         [[nodiscard]] virtual bool ready() const = 0;
+        [[nodiscard]] virtual bool takes_objectives() const = 0;
         [[nodiscard]] virtual std::optional<code> estimate() const = 0;
         [[nodiscard]] virtual std::int64_t population() const = 0;
         [[nodiscard]] virtual asyncopt::site site(const memo& job) const = 0;
@@ -89,6 +91,7 @@ private:
             return state_.would_use(x, result, own(job));
         }
         [[nodiscard]] bool ready() const override { return state_.ready(); }
+        [[nodiscard]] bool takes_objectives() const override { return state_.takes_objectives(); }
         [[nodiscard]] std::optional<code> estimate() const override { return state_.estimate(); }
         [[nodiscard]] std::int64_t population() const override { return state_.population(); }
         [[nodiscard]] asyncopt::site site(const memo& job) const override { return state_.site(own(job)); }

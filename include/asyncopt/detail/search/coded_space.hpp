@@ -17,6 +17,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace starling::asyncopt::detail {
 
@@ -82,6 +83,7 @@ public:
           needs_start_(needs_start(space_).has_value()) {}
 
     [[nodiscard]] const Space& space() const { return space_; }
+    [[nodiscard]] const coding<Space>& rules() const { return coding_; }
 
     [[nodiscard]] const domain_of<Space>& domain() const {
         if constexpr (has_own_domain<Space>) {
@@ -194,6 +196,14 @@ template <search_space Space>
 std::string describe(const Space& space) {
     if constexpr (requires { space.describe(); }) return std::string(space.describe());
     return "custom";
+}
+
+/// The names of the parameters that lie on a bound, in a space that has such.
+template <search_space Space>
+std::vector<std::string> at_bounds([[maybe_unused]] const Space& space,
+                                   [[maybe_unused]] const typename Space::genome_type& x) {
+    if constexpr (requires { coding<Space>::at_bounds(space, x); }) return coding<Space>::at_bounds(space, x);
+    return {};
 }
 
 /// A point for people. `brief` is for a line that must not wrap.

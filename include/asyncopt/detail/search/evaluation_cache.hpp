@@ -6,6 +6,7 @@
 #include <asyncopt/spaces/space.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -78,6 +79,14 @@ public:
             if (!taken(x)) return x;
         }
         return std::nullopt;
+    }
+
+    /// Counts the points that must not be evaluated as taken.
+    template <std::predicate<const genome&> RuledOut>
+    void exclude(const Space& space, const RuledOut& ruled_out) {
+        for (std::size_t n = 0; n < complete_; ++n) {
+            if (const genome x = points::nth(space, static_cast<double>(n)); ruled_out(x)) reserve(x);
+        }
     }
 
     void reserve(const genome& x) {

@@ -47,6 +47,8 @@ struct job_selection {
         if (!s.failures.none_failing()) [[unlikely]] {
             if (const auto probe = choose_probe(s, worker, met.has_value())) return *probe;
         }
+        if (s.completing()) [[unlikely]]
+            return choose_required(s, worker);
         const bool ending = State::reports_best(met);
         if (!s.repeats.wanted(s.proposer, ending)) [[likely]]
             return choose_ordinary(s, worker, met.has_value());
@@ -87,6 +89,7 @@ struct job_selection {
         next.sent = {.asker = worker};
         next.delay = 0;
         if (choice.kind == purpose::explore) {
+            if (s.completing() && !s.proposer.required().has_unsent()) s.proposer.required().lose_all();
             s.proposer.propose(next.point, s.next_id, s.budgeted_jobs());
         } else {
             fill(s, choice, next);
@@ -120,6 +123,18 @@ struct job_selection {
     }
 
 private:
+    /// At the end of a run, only the points that it still requires go out, and the checks of their results.
+    static job_choice choose_required(const State& s, [[maybe_unused]] worker_id worker) {
+        const bool room = s.room(s.repeats.repeat_reserve(s.proposer));
+        bool coming = s.budgeted_jobs() > 0;
+        if constexpr (State::validated) {
+            if (const auto check = s.validation.required_check(worker))
+                return {.kind = purpose::check, .wait = !room, .check = check};
+            coming = coming || s.validation.required_check(anonymous);
+        }
+        return {.wait = !room || (coming && !s.proposer.required().has_unsent())};
+    }
+
     static std::optional<job_choice> choose_probe(const State& s, worker_id worker, bool ending) {
         if (s.known_good.empty()) return std::nullopt;
         const bool all_down = s.all_down();
@@ -207,7 +222,7 @@ private:
     /// It is never opened, so the updater does not notice it.
     static typename State::job_type unwanted_job(State& s) {
         random_stream random(s.proposer.seed_of(s.next_id));
-        return {.id = s.next_id++, .x = s.proposer.space().sample(random), .seed = random()};
+        return {.id = s.next_id++, .x = s.proposer.any_point(random), .seed = random()};
     }
 };
 

@@ -1,17 +1,22 @@
 #pragma once
 
+#include <asyncopt/detail/search/cheap_projection.hpp>
 #include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/evaluation_cache.hpp>
+#include <asyncopt/detail/search/pareto_archive.hpp>
 #include <asyncopt/detail/search/repeats/noisy_incumbent.hpp>
 #include <asyncopt/detail/search/repeats/samples.hpp>
+#include <asyncopt/detail/search/required_evaluations.hpp>
 #include <asyncopt/detail/search/scoreboard.hpp>
 #include <asyncopt/detail/search/scoring.hpp>
 #include <asyncopt/job.hpp>
 #include <asyncopt/observation.hpp>
+#include <asyncopt/outcome.hpp>
 #include <asyncopt/score.hpp>
 #include <asyncopt/search_options.hpp>
 #include <asyncopt/site.hpp>
 #include <asyncopt/solution.hpp>
+#include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/space.hpp>
 #include <asyncopt/updaters/updater.hpp>
 #include <starling/random.hpp>
@@ -28,13 +33,15 @@
 
 namespace starling::asyncopt::detail {
 
-enum class origin : std::uint8_t { bred, suggested, resampled };
+enum class origin : std::uint8_t { bred, suggested, resampled, required };
 
 /// The part of a search that knows nothing of open jobs: it proposes points and takes in their scores.
 /// `Adapter` is an `updater_adapter`, or a `rollback_updater` under a validator.
 template <search_space Space, std::copy_constructible Adapter>
 class point_proposer {
     using domain_type = domain_of<Space>;
+
+    static constexpr bool on_box = std::same_as<Space, box>;
 
 public:
     using genome = typename Space::genome_type;
@@ -45,7 +52,7 @@ public:
         genome x{}; ///< read it through `point_of`
         typename Adapter::memo memo{};
         origin from = origin::bred;
-        std::uint64_t candidate = 0;
+        std::uint64_t candidate = 0; ///< the tag of a resampled or required point
         std::uint64_t seed = 0;
         asyncopt::site site{};
         int patience = 0;
@@ -82,6 +89,7 @@ public:
     [[nodiscard]] Adapter& updater() { return *updater_; }             // NOLINT(bugprone-unchecked-optional-access)
     [[nodiscard]] const Space& space() const { return coding_.space(); }
 
+    [[nodiscard]] const coding<Space>& rules() const { return coding_.rules(); }
     [[nodiscard]] proposal blank() const { return {.code = coding_.blank()}; }
     [[nodiscard]] const genome& point_of(const proposal& p) const { return coding_.genome_of(p.code, p.x); }
     [[nodiscard]] std::uint64_t seed_of(std::uint64_t job) const {
@@ -96,6 +104,31 @@ public:
 
     /// Null unless the search is noisy.
     [[nodiscard]] const noisy_incumbent<genome>* noisy_best() const { return noisy_ ? &*noisy_ : nullptr; }
+
+    [[nodiscard]] const pareto_archive<genome>& front() const { return front_; }
+    [[nodiscard]] const required_evaluations<>& required() const { return required_; }
+    [[nodiscard]] required_evaluations<>& required() { return required_; }
+
+    /// As `required_evaluations` has it; 0 in any space but a box.
+    [[nodiscard]] std::int64_t jacobian_cost() const {
+        if constexpr (on_box) return required_.jacobian_cost(space(), board_);
+        return 0;
+    }
+
+    void plan_jacobian([[maybe_unused]] bool ending) {
+        if constexpr (on_box) required_.plan_jacobian(space(), board_, ending);
+    }
+
+    /// Whether a point may be evaluated, or become the best.
+    [[nodiscard]] bool allows([[maybe_unused]] const genome& x) const {
+        if constexpr (on_box) return space().cheap_constraints().empty() || space().violated(x) == nullptr;
+        return true;
+    }
+
+    /// For a job whose result is not wanted.
+    [[nodiscard]] genome any_point(random_stream& random) const {
+        return allowed_ ? *allowed_ : coding_.sample(random);
+    }
 
     [[nodiscard]] std::optional<solution<genome>> member(int index) const {
         proposal held = blank();
@@ -112,11 +145,29 @@ public:
 
     /// Whether the domain has changed by it. `restart` then follows.
     bool suggest(const genome& x) {
-        suggested_.push_back(foreign(coding_.nearest(x)));
+        proposal start = foreign(coding_.nearest(x));
+        if constexpr (on_box) {
+            if (const cheap_constraint* const violated = space().violated(start.x))
+                support::refuse("asyncopt::search: the start ", show_point(space(), start.x),
+                                " does not meet the cheap constraint '", violated->name, "'");
+            if (!space().cheap_constraints().empty()) allowed_ = start.x;
+        }
+        suggested_.push_back(std::move(start));
         return !begun_ && coding_.take_start(suggested_.back().x);
     }
 
-    [[nodiscard]] bool has_suggestions() const { return !suggested_.empty(); }
+    /// False for a failure, and for a point that is not one of the space.
+    bool add_old(const genome& x, const outcome& result)
+        requires on_box
+    {
+        const std::optional<genome> admitted = coding_.rules().admitted(x);
+        if (!admitted || result.failed()) return false;
+        required_.add_old(*admitted, board_.judge(result));
+        if (!space().cheap_constraints().empty()) allowed_ = admitted;
+        return old_due_ = true;
+    }
+
+    [[nodiscard]] bool has_suggestions() const { return !suggested_.empty() || required_.old().round_due(); }
 
     /// Puts a point whose evaluation has said nothing about it ahead of all others. It keeps its seed.
     void retry(proposal point) { retries_.push_back(std::move(point)); }
@@ -148,7 +199,8 @@ public:
         if (!suggested_.empty()) {
             next = std::move(suggested_.front());
             suggested_.pop_front();
-        } else if (!noisy_ || !resample(*noisy_, next, board_.evaluations() + in_flight)) {
+        } else if (!(required_.awaited() && take_required(next, job, in_flight)) &&
+                   !(noisy_ && resample(*noisy_, next, board_.evaluations() + in_flight))) {
             breed(next);
             if (cache_ && !cache_->full()) avoid_repeat(*cache_, next);
         }
@@ -160,13 +212,15 @@ public:
 
     /// Tells the updater.
     void learn(const proposal& told, const observation& seen) {
-        if (told.from == origin::bred) updater().tell(told.code, seen, told.memo);
-        if (told.from == origin::suggested) updater().adopt(told.code, seen);
+        if (allowed_ && !seen.failed()) [[unlikely]]
+            return pass_on(told, with_cheap_constraints(point_of(told), seen));
+        pass_on(told, seen);
     }
 
     /// Tells the updater that no result will come.
     void forget(const proposal& lost) {
         if (lost.from == origin::bred) updater().forget(lost.memo);
+        if (lost.from == origin::required) required_.lose(lost.candidate);
         if (cache_) cache_->release(point_of(lost));
     }
 
@@ -181,11 +235,20 @@ public:
 
     void clear_memory() {
         if (!noisy_) cache_ = evaluation_cache<Space>::start(space(), board_.options().max_evaluations);
+        if constexpr (on_box) {
+            if (cache_ && !space().cheap_constraints().empty())
+                cache_->exclude(space(), [&](const genome& x) { return !allows(x); });
+        }
     }
 
     /// Lets a result that is beyond doubt become the best. `workers` have given it.
     void offer_as_best(const proposal& told, const observation& judged, std::span<const worker_id> workers) {
         remember(told, judged);
+        if constexpr (on_box) {
+            if (told.from == origin::required)
+                required_.receive(space(), board_, told.candidate, point_of(told), judged);
+        }
+        if (judged.parts && front_.offer(point_of(told), judged, workers)) board_.note_progress();
         if (noisy_) {
             if (told.from == origin::resampled) {
                 noisy_->tell(told.candidate, {judged,
@@ -211,6 +274,11 @@ public:
         board_.offer(point_of(best.point), judged);
     }
 
+    /// Takes the points that a worker has vouched for off the front, or all for `anonymous`, to be evaluated again.
+    void doubt_front(worker_id worker) {
+        for (const genome& x : front_.withdraw(worker)) suggested_.push_back(foreign(x));
+    }
+
     /// Under noise, the means lose the samples that a worker has vouched for.
     void retract_samples(worker_id worker) {
         if (!noisy_ || !noisy_->retract(worker)) return;
@@ -227,6 +295,7 @@ public:
         const std::int64_t left = budget > 0 ? std::max<std::int64_t>(1, budget - board_.evaluations()) : 0;
         updater_.emplace(start_(coding_.domain(), {.budget = left, .noisy = board_.noisy()}));
         for (proposal& point : retries_) point.detach();
+        old_due_ = !required_.old().entries().empty();
         clear_memory();
     }
 
@@ -243,16 +312,99 @@ public:
     }
 
 private:
-    [[nodiscard]] bool queued() const { return !suggested_.empty() || !retries_.empty(); }
+    [[nodiscard]] bool queued() const { return !suggested_.empty() || !retries_.empty() || required_.has_unsent(); }
+
+    void pass_on(const proposal& told, const observation& seen) {
+        if (told.from == origin::bred) updater().tell(told.code, seen, told.memo);
+        if (told.from == origin::suggested) updater().adopt(told.code, seen);
+    }
+
+    /// So that a model can follow them as it follows the others.
+    [[nodiscard]] observation with_cheap_constraints([[maybe_unused]] const genome& x, observation seen) const {
+        if constexpr (on_box) {
+            for (const cheap_constraint& g : space().cheap_constraints()) seen.constraints.push_back(g.function(x));
+        }
+        return seen;
+    }
+
+    bool take_required([[maybe_unused]] proposal& next, [[maybe_unused]] std::uint64_t job,
+                       [[maybe_unused]] std::int64_t in_flight) {
+        if constexpr (on_box) {
+            if (const auto due = required_.next(board_, job, in_flight)) {
+                next = foreign(due->first);
+                next.from = origin::required;
+                next.candidate = due->second;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[gnu::noinline]] void pass_on_old_results() {
+        if constexpr (on_box) {
+            for (const auto& [rank, old] : required_.old().entries()) {
+                const proposal point = foreign(old.x);
+                learn(point, old.judged);
+                remember(point, old.judged);
+            }
+            if (board_.best() && !noisy_) learn(foreign(point_of(incumbents_.back().point)), incumbents_.back().judged);
+        }
+    }
 
     void breed(proposal& next) {
-        if (coding_.awaits_start()) [[unlikely]]
-            require_bounded("asyncopt::search", space());
+        if (!begun_) [[unlikely]]
+            begin();
+        if (std::exchange(old_due_, false)) [[unlikely]]
+            pass_on_old_results();
+        ask_updater(next);
+        if (allowed_) [[unlikely]]
+            meet_cheap_constraints(next);
+    }
+
+    [[gnu::noinline]] void begin() {
+        if (coding_.awaits_start()) require_bounded("asyncopt::search", space());
+        if constexpr (on_box) {
+            if (!space().cheap_constraints().empty() && !allowed_) allowed_ = allowed_sample(20'000);
+        }
         begun_ = true;
+    }
+
+    void ask_updater(proposal& next) {
         next.from = origin::bred;
         next.memo = updater().ask(next.code, random_);
         next.site = updater().live().site(next.memo);
         coding_.decode(next.code, next.x);
+    }
+
+    /// A point that cannot be moved within them is told as an infeasible one without a value.
+    [[gnu::noinline]] void meet_cheap_constraints([[maybe_unused]] proposal& next) {
+        if constexpr (on_box) {
+            const cheap_projection<> projection(space(), coding_.rules(), coding_.domain());
+            for (int attempt = 0; !projection.project(next.code); ++attempt) {
+                updater().tell(next.code, score{no_value, no_value}, next.memo);
+                if (attempt == 10 || !updater().ready()) {
+                    next = foreign(allowed_sample(100));
+                    return;
+                }
+                ask_updater(next);
+            }
+            coding_.decode(next.code, next.x);
+        }
+    }
+
+    /// A uniform point that meets the cheap constraints; if `tries` find none, one that is known to.
+    genome allowed_sample([[maybe_unused]] int tries) {
+        if constexpr (on_box) {
+            if (space().cheap_constraints().empty()) return coding_.sample(random_);
+            const cheap_projection<> projection(space(), coding_.rules(), coding_.domain());
+            genome code = projection.sample(random_, tries);
+            if (code.size() == 0 && !allowed_) projection.refuse(random_);
+            genome x = allowed_.value_or(code);
+            if (code.size() > 0) coding_.rules().decode(code, x);
+            return x;
+        } else {
+            return coding_.sample(random_);
+        }
     }
 
     /// Answers from memory while the updater proposes known points, and turns to uniform ones if it goes on doing so.
@@ -266,7 +418,7 @@ private:
             if (attempt < 30 && updater().ready()) {
                 breed(next);
             } else {
-                next = foreign(coding_.sample(random_));
+                next = foreign(allowed_sample(100));
             }
         }
         if (const auto rest = memory.first_free(space())) next = foreign(*rest);
@@ -277,7 +429,7 @@ private:
             const std::optional<code_type> code = updater().estimate();
             if (!code) return std::optional<genome>();
             coding_.decode(next.code = *code, next.x);
-            return std::optional(point_of(next));
+            return allows(point_of(next)) ? std::optional(point_of(next)) : std::nullopt;
         });
         if (candidate == nullptr) return false;
         coding_.genome_of(next.code, next.x) = candidate->x;
@@ -291,7 +443,8 @@ private:
     bool report_champion(const noisy_incumbent<genome>& noisy_best) {
         const auto& champion = noisy_best.champion();
         if (!champion) return false;
-        board_.replace(champion->x, champion->values.mean(), champion->values.samples(), champion->values.doubt());
+        board_.replace(champion->x, champion->values.mean_observation(), champion->values.samples(),
+                       champion->values.doubt());
         return true;
     }
 
@@ -305,9 +458,13 @@ private:
     std::uint64_t best_number_ = 0;
     std::optional<noisy_incumbent<genome>> noisy_;
     std::optional<evaluation_cache<Space>> cache_;
+    pareto_archive<genome> front_;
+    required_evaluations<> required_;
+    std::optional<genome> allowed_; ///< a point that meets the cheap constraints, if there are any
     random_stream random_;
     std::uint64_t job_seeds_;
-    bool begun_ = false; ///< the updater has been asked
+    bool begun_ = false;   ///< the updater has been asked
+    bool old_due_ = false; ///< it has yet to be given the old results
 };
 
 } // namespace starling::asyncopt::detail

@@ -31,6 +31,12 @@ struct result_intake {
         if constexpr (State::validated) {
             if (const auto refusal = screen(s, id, worker)) return *refusal;
         }
+        if (const auto refused = s.proposer.board().mismatch(result)) [[unlikely]]
+            return accept(s, id, *refused, worker);
+        return accept(s, id, result, worker);
+    }
+
+    static receipt accept(State& s, std::uint64_t id, const outcome& result, worker_id worker) {
         const bool routine = s.routine();
         const open_job* const open = close(s, id);
         if (open == nullptr) return refuse(s, id);
@@ -69,7 +75,7 @@ struct result_intake {
                       [[maybe_unused]] bool check) {
         point.seed = s.proposer.seed_of(claim);
         const observation judged = s.proposer.board().count(result);
-        if (!judged.failed()) {
+        if (!judged.failed() && s.proposer.allows(s.proposer.point_of(point))) {
             note_success(s, point, judged, worker);
             if constexpr (State::validated) {
                 if (!s.banned(worker)) s.validation.add_foreign_vote(s.proposer, claim, check, point, {worker, judged});
@@ -280,12 +286,16 @@ private:
 
     /// Nothing stays held back once the search could not go on without it.
     static void settle(State& s) {
-        bool stuck = s.budgeted_jobs() == 0 && !s.proposer.ready();
+        bool stuck = s.budgeted_jobs() == 0 && (!s.proposer.ready() || s.completing());
         if constexpr (State::validated) stuck = stuck || (s.budgeted_jobs() == 0 && s.validation.unsettled());
         if (s.hangs.waiting() > 0 && (stuck || !s.room(s.hangs.waiting() + s.reserve()))) retry_hangs(s);
         if (stuck && s.failures.holds_any()) release_failures(s);
         if constexpr (State::validated) {
             if (s.validation.take_false_best()) s.restart();
+        }
+        if (s.proposer.required().take_restart()) [[unlikely]] {
+            for (std::string& note : s.proposer.required().take_notes()) s.notes.note(std::move(note));
+            s.restart();
         }
         s.review();
     }

@@ -17,6 +17,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace starling::asyncopt::detail {
 
@@ -51,15 +52,21 @@ public:
     [[nodiscard]] score judge(double value, double violation) const { return detail::judge(value, violation, sign_); }
 
     [[nodiscard]] observation judge(const outcome& result) const {
-        if (result.failed()) return {};
-        return {judge(result.value(), result.violation()), result.constraints()};
+        return result.failed() ? observation{} : detail::judge(result, sign_);
+    }
+
+    /// The failure that a result is if it has more or fewer residuals or objectives than the best.
+    [[nodiscard]] std::optional<outcome> mismatch(const outcome& result) const {
+        if (!best_ || (!result.parts && best_->residuals.empty() && best_->objectives.empty())) [[likely]]
+            return std::nullopt;
+        return compare_counts(result, *best_);
     }
 
     /// Counts a result and gives its observation. `review` follows, after any `offer` or `replace`.
     observation count(const outcome& result) {
         ++evaluations_;
         if (!result.failed()) [[likely]]
-            return {judge(result.value(), result.violation()), result.constraints()};
+            return detail::judge(result, sign_);
         count_failure(result);
         return {};
     }
@@ -84,22 +91,21 @@ public:
     void excuse() { ++excused_; }
 
     /// Keeps `x` if it beats the best.
-    bool offer(const Genome& x, score judged) {
+    bool offer(const Genome& x, const observation& judged) {
         if (!(judged < record_)) return false;
         replace(x, judged, 1, noisy_ ? std::numeric_limits<double>::infinity() : 0);
         return true;
     }
 
     /// Makes `x` the best, whatever the best was. It meets the target only if it would with `doubt` added.
-    void replace(const Genome& x, score judged, std::int64_t samples, double doubt) {
+    void replace(const Genome& x, const observation& judged, std::int64_t samples, double doubt) {
         if (!best_) best_.emplace();
         best_->x = x;
-        best_->value = value_of(judged, sign_);
-        best_->violation = judged.violation;
+        set_numbers(*best_, judged, sign_);
         best_->samples = samples;
         const bool trusted = !noisy_ || samples > 1;
         if (judged < record_ || trusted != trusted_) { // a mean does not have to beat the luckiest single value
-            record_ = judged;
+            record_ = judged.rank();
             improved_at_ = evaluations_;
             trusted_ = trusted;
         }
@@ -113,6 +119,9 @@ public:
         record_ = at_worst_ = {};
         improved_at_ = evaluations_;
     }
+
+    /// The front has gained a point, which is an improvement too.
+    void note_progress() { improved_at_ = evaluations_; }
 
     void find_noisy() { noisy_ = true; }
 
@@ -163,6 +172,7 @@ public:
     [[nodiscard]] const std::optional<solution<Genome>>& best() const { return best_; }
     [[nodiscard]] std::optional<stop_reason> reason() const { return reason_; }
     [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
+    [[nodiscard]] std::int64_t improved_at() const { return improved_at_; }
     [[nodiscard]] std::int64_t failures() const { return failures_; }
     [[nodiscard]] std::int64_t refunded() const { return refunded_; }
     [[nodiscard]] std::int64_t excused() const { return refunded_ + excused_; }
@@ -170,6 +180,20 @@ public:
     [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
 private:
+    /// An infeasible point need have neither.
+    [[gnu::noinline]] static std::optional<outcome> compare_counts(const outcome& result,
+                                                                   const solution<Genome>& best) {
+        if (result.failed()) return std::nullopt;
+        for (const auto& [name, now, before] :
+             {std::tuple{" residuals", result.residuals().size(), best.residuals.size()},
+              std::tuple{" objectives", result.objectives().size(), best.objectives.size()}}) {
+            if (now == before || (now == 0 && result.violation() > 0) || (before == 0 && best.violation > 0)) continue;
+            return failure(support::concat("the fitness returned ", now, name, ", and earlier ", before,
+                                           "; their number must not change"));
+        }
+        return std::nullopt;
+    }
+
     [[gnu::noinline]] void count_failure(const outcome& result) {
         if (failures_++ == 0) first_failure_ = result.cause();
     }

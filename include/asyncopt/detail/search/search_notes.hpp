@@ -36,10 +36,7 @@ public:
         return names_ ? names_(worker) : concat("worker ", worker);
     }
 
-    [[nodiscard]] std::string value(score judged) const {
-        if (judged.failed()) return "a failure";
-        return concat(value_of(judged, sign_), judged.feasible() ? "" : concat(" (violation ", judged.violation, ")"));
-    }
+    [[nodiscard]] std::string value(score judged) const { return score_text(judged, sign_); }
 
     [[nodiscard]] std::string compare(const std::string& point, const sample& a, const sample& b) const {
         if (a.worker == b.worker || a.worker == anonymous)

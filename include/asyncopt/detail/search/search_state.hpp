@@ -21,6 +21,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -181,7 +182,15 @@ struct search_state {
         if (!validated && !board.best() && reports_best(board.reason())) notes.contradict(repeats.withdrawn());
         outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
                             (waits_overruled || (quiet && !repeats.awaited(false))));
+        if (board.best() && (!board.best()->residuals.empty() || !board.best()->objectives.empty())) [[unlikely]]
+            review_parts(board.best()->objectives.size());
         plan_routine();
+    }
+
+    /// Whether the run has met a rule, and still needs `required_evaluations` that it can afford.
+    [[nodiscard]] bool completing() const {
+        return proposer.required().awaited() && reports_best(rule()) && !repeats.waived() &&
+               proposer.board().affords(1 + repeats.repeat_reserve(proposer));
     }
 
     /// Starts the updater afresh. The results of the jobs that are out will be adopted.
@@ -237,23 +246,37 @@ private:
         return 1;
     }
 
+    void review_parts(std::size_t objectives) {
+        if (objectives > 1 && !proposer.updater().live().takes_objectives())
+            notes.contradict(concat("the fitness has ", objectives,
+                                    " objectives, and this updater searches for one; use the default, on a box"));
+        const bool ending = reports_best(rule());
+        const std::int64_t cost = quorum() * proposer.jacobian_cost();
+        const std::int64_t kept = ending ? repeats.repeat_reserve(proposer) : budgeted_jobs() + reserve();
+        if (cost > 0 && proposer.board().affords(cost + kept)) proposer.plan_jacobian(ending);
+    }
+
     void plan_routine() {
         const auto& board = proposer.board();
         const search_options& limits = board.options();
         const bool eventful =
             board.reason() || notes.contradiction() || outage || !failures.none_failing() || hangs.waiting() > 0;
         if (validated || eventful || !board.best() || board.noisy() || proposer.caches()) return;
+        if (proposer.required().awaited() || !board.best()->residuals.empty() || !board.best()->objectives.empty())
+            return;
         constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
         routine_results = std::min(repeats.idle_until(proposer), board.stalls_at().value_or(never)) - 1;
         routine_jobs = limits.max_evaluations > 0 ? limits.max_evaluations - repeats.reserve(proposer) - 1 : never;
     }
 
-    /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, or a repeat.
+    /// Whether a run that has met a rule still waits: for a slow worker's first success, an appeal, a Jacobian or a
+    /// repeat.
     [[nodiscard]] bool outstanding(stop_reason met) const {
         if (met == stop_reason::failures) return budgeted_jobs() > 0 && !waits_overruled;
         if constexpr (validated) {
             if (validation.appellants().any() && workers.promised() > 0 && proposer.board().affords(1)) return true;
         }
+        if (completing()) return true;
         return reports_best(met) && repeats.wanted(proposer, true) &&
                (proposer.board().affords(1) || repeats.free(proposer));
     }

@@ -164,6 +164,12 @@ public:
         return std::nullopt;
     }
 
+    /// Whether it searches for a Pareto front if the fitness has several objectives.
+    [[nodiscard]] bool takes_objectives() const {
+        if constexpr (requires { state_.takes_objectives(); }) return state_.takes_objectives();
+        return false;
+    }
+
     /// 0 if the state does not say.
     [[nodiscard]] std::int64_t population() const {
         if constexpr (requires { state_.population(); }) return state_.population();

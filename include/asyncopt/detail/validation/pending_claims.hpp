@@ -116,24 +116,24 @@ public:
             end_check(sent_.front().second, sent_.front().first);
     }
 
+    [[nodiscard]] bool wants_check(claim_id id, worker_id worker) const {
+        return wanted(claims_.at(id)) > 0 && suits(claims_.at(id), worker);
+    }
+
     /// The claim that `worker` should check next. The first leader may have `spare` more checks out than it needs.
     [[nodiscard]] std::optional<claim_id> pick(worker_id worker, reach depth, int spare) const {
-        const auto suits = [&](const claim& own) {
-            return !own.votes.heard(worker) &&
-                   (worker == anonymous || std::ranges::count(own.checks, worker, &check::worker) == 0);
-        };
         std::size_t seen = 0;
         for (const auto& [rank, id] : leaders_) {
             const claim& own = claims_.at(id);
             const bool disputed = own.votes.disputed();
-            if (wanted(own) + (disputed ? 0 : std::exchange(spare, 0)) > 0 && suits(own)) return id;
+            if (wanted(own) + (disputed ? 0 : std::exchange(spare, 0)) > 0 && suits(own, worker)) return id;
             ++seen;
             if (seen == lookahead || (!disputed && depth != reach::all && seen >= 2)) break;
         }
         seen = 0;
         for (const auto& [routine, turn, id] : queue_) {
             if (depth == reach::leader || (routine && depth != reach::all) || seen++ == lookahead) break;
-            if (suits(claims_.at(id))) return id;
+            if (suits(claims_.at(id), worker)) return id;
         }
         return std::nullopt;
     }
@@ -153,6 +153,11 @@ private:
         std::uint64_t turn = 0;
         bool urgent = false;
     };
+
+    static bool suits(const claim& own, worker_id worker) {
+        return !own.votes.heard(worker) &&
+               (worker == anonymous || std::ranges::count(own.checks, worker, &check::worker) == 0);
+    }
 
     [[nodiscard]] std::int64_t wanted(const claim& own) const {
         const int agreed = own.votes.worst_claimed() != nullptr ? own.votes.support() : own.votes.failures();

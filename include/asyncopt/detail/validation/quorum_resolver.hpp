@@ -46,6 +46,15 @@ public:
     [[nodiscard]] appeals<proposal>& appellants() { return appeals_; }
     [[nodiscard]] const proposal& point(claim_id id) const { return open_.at(id).point; }
 
+    /// The oldest claim on a required point that this worker could check.
+    [[nodiscard]] std::optional<claim_id> required_check(worker_id worker) const {
+        for (const arrival& one : arrivals_) {
+            if (claims_.holds(one.id) && point(one.id).from == origin::required && claims_.wants_check(one.id, worker))
+                return one.id;
+        }
+        return std::nullopt;
+    }
+
     /// Results that differed from an earlier one for their point.
     [[nodiscard]] std::int64_t disputes() const { return disputes_; }
 
@@ -60,8 +69,9 @@ public:
     /// hide the others' good points.
     void add_first_vote(Proposer& proposer, claim_id id, const proposal& point, vote cast, bool stolen) {
         register_vote(cast, stolen);
-        const bool certain = rules_.kind == validator_kind::full_quorum || stolen || point.from == origin::resampled;
-        if (!certain && !matters(proposer, point, cast.judged)) {
+        const bool certain = rules_.kind == validator_kind::full_quorum || stolen || point.from >= origin::resampled;
+        const bool for_front = proposer.front().would_take(cast.judged); // only a quorum puts a point there
+        if (!certain && !for_front && !matters(proposer, point, cast.judged)) {
             proposer.learn(point, cast.judged);
             proposer.remember(point, cast.judged);
             return;
@@ -75,7 +85,7 @@ public:
         arrivals_.push_back({id, proposer.board().evaluations(), proposer.updater().position()});
         if (rules_.kind == validator_kind::optimistic && !doubted) set_told_value(proposer, own, &cast);
         claims_.add(id, std::move(cast));
-        if (doubted) claims_.make_urgent(id);
+        if (doubted || for_front) claims_.make_urgent(id);
     }
 
     void count_check() { ++audit_.checks; }
@@ -299,6 +309,7 @@ private:
         appeals_.open(worker);
         proposer.clear_memory();
         proposer.retract_samples(worker);
+        proposer.doubt_front(worker);
         claims_.set_record(proposer.board().record());
         if (best_ && !proposer.board().noisy() && std::ranges::count(best_->votes, worker, &vote::worker) > 0) {
             settled_claim doubted = std::move(*best_);

@@ -24,7 +24,7 @@ struct validation_rules {
     double absolute_tolerance = 0;
     int pardons = 0;
     std::optional<double> rate{};
-    std::vector<double> sizes{}; ///< typical ones, of the value and then of each constraint
+    std::vector<double> sizes{}; ///< typical ones, of the value, each constraint and each objective
 
     /// Throws argument_error for settings that cannot work.
     [[nodiscard]] validation_rules checked(std::string_view call) const {
@@ -39,13 +39,26 @@ struct validation_rules {
         return *this;
     }
 
-    /// Whether both succeeded, with the same value and constraints.
+    /// Whether both succeeded, with the same numbers. Extras do not count.
     [[nodiscard]] bool agree(const observation& a, const observation& b) const {
         if (a.failed() || b.failed() || a.constraints.size() != b.constraints.size()) return false;
         for (std::size_t i = 0; i < a.constraints.size(); ++i) {
             if (!close(a.constraints[i], b.constraints[i], i + 1)) return false;
         }
-        return close(value_of(a, 1), value_of(b, 1), 0);
+        return close(value_of(a, 1), value_of(b, 1), 0) && (!(a.parts || b.parts) || parts_agree(a, b));
+    }
+
+    /// Residuals are compared as a vector, by what their difference could add to the sum of squares.
+    [[nodiscard]] bool parts_agree(const observation& a, const observation& b) const {
+        if (a.objectives().size() != b.objectives().size() || a.residuals().size() != b.residuals().size())
+            return false;
+        for (std::size_t k = 0; k < a.objectives().size(); ++k) {
+            if (!close(a.objectives()[k], b.objectives()[k], a.constraints.size() + k + 1)) return false;
+        }
+        double gap = 0;
+        for (std::size_t k = 0; k < a.residuals().size(); ++k) gap += std::pow(a.residuals()[k] - b.residuals()[k], 2);
+        const double sum = std::abs(value_of(a, 1));
+        return !std::isfinite(sum) || gap == 0 || close(sum, sum + std::sqrt(gap * sum) + gap, 0);
     }
 
     /// A number near 0 counts as a thousandth of its typical size. The cap keeps liars from widening that at will.

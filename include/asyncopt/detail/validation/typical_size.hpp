@@ -10,8 +10,8 @@
 
 namespace starling::asyncopt::detail {
 
-/// How large a fitness's value and each of its constraints usually are: their median size in the first nine results.
-/// A sum that cancels near 0 keeps the rounding errors of terms of about that size.
+/// How large a fitness's value and each of its constraints and objectives usually are: their median size in the first
+/// nine results. A sum that cancels near 0 keeps the rounding errors of terms of about that size.
 class typical_size {
 public:
     [[nodiscard]] bool settled() const { return results_ == 9; }
@@ -20,7 +20,9 @@ public:
     std::vector<double> add(const observation& result) {
         ++results_;
         keep(0, value_of(result, 1));
-        for (std::size_t i = 0; const double g : result.constraints) keep(++i, g);
+        std::size_t i = 0;
+        for (const double g : result.constraints) keep(++i, g);
+        for (const double f : result.objectives()) keep(++i, f);
         std::vector<double> sizes;
         sizes.reserve(seen_.size());
         for (const std::vector<double>& numbers : seen_)

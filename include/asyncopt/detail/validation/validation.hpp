@@ -78,6 +78,10 @@ public:
         return named;
     }
 
+    [[nodiscard]] std::optional<claim_id> required_check(worker_id worker) const {
+        return resolver_.required_check(worker);
+    }
+
     /// Whether a claim could still change the best.
     [[nodiscard]] bool unsettled() const { return claims().leaders() > 0; }
 

@@ -15,7 +15,7 @@ namespace starling::asyncopt::detail::boinc {
 inline constexpr std::size_t longest_input = std::size_t{256} << 20U;
 inline constexpr std::size_t longest_output = std::size_t{16} << 20U;
 
-/// A work unit's input or output: "starling work 1 PROBLEM", and then a job or a result on each line.
+/// A work unit's input or output: "starling work 2 PROBLEM", and then a job or a result on each line.
 struct work_unit {
     std::string problem;
     std::vector<std::string> lines{};
@@ -25,7 +25,7 @@ struct work_unit {
     }
 
     [[nodiscard]] std::string write() const {
-        std::string text = support::concat("starling work 1 ", problem, "\n");
+        std::string text = support::concat("starling work 2 ", problem, "\n");
         for (const std::string& line : lines) text.append(line).append("\n");
         return text;
     }
@@ -37,7 +37,8 @@ struct work_unit {
         std::string_view title = rows.empty() ? "" : rows.front();
         require(take_word(title) == "starling" && take_word(title) == "work", "this is no Starling work unit");
         const std::string_view version = take_word(title);
-        require(version == "1", "the work unit has format ", version.substr(0, 20), ", and this program knows 1");
+        require(version == "1" || version == "2", "the work unit has format ", version.substr(0, 20),
+                ", and this program reads up to 2");
         return {std::string(title), {rows.begin() + 1, rows.end()}};
     }
 };

@@ -20,9 +20,9 @@ using support::require;
 
 // docs/asyncopt/pool.md defines these messages. Each reader throws argument_error for other text.
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2; ///< its results may have more parts than those of 1, which is read too
 inline constexpr std::size_t longest_job = std::size_t{8} << 20U;
-inline constexpr std::size_t longest_report = std::size_t{64} << 10U;
+inline constexpr std::size_t longest_report = 250'000;
 inline constexpr int max_slots = 4096;
 
 /// A job that this many workers have left with may be what ends them. The next one reports it as `given_up`.
@@ -36,6 +36,10 @@ inline constexpr std::string_view job_subjects = "starling.job.";
 inline constexpr const char* report_stream = "REPORTS";
 inline constexpr std::string_view report_subjects = "starling.report.";
 inline constexpr const char* heartbeat_subject = "starling.news";
+
+inline bool is_known(int version) {
+    return version >= 1 && version <= protocol_version;
+}
 
 inline std::string digest(std::string_view text) {
     return signature("starling", text).substr(0, 32);
@@ -85,7 +89,7 @@ struct heartbeat {
     static heartbeat read(std::string_view text) {
         require(take_word(text) == "starling", "no news");
         heartbeat got{take_number<int>(text)};
-        if (got.version != protocol_version) return got;
+        if (!is_known(got.version)) return got;
         got.finished = take_word(text) == "finished";
         got.coordinator_id = take_word(text);
         got.number = take_number<std::uint64_t>(text);
@@ -111,7 +115,7 @@ struct job_message {
     }
 
     static job_message read(std::string_view text) {
-        require(take_word(text) == "starling" && take_number<int>(text) == protocol_version, "no job");
+        require(take_word(text) == "starling" && is_known(take_number<int>(text)), "no job");
         const std::string_view problem = take_word(text);
         return {problem, take_workers(text), text};
     }
@@ -124,7 +128,7 @@ inline std::string write_report(std::string_view key, std::string_view body) {
 
 /// The body; empty if its signature is not this key's.
 inline std::optional<std::string_view> read_report(std::string_view key, std::string_view text) {
-    require(take_word(text) == "starling" && take_number<int>(text) == protocol_version, "no report");
+    require(take_word(text) == "starling" && is_known(take_number<int>(text)), "no report");
     const std::string_view claimed = take_word(text);
     return same_secret(claimed, signature(key, text)) ? std::optional(text) : std::nullopt;
 }

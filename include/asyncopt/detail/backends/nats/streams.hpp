@@ -28,7 +28,7 @@ public:
     [[nodiscard]] bool set_up(std::chrono::duration<double> lease) const {
         jsCtx* const js = broker_->streams();
         if (!add_stream(job_stream, job_subjects, 1, longest_job) ||
-            !add_stream(report_stream, report_subjects, 10'000, 4 * longest_report))
+            !add_stream(report_stream, report_subjects, 10'000, std::size_t{256} << 10U))
             return false;
         jsConsumerConfig jobs = consumer(job_consumer, lease);
         jobs.MaxWaiting = 1'000'000;

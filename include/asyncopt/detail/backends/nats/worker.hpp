@@ -88,7 +88,7 @@ private:
         } catch (const argument_error&) {
             return; // another worker can have the broker write here
         }
-        if (got.version != protocol_version)
+        if (!is_known(got.version))
             throw error(concat("the pool speaks protocol ", got.version, " and this worker ", protocol_version,
                                "; use the same release of Starling"));
         if (got.problem.digest != problem_.digest)
@@ -151,7 +151,7 @@ private:
             const std::optional<std::string> result = over_delivered ? std::string(given_up) : work(got.job);
             if (!result) return "-NAK";
             const bool fits = result->size() + 200 <= longest_report;
-            body = concat("result ", got.tag(), " ", fits ? *result : "failed the result is over the limit of 64 KB");
+            body = concat("result ", got.tag(), " ", fits ? *result : "failed the result is over the limit of 250 KB");
         } catch (const argument_error&) {
             return std::string(done);
         }

@@ -54,13 +54,12 @@ job<typename Space::genome_type> read_job(const Space& space, std::string_view t
     return got;
 }
 
-/// "value NUMBER CONSTRAINT..." or "failed CAUSE", on one line.
+/// "value NUMBER PARTS" or "failed CAUSE", on one line.
 inline std::string write_outcome(const outcome& result) {
     using support::concat;
     if (result.failed()) return concat("failed ", text_cell(result.cause().substr(0, 10'000)));
-    std::string text = concat("value ", result.value());
-    for (const double g : result.constraints()) text += concat(" ", g);
-    return text;
+    const std::string parts = write_parts(result);
+    return concat("value ", result.value(), parts.empty() ? "" : " ", parts);
 }
 
 /// Throws argument_error for other text.
@@ -69,9 +68,7 @@ inline outcome read_outcome(std::string_view text) {
     if (kind == "failed") return failure(support::printable(read_text_cell(text.substr(0, 40'000))));
     support::require(kind == "value", "a result must begin with 'value' or 'failed'");
     const auto value = take_number<double>(text);
-    std::vector<double> constraints;
-    while (!text.empty()) constraints.push_back(take_number<double>(text));
-    return constrained(value, std::move(constraints));
+    return read_parts(value, text);
 }
 
 } // namespace starling::asyncopt::detail

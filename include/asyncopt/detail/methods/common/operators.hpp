@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -67,9 +68,13 @@ void binomial_crossover(Eigen::VectorXd& x, const Mutant& mutant, const column& 
     }
 }
 
-/// A uniform point of the window shrunk about its centre to `share` of its width.
+/// A uniform point of the window shrunk about its centre to `share` of its width. A choice has no centre.
 inline Eigen::VectorXd central_sample(const region& domain, double share, random_stream& random) {
-    return share * domain.sample(random) + (1 - share) * (domain.low() + domain.high()) / 2;
+    Eigen::VectorXd x = domain.sample(random);
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+        if (!domain.is_choice(i)) x[i] = share * x[i] + (1 - share) * (domain.low()[i] + domain.high()[i]) / 2;
+    }
+    return x;
 }
 
 /// Each coordinate's range in widths of the window, but small enough to be squared.
@@ -81,6 +86,28 @@ inline Eigen::VectorXd range_in_widths(const region& domain) {
 inline double moved_along_axis(const region& domain, Eigen::Index i, double from, double move) {
     const double allowed = std::clamp(move, domain.lower[i] - from, domain.upper[i] - from);
     return std::clamp(from + (allowed / move > 0.25 ? allowed : -move / 2), domain.lower[i], domain.upper[i]);
+}
+
+/// Any option of choice `i` but the one at `from`.
+inline double other_option(const region& domain, Eigen::Index i, double from, random_stream& random) {
+    const auto count = static_cast<double>(domain.options[i]);
+    const auto ahead = static_cast<double>(1 + random.below(domain.options[i] - 1));
+    return std::fmod(std::clamp(std::round(from), 0.0, count - 1) + ahead, count);
+}
+
+/// Changes one coordinate, and each other with a probability of up to `rate`: a choice to another option, and a number
+/// by a normal step of any size from 0.003 to 0.6 of the window, but at least to its next value.
+inline void mutate(Eigen::VectorXd& x, const region& domain, double rate, random_stream& random) {
+    const Eigen::Index always = random.below(x.size());
+    const double size = 0.6 * std::pow(200, -std::pow(random.uniform(), 1.5));
+    rate *= 2 * random.uniform();
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+        if (i != always && !(rate > 0 && random.chance(domain.is_choice(i) ? rate / 2 : rate))) continue;
+        const double move = size * domain.width(i) * random.normal();
+        x[i] = domain.is_choice(i) ? other_option(domain, i, x[i], random)
+                                   : x[i] + std::copysign(std::max(std::abs(move), domain.step[i]), move);
+    }
+    domain.clamp(x);
 }
 
 inline Eigen::VectorXd normal_vector(Eigen::Index size, random_stream& random) {

@@ -4,6 +4,7 @@
 #include <asyncopt/detail/methods/common/dense.hpp>
 #include <asyncopt/detail/methods/common/evaluated_point.hpp>
 #include <asyncopt/detail/methods/descent/augmented_lagrangian.hpp>
+#include <asyncopt/detail/methods/descent/gauss_newton.hpp>
 #include <asyncopt/detail/methods/descent/quasi_newton.hpp>
 #include <asyncopt/detail/methods/descent/trust_region.hpp>
 #include <asyncopt/score.hpp>
@@ -26,27 +27,29 @@
 
 namespace starling::asyncopt::detail {
 
-enum class descent_method : std::uint8_t { trust_region, quasi_newton };
+enum class descent_method : std::uint8_t { trust_region, quasi_newton, gauss_newton };
 
-/// One descent by either method: which coordinates move, what is minimised, and how well it is going.
+/// One descent by any of the methods: which coordinates move, what is minimised, and how well it is going.
 ///
 /// The trust-region method models up to 100 constraints, and otherwise they go into an `augmented_lagrangian`. Either
 /// may pass through infeasible points. Where the value or a constraint is no number, a descent from an infeasible point
 /// minimises the violation, and one from a feasible point takes infeasible ones for failures.
-/// Integers stay fixed, unless a trust region is large enough to move them.
+/// The Gauss-Newton method always does the latter. Choices and coordinates that do not count stay fixed, and so do
+/// integers, unless a trust region is large enough to move them.
 class descent_run {
 public:
     struct memo {
         std::int64_t ask_index = 0; ///< counts the run's asks
-        std::variant<trust_region::memo, quasi_newton::memo> job{};
+        std::variant<trust_region::memo, quasi_newton::memo, gauss_newton::memo> job{};
     };
 
     /// `radius` is in widths of the window.
     descent_run(descent_method method, const region& domain, const evaluated_point& centre, double radius)
-        : start_(centre.x), free_(free_coordinates(domain, method == descent_method::trust_region ? radius : 0)),
+        : start_(centre.x),
+          free_(free_coordinates(domain, centre.x, method == descent_method::trust_region ? radius : 0)),
           part_{free_part(domain.lower), free_part(domain.upper), free_part(domain.step), free_part(domain.low()),
                 free_part(domain.high())},
-          constraints_(has_numbers(centre.result) ? centre.result.constraints.size() : 0),
+          constraints_(has_numbers(centre.result) && !fits(method, centre) ? centre.result.constraints.size() : 0),
           on_violation_(constraints_ == 0 && !centre.result.feasible()),
           lagrangian_(constraints_ > (method == descent_method::trust_region ? 100 : 0)
                           ? std::optional(augmented_lagrangian(centre))
@@ -56,10 +59,16 @@ public:
     /// `allowance` is the arithmetic that it may spend for each result.
     memo ask(vector& x, random_stream& random, double allowance) {
         memo sent{.ask_index = concurrency_.enter()};
+        if (free_.empty()) {
+            x = start_;
+            return sent;
+        }
         asked_ = sent.ask_index + 1;
         vector next;
         if (auto* const model = std::get_if<trust_region>(&stepper_)) {
             sent.job = model->ask(next, random, jobs_at_once(), allowance);
+        } else if (auto* const fit = std::get_if<gauss_newton>(&stepper_)) {
+            sent.job = fit->ask(next, random);
         } else {
             sent.job = std::get<quasi_newton>(stepper_).ask(next, random);
         }
@@ -77,6 +86,9 @@ public:
         if (lagrangian_ && sample) lagrangian_->observe(seen);
         if (auto* const model = std::get_if<trust_region>(&stepper_)) {
             model->tell(std::move(sample), std::get<trust_region::memo>(sent.job));
+        } else if (auto* const fit = std::get_if<gauss_newton>(&stepper_)) {
+            fit->tell(free_part(seen.x), sample ? residuals_of(seen) : vector(),
+                      std::get<gauss_newton::memo>(sent.job));
         } else {
             std::get<quasi_newton>(stepper_).tell(free_part(seen.x),
                                                   sample ? sample->value : std::numeric_limits<double>::infinity(),
@@ -116,7 +128,8 @@ public:
     /// Whether all the jobs that it needs are out. With no other job out, they are lost.
     [[nodiscard]] bool waiting() const {
         const auto* const newton = std::get_if<quasi_newton>(&stepper_);
-        return newton != nullptr && newton->waiting() && jobs_at_once() > 1.5;
+        const auto* const fit = std::get_if<gauss_newton>(&stepper_);
+        return ((newton != nullptr && newton->waiting()) || (fit != nullptr && fit->waiting())) && jobs_at_once() > 1.5;
     }
 
     [[nodiscard]] bool found_noise() const {
@@ -162,7 +175,7 @@ public:
     }
 
 private:
-    using stepper = std::variant<trust_region, quasi_newton>;
+    using stepper = std::variant<trust_region, quasi_newton, gauss_newton>;
 
     /// One of an `augmented_lagrangian`, or else the whole descent.
     struct round {
@@ -171,10 +184,12 @@ private:
         double gain = 0;
     };
 
-    static std::vector<Eigen::Index> free_coordinates(const region& domain, double radius) {
+    static std::vector<Eigen::Index> free_coordinates(const region& domain, vector at, double radius) {
+        if (domain.resolve) domain.resolve(at);
         std::vector<Eigen::Index> indices;
         for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
-            if (domain.step[i] <= radius * domain.width(i)) indices.push_back(i);
+            if (domain.step[i] <= radius * domain.width(i) && !domain.is_choice(i) && !std::isnan(at[i]))
+                indices.push_back(i);
         }
         return indices;
     }
@@ -185,7 +200,17 @@ private:
         return usable(result.value) && std::ranges::all_of(result.constraints, usable);
     }
 
+    static bool fits(descent_method method, const evaluated_point& centre) {
+        return method == descent_method::gauss_newton && centre.result.feasible() && !centre.result.residuals().empty();
+    }
+
+    static vector residuals_of(const evaluated_point& seen) {
+        return vector::Map(seen.result.residuals().data(), std::ssize(seen.result.residuals()));
+    }
+
     [[nodiscard]] stepper start(descent_method method, const evaluated_point& centre, double radius) const {
+        if (fits(method, centre) && !free_.empty())
+            return gauss_newton(part_, free_part(centre.x), residuals_of(centre), radius);
         model_sample first = sample_of(centre).value_or(model_sample{free_part(centre.x)});
         if (method == descent_method::trust_region && !free_.empty())
             return trust_region(part_, std::move(first), radius);
@@ -203,7 +228,8 @@ private:
 
     /// Over the last `share` of its `period`.
     [[nodiscard]] double recent_gain(double share) const {
-        return std::accumulate(gains_.end() - std::lround(share * static_cast<double>(gains_.size())), gains_.end(), 0.0);
+        return std::accumulate(gains_.end() - std::lround(share * static_cast<double>(gains_.size())), gains_.end(),
+                               0.0);
     }
 
     /// A result as the method is to see it; empty if it cannot be used.

@@ -2,6 +2,7 @@
 
 #include <asyncopt/detail/methods/common/concurrency_estimator.hpp>
 #include <asyncopt/detail/methods/common/dense.hpp>
+#include <asyncopt/detail/methods/common/operators.hpp>
 #include <asyncopt/detail/methods/coordinate/additivity_test.hpp>
 #include <asyncopt/detail/methods/coordinate/axis_profile.hpp>
 #include <asyncopt/detail/methods/portfolio/context.hpp>
@@ -160,12 +161,21 @@ private:
         return merge;
     }
 
+    static bool counts(Eigen::Index i, const portfolio_context& now) {
+        if (!now.domain.resolve) return true;
+        vector values = now.best.x;
+        now.domain.resolve(values);
+        return !std::isnan(values[i]);
+    }
+
     static double tolerance(const portfolio_context& now) { return 1e-13 * std::abs(now.best.result.value); }
 
     /// Axes take turns, but one that has no more than a finished dip is mostly passed over.
     std::pair<Eigen::Index, double> next_move(random_stream& random, const portfolio_context& now) {
         for (int skipped = 0;; ++skipped) {
             const Eigen::Index i = std::exchange(next_axis_, (next_axis_ + 1) % now.domain.dimension());
+            if (skipped < 20 && !counts(i, now)) continue;
+            if (now.domain.is_choice(i)) return {i, other_option(now.domain, i, now.best.x[i], random)};
             const axis_profile& line = profile(i, now);
             const double step = now.domain.step[i];
             const double resolution = std::max(step / 2, 1e-15 * std::abs(now.best.x[i]));

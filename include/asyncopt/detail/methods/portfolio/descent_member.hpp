@@ -31,12 +31,17 @@ public:
     explicit descent_member(const portfolio_context& now) : starts_(now.domain) {}
 
     /// Where a descent holds the best point, the function is smooth enough for more of them, and all the more once the
-    /// other members have had thousands of results for each dimension in vain.
+    /// other members have had thousands of results for each dimension in vain. On residuals, many short
+    /// descents do better than any other method, and so they do on discrete parameters under constraints.
     [[nodiscard]] double suitability(const portfolio_context& now) const {
         const descent_run* const run = runs_.live();
         const double holding = std::lerp(34, 4, fading(static_cast<double>(now.spent), 1000 * now.dimension(), 4));
+        const observation& best = now.best.result;
+        const double kind = !best.residuals().empty()                            ? 150
+                            : now.domain.step.any() && !best.constraints.empty() ? 15
+                                                                                 : 0;
         return (run != nullptr && run->waiting() ? 0.1 : 1) *
-               ((holds_best_ ? holding : 1) + (polishing_begins() ? 20 : 0) + 300 * opening_lead(now));
+               ((holds_best_ ? holding : 1) + kind + (polishing_begins() ? 20 : 0) + 300 * opening_lead(now));
     }
 
     /// One descent from the best point goes as far as the noise lets it.
@@ -129,21 +134,40 @@ private:
                fading(static_cast<double>(run->evaluations()), now.descent_length(), 4);
     }
 
+    static bool has_integers(const region& domain) {
+        for (Eigen::Index i = 0; i < domain.dimension(); ++i) {
+            if (domain.step[i] > 0 && !domain.is_choice(i)) return true;
+        }
+        return false;
+    }
+
     void open_anew() {
         due_radius_ = 0.1;
         urgent_ = true;
     }
 
-    /// Finite differences need real parameters and smooth values, and are slow under constraints. Where both methods work,
-    /// they take fewer evaluations from about 8 dimensions on, unless more jobs are out than a gradient can use.
+    /// The Gauss-Newton method knows no constraints, moves no integers and slows where residuals stay large, so
+    /// every second descent from the best point is by another.
+    [[nodiscard]] bool fits_residuals(const portfolio_context& now) const {
+        const observation& best = now.best.result;
+        const Eigen::Index d = now.domain.dimension();
+        if (best.residuals().empty() || best.value < 0 || !best.equalities().empty()) return false;
+        if (d > 500 || d * std::ssize(best.residuals()) > 20'000'000 || (now.domain.step.array() > 0).all())
+            return false;
+        return polishings_ % 2 == 1 || !polishing_;
+    }
+
+    /// Finite differences need real parameters and smooth values, and are slow under constraints. Where both methods
+    /// work, they take fewer evaluations from about 8 dimensions on, unless more jobs are out than a gradient can use.
     [[nodiscard]] descent_method method(const portfolio_context& now) const {
+        if (fits_residuals(now)) return descent_method::gauss_newton;
         const double d = now.dimension();
         const auto affordable = [&](double points) {
             return trust_region::fit_cost(points, d) < now.allowance() * std::max(1.0, now.jobs_at_once / 3);
         };
         const double full = d * (d + 3) / 2 + 1;
         const double sparse = std::min(full, 4 * d);
-        const bool needed = now.noisy || !now.best.result.constraints.empty() || (now.domain.step.array() > 0).any();
+        const bool needed = now.noisy || !now.best.result.constraints.empty() || has_integers(now.domain);
         const bool better = d <= (opening_ ? 7 : 9) || now.jobs_at_once > 1 + 0.3 * d;
         const bool models =
             needed || (better && affordable(opening_ ? full : sparse)) || (rough_ && affordable(sparse));
@@ -167,6 +191,7 @@ private:
         opening_ = std::exchange(urgent_, false) || (opening_ && resumes);
         polishing_ = due_radius_ > 0;
         if (polishing_) {
+            ++polishings_;
             runs_.begin({method(now), now.domain, now.best, std::exchange(due_radius_, 0)});
             return true;
         }
@@ -179,7 +204,8 @@ private:
     trial_starts starts_;
     std::optional<interval> unpolished_; ///< in which other members have found best points
     double due_radius_ = 0.3;            ///< the radius of a descent from the best point that is due; 0 if none is
-    bool urgent_ = true;                 ///< that is an opening, for which the present descent is cut short
+    std::int64_t polishings_ = 0;
+    bool urgent_ = true; ///< that is an opening, for which the present descent is cut short
     bool opening_ = true;
     bool polishing_ = false;
     bool holds_best_ = true;

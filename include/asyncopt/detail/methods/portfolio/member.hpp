@@ -33,8 +33,14 @@ inline bool clearly_better(score result, score than) {
 struct member_defaults {
     /// A factor on its base weight, and on its bonus too if below 1. With 0 it gets no jobs.
     static double suitability(const portfolio_context& /*now*/) { return 1; }
-    /// Under noise, the first member that says yes gets the job.
+    /// The first member that says yes gets the job, whatever the weights are.
+    static bool takes_over(const portfolio_context& /*now*/) { return false; }
+
+    /// Under noise, if none takes over, the first member that says yes gets the job.
     static bool runs_under_noise(const portfolio_context& /*now*/) { return false; }
+    /// Any result, before the calls below and `tell`.
+    static void observe(const evaluated_point& /*seen*/, const portfolio_context& /*now*/) {}
+
     /// The result of a job that was not its own; `progress` if another member has lowered the best value.
     static void note_other_result(bool /*progress*/, const portfolio_context& /*now*/) {}
     /// One of the samples that were sent before any result had come.

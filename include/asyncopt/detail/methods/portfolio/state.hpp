@@ -47,12 +47,13 @@ public:
     memo ask(vector& x, random_stream& random) {
         memo sent{concurrency_.enter(), member_memo(std::in_place_index<count>)};
         now_.jobs_at_once = concurrency_.size();
-        if (now_.best.result.failed()) {
+        std::size_t chosen = first_of({std::get<Members>(members_).takes_over(now_)...});
+        if (chosen == count && now_.best.result.failed()) {
             // Near the centre, a first point is on average nearest to the optimum.
             x = central_sample(now_.scope(random), std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
             return sent;
         }
-        const std::size_t chosen = next_member();
+        if (chosen == count) chosen = next_member();
         for_each(members_, [&](auto& member, auto i) {
             if (i == chosen) sent.job.template emplace<i>(member.ask(x, random, now_));
         });
@@ -62,11 +63,12 @@ public:
     void tell(const vector& x, const observation& result, const memo& sent) {
         const member_memo& job = sent.job;
         concurrency_.leave(sent.ask_index);
-        evaluated_point seen{x, result};
+        evaluated_point seen{snapped(x), result};
         if (++now_.spent > now_.budget) now_.budget *= 2;
         const bool better = result < now_.best.result;
         const bool progress = job.index() < count && clearly_better(result, now_.best.result);
         for_each(members_, [&](auto& member, auto i) {
+            member.observe(seen, now_);
             if (job.index() == count) member.note_first_sample(seen);
             if (i != job.index()) return member.note_other_result(progress, now_);
             member.tell(seen, std::get<i>(job), now_);
@@ -88,11 +90,16 @@ public:
 
     void adopt(const vector& x, const observation& result) {
         evaluated_point seen{x, result};
-        for_each(members_, [&](auto& member, auto /*i*/) { member.adopt(seen, now_); });
+        for_each(members_, [&](auto& member, auto /*i*/) {
+            member.observe(seen, now_);
+            member.adopt(seen, now_);
+        });
         if (!(result < now_.best.result)) return;
         now_.domain = now_.scale.focus(x);
         now_.best = std::move(seen);
     }
+
+    static bool takes_objectives() { return true; }
 
     [[nodiscard]] std::optional<vector> estimate() const {
         std::optional<vector> first;
@@ -111,9 +118,23 @@ private:
         }(std::make_index_sequence<count>{});
     }
 
+    /// At the values that were evaluated, or a model would take the rounding for noise.
+    [[nodiscard]] vector snapped(const vector& x) const {
+        if (!now_.domain.resolve) return x;
+        vector values = x;
+        now_.domain.resolve(values);
+        for (Eigen::Index i = 0; i < x.size(); ++i) {
+            if (now_.domain.step[i] == 0 || std::isnan(values[i])) values[i] = x[i];
+        }
+        return values;
+    }
+
     std::size_t next_member() {
         if (!now_.noisy) return allocator_.next({std::get<Members>(members_).suitability(now_)...}, now_);
-        const std::array willing{std::get<Members>(members_).runs_under_noise(now_)...};
+        return first_of({std::get<Members>(members_).runs_under_noise(now_)...});
+    }
+
+    static std::size_t first_of(const std::array<bool, count>& willing) {
         return static_cast<std::size_t>(std::ranges::find(willing, true) - willing.begin());
     }
 

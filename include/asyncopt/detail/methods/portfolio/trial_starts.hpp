@@ -19,7 +19,8 @@
 
 namespace starling::asyncopt::detail {
 
-/// Chooses where the next descent starts: at a basin hop, or at the best of 3 d trial points.
+/// Chooses where the next descent starts: at a basin hop, at the best of 3 d trial points, or in a discrete space at a
+/// *neighbour* of the best point, which differs by a step or an option and from which only the real parameters move.
 ///
 /// Early in a run, those are mostly uniform. As that keeps failing, more of the descents are hops, keep some of the
 /// best point's coordinates, or start near the middle, since bounds are often far too generous. They also start there
@@ -30,6 +31,7 @@ public:
 
     void draw(vector& x, random_stream& random, const portfolio_context& now) {
         if (!planned_) plan(random, now);
+        if (neighbor_) return move_discretely(x = now.best.x, random, now.domain);
         if (hop_) return hops_.perturb(x, random, now);
         x = central_sample(scope_, spread_, random);
         const Eigen::Index always = random.below(x.size());
@@ -46,11 +48,13 @@ public:
 
     /// A descent, once enough points have been tried.
     std::optional<descent_run> begin(descent_method method, random_stream& random, const portfolio_context& now) {
-        if (!planned_ || best_.result.failed() || (!hop_ && tried_ < 3 * now.domain.dimension())) return std::nullopt;
+        if (!planned_ || best_.result.failed() || (!hop_ && !neighbor_ && tried_ < 3 * now.domain.dimension()))
+            return std::nullopt;
         const evaluated_point start = std::exchange(best_, {});
         planned_ = false;
         if (hop_) return hops_.begin(method, start, now);
-        return descent_run(method, scope_, start, 0.2 * std::pow(10, -random.uniform()));
+        if (neighbor_) scope_.step = (scope_.step.array() > 0).select(scope_.width(), 0); // too wide to be moved
+        return descent_run(method, scope_, start, neighbor_ ? 0.03 : 0.2 * std::pow(10, -random.uniform()));
     }
 
     [[nodiscard]] const basin_hopping& hops() const { return hops_; }
@@ -60,7 +64,8 @@ private:
     void plan(random_stream& random, const portfolio_context& now) {
         const double early = fading(static_cast<double>(now.spent), 1500 * now.dimension());
         const double biased = std::lerp(1.0, 0.15, early);
-        hop_ = random.chance(hop_ ? std::lerp(0.9, 0.6, early) : 0.3 * biased);
+        neighbor_ = now.domain.step.any() && random.chance(0.7);
+        hop_ = !neighbor_ && random.chance(hop_ ? std::lerp(0.9, 0.6, early) : 0.3 * biased);
         scope_ = now.scope(random);
         const double least = random.chance(0.5 * biased) ? 0.05 : std::clamp(2 * eccentricity(now.best.x), 0.02, 1.0);
         spread_ = std::pow(least, random.uniform());
@@ -68,6 +73,17 @@ private:
         best_ = {};
         tried_ = 0;
         planned_ = true;
+    }
+
+    static void move_discretely(vector& x, random_stream& random, const region& domain) {
+        for (bool more = true; more;) {
+            const Eigen::Index i = random.below(x.size());
+            if (domain.step[i] == 0) continue;
+            x[i] = domain.is_choice(i) ? other_option(domain, i, x[i], random)
+                                       : x[i] + (random.chance(0.5) ? 1 : -1) * domain.step[i];
+            more = random.chance(0.4);
+        }
+        domain.clamp(x);
     }
 
     /// The median distance of its coordinates from the middle, in half widths.
@@ -84,6 +100,7 @@ private:
     double spread_ = 1;  ///< the share of each range, around its middle, that they come from
     std::int64_t tried_ = 0;
     bool hop_ = false;
+    bool neighbor_ = false;
     bool planned_ = false;
 };
 

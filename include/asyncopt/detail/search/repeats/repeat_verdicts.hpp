@@ -93,6 +93,7 @@ public:
             if (other.point.seed != ended.point.seed) proposer.suggest(proposer.point_of(other.point));
         }
         proposer.board().withdraw();
+        proposer.doubt_front(anonymous);
         on.restart();
         auto point = ended.point;
         point.detach();

@@ -54,6 +54,7 @@ public:
 
     /// The run is to end with its best as recorded.
     void waive() { waived_ = true; }
+    [[nodiscard]] bool waived() const { return waived_; }
 
     [[nodiscard]] bool confirmed(const Proposer& proposer) const {
         return confirmed_ == proposer.best_number() && !round_;
@@ -70,10 +71,16 @@ public:
     void require_three_repeats() { needs_three_ = true; }
 
     /// What confirming the best takes of the budget. Under a validator, a repeat that differs has to be checked.
-    [[nodiscard]] std::int64_t final_reserve(const Proposer& proposer) const {
+    [[nodiscard]] std::int64_t repeat_reserve(const Proposer& proposer) const {
         const std::int64_t needed = (needs_three_ && !proposer.board().noisy() ? 3 : 1) + (quorum_ > 1 ? quorum_ : 0);
         return std::min(needed,
                         std::max<std::int64_t>(quorum_ > 1 ? 0 : 1, proposer.board().options().max_evaluations / 8));
+    }
+
+    /// The same, and a Jacobian at the best if that takes at most a third of the budget.
+    [[nodiscard]] std::int64_t final_reserve(const Proposer& proposer) const {
+        const std::int64_t jacobian = quorum_ * proposer.jacobian_cost();
+        return repeat_reserve(proposer) + (3 * jacobian <= proposer.board().options().max_evaluations ? jacobian : 0);
     }
 
     /// The same, and until the first repeat enough to find out whether there is noise.

@@ -50,6 +50,7 @@ public:
     /// The mean with those of the constraints, or with the latest sample's if they have none. There is a sample.
     [[nodiscard]] observation mean_observation() const {
         observation all(mean(), recent_.back().judged.constraints);
+        all.parts = recent_.back().judged.parts;
         for (std::size_t i = 0; all_have_values_ && i < constraints_.size(); ++i)
             all.constraints[i] = constraints_[i].mean;
         return all;

@@ -30,12 +30,17 @@ inline double difference(score a, score b) {
     return std::max(in_value, std::abs(a.violation - b.violation));
 }
 
-/// The same, with any constraint that differs by more than 1e-3 max(1, |g|), though it may hold in both.
+/// The same, with any constraint that differs by more than 1e-3 max(1, |g|), though it may hold in both, and any
+/// further objective that differs by more than a thousandth.
 inline double difference(const sample& a, const sample& b) {
     double most = difference(a.judged, b.judged);
     for (std::size_t i = 0; i < std::min(a.judged.constraints.size(), b.judged.constraints.size()); ++i) {
         const double gap = std::abs(a.judged.constraints[i] - b.judged.constraints[i]);
         if (gap > 1e-3 * std::max(1.0, std::abs(a.judged.constraints[i]))) most = std::max(most, gap);
+    }
+    for (std::size_t k = 1; k < std::min(a.judged.objectives().size(), b.judged.objectives().size()); ++k) {
+        const double gap = std::abs(a.judged.objectives()[k] - b.judged.objectives()[k]);
+        if (gap > 1e-3 * std::abs(a.judged.objectives()[k])) most = std::max(most, gap);
     }
     return most;
 }
