@@ -13,8 +13,8 @@ namespace starling::asyncopt {
 /// the numbers behind it. An updater whose `tell` or `adopt` takes this in the place of a `score` can read them. Its
 /// `objectives()` are, like the score, better the lower they are.
 struct observation : score, detail::with_parts {
-    /// Each g of the constraints g <= 0: the fitness's inequalities, then h - tolerance and -h - tolerance for each
-    /// equality, and for an updater then the space's cheap constraints. Empty for a failure.
+    /// Each g of the constraints g <= 0: the fitness's inequalities, for an updater then the space's cheap constraints,
+    /// and last h - tolerance and -h - tolerance for each equality. Empty for a failure.
     std::vector<double> constraints;
 
     /// That of a failed evaluation.

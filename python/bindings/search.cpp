@@ -34,7 +34,8 @@ public:
             search_.emplace(space, chosen.updater, chosen.validator, options, chosen.journal, stop);
             const auto rest = std::ranges::count_if(old, [&](const auto& one) { return !search_->take_up(one); });
             if (rest > 0)
-                support::note(rest, " of ", old.size(), " old results lie outside the space, and are left out");
+                support::note(rest, " of ", old.size(),
+                              " old results lie outside the space or are incomplete, and are left out");
         });
     }
 

@@ -101,6 +101,8 @@ def least_squares(residuals: Callable[..., Any], space: Bounds, **options: Unpac
         show_note("there are no standard errors, since the run ended before they could be measured")
     elif not result.fit.converged:
         show_note("the fit has not converged; raise max_evaluations")
+    elif result.fit.degrees_of_freedom == 0:
+        show_note("there are no standard errors, since the parameters are as many as the residuals")
     elif result.fit.undetermined:
         show_note(f"the data do not determine {', '.join(result.fit.undetermined)}")
     return result

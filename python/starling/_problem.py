@@ -50,7 +50,7 @@ def _tables(given: Any, box: Box) -> list[tuple[str, bytes]]:
     if isinstance(given, str | PathLike):
         return [(fspath(given), Path(given).read_bytes())]
     if hasattr(given, "to_dict"):
-        given = given.to_dict("records")
+        given = (given.reset_index() if any(given.index.names) else given).to_dict("records")
     if not isinstance(given, list | tuple):
         raise TypeError(
             f"from_ is {given!r:.80}; give a path, a data frame, a list of dictionaries, or a list of those"

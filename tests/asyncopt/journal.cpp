@@ -276,8 +276,8 @@ TEST_CASE("a journal's table has what the fitness was asked and what it said") {
     REQUIRE((table.parameters.size() == 3 && table.parameters[2].numbers.size() == table.values.size()));
     CHECK(std::ranges::count(table.failures, "=1+1, \"far\"\nout") == found.failures);
     for (std::size_t i = 0; i < table.values.size(); ++i) {
-        const Eigen::VectorXd x =
-            Eigen::Vector3d(table.parameters[0].numbers[i], table.parameters[1].numbers[i], table.parameters[2].numbers[i]);
+        const Eigen::VectorXd x = Eigen::Vector3d(table.parameters[0].numbers[i], table.parameters[1].numbers[i],
+                                                  table.parameters[2].numbers[i]);
         if (x[0] > 4) {
             CHECK(std::isnan(table.values[i]));
         } else {

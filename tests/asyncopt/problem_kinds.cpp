@@ -1,6 +1,7 @@
 #include <asyncopt/detail/backends/mpi/summary.hpp>
 #include <asyncopt/detail/backends/remote/wire.hpp>
 #include <asyncopt/report.hpp>
+#include <asyncopt/runtime/any_search.hpp>
 #include <examples/nist/regression.hpp>
 #include <tests/support/optimization.hpp>
 
@@ -25,15 +26,21 @@ asyncopt::box kernel_space() {
 
 TEST_CASE("a conditional space is searched point by point, and each once") {
     const asyncopt::box space = kernel_space();
-    std::multiset<std::vector<double>> seen;
+    std::set<std::vector<double>> seen;
     const support::fitness count = [&](asyncopt::point x) {
         seen.insert({x.begin(), x.end()});
         return (space.chosen(x, "kernel") == "poly" ? x[1] : 9) + x[2] + std::abs(x[3]);
     };
     const auto found = asyncopt::minimize(count, space, {.max_evaluations = 200, .threads = 1});
     CHECK(found.reason == asyncopt::stop_reason::exhausted);
-    CHECK(std::set(seen.begin(), seen.end()).size() == 1 + (1 + 4) + 3 * (1 + 4));
-    CHECK(seen.size() <= 21 + 3); // the repeats of the best
+    CHECK(seen.size() == 1 + (1 + 4) + 3 * (1 + 4));
+    asyncopt::any_search search(space, {}, {}, {.max_evaluations = 200});
+    int new_points = 0;
+    while (const auto job = search.try_ask()) {
+        new_points += job->purpose == asyncopt::purpose::explore ? 1 : 0;
+        search.tell(job->id, count(job->x));
+    }
+    CHECK(new_points == 21);
     CHECK(found.x == Eigen::Vector4d(2, 2, 16, 0));
     CHECK(found.at_bounds == std::vector<std::string>{"degree", "shift"});
 }

@@ -106,3 +106,23 @@ def test_lost_jobs_hold_nothing_up():
         if search.done:
             break
     assert search.fit.standard_errors == pytest.approx(ERRORS, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_does_not_pass_for_information(seed):
+    random = np.random.default_rng(seed)
+    r = st.least_squares(lambda x: misfits(x) + random.normal(0, 0.2, len(T)), BOUNDS, max_evaluations=300, noisy=True)
+    jacobian = np.column_stack([np.exp(-r.x[1] * T), -r.x[0] * T * np.exp(-r.x[1] * T), np.ones(len(T))])
+    assert all(r.standard_errors > 0.6 * np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian)) * r.value / 37))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("cheap", [False, True])
+def test_a_fit_follows_an_active_constraint(cheap, seed):
+    fitness = misfits if cheap else lambda x: st.Constrained(misfits(x), [x[1] - 1.1])
+    limit = (lambda x: x[1] - 1.1) if cheap else None
+    r = st.least_squares(fitness, BOUNDS, subject_to=limit, max_evaluations=300, seed=seed)
+    (a, c), covariance = curve_fit(lambda t, a, c: decay(t, a, 1.1, c), T, Y)
+    assert r.x == pytest.approx([a, 1.1, c], rel=1e-3)
+    assert r.standard_errors[[0, 2]] == pytest.approx(np.sqrt(np.diag(covariance)), rel=0.01)
+    assert r.fit.converged

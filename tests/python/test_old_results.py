@@ -17,12 +17,12 @@ def total(p):
     return p["x"] + p["y"]
 
 
-@pytest.mark.parametrize("saved", ["journal", "pandas", "table", "frame", "semicolons"])
+@pytest.mark.parametrize("saved", ["journal", "pandas", "table", "frame", "raw frame", "semicolons"])
 def test_a_journal_is_taken_up_into_a_changed_space(tmp_path, saved):
     source = tmp_path / "old.csv"
     old = st.minimize(loss, SPACE, max_evaluations=50, journal=source)
-    if saved == "frame":
-        source = st.read_journal(source)
+    if "frame" in saved:
+        source = st.read_journal(source) if saved == "frame" else pd.read_csv(source)
     elif saved != "journal":
         frame = st.read_journal(source) if saved == "table" else pd.read_csv(source)
         frame.to_csv(source, **({"sep": ";", "decimal": ","} if saved == "semicolons" else {}))
@@ -41,6 +41,8 @@ def test_a_journal_is_taken_up_into_a_changed_space(tmp_path, saved):
         TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", "\t").replace("\n", "\r\n"),
         TABLE.replace(",", " , ").replace("\n", "\r"),
+        "# " + TABLE,
+        TABLE.replace("value", "value,violation"),
         "\ufeff" + TABLE.upper(),
         "My runs, of May\n\n" + TABLE.replace("\n", "\n,,\n\n"),
         TABLE.replace("x,y,", '"params_x","params_y",').replace("0.75,\n", "0.75,NA"),
@@ -63,6 +65,7 @@ def test_a_table_is_read_as_people_save_it(tmp_path, caplog, text):
         ("x,y,value\n0,5,1,2\n", "line 2: it has 4 cells"),
         ("x_x,x_y,x_z,value\n1,1,1,2\n1,1,2,2\n", "'x_z' varies"),
         ("x,y,value\n", "no result"),
+        ('x,y,value,note\n1,1,2,"5 pipe\n1,0,1,\n', "line 2: a quote is never closed"),
     ],
 )
 def test_a_faulty_table_is_refused(tmp_path, text, cause):
@@ -92,3 +95,19 @@ def test_old_results_are_taken_up_once_in_a_journal(tmp_path):
     st.minimize(total, PLAIN, max_evaluations=10, **options)
     assert st.minimize(total, PLAIN, max_evaluations=20, **options).resumed == 10
     assert (pd.read_csv(options["journal"]).event == "old").sum() == 2
+
+
+def test_old_results_exhaust_no_space():
+    space = {"a": st.Integer(0, 40)}
+    rows = [{"a": a, "objective_1": a, "objective_2": 40 - a} for a in range(41)]
+    assert len(st.pareto(lambda p: [p["a"], 40 - p["a"]], space, from_=rows, max_evaluations=60)) == 41
+    rows = [{"a": a, "value": a} for a in range(41)]
+    assert st.minimize(lambda p: -10 if p["a"] == 30 else p["a"], space, from_=rows, max_evaluations=60).value == -10
+
+
+def test_optunas_frame_gives_its_complete_trials():
+    frame = pd.DataFrame(
+        {"value": [2, 1, 0], "params_w": ["a", None, "a"], "state": ["COMPLETE", "COMPLETE", "PRUNED"]}
+    )
+    r = st.minimize(lambda p: 2 if p["w"] else 1, {"w": st.Choice(["a", None])}, from_=frame, max_evaluations=1)
+    assert (r.taken_up, r.left_out, r.parameters) == (2, 0, {"w": None})

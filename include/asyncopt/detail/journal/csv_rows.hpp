@@ -24,26 +24,28 @@ public:
     /// Whether the latest row ended with the text, and without a line break.
     [[nodiscard]] bool unterminated() const { return unterminated_; }
 
+    /// Whether the text has ended within quotes.
+    [[nodiscard]] bool open_quote() const { return quoted_; }
+
     /// False at the end.
     bool next(std::vector<std::string>& cells) {
         if (rest_.empty()) return false;
         cells.assign(1, {});
         line_ = lines_read_ + 1;
-        bool quoted = false;
         for (unterminated_ = true; !rest_.empty() && unterminated_; rest_.remove_prefix(1)) {
-            if (rest_.starts_with("\r\n") || (quoted && rest_.starts_with("\"\""))) {
+            if (rest_.starts_with("\r\n") || (quoted_ && rest_.starts_with("\"\""))) {
                 rest_.remove_prefix(1);
-            } else if (rest_.front() == '"' && (quoted || cells.back().empty())) {
-                quoted = !quoted;
+            } else if (rest_.front() == '"' && (quoted_ || cells.back().empty())) {
+                quoted_ = !quoted_;
                 continue;
             }
             const char c = rest_.front();
             const bool breaks = c == '\n' || c == '\r';
             lines_read_ += breaks ? 1 : 0;
-            unterminated_ = quoted || !breaks;
-            if (!quoted && c == separator_) {
+            unterminated_ = quoted_ || !breaks;
+            if (!quoted_ && c == separator_) {
                 cells.emplace_back();
-            } else if (quoted || (!breaks && (c != ' ' || !cells.back().empty()))) {
+            } else if (quoted_ || (!breaks && (c != ' ' || !cells.back().empty()))) {
                 cells.back() += c;
             }
         }
@@ -57,6 +59,7 @@ private:
     std::int64_t line_ = 0;
     std::int64_t lines_read_ = 0;
     bool unterminated_ = false;
+    bool quoted_ = false;
 };
 
 } // namespace starling::asyncopt::detail

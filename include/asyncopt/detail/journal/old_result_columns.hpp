@@ -30,7 +30,11 @@ public:
     using column = std::optional<std::size_t>;
 
     explicit old_result_columns(const std::vector<std::string>& names) : names_(names) {
-        for (std::size_t i = 0; i < names.size(); ++i) places_.emplace(folded(names[i]), i);
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            if (i == 0 && names[i].starts_with('#'))
+                names_[i].erase(0, names[i].find_first_not_of("# ")); // as NumPy has it
+            places_.emplace(folded(names_[i]), i);
+        }
     }
 
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -56,7 +60,7 @@ public:
         for (const std::string& name : {"x_" + own, "params_" + own}) {
             if (const column found = take(name)) return found;
         }
-        return has("checksum") || has("violation") ? std::nullopt : take(name_of(space[i], i));
+        return has("checksum") || (has("violation") && has("job")) ? std::nullopt : take(name_of(space[i], i));
     }
 
     /// Those named `prefix` and a number, counting from `first`.

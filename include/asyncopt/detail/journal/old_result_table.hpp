@@ -47,10 +47,10 @@ public:
             const parameter& p = space[i];
             parameters_.push_back(header_.take(space, i));
             if (std::isnan(defaults_[i]) && value_count(p) == 1) defaults_[i] = inactive_value(p);
-            support::require(parameters_.back() || !std::isnan(defaults_[i]) || p.condition,
-                             "it has no column for the parameter ", name_of(p, i),
-                             "; add one, or give the value that it had in all these results");
+            if (!parameters_.back() && std::isnan(defaults_[i]) && !p.condition) refuse_missing(i);
         }
+        if (std::ranges::any_of(header_.names(), [](std::string_view name) { return name.starts_with("params_"); }))
+            state_ = header_.take("state"); // Optuna's
         value_ = header_.take("value");
         violation_ = header_.take("violation");
         seconded_ = header_.take("seconded");
@@ -70,8 +70,10 @@ public:
                          "it has ", cells.size(), " cells, and the header has ", width);
         cells.resize(width);
         if (event_ && cells[*event_] != "tell" && cells[*event_] != "old") return std::nullopt;
+        if (state_ && !cells[*state_].ends_with("COMPLETE")) return std::nullopt;
         outcome result = result_of(cells);
-        if (result.failed() || (seconded_ && number(cells, *seconded_) < 0)) return std::nullopt;
+        if (result.failed() && (!value_ || !std::isfinite(number(cells, *value_)))) return std::nullopt;
+        if (seconded_ && number(cells, *seconded_) < 0) return std::nullopt;
         for (auto& [other, first] : others_) {
             if (first.empty()) first = cells[other];
             support::require(cells[other].empty() || cells[other] == first, "the parameter in the column '",
@@ -84,10 +86,19 @@ public:
             if (own && (*space_)[i].is_choice()) x[i] = option_in((*space_)[i], cells[*own], x[i]);
             ++i;
         }
+        for (Eigen::Index i = 0; const column& own : parameters_) {
+            if (!own && std::isnan(x[i]) && space_->active(x, i)) refuse_missing(i);
+            ++i;
+        }
         return old_result{std::move(x), std::move(result)};
     }
 
 private:
+    [[noreturn]] void refuse_missing(Eigen::Index i) const {
+        support::refuse("it has no column for the parameter ", name_of((*space_)[i], i),
+                        "; add one, or give the value that it had in all these results");
+    }
+
     static bool is_missing(std::string_view cell) {
         constexpr std::array<std::string_view, 7> words{"", "na", "nan", "n/a", "#n/a", "null", "none"};
         return cell.size() < 5 && std::ranges::count(words, folded(cell)) > 0;
@@ -127,7 +138,7 @@ private:
             if (const option* const named = p.option_named(text)) return named->value;
         }
         const auto alike = [&](const option& one) {
-            return cell.empty() ? is_missing(one.text) : folded(one.text) == folded(cell);
+            return is_missing(cell) ? is_missing(one.text) : folded(one.text) == folded(cell);
         };
         if (std::ranges::count_if(p.options, alike) == 1) return std::ranges::find_if(p.options, alike)->value;
         return is_missing(cell) ? otherwise : NAN;
@@ -136,7 +147,7 @@ private:
     [[nodiscard]] outcome result_of(const std::vector<std::string>& cells) const {
         const double value = value_ ? number(cells, *value_) : NAN;
         if (parts_) {
-            const std::string& text = cells[*parts_];
+            const std::string text = folded(cells[*parts_]) == "nan" ? "" : cells[*parts_];
             return read_parts<Lazy>(value, text.find(' ') == std::string::npos ? with_point(text) : journal_text(text));
         }
         std::vector<double> inequalities = numbers(cells, inequalities_);
@@ -152,6 +163,7 @@ private:
     bool decimal_commas_;
     std::vector<column> parameters_;
     column event_;
+    column state_;
     column parts_;
     column value_;
     column violation_;
@@ -208,6 +220,7 @@ std::vector<old_result> parse_results(std::string_view table, std::string_view n
                                                rows->separator() != ',');
         for (const std::size_t width = cells.size(); rows->next(cells);) {
             if (reader.is_journal() && rows->unterminated() && cells.size() < width) break; // a torn line
+            support::require(!rows->open_quote(), "a quote is never closed");
             if (auto old = reader.read(cells)) results.push_back(std::move(*old));
         }
     } catch (const argument_error& problem) {

@@ -220,7 +220,7 @@ private:
             for (const old_result& old : settings_->from) taken_up_ += journal_.take_up(old) ? 1 : 0;
             if (const std::int64_t rest = std::ssize(settings_->from) - taken_up_; rest > 0)
                 support::note(rest, " of ", settings_->from.size(),
-                              " old results lie outside the space, and are left out");
+                              " old results lie outside the space or are incomplete, and are left out");
         } else {
             support::refuse(request_->call, ": old results can be taken up only in a box");
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/observation.hpp>
 #include <asyncopt/spaces/box.hpp>
 #include <asyncopt/spaces/box_coding.hpp>
 #include <asyncopt/spaces/region.hpp>
@@ -15,6 +16,14 @@
 #include <vector>
 
 namespace starling::asyncopt::detail {
+
+/// With the values of the cheap constraints after the inequalities, so that a model can follow them like the others.
+inline observation with_cheap_constraints(const box& space, const Eigen::VectorXd& x, observation seen) {
+    if (seen.failed()) return seen;
+    for (const cheap_constraint& g : space.cheap_constraints())
+        seen.constraints.insert(seen.constraints.end() - 2 * std::ssize(seen.equalities()), g.function(x));
+    return seen;
+}
 
 /// Brings points of a box within its cheap constraints. It is made for one call.
 template <starling::detail::lazy = void>

@@ -56,6 +56,8 @@ public:
         return cache;
     }
 
+    [[nodiscard]] bool complete() const { return complete_ > 0; }
+
     /// Whether every point has been evaluated, or is in flight.
     [[nodiscard]] bool full() const { return complete_ > 0 && taken_ >= complete_; }
 

@@ -212,8 +212,10 @@ public:
 
     /// Tells the updater.
     void learn(const proposal& told, const observation& seen) {
-        if (allowed_ && !seen.failed()) [[unlikely]]
-            return pass_on(told, with_cheap_constraints(point_of(told), seen));
+        if constexpr (on_box) {
+            if (!space().cheap_constraints().empty()) [[unlikely]]
+                return pass_on(told, with_cheap_constraints(space(), point_of(told), seen));
+        }
         pass_on(told, seen);
     }
 
@@ -319,14 +321,6 @@ private:
         if (told.from == origin::suggested) updater().adopt(told.code, seen);
     }
 
-    /// So that a model can follow them as it follows the others.
-    [[nodiscard]] observation with_cheap_constraints([[maybe_unused]] const genome& x, observation seen) const {
-        if constexpr (on_box) {
-            for (const cheap_constraint& g : space().cheap_constraints()) seen.constraints.push_back(g.function(x));
-        }
-        return seen;
-    }
-
     bool take_required([[maybe_unused]] proposal& next, [[maybe_unused]] std::uint64_t job,
                        [[maybe_unused]] std::int64_t in_flight) {
         if constexpr (on_box) {
@@ -345,7 +339,9 @@ private:
             for (const auto& [rank, old] : required_.old().entries()) {
                 const proposal point = foreign(old.x);
                 learn(point, old.judged);
-                remember(point, old.judged);
+                // Only fresh values may show that a space is exhausted, or stand on a front.
+                if (old.fresh || (cache_ && !cache_->complete() && old.judged.objectives().empty()))
+                    remember(point, old.judged);
             }
             if (board_.best() && !noisy_) learn(foreign(point_of(incumbents_.back().point)), incumbents_.back().judged);
         }

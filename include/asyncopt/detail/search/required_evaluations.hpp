@@ -92,7 +92,7 @@ public:
         if (!ending && (board.noisy() || now < board.improved_at() + 3 * cost || now < next_jacobian_)) return;
         next_jacobian_ = now + 20 * cost;
         points_.cancel(for_jacobian);
-        jacobian_probes<Lazy> probes(space, best->x, board.noisy(), jacobian_ ? &*jacobian_ : nullptr);
+        jacobian_probes<Lazy> probes(space, best->x, best->value, board.noisy(), jacobian_ ? &*jacobian_ : nullptr);
         for (Eigen::VectorXd& probe : probes.take_wanted()) points_.add(std::move(probe), for_jacobian);
         jacobian_ = std::move(probes);
     }

@@ -48,6 +48,9 @@ public:
     [[nodiscard]] double value() const { return lowest_.sum; }
     [[nodiscard]] bool finished() const { return finished_; }
 
+    /// The steps that were evaluated elsewhere, since a cheap constraint was in their way.
+    [[nodiscard]] std::int64_t diverted() const { return diverted_; }
+
     /// Whether all the jobs that it needs are out.
     [[nodiscard]] bool waiting() const { return asked_ >= (missing_ > 0 ? std::ssize(answered_) : 3); }
 
@@ -178,6 +181,7 @@ private:
 
     void take_step(const sample& seen, bool usable, const memo& job) {
         const double length = (seen.x - centre_.x).cwiseQuotient(region_.width()).norm();
+        if (job.corrections == 0 && centre_.sum - linear(seen.x).squaredNorm() < 0.9 * job.predicted) ++diverted_;
         if (usable && measured_ && centre_.sum - seen.sum < 0.5 * job.predicted && correct(seen, job)) return;
         const double ratio = job.predicted > 0 ? (centre_.sum - lowest_.sum) / job.predicted : 0;
         if (ratio > 0.5) radius_ = std::max(radius_, 2 * length);
@@ -208,6 +212,7 @@ private:
     Eigen::Index missing_ = 0;
     std::int64_t stage_ = 0; ///< counts the Jacobians and the rounds of steps
     Eigen::Index asked_ = 0; ///< in this stage
+    std::int64_t diverted_ = 0;
     std::size_t coarseness_ = 0;
     bool tested_ = false;
     bool measured_ = false; ///< J is from differences at the centre

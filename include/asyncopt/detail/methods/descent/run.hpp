@@ -45,16 +45,7 @@ public:
 
     /// `radius` is in widths of the window.
     descent_run(descent_method method, const region& domain, const evaluated_point& centre, double radius)
-        : start_(centre.x),
-          free_(free_coordinates(domain, centre.x, method == descent_method::trust_region ? radius : 0)),
-          part_{free_part(domain.lower), free_part(domain.upper), free_part(domain.step), free_part(domain.low()),
-                free_part(domain.high())},
-          constraints_(has_numbers(centre.result) && !fits(method, centre) ? centre.result.constraints.size() : 0),
-          on_violation_(constraints_ == 0 && !centre.result.feasible()),
-          lagrangian_(constraints_ > (method == descent_method::trust_region ? 100 : 0)
-                          ? std::optional(augmented_lagrangian(centre))
-                          : std::nullopt),
-          stepper_(start(method, centre, radius)), best_(centre.result), finished_(free_.empty()) {}
+        : descent_run(centre, domain, radius, usable(method, centre)) {}
 
     /// `allowance` is the arithmetic that it may spend for each result.
     memo ask(vector& x, random_stream& random, double allowance) {
@@ -87,6 +78,7 @@ public:
         if (auto* const model = std::get_if<trust_region>(&stepper_)) {
             model->tell(std::move(sample), std::get<trust_region::memo>(sent.job));
         } else if (auto* const fit = std::get_if<gauss_newton>(&stepper_)) {
+            infeasible_ += seen.result.feasible() || seen.result.failed() ? 0 : 1;
             fit->tell(free_part(seen.x), sample ? residuals_of(seen) : vector(),
                       std::get<gauss_newton::memo>(sent.job));
         } else {
@@ -146,13 +138,16 @@ public:
     /// The radius to restart with: one that leaves out the integers that this run could not move.
     [[nodiscard]] double restart_radius() const {
         const auto* const model = std::get_if<trust_region>(&stepper_);
-        return model == nullptr ? 0.01 : model->radius() / (model->below_integer_step() ? 2 : 1);
+        return model == nullptr ? (blocked() > 0 ? 0.05 : 0.01)
+                                : model->radius() / (model->below_integer_step() ? 2 : 1);
     }
 
-    /// Whether it ended with more to do from the same place: it became feasible, or too small to move an integer.
+    /// Whether it ended with more to do from the same place: it became feasible, or too small to move an integer, or
+    /// constraints keep stopping the Gauss-Newton method.
     [[nodiscard]] bool needs_restart() const {
         const auto* const model = std::get_if<trust_region>(&stepper_);
-        return (on_violation_ && best_.feasible()) || (model != nullptr && model->below_integer_step());
+        return (on_violation_ && best_.feasible()) || blocked() >= 4 ||
+               (model != nullptr && model->below_integer_step());
     }
 
     /// Whether `times` its reduction over the last `share` of its `period` would not get the descent down to `target`.
@@ -184,6 +179,20 @@ private:
         double gain = 0;
     };
 
+    descent_run(const evaluated_point& centre, const region& domain, double radius, descent_method method)
+        : start_(centre.x),
+          free_(free_coordinates(domain, centre.x, method == descent_method::trust_region ? radius : 0)),
+          part_{free_part(domain.lower), free_part(domain.upper), free_part(domain.step), free_part(domain.low()),
+                free_part(domain.high())},
+          constraints_(has_numbers(centre.result) && method != descent_method::gauss_newton
+                           ? centre.result.constraints.size()
+                           : 0),
+          on_violation_(constraints_ == 0 && !centre.result.feasible()),
+          lagrangian_(constraints_ > (method == descent_method::trust_region ? 100 : 0)
+                          ? std::optional(augmented_lagrangian(centre))
+                          : std::nullopt),
+          stepper_(start(method, centre, radius)), best_(centre.result), finished_(free_.empty()) {}
+
     static std::vector<Eigen::Index> free_coordinates(const region& domain, vector at, double radius) {
         if (domain.resolve) domain.resolve(at);
         std::vector<Eigen::Index> indices;
@@ -196,12 +205,21 @@ private:
 
     /// Whether the value and the constraints are numbers.
     static bool has_numbers(const observation& result) {
-        const auto usable = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
-        return usable(result.value) && std::ranges::all_of(result.constraints, usable);
+        const auto is_number = [](double number) { return std::abs(number) < std::numeric_limits<double>::max(); };
+        return is_number(result.value) && std::ranges::all_of(result.constraints, is_number);
     }
 
-    static bool fits(descent_method method, const evaluated_point& centre) {
-        return method == descent_method::gauss_newton && centre.result.feasible() && !centre.result.residuals().empty();
+    /// The Gauss-Newton method needs a feasible start.
+    static descent_method usable(descent_method method, const evaluated_point& centre) {
+        if (method != descent_method::gauss_newton || (centre.result.feasible() && !centre.result.residuals().empty()))
+            return method;
+        return centre.x.size() <= 100 ? descent_method::trust_region : descent_method::quasi_newton;
+    }
+
+    /// The results in which constraints have stopped the Gauss-Newton method.
+    [[nodiscard]] std::int64_t blocked() const {
+        const auto* const fit = std::get_if<gauss_newton>(&stepper_);
+        return fit != nullptr ? infeasible_ + fit->diverted() : 0;
     }
 
     static vector residuals_of(const evaluated_point& seen) {
@@ -209,7 +227,7 @@ private:
     }
 
     [[nodiscard]] stepper start(descent_method method, const evaluated_point& centre, double radius) const {
-        if (fits(method, centre) && !free_.empty())
+        if (method == descent_method::gauss_newton && !free_.empty())
             return gauss_newton(part_, free_part(centre.x), residuals_of(centre), radius);
         model_sample first = sample_of(centre).value_or(model_sample{free_part(centre.x)});
         if (method == descent_method::trust_region && !free_.empty())
@@ -276,6 +294,7 @@ private:
     std::deque<double> gains_; ///< by how much each of the last results lowered the centre
     score best_;
     std::int64_t asked_ = 0;
+    std::int64_t infeasible_ = 0; ///< results of the Gauss-Newton method
     std::int64_t told_ = 0;
     std::int64_t stagnant_results_ = 0; ///< results since the last improvement
     bool finished_;

@@ -19,12 +19,13 @@
 namespace starling::asyncopt::detail {
 
 /// The normal equations of a fit, with each of the Jacobian's columns scaled to length 1. An active constraint is a
-/// row of great weight, so that only moves along it remain.
+/// row of great weight, so that only moves along it remain. Noise in the Jacobian would pass for information, so its
+/// expected share is taken off the diagonal.
 template <starling::detail::lazy = void>
 class normal_equations {
 public:
     normal_equations(const jacobian_probes<>& probes, const observation& centre)
-        : lengths_(std::ssize(probes.columns())) {
+        : lengths_(std::ssize(probes.columns())), noise_(vector::Zero(lengths_.size())) {
         const Eigen::Index count = std::ssize(centre.residuals());
         matrix rows = matrix::Zero(lengths_.size(), count + std::ssize(centre.constraints)); // J^T
         vector steps(lengths_.size());
@@ -32,11 +33,17 @@ public:
             lengths_[j] = column.slopes.size() > 0 ? column.slopes.head(count).norm() : 0;
             if (lengths_[j] == 0) lengths_[j] = 1e-100;
             if (column.slopes.size() > 0) rows.row(j) = column.slopes / lengths_[j];
+            noise_[j] = column.noise / lengths_[j] / lengths_[j];
+            if (noise_[j] > 0.5) {
+                rows.row(j).head(count).setZero();
+                noise_[j] = 0;
+            }
             steps[j] = column.step * lengths_[j];
             ++j;
         }
         const matrix of_residuals = rows.leftCols(count);
         normal_ = outer(of_residuals);
+        normal_.diagonal() -= noise_;
         gradient_ = product(of_residuals, vector(vector::Map(centre.residuals().data(), count)));
         const std::size_t inequalities = centre.constraints.size() - 2 * centre.equalities().size();
         for (std::size_t k = 0; k < centre.constraints.size(); ++k) {
@@ -57,6 +64,7 @@ public:
     [[nodiscard]] Eigen::Index held() const { return held_; }
     [[nodiscard]] const vector& lengths() const { return lengths_; }
     [[nodiscard]] const vector& gradient() const { return gradient_; }
+    [[nodiscard]] const vector& noise() const { return noise_; }
 
     /// A ridge makes it exist. On its diagonal, a value near the ridge's inverse means no information.
     [[nodiscard]] matrix inverse() const {
@@ -69,6 +77,7 @@ public:
 
 private:
     vector lengths_;
+    vector noise_;
     matrix normal_;
     vector gradient_;
     Eigen::Index held_ = 0;
@@ -95,15 +104,16 @@ std::optional<fit_statistics> statistics_of(const box& space, const jacobian_pro
         const Eigen::Index i = column.parameter;
         const parameter& p = space[i];
         double& error = fit.standard_errors[i];
-        error = inverse(j, j) > blind ? INFINITY : std::sqrt(variance * inverse(j, j)) / equations.lengths()[j];
+        const bool drowned = inverse.col(j).cwiseAbs2().dot(equations.noise()) > 2 * inverse(j, j);
+        error =
+            inverse(j, j) > blind || drowned ? INFINITY : std::sqrt(variance * inverse(j, j)) / equations.lengths()[j];
         if (std::isinf(error) || error > (p.upper - p.lower) / 2) fit.undetermined.push_back(name_of(p, i));
         for (Eigen::Index k = 0; const auto& other : probes.columns()) {
             fit.correlations(i, other.parameter) = inverse(j, k) / std::sqrt(inverse(j, j) * inverse(k, k));
             ++k;
         }
         resolution += std::pow(0.01 * column.step * equations.lengths()[j], 2);
-        const double room = equations.gradient()[j] > 0 ? probes.centre()[i] - p.lower : p.upper - probes.centre()[i];
-        if (room < column.step) equations.hold(vector::Unit(n, j));
+        if (equations.gradient()[j] * column.closed < 0) equations.hold(vector::Unit(n, j));
     }
     const double promised = equations.gradient().dot(product(equations.inverse(), equations.gradient()));
     fit.converged =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/search/cheap_projection.hpp>
 #include <asyncopt/observation.hpp>
 #include <asyncopt/spaces/axis.hpp>
 #include <asyncopt/spaces/box.hpp>
@@ -20,7 +21,7 @@
 namespace starling::asyncopt::detail {
 
 /// The derivatives of the residuals and constraints at one point, by central differences whose results come in any
-/// order. A step begins at 1e-4 of its parameter's size. It is made 30 times as long, twice at most, while the second
+/// order. A step begins at 1e-4 of its parameter's size. It grows, up to 0.3 of that size, while the second
 /// difference shows that noise or rounding spoils the first.
 template <starling::detail::lazy = void>
 class jacobian_probes {
@@ -31,6 +32,8 @@ public:
         Eigen::Index parameter = 0;
         double step = 0;
         Eigen::VectorXd slopes{}; ///< of the residuals, then of the constraints; empty if none could be measured
+        double noise = 0;         ///< what rough residuals are expected to have added to the squares of their slopes
+        double closed = 0;        ///< 1 or -1 if a bound or a cheap constraint is in the way on that side
     };
 
     /// The real parameters that can vary and count in `x`; none if they are too many.
@@ -44,10 +47,12 @@ public:
         return std::ssize(found) <= max_parameters ? found : std::vector<Eigen::Index>{};
     }
 
-    /// Steps that have had to grow in `earlier` begin as long, and under noise all begin at their longest.
-    jacobian_probes(const box& space, Eigen::VectorXd centre, bool noisy, const jacobian_probes* earlier)
-        : centre_(std::move(centre)),
-          levels_(earlier != nullptr ? earlier->levels_ : Eigen::VectorXi::Zero(centre_.size())), wanted_{centre_} {
+    /// A step that had to grow at an `earlier` point with about the same `sum` begins as long. Under noise all begin at
+    /// their longest.
+    jacobian_probes(const box& space, Eigen::VectorXd centre, double sum, bool noisy, const jacobian_probes* earlier)
+        : centre_(std::move(centre)), sum_(sum), levels_(Eigen::VectorXi::Zero(centre_.size())), wanted_{centre_} {
+        for (std::size_t j = 0; earlier != nullptr && sum > earlier->sum_ / 2 && j < earlier->columns_.size(); ++j)
+            levels_[earlier->columns_[j].parameter] = earlier->attempts_[j].best_level;
         if (noisy) levels_.setConstant(last_level);
         for (const Eigen::Index i : real_parameters(space, centre_)) {
             columns_.push_back({.parameter = i});
@@ -59,7 +64,8 @@ public:
     /// The points that have become necessary since the last call.
     std::vector<Eigen::VectorXd> take_wanted() { return std::exchange(wanted_, {}); }
 
-    void tell(const box& space, const Eigen::VectorXd& x, const observation& seen) {
+    void tell(const box& space, const Eigen::VectorXd& x, observation seen) {
+        seen = with_cheap_constraints(space, x, std::move(seen));
         if (x == centre_) at_centre_ = seen;
         for (std::size_t j = 0; j < columns_.size(); ++j) {
             attempt& own = attempts_[j];
@@ -71,11 +77,13 @@ public:
         }
     }
 
-    /// Whether `x` is so near that the derivatives hold there too.
+    /// Whether the derivatives hold at `x` too: it is a probe, or hardly differs from the centre.
     [[nodiscard]] bool holds_at(Eigen::VectorXd x) const {
+        const bool along_axis = (x.array() != centre_.array()).count() == 1;
         for (const column& one : columns_) {
             const Eigen::Index i = one.parameter;
-            if (std::abs(x[i] - centre_[i]) <= 2.5 * one.step) x[i] = centre_[i];
+            const double near = std::clamp(1e-3 * std::abs(centre_[i]), 1e-3 * one.step, one.step);
+            if (std::abs(x[i] - centre_[i]) <= (along_axis ? 2.5 * one.step : near)) x[i] = centre_[i];
         }
         return x == centre_;
     }
@@ -90,7 +98,7 @@ public:
     [[nodiscard]] const std::vector<column>& columns() const { return columns_; }
 
 private:
-    static constexpr int last_level = 2;
+    static constexpr int last_level = 3;
 
     struct probe {
         double place = 0;
@@ -99,22 +107,25 @@ private:
 
     struct attempt {
         std::array<probe, 2> probes{};
-        double roughness = 1; ///< of the column so far: its second difference over its first
+        double roughness = 100; ///< of the column so far: its second difference over its first
+        int best_level = 0;
         bool open = false;
         bool repeated = false;
     };
 
-    /// Both ways if there is room, and else twice one way.
+    /// Both ways if there is room, and else twice one way. The moves are unequal, or their rounding errors could
+    /// cancel.
     void begin_attempt(const box& space, std::size_t j) {
         const Eigen::Index i = columns_[j].parameter;
         const parameter& p = space[i];
         const double range = p.upper - p.lower;
         const double size = std::abs(centre_[i]);
         const double least = p.log_scale ? 0 : std::isinf(range) ? (size > 0 ? 0 : 1) : 1e-3 * range;
-        double step = 1e-4 * std::pow(30, levels_[i]) * std::clamp(size, least, range);
+        double step = std::array{1e-4, 3e-3, 5e-2, 0.3}.at(static_cast<std::size_t>(levels_[i])) *
+                      std::clamp(size, levels_[i] == last_level && std::isfinite(range) ? 100 * least : least, range);
         if (is_rounded(p)) step = std::max(step, spacing(p, centre_[i]));
         columns_[j].step = step;
-        for (const auto& [first, second] : {std::pair{1, -1}, std::pair{1, 2}, std::pair{-1, -2}}) {
+        for (const auto& [first, second] : {std::pair{1.0, -0.77}, std::pair{1.0, 1.77}, std::pair{-1.0, -1.77}}) {
             Eigen::VectorXd a = centre_;
             Eigen::VectorXd b = centre_;
             a[i] = round_digits(p, a[i] + first * step);
@@ -124,6 +135,7 @@ private:
                 continue;
             attempts_[j].probes = {probe{a[i]}, probe{b[i]}};
             attempts_[j].open = true;
+            if (!attempts_[j].repeated) columns_[j].closed = first * second > 0 ? -first : 0;
             wanted_.push_back(std::move(a));
             wanted_.push_back(std::move(b));
             return;
@@ -144,6 +156,13 @@ private:
         return slopes.allFinite() ? slopes : Eigen::VectorXd();
     }
 
+    /// The variance of the slope from probes at `u` and `v`, over that of the difference between their secants.
+    static double noise_ratio(double u, double v) {
+        const double t = v / u;
+        const auto squares = [](double a, double b) { return a * a + b * b + (a + b) * (a + b); };
+        return squares(t / (t - 1), -1 / (t * (t - 1))) / squares(1, -1 / t);
+    }
+
     void end_attempt(const box& space, std::size_t j) {
         attempt& own = attempts_[j];
         const Eigen::Index i = columns_[j].parameter;
@@ -160,20 +179,23 @@ private:
         const Eigen::Index count = std::ssize(centre.residuals());
         const Eigen::VectorXd slopes = (a * v - b * u) / (v - u); // of the parabola through all three
         const double effect = slopes.head(count).norm();
-        const double roughness = effect > 0 ? (a - b).head(count).norm() / effect : 0.99;
+        const double roughness = effect > 0 ? (a - b).head(count).norm() / effect : 100;
         if (roughness < own.roughness || columns_[j].slopes.size() == 0) {
             columns_[j].slopes = slopes;
             own.roughness = roughness;
+            own.best_level = effect > 0 ? levels_[i] : 0;
+            columns_[j].noise = levels_[i] > 0 ? noise_ratio(u, v) * (a - b).head(count).squaredNorm() : 0;
         }
         // A step that moves the residuals by more than their scatter is bent by the model itself.
-        const bool small = effect * std::abs(u) < 0.03 * std::sqrt(centre.value / static_cast<double>(count));
-        if (levels_[i] == last_level || roughness < (small ? 2e-3 : 0.1)) return;
+        const double moved = effect * std::abs(u) / std::sqrt(centre.value / static_cast<double>(count));
+        if (levels_[i] == last_level || (!(moved < 1e-4) && roughness < (moved < 0.03 ? 2e-3 : 0.1))) return;
         ++levels_[i];
         own.repeated = true;
         begin_attempt(space, j);
     }
 
     Eigen::VectorXd centre_;
+    double sum_;
     Eigen::VectorXi levels_; ///< how often each parameter's step has grown
     std::vector<Eigen::VectorXd> wanted_;
     std::optional<observation> at_centre_;
