@@ -39,7 +39,8 @@ def front_of(name: str, method: str, budget: int, seed: int, flight: int) -> NDA
     problem = get_problem(name)
     if method == "Starling":
         search = st.Search(list(zip(problem.xl, problem.xu, strict=True)), max_evaluations=budget, seed=seed)
-        random, out = np.random.default_rng(seed), []
+        random = np.random.default_rng(seed)
+        out: list[st.Job] = []
         while not search.done:
             while len(out) < flight and (job := search.try_ask()):
                 out.append(job)

@@ -88,6 +88,7 @@ void add_point(nlohmann::ordered_json& object, const box_solution& point, const 
 nlohmann::ordered_json fit_object(const asyncopt::fit_statistics& fit) {
     const auto list = [](const Eigen::VectorXd& numbers) { return std::vector(numbers.begin(), numbers.end()); };
     std::vector<std::vector<double>> correlations;
+    correlations.reserve(static_cast<std::size_t>(fit.correlations.cols()));
     for (Eigen::Index i = 0; i < fit.correlations.cols(); ++i) correlations.push_back(list(fit.correlations.col(i)));
     return {{"standard_errors", list(fit.standard_errors)},
             {"correlations", correlations},

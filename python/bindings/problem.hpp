@@ -132,7 +132,7 @@ inline nb::object fields_of(const std::optional<asyncopt::fit_statistics>& fit, 
     fields["undetermined"] = fit->undetermined;
     fields["degrees_of_freedom"] = fit->degrees_of_freedom;
     fields["converged"] = fit->converged;
-    return nb::object(std::move(fields));
+    return {std::move(fields)};
 }
 
 /// A box with the cheap constraints that are given as "subject_to": pairs of a name and a function of an array.

@@ -23,7 +23,7 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     ----------
     fitness : callable
         Takes an array, or a dictionary if the parameters have names. Returns a number, a Constrained, an Extras or
-        a Failure. An exception or NaN fails that point, and the run goes on; if all fail, the first exception comes out.
+        a Failure. An exception or NaN fails that point, and the run goes on; if all fail, the first one comes out.
     space : list, dict or Bits
         For each parameter a tuple (lower, upper), a Real, an Integer or a Choice. Under a name, a number is fixed.
     max_evaluations : int, default 10000

@@ -118,6 +118,17 @@ class Pool(Processes):
         credentials.write_text(text.replace(f"127.0.0.1:{port}", f"127.0.0.1:{link.port}"))
         return credentials, link
 
+    def test_choices_residuals_and_extras_pass_through_the_pool(self):
+        space = ("--param", "k=flat,line", "--param", "a=0:9", "--when", "a:k=line")
+        model = 'BEGIN { OFMT = "%.17g"; s = "{k}" == "line" ? {a} : 0; print s - 1, s - 3; print "twice:", 2 * s }'
+        worker = self.work(
+            self.enroll_and_wait("ann"), *space, "--residuals", 2, "--extra", "twice", "--", "awk", model
+        )
+        result = json.loads(self.finish(self.serve(*space, "--max-evaluations", 60)))
+        self.finish(worker)
+        self.assertAlmostEqual(result["extras"]["twice"], 4, 4)
+        self.assertAlmostEqual(result["fit"]["standard_errors"][1], 1, 4)
+
     @unittest.skipUnless("STARLING_PYTHON" in os.environ, "the Python package is not built")
     def test_a_python_worker_evaluates_and_keeps_its_exceptions_to_itself(self):
         code = (

@@ -16,8 +16,8 @@ KINDS = {
     "old": ({"x": (0, 2), "y": (0, 2)}, lambda p: (p["x"] - 1) ** 2 + (p["y"] - 1) ** 2),
 }
 def options_of(kind):
-    old = {"from_": [{"x": 0, "y": 0, "value": 2}, {"x": 2, "y": 0, "value": -1}], "subject_to": lambda p: p["x"] + p["y"] - 1}
-    return old if kind == "old" else {}
+    rows = [{"x": 0, "y": 0, "value": 2}, {"x": 1, "y": 0, "value": -1}]
+    return {"from_": rows, "subject_to": lambda p: p["x"] + p["y"] - 1} if kind == "old" else {}
 """
 problems = {"np": np, "st": st}
 exec(KINDS, problems)

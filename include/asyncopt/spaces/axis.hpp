@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <limits>
 #include <string>
@@ -72,6 +73,28 @@ inline bool is_unbounded(const parameter& p) {
 inline double inactive_value(const parameter& p) {
     if (std::isinf(p.lower)) return round_within(p, std::min(p.upper, 0.0));
     return p.is_choice() ? p.options.front().value : value_range(p).first;
+}
+
+/// Between commas. Numbers are in their shortest form, however they were written.
+template <std::predicate<const option&> Include>
+std::string options_text(const parameter& p, const Include& include) {
+    const bool names = p.has_names();
+    std::string text;
+    for (const option& one : p.options) {
+        if (include(one))
+            text += support::concat(text.empty() ? "" : ",", names ? one.text : support::to_text(one.value));
+    }
+    return text;
+}
+
+/// As `--param` has it after the name.
+inline std::string values_text(const parameter& p) {
+    using support::concat;
+    if (p.is_choice()) return options_text(p, [](const option& /*any*/) { return true; });
+    return concat(p.lower, ":", p.upper, p.log_scale ? ":log" : "", p.whole ? ":int" : "",
+                  p.decimals ? concat(":.", *p.decimals, "f") : "",
+                  p.significant_digits ? concat(":.", *p.significant_digits, "g") : "",
+                  p.step > 0 ? concat(":step=", p.step) : "");
 }
 
 /// Its name, or "x2" for parameter number 2 without one.

@@ -264,22 +264,12 @@ template <starling::detail::lazy>
 std::string box::describe() const {
     using support::concat;
     std::string text = "box";
-    const auto list = [&](const parameter& p, const auto& include) {
-        const bool names = p.has_names();
-        for (const char* gap = ""; const option& one : p.options) {
-            if (include(one)) text += concat(std::exchange(gap, ","), names ? one.text : support::to_text(one.value));
-        }
-    };
     for (Eigen::Index i = 0; const parameter& p : parameters_) {
-        text += concat(" ", p.name, p.name.empty() ? "" : "=");
-        list(p, [](const option& /*any*/) { return true; });
-        if (!p.is_choice()) text += concat(p.lower, ":", p.upper, p.log_scale ? ":log" : "", p.whole ? ":int" : "");
-        if (p.decimals) text += concat(":.", *p.decimals, "f");
-        if (p.significant_digits) text += concat(":.", *p.significant_digits, "g");
-        if (p.step > 0) text += concat(":step=", p.step);
+        text += concat(" ", p.name, p.name.empty() ? "" : "=", detail::values_text(p));
         if (parent(i) >= 0) {
-            text += concat(" when ", (*this)[parent(i)].name, " is ");
-            list((*this)[parent(i)], [&](const option& one) { return enabled_by(i, one.value); });
+            const parameter& choice = (*this)[parent(i)];
+            text += concat(" when ", choice.name, " is ",
+                           detail::options_text(choice, [&](const option& one) { return enabled_by(i, one.value); }));
         }
         ++i;
     }

@@ -113,7 +113,7 @@ public:
     /// From (`x`, `y`) across to `to_x`, and then up or down to `to_y`.
     void line(double x, double y, double to_x, double to_y, std::string_view color, double thickness) {
         if (!std::isnan(across_.share(x) + across_.share(to_x) + up_.share(y) + up_.share(to_y)))
-            marks_ += support::concat("<path fill=\"none\" d=\"M", x_of(x), " ", y_of(y), "H", x_of(to_x), "h.5V",
+            marks_ += support::concat(R"(<path fill="none" d="M)", x_of(x), " ", y_of(y), "H", x_of(to_x), "h.5V",
                                       y_of(to_y), "\" stroke=\"", color, "\" stroke-width=\"", thickness, "\"/>");
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asyncopt/detail/search/pareto_archive.hpp>
 #include <asyncopt/observation.hpp>
 #include <asyncopt/score.hpp>
 #include <starling/detail/compiled.hpp>
@@ -31,8 +32,8 @@ public:
     };
 
     void add(Eigen::VectorXd x, observation judged) {
-        const double value = judged.value;
-        entries_.emplace(std::pair(judged.violation, value), entry{std::move(x), std::move(judged)});
+        const std::pair rank(judged.violation, judged.value);
+        entries_.emplace(rank, entry{std::move(x), std::move(judged)});
         rounds_ = 0;
         round_due_ = true;
     }
@@ -48,11 +49,12 @@ public:
         std::vector<const entry*> leaders;
         for (const auto& [rank, one] : entries_) {
             if (!dominated(one, leaders)) leaders.push_back(&one);
-            if (leaders.size() == 5000) break;
+            if (leaders.size() == pareto_archive<Eigen::VectorXd>::capacity) break;
         }
         std::erase_if(leaders, [](const entry* one) { return one->fresh; });
-        std::vector<Eigen::VectorXd> points;
         const std::size_t count = std::min(most, leaders.size());
+        std::vector<Eigen::VectorXd> points;
+        points.reserve(count);
         for (std::size_t i = 0; i < count; ++i)
             points.push_back(leaders[i * (leaders.size() - 1) / std::max<std::size_t>(1, count - 1)]->x);
         return points;

@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -48,7 +49,8 @@ public:
                                                                   std::int64_t in_flight) {
         if (old_.round_due() && !points_.awaits(for_old)) {
             const std::int64_t budget = board.options().max_evaluations;
-            const std::int64_t most = budget > 0 ? std::max<std::int64_t>(1, (budget - board.evaluations()) / 2) : 5000;
+            const std::int64_t most = budget > 0 ? std::max<std::int64_t>(1, (budget - board.evaluations()) / 2)
+                                                 : std::numeric_limits<std::int64_t>::max();
             for (Eigen::VectorXd& x : old_.begin_round(static_cast<std::size_t>(most)))
                 points_.add(std::move(x), for_old);
         }

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -57,7 +58,7 @@ public:
 
     /// The failure that a result is if it has more or fewer residuals or objectives than the best.
     [[nodiscard]] std::optional<outcome> mismatch(const outcome& result) const {
-        if (!best_ || (!result.parts && best_->residuals.empty() && best_->objectives.empty())) [[likely]]
+        if (!best_ || (!result.parts && residuals() + objectives() == 0)) [[likely]]
             return std::nullopt;
         return compare_counts(result, *best_);
     }
@@ -170,6 +171,8 @@ public:
 
     [[nodiscard]] const search_options& options() const { return options_; }
     [[nodiscard]] const std::optional<solution<Genome>>& best() const { return best_; }
+    [[nodiscard]] std::size_t residuals() const { return best_ ? best_->residuals.size() : 0; }
+    [[nodiscard]] std::size_t objectives() const { return best_ ? best_->objectives.size() : 0; }
     [[nodiscard]] std::optional<stop_reason> reason() const { return reason_; }
     [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
     [[nodiscard]] std::int64_t improved_at() const { return improved_at_; }

@@ -182,8 +182,8 @@ struct search_state {
         if (!validated && !board.best() && reports_best(board.reason())) notes.contradict(repeats.withdrawn());
         outage = outage || (failures.down() > 0 && failures.waited() >= max_outage &&
                             (waits_overruled || (quiet && !repeats.awaited(false))));
-        if (board.best() && (!board.best()->residuals.empty() || !board.best()->objectives.empty())) [[unlikely]]
-            review_parts(board.best()->objectives.size());
+        if (board.residuals() + board.objectives() > 0) [[unlikely]]
+            review_parts(board.objectives());
         plan_routine();
     }
 
@@ -262,8 +262,7 @@ private:
         const bool eventful =
             board.reason() || notes.contradiction() || outage || !failures.none_failing() || hangs.waiting() > 0;
         if (validated || eventful || !board.best() || board.noisy() || proposer.caches()) return;
-        if (proposer.required().awaited() || !board.best()->residuals.empty() || !board.best()->objectives.empty())
-            return;
+        if (proposer.required().awaited() || board.residuals() + board.objectives() > 0) return;
         constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
         routine_results = std::min(repeats.idle_until(proposer), board.stalls_at().value_or(never)) - 1;
         routine_jobs = limits.max_evaluations > 0 ? limits.max_evaluations - repeats.reserve(proposer) - 1 : never;

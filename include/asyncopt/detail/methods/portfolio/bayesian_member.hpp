@@ -38,9 +38,7 @@ public:
     explicit bayesian_member(const portfolio_context& now)
         : model_(option_counts(now.domain)), has_choices_(option_counts(now.domain).any()),
           used_(now.domain.dimension() <= 200 && (has_choices_ || (now.domain.step.any() && now.budget <= 1000))),
-          design_(
-              std::min(std::max<Eigen::Index>({10, now.domain.dimension() + 3, option_counts(now.domain).maxCoeff()}),
-                       std::max<Eigen::Index>(4, now.budget / 3))) {}
+          design_(design_size(now)) {}
 
     [[nodiscard]] bool takes_over(const portfolio_context& now) const {
         if (!used_ || results_ >= 150 + 10 * now.domain.dimension()) return false;
@@ -105,6 +103,13 @@ private:
         score result;
     };
 
+    /// Enough to try every option, but at most a third of the budget.
+    static Eigen::Index design_size(const portfolio_context& now) {
+        const Eigen::Index options = option_counts(now.domain).maxCoeff();
+        const Eigen::Index wanted = std::max({Eigen::Index{10}, now.domain.dimension() + 3, options});
+        return std::clamp<Eigen::Index>(now.budget / 3, 4, wanted);
+    }
+
     [[nodiscard]] std::vector<std::size_t> ranking() const {
         std::vector<std::pair<score, std::size_t>> ranked;
         ranked.reserve(samples_.size());
@@ -152,7 +157,8 @@ private:
                 const auto tried =
                     std::ranges::count_if(samples_, [&](const sample& one) { return one.features[i] == option; });
                 const double weight = std::pow(1.0 + static_cast<double>(tried), -2);
-                if (random.chance(weight / (total += weight))) drawn = {i, option};
+                total += weight;
+                if (random.chance(weight / total)) drawn = {i, option};
             }
         }
         return drawn;
