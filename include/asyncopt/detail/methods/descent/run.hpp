@@ -91,7 +91,8 @@ public:
         stagnant_results_ = value() < before ? 0 : stagnant_results_ + 1;
         gains_.push_back(before - value());
         while (std::ssize(gains_) > period()) gains_.pop_front();
-        finished_ = finished_ || needs_restart() || stagnant_results_ > (uses_models() ? 3 : 4) * period() ||
+        finished_ = finished_ || needs_restart() || crawls() ||
+                    stagnant_results_ > (uses_models() ? 3 : 4) * period() ||
                     std::visit([](const auto& method) { return method.finished(); }, stepper_);
         round_.gain += before - value();
         if (lagrangian_ && (finished_ || recent_gain(1) < 1e-4 * round_.gain)) begin_round(*lagrangian_);
@@ -133,6 +134,12 @@ public:
     [[nodiscard]] bool leads(score target) const {
         const double reached = lagrangian_ ? std::min(value(), lagrangian_->lowest().result.value) : value();
         return best_ <= target || (constraints_ > 0 && (!target.feasible() || reached < target.value));
+    }
+
+    /// Whether the Gauss-Newton method has run for long, and gains little. Another start is then often quicker.
+    [[nodiscard]] bool crawls() const {
+        return std::holds_alternative<gauss_newton>(stepper_) && told_ > 8 * period() &&
+               recent_gain(1) < 0.05 * value();
     }
 
     /// The radius to restart with: one that leaves out the integers that this run could not move.

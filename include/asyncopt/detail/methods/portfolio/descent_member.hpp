@@ -187,6 +187,8 @@ private:
         if (last && starts_.hops().under_way()) starts_.hops().end(*last, now);
         if (descent_run* const run = runs_.live()) run->give_up();
         const bool resumes = !urgent_ && last && last->best() == now.best.result && last->needs_restart();
+        if (last && last->best() == now.best.result && last->crawls() && !unpolished_) // it goes on later
+            unpolished_ = {static_cast<double>(now.spent), static_cast<double>(now.spent)};
         if (resumes) due_radius_ = last->restart_radius();
         opening_ = std::exchange(urgent_, false) || (opening_ && resumes);
         polishing_ = due_radius_ > 0;
