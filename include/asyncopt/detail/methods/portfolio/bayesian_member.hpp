@@ -24,7 +24,7 @@
 
 namespace starling::asyncopt::detail {
 
-/// Bayesian optimisation, for spaces with choices, and for those with integers or steps on a small budget. It opens
+/// Bayesian optimisation, for spaces with choices, and for larger ones with steps on a small budget. It opens
 /// such a run alone: with a Latin hypercube, and then with the points of the greatest expected improvement under a
 /// `gaussian_process` of all results. The others join in when it has had its share, which is less if the function has
 /// proved smooth.
@@ -37,11 +37,11 @@ public:
 
     explicit bayesian_member(const portfolio_context& now)
         : model_(option_counts(now.domain)), has_choices_(option_counts(now.domain).any()),
-          used_(now.domain.dimension() <= 200 && (has_choices_ || (now.domain.step.any() && now.budget <= 1000))),
-          design_(design_size(now)) {}
+          used_(now.domain.dimension() <= 200 && (has_choices_ || suits_steps(now))), design_(design_size(now)) {}
 
     [[nodiscard]] bool takes_over(const portfolio_context& now) const {
-        if (!used_ || results_ >= 150 + 10 * now.domain.dimension()) return false;
+        // A small space runs out of new results, so asks count too.
+        if (!used_ || std::max<std::int64_t>(results_, asked_) >= 150 + 10 * now.domain.dimension()) return false;
         if (now.noisy || results_ < design_.size()) return true;
         const observation& best = now.best.result;
         const auto share =
@@ -102,6 +102,11 @@ private:
         vector features;
         score result;
     };
+
+    /// Grids of one or two dimensions are left to the descents, whose asks cost far less.
+    static bool suits_steps(const portfolio_context& now) {
+        return now.domain.step.any() && now.domain.dimension() > 2 && now.budget <= 1000;
+    }
 
     /// Enough to try every option, but at most a third of the budget.
     static Eigen::Index design_size(const portfolio_context& now) {
