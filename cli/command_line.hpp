@@ -66,18 +66,27 @@ private:
     }
 };
 
+/// A message of the library's without its opening, such as "asyncopt::minimize: ".
+inline std::string_view without_call(std::string_view message) {
+    const std::size_t blank = message.find(' ');
+    const bool names_call =
+        message.starts_with("asyncopt::") || message.starts_with("knn::") || message.starts_with("graphml::");
+    return names_call && blank != std::string_view::npos && message[blank - 1] == ':' ? message.substr(blank + 1)
+                                                                                      : message;
+}
+
 /// The body of `main`: calls `run`, and turns what it throws into a message and an exit status.
 inline int run_reporting_errors(exit_status (&run)(std::span<char*>), int argc, char** argv) {
     try {
         return static_cast<int>(run({argv, static_cast<std::size_t>(argc)}));
     } catch (const argument_error& problem) {
-        std::cerr << "starling: " << problem.what() << '\n';
+        std::cerr << "starling: " << without_call(problem.what()) << '\n';
         return static_cast<int>(exit_status::wrong_usage);
     } catch (const std::bad_alloc&) {
         std::cerr << "starling: out of memory; work in smaller batches, or allow the process more\n";
         return static_cast<int>(exit_status::failed);
     } catch (const std::exception& problem) {
-        std::cerr << "starling: " << problem.what() << '\n';
+        std::cerr << "starling: " << without_call(problem.what()) << '\n';
         return static_cast<int>(exit_status::failed);
     }
 }

@@ -12,6 +12,7 @@
 #include <graphml/detail/classifiers/poisson_solver.hpp>
 #include <graphml/detail/features/copies.hpp>
 #include <graphml/detail/features/metric_learning.hpp>
+#include <graphml/detail/fit/column_order.hpp>
 #include <graphml/detail/fit/model_format.hpp>
 #include <graphml/detail/fit/pipeline.hpp>
 #include <graphml/detail/fit/prediction.hpp>
@@ -50,6 +51,7 @@ template decltype(choose_by_scores<void>) choose_by_scores<void>;
 
 template decltype(run_fit<void>) run_fit<void>;
 template decltype(run_predict<void>) run_predict<void>;
+template decltype(find_column_order<void>) find_column_order<void>;
 template decltype(save_bytes<void>) save_bytes<void>;
 template decltype(load_model<void>) load_model<void>;
 template decltype(encode_model<void>) encode_model<void>;

@@ -1,4 +1,4 @@
-// The studies of the paper on asynchronous optimisation, in virtual time. docs/asyncopt/paper.md reads the results.
+// The studies of the paper on asynchronous optimisation, in virtual time. benchmarks/papers.md reads the results.
 
 #include "../chart.hpp"
 #include "../measure.hpp"

@@ -1,4 +1,4 @@
-// Figures 3 to 9 of the paper on massively parallel genetic algorithms. docs/asyncopt/cellular-paper.md reads them.
+// Figures 3 to 9 of the paper on massively parallel genetic algorithms. benchmarks/papers.md reads them.
 
 #include "../asyncopt/simulated.hpp"
 #include "../chart.hpp"

@@ -62,6 +62,8 @@ program_template::program_template(const problem_request& request, const asyncop
 
 void program_template::add_file(const fs::path& source, const fs::path& name, const asyncopt::box& space) {
     const std::string bytes = support::read_file(source, 1'000'000'000);
+    support::require(!bytes.starts_with("\xFF\xFE") || bytes.find(std::string_view("{\0", 2)) == std::string::npos,
+                     "--template ", source.string(), " is saved as UTF-16; save it as UTF-8");
     if (const auto same = std::ranges::find(files, name, &file::name); same != files.end()) {
         support::require(equivalent(same->source, source), "--template ", same->source.string(), " and ",
                          source.string(), " would both be ", name.string(), " in a job's folder; rename one");

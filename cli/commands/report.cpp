@@ -37,6 +37,9 @@ exit_status report(const report_request& request) {
     files.commit();
     if (request.json) {
         std::cout << json_report(summary);
+    } else if (summary.has_objectives) {
+        std::cout << front_text(asyncopt::tabulate_journal(request.journal)) << "\nBy the first objective:\n"
+                  << text_report(summary);
     } else {
         std::cout << text_report(summary) << '\n' << convergence_text(summary.history, summary.evaluations);
     }

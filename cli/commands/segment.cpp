@@ -1,11 +1,11 @@
 #include "commands/segment.hpp"
 
 #include "commands/segment/agreement.hpp"
-#include "commands/segment/band_matching.hpp"
 #include "commands/segment/classify.hpp"
 #include "commands/segment/input.hpp"
 #include "formats/confusion.hpp"
 #include "formats/outputs.hpp"
+#include "formats/scenes/band_plan.hpp"
 #include "formats/scenes/map_output.hpp"
 #include "formats/text.hpp"
 
@@ -140,8 +140,8 @@ exit_status segment(const segment_request& request) {
     if (!request.png.empty()) write_label_map(out, request.png, map, lengths, layout.place, "");
     if (!request.save_model.empty()) {
         out.open(request.save_model)
-            .write(bytes_of({found.model, band_names(layout), band_files(request, layout), input.points.plan().bands,
-                             map.classes, input.heading, request.coding}));
+            .write(bytes_of({found.model, band_names(layout), input.points.plan().bands, map.classes, input.heading,
+                             request.coding}));
     }
     out.commit();
     const std::string score =

@@ -70,7 +70,7 @@ inline void add_search(CLI::App& app, optimize_request& request) {
     asyncopt::options& options = request.options;
     app.add_flag("--maximize", request.maximize, "Look for the highest value");
     app.add_flag("--noisy", options.noisy, "The value varies by chance: judge points by their mean");
-    add_repeated(app, "--require", request.inequalities,
+    add_repeated(app, "--subject-to", request.inequalities,
                  "Evaluate only where this holds, as in 'a + b <= 1'; may be repeated")
         ->type_name("TEXT");
 

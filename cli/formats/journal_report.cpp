@@ -44,9 +44,14 @@ std::string text_report(const asyncopt::journal_summary& summary) {
     } else {
         add_value(rows, summary.history.back().value, summary.history.back().violation, summary.samples);
     }
-    for (const auto& [name, value] : summary.best) {
-        if (!value.empty()) rows.push_back({concat(is_unnamed(name) ? "  x" : "  ", one_line(name)), one_line(value)});
+    for (std::size_t i = 0; i < summary.best.size(); ++i) {
+        const auto& [name, value] = summary.best[i];
+        if (!value.empty())
+            rows.push_back(
+                {concat(is_unnamed(name) ? "  x" : "  ", one_line(name)), one_line(value) + summary.error_text(i)});
     }
+    if (!summary.at_bounds.empty()) rows.push_back({"at a bound", one_line(summary.at_bounds)});
+    if (!summary.standard_errors.empty()) rows.push_back({"fit", summary.converged ? "converged" : "not converged"});
     rows.push_back(
         {"evaluations", concat(summary.evaluations, summary.budget > 0 ? concat(" of ", summary.budget) : "")});
     if (summary.failures > 0)
@@ -59,6 +64,23 @@ std::string text_report(const asyncopt::journal_summary& summary) {
     }
     rows.push_back({"seconds", concat(to_text(summary.seconds, std::chars_format::fixed, 2),
                                       summary.sittings > 1 ? concat(" in ", summary.sittings, " sittings") : "")});
+    return aligned(rows);
+}
+
+std::string front_text(const asyncopt::journal_table& table) {
+    report_rows rows(1 + table.front.size());
+    for (const auto* const group : {&table.objectives, &table.parameters}) {
+        for (const asyncopt::table_column& column : *group) {
+            rows[0].push_back(concat(is_unnamed(column.name) ? "x" : "", one_line(column.name)));
+            for (std::size_t line = 1; const std::size_t row : table.front) {
+                const double number = column.numbers[row];
+                const bool named = number >= 0 && number < static_cast<double>(column.labels.size());
+                rows[line++].push_back(named                ? one_line(column.labels[static_cast<std::size_t>(number)])
+                                       : std::isnan(number) ? "-"
+                                                            : to_text(number));
+            }
+        }
+    }
     return aligned(rows);
 }
 
@@ -101,6 +123,8 @@ std::string json_report(const asyncopt::journal_summary& summary) {
         report["x"].push_back(entry);
         if (!is_unnamed(name) && !value.empty()) report["parameters"][name] = entry;
     }
+    if (!summary.standard_errors.empty())
+        report["fit"] = {{"standard_errors", summary.standard_errors}, {"converged", summary.converged}};
     return report.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 

@@ -2,6 +2,7 @@
 
 #include "formats/text.hpp"
 
+#include <asyncopt/journal_file.hpp>
 #include <starling/support/require.hpp>
 
 #include <filesystem>
@@ -22,6 +23,8 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
             support::require(fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(other)),
                              path, " is named twice, and would be overwritten; give each output a file of its own");
         }
+        support::require(!asyncopt::is_journal(path), path,
+                         " is the journal of a run, and would be overwritten; name another file");
         taken.push_back(path);
         const support::output_file trial(path);
     }

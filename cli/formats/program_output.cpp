@@ -167,8 +167,9 @@ asyncopt::outcome value_reader::finish() {
     if (key_.empty() && layout_.residuals > 0) {
         for (const std::vector<double>& line : last_lines_) numbers.insert(numbers.end(), line.begin(), line.end());
         if (numbers.size() != layout_.numbers())
-            return refuse(support::concat("the program's output ends with ",
-                                          numbers.size() > layout_.numbers() ? "more than " : "fewer than ", wanted));
+            return refuse(support::concat(
+                "the program's output ends with ",
+                numbers.size() > layout_.numbers() ? "more than " : support::concat(numbers.size(), ", not "), wanted));
     } else if (key_.empty()) {
         numbers = all_numbers(*chosen_);
     } else {

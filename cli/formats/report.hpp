@@ -2,6 +2,7 @@
 
 #include <asyncopt/journal_summary.hpp>
 
+#include <asyncopt/journal_table.hpp>
 #include <asyncopt/result.hpp>
 #include <asyncopt/spaces/box.hpp>
 
@@ -18,6 +19,7 @@ std::string text_report(const asyncopt::result<Eigen::VectorXd>& result, const a
 std::string json_report(const asyncopt::result<Eigen::VectorXd>& result, const asyncopt::box& space);
 
 std::string text_report(const asyncopt::journal_summary& summary);
+std::string front_text(const asyncopt::journal_table& table);
 std::string json_report(const asyncopt::journal_summary& summary);
 
 } // namespace starling::cli

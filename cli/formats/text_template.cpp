@@ -20,6 +20,9 @@ text_template::text_template(std::string_view text, const asyncopt::box& space, 
         if (close == std::string_view::npos || text[close] != '}') continue;
         auto found = read(text.substr(open + 1, close - open - 1), open > 0 && text[open - 1] == '$', space, from);
         if (!found) continue;
+        const bool doubled = open > 0 && text[open - 1] == '{' && text.substr(close).starts_with("}}");
+        support::require(!doubled || from != origin::file, "a template has {{", found->name, "}}; write {", found->name,
+                         "}, or { {", found->name, "} } for braces around the value");
         found->before = text.substr(done, open - done);
         placeholders_.push_back(std::move(*found));
         done = close + 1;

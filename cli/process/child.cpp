@@ -106,7 +106,9 @@ child::child(invocation call, int output, int errors) {
     const int refusal = setup.refusal;
     if (refusal == 0) return;
     if (id_ > 0) reap(id_);
-    const char* const hint = refusal == ENOEXEC ? " (a script needs a first line such as #!/bin/sh)" : "";
+    const char* const hint = refusal == ENOEXEC  ? " (a script needs a first line such as #!/bin/sh)"
+                             : refusal == ENOENT ? " (its first line may name no interpreter, or end as on Windows)"
+                                                 : "";
     throw std::system_error(refusal, std::generic_category(), "cannot start " + call.arguments.front() + hint);
 }
 

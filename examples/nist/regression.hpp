@@ -102,8 +102,8 @@ private:
             file.fail(*first, "no model 'y = ... + e' follows");
         const std::string_view sides = std::string_view(equation).substr(0, equation.size() - 2);
         try {
-            response_ = formula_parser::parse(sides.substr(0, equals), data, 0)(certified_);
-            model_ = formula_parser::parse(sides.substr(equals + 1), data, certified_.size());
+            response_ = read_formula(sides.substr(0, equals), data, 0)(certified_);
+            model_ = read_formula(sides.substr(equals + 1), data, certified_.size());
         } catch (const std::runtime_error& unreadable) {
             file.fail(unreadable.what());
         }

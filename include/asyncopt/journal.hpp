@@ -187,7 +187,7 @@ private:
         const receipt answer = open ? live().tell(id, result, worker) : replayer_.tell_late(id, result, worker, open);
         const std::string constraints = detail::constraints_cell(result);
         const std::string cause = detail::text_cell(result.cause().substr(0, longest_cause));
-        const entry accepted = replayer_.counted() > counted ? entry::tell : entry::extra;
+        const entry accepted = replayer_.counted() > counted ? entry::tell : entry::uncounted;
         add({.event = answer == receipt::accepted ? accepted : entry::ignored,
              .job = id,
              .checks = open ? open->checks : std::nullopt,
@@ -307,12 +307,28 @@ private:
         if (search().reason() == stop_reason::inconsistent && !std::exchange(recorded_contradiction_, true))
             add_note(entry::contradiction, search().explanation());
         const auto& best = search().best();
-        if (!best || std::exchange(recorded_best_, detail::mark_of(best)) == detail::mark_of(best)) return;
-        add({.event = entry::best,
-             .value = best->value,
-             .constraints = best->violation > 0 ? support::to_text(best->violation) : "",
-             .note = best->samples > 1 ? support::concat("mean of ", best->samples) : "",
-             .x = cells_of(best->x)});
+        if (!best) return;
+        if (std::exchange(recorded_best_, detail::mark_of(best)) != detail::mark_of(best)) {
+            add({.event = entry::best,
+                 .value = best->value,
+                 .constraints = best->violation > 0 ? support::to_text(best->violation) : "",
+                 .note = best->samples > 1 ? support::concat("mean of ", best->samples) : "",
+                 .x = cells_of(best->x)});
+            recorded_end_ = false;
+        }
+        if (done() && !std::exchange(recorded_end_, true)) add_findings(best->x);
+    }
+
+    void add_findings(const genome_type& best) {
+        if (const auto names = detail::at_bounds(space(), best); !names.empty())
+            add_note(entry::bounds, support::comma_list(names));
+        if (const auto fit = search().fit()) {
+            std::string errors;
+            for (const double error : fit->standard_errors)
+                errors += std::isnan(error) ? "," : support::concat(error, ",");
+            errors.pop_back();
+            add({.event = entry::fit, .note = fit->converged ? "converged" : "not converged", .x = errors});
+        }
     }
 
     std::optional<search_type> search_; ///< never empty
@@ -326,6 +342,7 @@ private:
     std::int64_t recorded_refunds_ = 0;
     bool recorded_noise_ = search().noisy();
     bool recorded_contradiction_ = false;
+    bool recorded_end_ = false;
     double slowest_ = 0; ///< the seconds of the longest job that has succeeded in earlier sittings
     std::optional<std::chrono::steady_clock::time_point> start_;
     double earlier_seconds_ = 0;

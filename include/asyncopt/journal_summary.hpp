@@ -2,7 +2,11 @@
 
 #include <asyncopt/result.hpp>
 #include <starling/detail/compiled.hpp>
+#include <starling/support/text.hpp>
 
+#include <charconv>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -29,11 +33,21 @@ struct journal_summary {
     std::int64_t workers = 0;
     std::int64_t sittings = 0;
     double seconds = 0;
+    bool has_objectives = false;                           ///< several, so that it has a front
     std::vector<improvement> history;                      ///< the last is the best
     std::int64_t samples = 0;                              ///< that its value is the mean of
     std::vector<std::pair<std::string, std::string>> best; ///< its point: names and values, empty if inactive
-    std::string contradiction;                             ///< with which the last sitting ended; safe to print
-    std::string note;                                      ///< of a torn line
+    std::string at_bounds;               ///< once the run has ended: its parameters on a bound, between commas
+    std::vector<double> standard_errors; ///< likewise, of a fit: one for each of `best`, or NaN
+    bool converged = false;              ///< that fit
+    std::string contradiction;           ///< with which the last sitting ended; safe to print
+    std::string note;                    ///< of a torn line
+
+    /// Such as " +- 0.25", to follow parameter `i` of the best; empty if it has no standard error.
+    [[nodiscard]] std::string error_text(std::size_t i) const {
+        if (i >= standard_errors.size() || std::isnan(standard_errors[i])) return {};
+        return " +- " + support::to_text(standard_errors[i], std::chars_format::general, 3);
+    }
 };
 
 /// Throws file_error for a damaged journal. It may be one that a run is writing.

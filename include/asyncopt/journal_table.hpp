@@ -18,6 +18,8 @@ struct table_column {
     std::vector<double> numbers{};
     std::vector<std::string> labels{}; ///< of a choice of names: its numbers are positions in these
     bool log_scale = false;
+    bool whole = false;
+    std::ptrdiff_t parent = -1; ///< the choice on which a parameter depends, if there is one
 };
 
 /// The results in a journal, with an entry for each in every vector, in the order in which they were told.

@@ -41,6 +41,10 @@ public:
     /// Throws argument_error for settings that cannot work.
     sweep(Fitness fitness, const Space& space, const Cellular& cells, sweep_options options = {})
         : grid_(std::move(fitness), space, cells), options_(std::move(options)) {
+        if constexpr (requires { space.cheap_constraints(); }) {
+            support::require(space.cheap_constraints().empty(), call,
+                             ": it takes no cheap constraints; return them by `constrained`, or use minimize");
+        }
         support::require_at_least(call, "max_evaluations", options_.max_evaluations, 0);
         support::require_setting(!std::isnan(options_.target.value_or(0)), call, "target", "nan",
                                  " can never be met; give a number or leave it unset");

@@ -52,13 +52,8 @@ struct fit_options {
 
 /// The result for the points that were given, and a model for others.
 struct fit_result : result {
-    graphml::model model;        ///< it also tells what was chosen
-    Eigen::Index components = 1; ///< of the graph. One without a given label stays `unlabeled`
-
-    /// Whether this is a narrow table whose columns differ much in size, with no labels to choose a scaling by.
-    /// If their units differ, standardise them.
-    bool mixed_units = false;
-
+    graphml::model model;                     ///< it also tells what was chosen
+    Eigen::Index components = 1;              ///< of the graph. One without a given label stays `unlabeled`
     Eigen::VectorX<Eigen::Index> suggestions; ///< the points whose labels would teach the most, the best first
 };
 

@@ -70,6 +70,10 @@ result run_predict(const model_data* model, const point_source& source, const re
                    const model_predict_options& options);
 
 template <lazy = void>
+std::vector<Index> find_column_order(const model_data* model, const point_source& source,
+                                     const model_predict_options& options);
+
+template <lazy = void>
 std::string encode_model(const model_summary& summary, const model_data* model);
 
 template <lazy = void>
@@ -135,6 +139,22 @@ public:
         return detail::run_predict(data_.get(), source, sink, options);
     }
 
+    /// Which column of the new points seems to be each of the model's: 0, 1, 2 and so on, unless another order makes a
+    /// sample of them much more like the fitted points.
+    template <class Derived>
+    [[nodiscard]] std::vector<Eigen::Index> column_order(const Eigen::DenseBase<Derived>& features,
+                                                         const model_predict_options& options = {}) const {
+        return column_order(detail::source_of(detail::view_of("graphml::model::column_order", features), nullptr),
+                            options);
+    }
+
+    /// The same for points that are read block by block.
+    template <detail::lazy = void>
+    [[nodiscard]] std::vector<Eigen::Index> column_order(const point_source& source,
+                                                         const model_predict_options& options = {}) const {
+        return detail::find_column_order(data_.get(), source, options);
+    }
+
     /// Writes a file for `load`, whole or not at all.
     template <detail::lazy = void>
     void save(const std::filesystem::path& path) const {
@@ -169,6 +189,7 @@ private:
 } // namespace starling::graphml
 
 #ifndef STARLING_COMPILED
+#include <graphml/detail/fit/column_order.hpp>
 #include <graphml/detail/fit/model_format.hpp>
 #include <graphml/detail/fit/prediction.hpp>
 #endif

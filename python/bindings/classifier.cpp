@@ -3,6 +3,7 @@
 #include "settings.hpp"
 #include "simd_module.hpp"
 
+#include <graphml/fill_values.hpp>
 #include <graphml/fit.hpp>
 #include <graphml/model.hpp>
 
@@ -70,7 +71,6 @@ nb::dict fit(const any_matrix& features, const std::optional<Eigen::VectorXi>& l
     found["model"] = std::move(fitted.model);
     found["rounds"] = fitted.rounds;
     found["converged"] = fitted.converged;
-    found["mixed_units"] = fitted.mixed_units;
     found["suggestions"] = std::move(fitted.suggestions);
     return found;
 }
@@ -82,6 +82,14 @@ auto predict(const graphml::model& model, const any_matrix& features, const nb::
         return with_features(features, [&](const auto& view) { return model.predict(view, options); });
     });
     return std::tuple(std::move(found.labels), std::move(found.scores), found.outliers);
+}
+
+std::vector<Eigen::Index> column_order(const graphml::model& model, const any_matrix& features, const nb::dict& given) {
+    auto options = shared_options<graphml::model_predict_options>(settings_reader(given));
+    return interruptible([&](const std::stop_token& stop) {
+        options.stop = stop;
+        return with_features(features, [&](const auto& view) { return model.column_order(view, options); });
+    });
 }
 
 nb::dict choices_of(const graphml::model& model) {
@@ -104,6 +112,7 @@ nb::dict choices_of(const graphml::model& model) {
 void bind_classifier(nb::module_& scope) {
     nb::class_<graphml::model> type(scope, "Model");
     type.def("predict", predict);
+    type.def("column_order", column_order);
     type.def("choices", choices_of);
     type.def("columns", &graphml::model::columns);
     type.def("classes", [](const graphml::model& model) { return Eigen::VectorXi(model.classes()); });
@@ -126,6 +135,8 @@ void bind_classifier(nb::module_& scope) {
         const gil_released others_run;
         return graphml::model::from_bytes(all, "the pickled model");
     });
+    type.attr("fill_values") =
+        std::vector(graphml::customary_fill_values.begin(), graphml::customary_fill_values.end());
     scope.def("fit", fit, nb::arg(), nb::arg().none(), nb::arg());
 }
 

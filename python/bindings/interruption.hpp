@@ -59,12 +59,12 @@ private:
         source.load()->request_stop();
     }
 
-    // NOLINTBEGIN(readability-identifier-naming)
+    // NOLINTBEGIN(starling-naming)
     static inline unsigned long main_thread = 0;
     static inline int depth = 0;
     static inline struct sigaction before{};
     static inline std::atomic<std::stop_source*> source = nullptr;
-    // NOLINTEND(readability-identifier-naming)
+    // NOLINTEND(starling-naming)
 
     std::stop_token token_;
 };

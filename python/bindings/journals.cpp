@@ -30,7 +30,8 @@ nb::list texts_of(const std::vector<std::string>& texts) {
 nb::list columns_of(const std::vector<asyncopt::table_column>& group) {
     nb::list all;
     for (const auto& column : group)
-        all.append(nb::make_tuple(to_python(column.name), bytes_of(column.numbers), texts_of(column.labels)));
+        all.append(
+            nb::make_tuple(to_python(column.name), bytes_of(column.numbers), texts_of(column.labels), column.whole));
     return all;
 }
 
@@ -77,12 +78,21 @@ nb::tuple improvements(const std::filesystem::path& path) {
     return nb::make_tuple(rows_of(summary.history), summary.evaluations);
 }
 
+nb::dict problem(const std::filesystem::path& path) {
+    const auto summary =
+        interruptible([&](const std::stop_token& stop) { return asyncopt::summarize_journal(path, stop); });
+    nb::dict by_key;
+    for (const auto& [key, value] : summary.problem) by_key[to_python(key)] = to_python(value);
+    return by_key;
+}
+
 } // namespace
 
 void bind_journals(nb::module_& scope) {
     scope.def("tabulate_journal", tabulate);
     scope.def("parameter_importance", importance);
     scope.def("html_report", page);
+    scope.def("journal_problem", problem);
     scope.def("journal_improvements", improvements);
 }
 

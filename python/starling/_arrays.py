@@ -47,9 +47,9 @@ def whole_number(given: Any, name: str) -> int:
 
 
 def thread_count(given: int | None, name: str = "workers") -> int:
-    """None and -1 are all cores, and -2 all but one, as in joblib. The library's 0 stands for all."""
+    """None and -1 are all cores, and -2 all but one, as in joblib. So is 0, as in the library."""
     count = -1 if given is None else whole_number(given, name)
-    if count == 0 or count > 4096:
+    if count > 4096:
         raise ValueError(f"{name} = {count} is out of range; use 1 to 4096, or -1 for all cores")
     if count < -1:
         return max(1, _asyncopt.default_threads() + 1 + count)

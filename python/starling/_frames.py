@@ -2,9 +2,10 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _asyncopt
 from ._extras import require
@@ -40,8 +41,10 @@ def read_journal(path: str | PathLike[str]) -> "pandas.DataFrame":
     if not table["parameters"]:
         columns["x"] = table["genomes"]
     for group in ("parameters", "objectives", "constraints", "extras"):
-        for name, data, labels in table[group]:
-            numbers = np.frombuffer(data)
+        for name, data, labels, whole in table[group]:
+            numbers: NDArray[Any] = np.frombuffer(data)
+            if whole and not np.isnan(numbers).any():
+                numbers = numbers.astype(np.int64)
             column = [None if np.isnan(place) else labels[int(place)] for place in numbers] if labels else numbers
             columns[f"x_{name}" if group == "parameters" else name] = column
     return pandas.DataFrame(columns)

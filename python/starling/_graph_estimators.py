@@ -65,7 +65,11 @@ class _GraphEstimator(BaseEstimator):
         if len(shape) in (2, 3):
             X = np.reshape(np.asarray(X), (np.prod(shape), X.shape[-1]))
         table = validate_data(self, X, reset=reset, ensure_all_finite=False)
-        return real_array(table, "X", FEATURE_TYPES), shape
+        table = real_array(table, "X", FEATURE_TYPES)
+        fills = _simd.Model.fill_values
+        if len(shape) > 1 and table.dtype.kind != "u" and np.fmin.reduce(table, axis=None) <= max(fills):
+            table = np.where(np.isin(table, fills), np.float32(np.nan), table)
+        return table, shape
 
     def _options(self, shape: tuple[int, ...]) -> dict[str, Any]:
         image = {"height": shape[-2], "image_width": shape[-1]} if len(shape) > 1 else {}
@@ -90,8 +94,6 @@ class _GraphEstimator(BaseEstimator):
         if not fitted["converged"]:
             message = f"some points still changed class in round {fitted['rounds']}, the last"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        if fitted["mixed_units"]:
-            warnings.warn("the columns differ much in size; if their units do, set scaling='standardize'", stacklevel=3)
         self._model: _simd.Model = fitted["model"]
         self.choices_ = self._model.choices()
         self.n_iter_ = max(fitted["rounds"], 1)
@@ -106,6 +108,9 @@ class _GraphEstimator(BaseEstimator):
         check_is_fitted(self, "choices_")
         features, shape = self._features(X, reset=False)
         features = _decoded(features, self._model.metadata())
+        order = self._model.column_order(features, self._options(shape)) if len(shape) > 1 else []
+        if order != sorted(order):
+            warnings.warn(f"the bands seem to be out of order; if so, pass X[..., {order}]", stacklevel=3)
         labels, scores, outliers = self._model.predict(features, self._options(shape))
         known = labels != UNLABELED
         if 2 * outliers > known.sum():
@@ -120,6 +125,8 @@ class _GraphEstimator(BaseEstimator):
         if hasattr(self, "feature_names_in_"):
             metadata["columns"] = list(self.feature_names_in_)
         if hasattr(self, "classes_") and "classes" not in metadata:
+            if (no_label := getattr(self, "no_label", None)) is not None:
+                metadata["no_label"] = [str(no_label)]
             metadata["classes"] = [str(name) for name in self.classes_]
             metadata["python_classes"] = [json.dumps(self.classes_.tolist(), default=str)]
         self._model.with_metadata(metadata).save(path)
@@ -136,6 +143,7 @@ class _GraphEstimator(BaseEstimator):
             loaded.feature_names_in_ = np.array(metadata["columns"], object)
         if isinstance(loaded, GraphClassifier):
             loaded.classes_ = _stored_classes(model)
+            loaded.no_label = int(metadata["no_label"][0]) if "no_label" in metadata else None
         return loaded
 
     def __getstate__(self) -> dict[str, Any]:
@@ -164,7 +172,7 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
 
     Parameters
     ----------
-    kernel : "cosine", "gaussian" or "tempered_cosine"
+    kernel : "cosine", "gaussian" or "tempered-cosine"
         Compare points by direction, by position, or by direction and brightness.
     width : float
         Of the kernel.
@@ -179,7 +187,10 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         Join every two points by way of landmarks, or each to its nearest neighbours.
     landmarks, neighbors, eigenvectors : int
         The first is the Nystrom basis's, and the others are the graph's.
-    method : "mbo", "poisson" or "explicit_mbo"
+    method : "mbo", "poisson" or "explicit-mbo"
+    no_label : int
+        The value in y that means unknown, and that a point without data is given: -1, unless told. In published maps
+        it is 0. A cube's y that has no -1, and 0 more often than any other value, is refused until this says which.
     suggest : int
         How many points to suggest for labelling next.
     random_state : int, RandomState or None
@@ -216,11 +227,13 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         neighbors: int | None = None,
         eigenvectors: int | None = None,
         method: str | None = None,
+        no_label: int | None = None,
         suggest: int = 0,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool = False,
     ) -> None:
+        self.no_label = no_label
         self.kernel = kernel
         self.width = width
         self.scaling = scaling
@@ -246,13 +259,21 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         check_classification_targets(labels[known])
         classes, numbers = np.unique(labels[known], return_inverse=True)
         if len(shape) > 1 and known.all() and classes[np.bincount(numbers).argmax()] == 0:
-            warnings.warn("every pixel has a label, most often 0; if that means unknown, make it -1", stacklevel=2)
+            self._require_no_label("every pixel has a label, most often 0")
         codes = np.full(len(labels), UNLABELED, np.int32)
         codes[known] = numbers
         found = self._fit(features, shape, codes)
         self.classes_ = classes
         self.transduction_ = self._named(found)
         return self
+
+    def _require_no_label(self, doubt: str) -> None:
+        if self.no_label is None:
+            raise ValueError(f"{doubt}; set no_label=0 if that means unknown, or no_label=-1 if it is a class")
+
+    @property
+    def _unknown(self) -> int:
+        return UNLABELED if self.no_label is None else whole_number(self.no_label, "no_label")
 
     def _labels(self, y: ArrayLike | None, shape: tuple[int, ...]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """The labels in a row, and which of them are known."""
@@ -265,15 +286,19 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         known = ~np.ma.getmaskarray(y).ravel() if isinstance(y, np.ma.MaskedArray) else np.ones(len(labels), bool)
         if labels.dtype.kind in "fOU" and any(_is_blank(one) for one in set(labels[known])):
             raise ValueError("Input y contains NaN, None or an empty name; mark an unknown label with -1")
-        if labels.dtype.kind == "u" and (labels[known] == np.iinfo(labels.dtype).max).any():
+        if (
+            labels.dtype.kind == "u"
+            and self._unknown == UNLABELED
+            and (labels[known] == np.iinfo(labels.dtype).max).any()
+        ):
             wrapped = np.iinfo(labels.dtype).max
             raise ValueError(
                 f"y has {wrapped}, which may be a -1 in {labels.dtype}; make y signed, with -1 for unknown"
             )
-        if labels.dtype.kind in "ifO":
-            known &= labels != UNLABELED
+        if labels.dtype.kind in "iufO":
+            known &= labels != self._unknown
         if labels.dtype.kind in "UO":  # NumPy makes text of a -1 among names
-            known &= labels != str(UNLABELED)
+            known &= labels != str(self._unknown)
         if labels.dtype.kind == "O" and all(isinstance(one, int | np.integer) for one in set(labels)):
             labels = labels.astype(np.int64)
         return labels, known
@@ -282,7 +307,7 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         names = self.classes_
         if (codes == UNLABELED).any():
             wide = np.result_type(names, np.int8) if names.dtype.kind in "iuf" else np.dtype(object)
-            names = np.append(names.astype(wide), np.array(UNLABELED, wide))
+            names = np.append(names.astype(wide), np.array(self._unknown, wide))
         return names[codes]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -295,10 +320,13 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         return scores[..., 1] - scores[..., 0] if len(self.classes_) == 2 else scores
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the points whose label in y is known."""
-        predicted = self.predict(X)
-        labels, known = self._labels(y, predicted.shape)
-        right = predicted.ravel()[known] == labels[known]
+        """The accuracy on the points that have data, and whose label in y is known."""
+        codes, scores = self._predict(X)
+        labels, known = self._labels(y, codes.shape)
+        known &= (codes.ravel() != UNLABELED) | scores.reshape(len(known), -1).any(axis=1)
+        if codes.ndim > 1 and labels.dtype.kind in "iuf" and 0 in labels[known] and 0 not in self.classes_.tolist():
+            self._require_no_label("y has 0, which is none of the model's classes")
+        right = self._named(codes).ravel()[known] == labels[known]
         weights = None if sample_weight is None else np.ravel(sample_weight)[known]
         return float(accuracy_score(np.ones_like(right), right, sample_weight=weights))
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from . import _asyncopt
 from ._arrays import whole_number
 from ._evaluation import Evaluate, evaluator, worker_count
-from ._fitness import FitnessError
+from ._fitness import FitnessError, describe
 from ._messages import show_note
 from ._options import Options, policies_of, require_known
 from ._outcomes import ArrayKind, BatchShapeError, Objectives, Residuals
@@ -25,7 +25,8 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
         Takes an array, or a dictionary if the parameters have names. Returns a number, a Constrained, an Extras or
         a Failure. An exception or NaN fails that point, and the run goes on; if all fail, the first one comes out.
     space : list, dict or Bits
-        For each parameter a tuple (lower, upper), a Real, an Integer or a Choice. Under a name, a number is fixed.
+        For each parameter a tuple (lower, upper), a Real, an Integer or a Choice. Under a name, a number, text,
+        True, False or None is fixed.
     max_evaluations : int, default 10000
         The budget. The method plans for it, so give an honest one.
     target : float
@@ -35,7 +36,7 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     stall_evaluations : int
         Stop after this many in a row without an improvement.
     seed : int, default 0
-        With one worker, it fixes the run. None draws a new one.
+        With one worker, it fixes the run. None draws a new one, or takes the journal's.
     starts : list of points
         To evaluate first, and to search on from.
     subject_to : callable, or a list or dict of them
@@ -56,7 +57,7 @@ def minimize(fitness: Callable[..., Any], space: Bounds | Bits, **options: Unpac
     name : str
         Of the fitness and its data. A journal with another name is refused.
     workers : int, default 1
-        Evaluations at once; -1 is one for each core.
+        Evaluations at once; 0 or -1 is one for each core.
     executor : "processes", "threads" or a concurrent.futures.Executor
         Where they run. By default one worker is your own thread, and several are processes.
     timeout : float
@@ -137,6 +138,7 @@ class _FirstError:
         except Exception as error:
             if self.error is None and not job.stop_requested():
                 self.error = error
+                show_note(f"an evaluation has failed, and the run goes on: {describe(error)}")
             raise
         self.ever_returned = True
         return outcome

@@ -1,5 +1,6 @@
 """The settings of a run, and their form for the bindings."""
 
+import contextlib
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
@@ -11,6 +12,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from . import _asyncopt
 from ._results import Evaluation
 
 
@@ -112,11 +114,19 @@ def require_known(options: Mapping[str, Any], kind: type) -> None:
             raise TypeError(f"there is no option {name!r}; {remedy}")
 
 
+def _any_seed(journal: str | PathLike[str] | None) -> int:
+    """That of the journal, if a run has begun it."""
+    with contextlib.suppress(OSError, KeyError, ValueError):
+        if journal:
+            return int(_asyncopt.journal_problem(journal)["seed"])
+    return secrets.randbits(63)
+
+
 def policies_of(options: Mapping[str, Any]) -> dict[str, Any]:
     updater, validator = options.get("updater"), options.get("validator")
     seed = options.get("seed", 0)
     return {
-        "seed": secrets.randbits(63) if seed is None else seed,
+        "seed": _any_seed(options.get("journal")) if seed is None else seed,
         "updater": updater.kind if isinstance(updater, Updater) else updater,
         "updater_settings": updater._flat_settings() if isinstance(updater, Updater) else {},
         "validator": vars(validator) if isinstance(validator, Validator) else {"kind": validator},

@@ -29,7 +29,7 @@ def _on_array(test: Callable[[Any], Any], name: str, box: Box) -> Callable[[NDAr
     def excess(x: NDArray[Any]) -> float:
         answer = test(box.parameters(x) if box.names else x)
         if isinstance(answer, bool | np.bool_):
-            return -1.0 if answer else 1.0
+            return -np.inf if answer else np.inf
         if not isinstance(answer, Real):
             raise TypeError(f"the cheap constraint {name!r} returned {answer!r:.80}; return True, False or a number")
         return float(answer)

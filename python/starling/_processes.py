@@ -19,7 +19,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from . import _asyncopt
+from . import _asyncopt, _module_state
 from ._fitness import Objective, context_of, describe
 from ._outcomes import Outcome
 
@@ -61,22 +61,32 @@ def _end_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+class _Session:
+    """What a worker can be asked to do."""
+
+    evaluate: Objective
+
+    def digests(self, modules: list[str]) -> dict[_module_state.Place, bytes]:
+        return _module_state.digests(modules, _dumps)
+
+    def prepare(self, changes: dict[_module_state.Place, bytes], objective: bytes) -> None:
+        _module_state.assign(changes, pickle.loads)
+        self.evaluate = pickle.loads(objective)
+
+
 def _serve(connection: Connection) -> None:
-    """The worker's side. It answers the objective and each job with (result, None) or (error, traceback)."""
+    """The worker's side. It answers each call with (result, None) or (error, traceback)."""
     os.setpgid(0, 0)  # Ctrl-C is the parent's to handle, and a kill is to reach whatever the fitness has started
     if signal.SIGINT in signal.sigpending():
         signal.sigwait({signal.SIGINT})
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    objective = None
+    session = _Session()
     with contextlib.suppress(EOFError, ConnectionError):
         while message := connection.recv_bytes():
             try:
-                if objective is None:
-                    objective, outcome = pickle.loads(message), None
-                else:
-                    outcome = objective(*pickle.loads(message))
-                answer = pickle.dumps((outcome, None))
+                method, *arguments = pickle.loads(message)
+                answer = pickle.dumps((getattr(session, method)(*arguments), None))
             except Exception as error:
                 answer = _report(error)
             sys.stdout.flush()
@@ -128,15 +138,16 @@ class Processes:
 
     def __init__(self, objective: Objective, count: int) -> None:
         try:
-            self._objective = _dumps(objective)
+            pickled = _dumps(objective)
         except Exception as error:
             raise _unsendable(error) from error
         self._workers: dict[int, _Worker] = {}
         try:
             for number in range(count):
                 self._workers[number] = _Worker()
+            self._preparation = pickle.dumps(("prepare", self._changed_variables(), pickled))
             for worker in self._workers.values():
-                worker.send(self._objective)
+                worker.send(self._preparation)
             for worker in self._workers.values():
                 answer, where = worker.receive()
                 if where:
@@ -150,11 +161,20 @@ class Processes:
                 ) from None
             raise
 
+    def _changed_variables(self) -> dict[_module_state.Place, bytes]:
+        """cloudpickle sends the script's own along with its functions."""
+        modules = [name for name in _module_state.user_modules() if name != "__main__" or not find_spec("cloudpickle")]
+        self._workers[0].send(pickle.dumps(("digests", modules)))
+        theirs, where = self._workers[0].receive()
+        if where:
+            raise theirs from RemoteTraceback(where)
+        return _module_state.differences(modules, theirs, _dumps)
+
     def __call__(self, x: NDArray[Any], job: _asyncopt.JobContext) -> Outcome | list[Outcome]:
         if job.worker not in self._workers or not self._workers[job.worker].process.is_alive():
             self._replace(job)
         worker = self._workers[job.worker]
-        worker.send(pickle.dumps((x, context_of(job))))
+        worker.send(pickle.dumps(("evaluate", x, context_of(job))))
         try:
             answer, where = worker.receive(job.stop_requested)
         except (ChildProcessError, InterruptedError):
@@ -172,7 +192,7 @@ class Processes:
             raise InterruptedError("the run is ending")
         new = self._workers[job.worker] = _Worker()
         try:
-            new.send(self._objective)
+            new.send(self._preparation)
             error, where = new.receive(job.called_off)
             if where:
                 raise error from RemoteTraceback(where)

@@ -139,9 +139,11 @@ class Result(Solution):
             f" (infeasible by {self.violation:g})": self.violation > 0,
             " (not converged)": self.fit is not None and not self.fit.converged,
         }
+        bounds = ", ".join(self.at_bounds)
         return (
             f"value {self.value:g}{''.join(text for text, holds in remarks.items() if holds)}"
-            f" at {self.parameters or self.x} after {self.evaluations} evaluations"
+            f" at {self.parameters or self.x}{f' +- {self.standard_errors}' if self.fit else ''}"
+            f"{f' (at a bound: {bounds})' if bounds else ''} after {self.evaluations} evaluations"
             f"{f' ({self.failures} failed)' if self.failures else ''}; stopped by: {self.reason}"
         )
 

@@ -73,7 +73,7 @@ class Bits:
     size: int
 
 
-Parameter: TypeAlias = Real | Integer | Choice | tuple[float | None, float | None] | float
+Parameter: TypeAlias = Real | Integer | Choice | tuple[float | None, float | None] | float | str | None
 Bounds: TypeAlias = Mapping[str, Parameter] | Any
 """A parameter for each name or each place, an array of pairs, or a `scipy.optimize.Bounds`."""
 
@@ -130,6 +130,9 @@ class Box:
         self.names: list[str] = []
         self._options: dict[str, dict[float, tuple[str, Any]]] = {}
         if isinstance(bounds, Mapping):
+            bounds = {
+                name: Choice([one]) if isinstance(one, str | bool | None) else one for name, one in bounds.items()
+            }
             self.names = list(bounds)
             if not all(isinstance(name, str) and name for name in self.names):
                 raise TypeError(f"the parameters' names are {self.names}; each must be a string, and not empty")
@@ -192,6 +195,7 @@ class Box:
         if isinstance(point, Mapping):
             given = {name: self._number(name, value) for name, value in point.items()}
             free = {f["name"] for f in self.fields if self.names and f.get("lower", 0) != f.get("upper", 1)}
+            free -= {name for name, options in self._options.items() if len(options) == 1}
             point = [given.get(name, f.get("lower", 0)) for name, f in zip(self.names, self.fields, strict=False)]
             if not free - set(self._inactive(point)) <= set(given) <= set(self.names):
                 raise ValueError(f"the point has the parameters {list(given)}, but the space has {self.names}")

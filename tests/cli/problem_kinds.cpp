@@ -38,9 +38,36 @@ TEST_CASE("a program's residuals give a fit, though they have six digits") {
               .refused(1, "ends with more than 2 numbers"));
 }
 
+TEST_CASE("a journal's report has the fit's errors and the bounds, and overwrites no other journal") {
+    const support::shell run(
+        "starling optimize --quiet --param a=2:9 --param b=-9:9 --residuals 3 --max-evaluations 80 --journal j.csv -- "
+        "awk 'BEGIN { OFMT = \"%.17g\"; print {a} - 1; print {b} - 1; print {b} + 1 }' > first; "
+        "starling report j.csv; cp j.csv k.csv; starling report j.csv --table k.csv");
+    // The sum is 3 over 1 degree of freedom.
+    for (const char* const text : {"2 +- 1.73\n", " +- 1.22\n", "at a bound", "converged"})
+        CHECK(support::has(run.out, text));
+    CHECK(support::has(run.err, "k.csv is the journal of a run"));
+    CHECK(run.folder.read("k.csv") == run.folder.read("j.csv"));
+}
+
+TEST_CASE("a journal's report lists the front that the run printed") {
+    const support::shell run("starling optimize --quiet --param n=1:4:int --objectives 2 --journal j.csv -- "
+                             "awk 'BEGIN { print {n}, ({n} - 3)^2 }' | head -5 > first; starling report j.csv");
+    CHECK(std::ranges::count(run.folder.read("first"), '\n') == 5);
+    CHECK(run.out.starts_with(run.folder.read("first")));
+}
+
+TEST_CASE("a template in another tool's notation or encoding is refused") {
+    const auto with = [](const std::string& deck) {
+        return support::shell("starling optimize --param a=0:1 --template deck -- cat deck", {{"deck", deck}});
+    };
+    CHECK(with("a = {{a}}").refused(2, "write {a}"));
+    CHECK(with(std::string("\xFF\xFE{\0a\0}\0", 8)).refused(2, "UTF-16"));
+}
+
 TEST_CASE("a program is optimised under an equality and cheap constraints") {
     const auto run =
-        with_awk("--param a=-2:2 --param b=-2:2 --equalities 1 --require '0 <= b < a / 2' --max-evaluations 120",
+        with_awk("--param a=-2:2 --param b=-2:2 --equalities 1 --subject-to '0 <= b < a / 2' --max-evaluations 120",
                  "if (b < 0 || b >= a / 2) exit 1; print -a - b, a^2 + b^2 - 1");
     const auto result = nlohmann::json::parse(run.out);
     CHECK(result["failures"] == 0);
@@ -54,10 +81,10 @@ TEST_CASE("the program refuses faulty choices, conditions and requirements") {
     };
     CHECK(refused("--param k=x,,y", "[k] has an empty option"));
     CHECK(refused("--param k=x,y --when a:c=x", "'c'"));
-    CHECK(refused("--param k=x,y --require 'a + b > 2.5'", "meets the cheap constraint 'a + b > 2.5'"));
-    CHECK(refused("--param k=x,y --require 'a < c'", "no parameter is named 'c'"));
-    CHECK(refused("--param k=x,y --require 'a == b'", "in the place of <"));
-    CHECK(refused("--param k=x,y --require 'k < 1'", "are names"));
+    CHECK(refused("--param k=x,y --subject-to 'a + b > 2.5'", "meets the cheap constraint 'a + b > 2.5'"));
+    CHECK(refused("--param k=x,y --subject-to 'a < c'", "no parameter is named 'c'"));
+    CHECK(refused("--param k=x,y --subject-to 'a == b'", "in the place of <"));
+    CHECK(refused("--param k=x,y --subject-to 'k < 1'", "are names"));
     CHECK(refused("--param k=x,y --objectives 2 --target 1", "no --target"));
 }
 

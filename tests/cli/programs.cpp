@@ -119,9 +119,9 @@ TEST_CASE("a template keeps its mode and all its other bytes") {
         "--template blob -- ./run",
         {{"run", "#!/bin/sh\ncp deck $HOME/filled; cp blob $HOME/copied; echo {m}"},
          {"blob", binary},
-         {"deck", "\xEF\xBB\xBFm={m:8.3f}\r\n{n:3d}{n:03d}{m:+.2E}\t\xE9 {{m}} ${m} {k} {m: 1} {\r\n"}});
+         {"deck", "\xEF\xBB\xBFm={m:8.3f}\r\n{n:3d}{n:03d}{m:+.2E}\t\xE9 { {m} } ${m} {k} {m: 1} {\r\n"}});
     CHECK(run.value() == 2.5);
-    CHECK(run.folder.read("filled") == "\xEF\xBB\xBFm=   2.500\r\n  7007+2.50E+00\t\xE9 {2.5} ${m} {k} {m: 1} {\r\n");
+    CHECK(run.folder.read("filled") == "\xEF\xBB\xBFm=   2.500\r\n  7007+2.50E+00\t\xE9 { 2.5 } ${m} {k} {m: 1} {\r\n");
     CHECK(run.folder.read("copied") == binary);
     CHECK(has(run.err, "${m} has a $ before it"));
 }
@@ -151,7 +151,8 @@ TEST_CASE("the folders of ten failed jobs are kept and named, and none of a job 
 TEST_CASE("the journal and the result have the point that a number format gives the program") {
     const program_shell run(
         R"(S --param x=-0.0004:4.9996 --param y=1e-3:1e3:log --start 1.23456,0.0123456 --max-evaluations 150 \
-        --journal run.csv -- awk 'BEGIN { x = {x:.3f}; y = {y:.2e}; if (x != {x:9.5f} || x != {x} || y != {y:.5g}) exit 1
+        --journal run.csv -- awk 'BEGIN { x = {x:.3f}; y = {y:.2e}
+        if (x != {x:9.5f} || x != {x} || y != {y:.5g}) exit 1
         printf "%.15g,%.15g\n", x, y >> "seen"; print (x - 1.23456)^2 + log(y / 31.4159)^2 }'
         awk -F, '/^tell/ { printf "%.15g,%.15g\n", $(NF - 2), $(NF - 1) }' run.csv > told)");
     CHECK(run.json()["failures"] == 0);

@@ -122,6 +122,8 @@ TEST_CASE("a fill value is matched to the digits that name it") {
     CHECK(cube::labels_of("c.hdr --labels few.npy --standardize", with_header("data ignore value = -1e+34")) ==
           expected);
     std::fill_n(&values[10], 25, -9999);
+    CHECK(cube::labels_of("c.hdr --labels few.npy", with_header("")) == expected);
+    std::fill_n(&values[10], 25, -777);
     CHECK(has(cube::segment("c.hdr --labels few.npy", with_header("")).err, "pass --ignore-value"));
 }
 

@@ -75,12 +75,17 @@ TEST_CASE("a saved model gets its bands in its own order") {
                                {"r.img", support::bytes_of(turned)},
                                {"r.npy", support::npy("<f4", "6, 19, 5", support::bytes_of(turned))},
                                {"b0.npy", band(0)},
+                               {"z.npy", band(0)},
+                               {"b1.npy", band(1)},
                                {"b4.npy", band(4)}};
     for (const std::string scene : {"r.hdr", "r.npy --bands 4,3,2,1,0", "r.hdr --spatial 0", "r.hdr --spatial 3"})
         CHECK(after_saving("a.hdr --labels few.npy", scene + " --truth truth.npy", given)
                   .out.starts_with("accuracy 1.0000"));
-    CHECK(after_saving("b0.npy b4.npy --stack bands --labels few.npy", "b4.npy b0.npy --stack bands", given)
-              .refused(1, "b4.npy comes before b0.npy"));
+    const std::string by_files = "b0.npy b1.npy b4.npy --stack bands --labels few.npy";
+    CHECK(after_saving(by_files, "b1.npy b0.npy b4.npy --stack bands", given).refused(1, "pass --bands 1,0,2;"));
+    CHECK(after_saving(by_files, "b0.npy b0.npy b4.npy --stack bands", given).refused(2, "b0.npy is named twice"));
+    CHECK(after_saving(by_files, "z.npy b1.npy b4.npy --stack bands --truth truth.npy", given)
+              .out.starts_with("accuracy 1.0000"));
     CHECK(after_saving("a.hdr --labels few.npy --spatial 0", "a.hdr --spatial 2", given).refused(2, "fitted without"));
 }
 
@@ -129,4 +134,15 @@ TEST_CASE("a scene that is read in parts gives the result of one in memory") {
               std::vector<int>(expected.begin(), expected.end()));
     }
     CHECK(expected.minCoeff() < expected.maxCoeff());
+}
+
+TEST_CASE("a customary fill value is no data, though the file does not say so") {
+    std::vector<float> holes = cube::values<float>();
+    std::vector<int> expected = cube::truth();
+    for (const auto& [pixel, fill] : {std::pair{20U, -9999.F}, std::pair{40U, -32768.F}, std::pair{60U, -99999.F}}) {
+        holes[5 * pixel + 2] = fill;
+        expected[pixel] = 0;
+    }
+    CHECK(cube::labels_of("h.npy --labels few.npy --scale 0.5",
+                          {{"h.npy", support::npy("<f4", "6, 19, 5", support::bytes_of(holes))}}) == expected);
 }

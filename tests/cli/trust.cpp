@@ -20,8 +20,8 @@ struct troubled : support::shell {
                          )" +
                   script,
               {{"model", "echo $4 >> calls; extra=0\n" + trouble + R"(
-                           awk -v x=$1 -v y=$2 -v s=$3 "BEGIN { srand(s); printf \"%.17g\n\", (x-1)^2 + (y-1)^2 + $extra }")"}}) {
-    }
+                           awk -v x=$1 -v y=$2 -v s=$3 "BEGIN { srand(s)
+                               printf \"%.17g\n\", (x-1)^2 + (y-1)^2 + $extra }")"}}) {}
 
     [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
 };

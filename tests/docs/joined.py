@@ -30,7 +30,9 @@ def can_compile(place, code, missing):
 
 
 def pages(root):
-    return sorted([*root.glob("*.md"), *root.glob("docs/**/*.md")])
+    return sorted(
+        [*root.glob("*.md"), *root.glob("docs/**/*.md"), *root.glob("benchmarks/*.md"), *root.glob("examples/*.md")]
+    )
 
 
 def blocks(root, missing):

@@ -17,7 +17,7 @@ std::filesystem::path fuzz::stored(const std::string& name, std::string_view byt
     return path;
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming)
+// NOLINTNEXTLINE(starling-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     static const std::map<std::string_view, void (*)(std::string_view)> targets{{"npy", fuzz::npy},
                                                                                 {"ply", fuzz::ply},

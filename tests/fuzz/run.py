@@ -16,6 +16,7 @@ import numpy as np
 from cloud_inputs import cloud_inputs
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
+FIT = "--param k=1,2 --param a=1:2 --param b=0:1 --when b:k=1 --residuals 3 --max-evaluations 40"
 PLY = "ply\nformat {} 1.0\nelement face 1\nproperty list uchar int v\nelement vertex 2\n{}end_header\n"
 XYZ = "property float x\nproperty double y\nproperty short z\n"
 ENVI = (
@@ -87,6 +88,7 @@ def first_inputs(program):
             (FIXTURES / "version-1.journal.csv").read_bytes(),
             made_by(program, *search, "--threads", "3", "--validator", "optimistic", "--start", "1,2"),
             made_by(program, *search, "--threads", "3", "--updater", "cma-es"),
+            made_by(program, "optimize", *FIT.split(), "--journal", "made", "--", "echo", "{a}", "{b}", "{k}"),
         ],
         "old_results": [
             '0 <= sqrt(x) + -y^2 / 2 < abs(1.5 * (x - 2))\nk,x,y,value\na,0.1,0.5,1\n"b c",1,,2\n',

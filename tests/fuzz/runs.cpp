@@ -87,12 +87,13 @@ void journal(std::string_view bytes) {
     cli::convergence_text(summary.history, summary.evaluations);
     const asyncopt::journal_table table = asyncopt::tabulate_journal(path);
     expect(html_report(summary, table).find("<script") == std::string::npos && !csv_table(table).empty());
+    if (summary.has_objectives) cli::front_text(table);
     const bool validated = bytes.find("validated: yes") != std::string_view::npos;
     (validated ? go_on<asyncopt::optimistic> : go_on<asyncopt::no_validator>)(path);
     asyncopt::summarize_journal(path);
 }
 
-/// A line for --require, and then a table of old results.
+/// A line for --subject-to, and then a table of old results.
 void old_results(std::string_view bytes) {
     using asyncopt::parameter;
     asyncopt::box space{parameter::choice("k", {"a", "b c"}), parameter::stepped("x", 0, 1, 0.1),

@@ -81,8 +81,8 @@ TEST_CASE("fit takes the tempered cosine only for what looks like spectra") {
     CHECK(fitted(mixed).model.choices().kernel == kernel_kind::gaussian);
     CHECK(fitted(mixed, {6, 10}).model.choices().kernel == kernel_kind::tempered_cosine);
     CHECK(fitted(mixed).model.choices().scaling == graphml::scaling_kind::standardize);
-    CHECK(graphml::fit(mixed, {.classes = 2}).mixed_units);
-    CHECK_FALSE(graphml::fit(b.points, {.classes = 2}).mixed_units);
+    CHECK(graphml::fit(mixed, {.classes = 2}).model.choices().scaling == graphml::scaling_kind::standardize);
+    CHECK(graphml::fit(b.points, {.classes = 2}).model.choices().scaling == graphml::scaling_kind::none);
 }
 
 TEST_CASE("a model labels new points, by every basis and method") {

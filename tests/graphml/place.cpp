@@ -105,7 +105,8 @@ TEST_CASE("a given label stands against its field, and no class spreads from one
 TEST_CASE("place is left out where it would harm") {
     starling::random_stream random(1);
     const scene shuffled(60, 60, 0.3, 1, [&](int, int) { return static_cast<int>(random.below(3)); });
-    const scene roads(60, 72, 0.17, 1, [](int row, int column) { return row % 11 == 5 ? 3 : fields(row, column); });
+    const scene dashes(60, 72, 0.17, 1,
+                       [](int row, int column) { return row % 11 == 5 && column % 9 < 6 ? 3 : fields(row, column); });
     scene mixtures(60, 60, 0.002, 1, [](int, int) { return 0; });
     for (int i = 0; i < 3600; ++i) {
         const int row = i / 60;
@@ -113,12 +114,26 @@ TEST_CASE("place is left out where it would harm") {
         mixtures.points.row(i).array() += static_cast<float>(share) * Eigen::Array<float, 1, 5>(1, -1, 1, 0.5F, -1);
         mixtures.truth[i] = share > 0 ? 1 : 0;
     }
-    for (const scene* const s : {&shuffled, &roads, &std::as_const(mixtures)}) {
+    for (const scene* const s : {&shuffled, &dashes, &std::as_const(mixtures)}) {
         for (const int each : {2, 10}) {
             const auto fitted = s->fit(each);
             CHECK(fitted.model.choices().spatial == 0);
             CHECK(fitted.scores == s->fit(each, 0).scores);
         }
+    }
+}
+
+TEST_CASE("place removes speckle, but keeps thin roads") {
+    const auto is_road = [](int row, int column) { return row == 30 + column / 5 || (column + row / 3) / 2 == 30; };
+    const scene s(60, 72, 0.2, 1, [&](int row, int column) { return is_road(row, column) ? 3 : fields(row, column); });
+    const auto fitted = s.fit(10, 4);
+    const auto agreed = graphml::score(fitted.labels, s.truth);
+    CHECK(agreed.accuracy > 0.99);
+    CHECK(10 * agreed.classes[3].right > 9 * agreed.classes[3].size);
+    const scene roads(60, 72, 0.17, 1, [](int row, int column) { return row % 11 == 5 ? 3 : fields(row, column); });
+    for (const int each : {2, 10}) {
+        CHECK(graphml::score(roads.fit(each).labels, roads.truth).right >=
+              graphml::score(roads.fit(each, 0).labels, roads.truth).right);
     }
 }
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
@@ -116,11 +116,43 @@ def test_clusters_standardised_digits_as_well_as_k_means():
     assert adjusted_rand_score(truth, ours) > adjusted_rand_score(truth, theirs) - 0.05
 
 
-def test_warns_of_a_map_whose_zeros_may_mean_unknown():
+def test_clusters_a_table_in_mixed_units():
+    x, truth = load_wine(return_X_y=True)
+    assert adjusted_rand_score(truth, st.GraphClusterer(3).fit_predict(x)) > 0.8
+
+
+def test_a_map_whose_zeros_may_mean_unknown_must_say_so(tmp_path):
     cube, truth = blobs(20, 30)
+    published = (few(truth) + 1).astype(np.uint8)
+    with pytest.raises(ValueError, match="no_label=0"):
+        st.GraphClassifier().fit(cube, published)
+    cube[0, 0] = np.nan
+    model = st.GraphClassifier(no_label=0).fit(cube, published)
+    assert np.array_equal(model.transduction_, st.GraphClassifier().fit(cube, few(truth)).transduction_ + 1)
+    model.save(tmp_path / "m")
+    assert st.GraphClassifier.load(tmp_path / "m").score(cube, published) == 1
+    with pytest.raises(ValueError, match="no_label=0"):
+        model.set_params(no_label=None).score(cube, published)
+
+
+def test_a_fill_value_is_no_data_and_is_not_scored():
+    cube, truth = blobs(20, 30)
+    model = st.GraphClassifier().fit(cube, few(truth))
+    cube[:10, :, 1] = -9999
+    assert (model.predict(cube)[:10] == -1).all()
+    assert model.score(cube, truth) == (model.predict(cube) == truth)[10:].mean() > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_tells_of_bands_out_of_order():
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 3, (20, 30))
+    cube = (np.arange(1, 7) + random.random((3, 6)))[truth] + random.normal(0, 0.05, (20, 30, 6))
+    model = st.GraphClassifier().fit(cube, few(truth))
+    assert model.score(1.02 * cube, truth) == 1
     with pytest.warns(UserWarning) as caught:
-        st.GraphClassifier().fit(cube, few(truth) + 1)
-    assert "if that means unknown, make it -1" in str(caught[0].message)
+        model.predict(cube[..., [1, 2, 0, 3, 5, 4]])
+    assert "X[..., [2, 0, 1, 3, 5, 4]]" in str(caught[0].message)
 
 
 def test_names_what_is_wrong():

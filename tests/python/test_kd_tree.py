@@ -181,7 +181,7 @@ TREE = st.KDTree([[0, 0], [1, 1]])
         (lambda: TREE.query([0, 0], 0), ValueError, "k = 0"),
         (lambda: TREE.query([0, 0], 1.5), TypeError, "k = 1.5"),
         (lambda: TREE.query([0, 0], p=0.5), ValueError, "p = 0.5"),
-        (lambda: TREE.query([0, 0], workers=0), ValueError, "workers = 0"),
+        (lambda: TREE.query([0, 0], workers=5000), ValueError, "workers = 5000"),
         (lambda: TREE.query(np.zeros((10**5, 2)), 10**9), ValueError, "GB"),
         (lambda: TREE.query_ball_point([0, 0], -1), ValueError, "radius = -1"),
         (lambda: TREE.query_ball_point(np.zeros((3, 2)), [1, 2]), ValueError, "r has the shape"),

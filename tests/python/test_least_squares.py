@@ -126,3 +126,12 @@ def test_a_fit_follows_an_active_constraint(cheap, seed):
     assert r.x == pytest.approx([a, 1.1, c], rel=1e-3)
     assert r.standard_errors[[0, 2]] == pytest.approx(np.sqrt(np.diag(covariance)), rel=0.01)
     assert r.fit.converged
+
+
+def test_a_fit_to_chaotic_residuals_converges():
+    def rough(x):
+        return misfits(x) + np.random.default_rng(list(x.tobytes())).normal(0, 0.05, len(T))
+
+    runs = [st.least_squares(rough, BOUNDS, max_evaluations=600, seed=seed) for seed in range(10)]
+    assert all((abs(r.x - BEST) < 5 * ERRORS).all() for r in runs)
+    assert sum(r.fit.converged for r in runs) >= 9

@@ -132,3 +132,19 @@ def test_an_equality_is_met(dimension):
     assert r.value == pytest.approx((dimension - 1) ** 2 / dimension, abs=1e-4)
     assert abs(r.x.sum() - 1) <= 1e-6
     assert r.equalities == pytest.approx([r.x.sum() - 1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_boundary_that_only_says_yes_or_no_is_followed(seed):
+    def on_sphere(x):
+        assert x[0] > -0.3
+        return st.Constrained(x.sum(), equalities=[x @ x - 1])
+
+    r = st.minimize(on_sphere, [(-2, 2)] * 3, subject_to=lambda x: x[0] > -0.3, max_evaluations=500, seed=seed)
+    assert (r.value, r.violation, r.failures) == (pytest.approx(-0.3 - math.sqrt(1.82), abs=1e-5), 0, 0)
+
+
+def test_text_and_flags_are_fixed_as_they_are():
+    fixed = {"kernel": "rbf", "shrinking": True, "weights": None}
+    r = st.minimize(lambda p: p["c"], fixed | {"c": (0, 1)}, starts=[{"c": 0.5}], max_evaluations=20)
+    assert [(r.parameters[name], type(r.parameters[name])) for name in fixed] == [(v, type(v)) for v in fixed.values()]

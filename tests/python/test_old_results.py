@@ -111,3 +111,16 @@ def test_optunas_frame_gives_its_complete_trials():
     )
     r = st.minimize(lambda p: 2 if p["w"] else 1, {"w": st.Choice(["a", None])}, from_=frame, max_evaluations=1)
     assert (r.taken_up, r.left_out, r.parameters) == (2, 0, {"w": None})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_options_that_old_results_lack_are_tried(seed):
+    old = [{"model": "a", "u": u, "value": u} for u in np.linspace(0, 1, 25)] + [
+        {"model": "b", "k": k, "value": 5} for k in "pq"
+    ]
+    space = {"model": st.Choice(["a", "b"]), "u": st.Real(0, 1, when={"model": "a"})}
+    space["k"] = st.Choice(["p", "q", "new"], when={"model": "b"})
+    r = st.minimize(
+        lambda p: p.get("u", -1 if p.get("k") == "new" else 5), space, from_=old, max_evaluations=12, seed=seed
+    )
+    assert r.value == -1

@@ -58,3 +58,26 @@ def test_names_and_notes_stay_text_in_the_page(tmp_path):
     assert tags <= set("html meta style title h1 h2 p table tr td meter svg rect text g path circle".split())
     assert texts.count(NASTY) >= 4
     assert {"Convergence", "Importance", "Parameters", "Failures", "Workers"} <= set(texts)
+
+
+def test_a_choice_keeps_its_importance_beside_the_parameters_that_depend_on_it(tmp_path):
+    space = {"model": st.Choice(["a", "b"]), "u": st.Real(0, 1, when={"model": "a"})}
+    space["k"] = st.Choice(["p", "q"], when={"model": "b"})
+    st.minimize(
+        lambda p: p["u"] if p["model"] == "a" else 2 + (p["k"] == "q"),
+        space,
+        max_evaluations=20,
+        journal=tmp_path / "j",
+    )
+    # The total effects are 1 + 1/12, 1/24 and 1/8.
+    assert st.importance(tmp_path / "j")["model"] > 0.7
+
+
+def test_a_journals_integers_stay_integers(tmp_path):
+    st.minimize(lambda p: p["n"], {"n": st.Integer(1, 9, log=True)}, journal=tmp_path / "j")
+    assert st.read_journal(tmp_path / "j")["x_n"].dtype == np.int64
+
+
+def test_a_run_without_a_seed_resumes(tmp_path):
+    runs = [st.minimize(np.sum, [(0, 1)], seed=None, max_evaluations=n, journal=tmp_path / "j") for n in (10, 20)]
+    assert runs[1].resumed == runs[0].evaluations

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -125,3 +126,21 @@ def test_processes_need_no_cloudpickle_for_a_function_in_a_file(script):
     """)
     assert ended.stdout == "target\n"
     assert "pip install cloudpickle" in ended.stderr
+
+
+@pytest.mark.parametrize("blocked", ["", "sys.modules['cloudpickle'] = None"])
+def test_processes_have_the_variables_that_were_set_at_run_time(tmp_path, blocked):
+    (tmp_path / "late.py").write_text("W = 0")
+    (tmp_path / "model.py").write_text(
+        "import threading\nT, TABLE, LOCK = 0, {'u': 0}, threading.Lock()\nclass Settings:\n    v = 0\n"
+        "def miss(a):\n    import late\n    with LOCK:\n        return a - T - TABLE['u'] - Settings.v - late.W"
+    )
+    (tmp_path / "run.py").write_text(
+        f"import sys\n{blocked}\nimport model, starling\nS = 0\n"
+        "def loss(x):\n    return (model.miss(x[0]) - S) ** 2\n"
+        "if __name__ == '__main__':\n    import late\n"
+        "    model.T, model.TABLE['u'], model.Settings.v, late.W, S = 1, 2, 4, 8, 16\n"
+        "    print(starling.minimize(loss, [(-50, 50)], max_evaluations=60, workers=2).x[0])"
+    )
+    found = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True, check=True).stdout
+    assert float(found) == pytest.approx(31, abs=1e-3)

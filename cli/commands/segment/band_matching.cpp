@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -37,18 +36,6 @@ std::string bands_text(const texts& names, std::size_t first, std::string_view n
     return concat(names.size(), " ", noun, names.size() == 1 ? "" : "s", listed);
 }
 
-/// Another scene's files have other names, but those of one product sort alike.
-void require_same_order(const texts& files, const stored_model& stored, const std::string& model) {
-    const texts& own = stored.band_files;
-    for (std::size_t i = 1; files.size() == own.size() && i < own.size(); ++i) {
-        if (own[i - 1] == own[i] || files[i - 1] == files[i] || (own[i - 1] < own[i]) == (files[i - 1] < files[i]))
-            continue;
-        throw file_error(concat(files[i - 1], " comes before ", files[i], ", where ", model, " had ", own[i - 1],
-                                " before ", own[i], "; give the files in that order, or if they are, pass --bands 0-",
-                                own.size() - 1));
-    }
-}
-
 /// Those that the model uses, if the scene has all of their names once, in any order.
 std::optional<std::vector<std::size_t>> found_by_name(const stored_model& stored, const texts& names) {
     std::vector<std::size_t> found;
@@ -63,11 +50,19 @@ std::optional<std::vector<std::size_t>> found_by_name(const stored_model& stored
 
 } // namespace
 
-texts band_files(const segment_request& request, const scene_layout& layout) {
-    texts names;
-    for (std::size_t i = 0; layout.parts_are_bands && i < request.inputs.size(); ++i)
-        names.push_back(std::filesystem::path(request.inputs[i]).filename());
-    return names;
+void require_band_order(const segment_request& request, const std::vector<std::size_t>& bands,
+                        const std::vector<Eigen::Index>& likely) {
+    if (std::ranges::is_sorted(likely)) return;
+    std::string given;
+    std::string better;
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+        given += concat(i > 0 ? "," : "", bands[i]);
+        better += concat(i > 0 ? "," : "", bands[static_cast<std::size_t>(likely[i])]);
+    }
+    throw file_error(concat(request.inputs[0], ": the bands seem to be in another order than ", request.model,
+                            " was fitted to. If so, pass --bands ", better,
+                            "; if their order and units are the same, --bands ",
+                            bands.back() + 1 == bands.size() ? concat("0-", bands.back()) : given));
 }
 
 std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,
@@ -94,10 +89,7 @@ std::vector<std::size_t> bands_for(const stored_model& stored, const segment_req
     };
     const auto differs = std::ranges::mismatch(names, own, is_same).in1;
     if (const auto found = are_named ? found_by_name(stored, names) : std::nullopt) return *found;
-    if (names.size() == own.size() && (!are_named || differs == names.end())) {
-        require_same_order(band_files(request, layout), stored, request.model);
-        return stored.bands;
-    }
+    if (names.size() == own.size() && (!are_named || differs == names.end())) return stored.bands;
     const std::size_t first =
         names.size() == own.size() ? static_cast<std::size_t>(differs - names.begin()) / 8 * 8 : 0;
     throw file_error(concat(

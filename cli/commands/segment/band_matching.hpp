@@ -9,8 +9,9 @@
 
 namespace starling::cli {
 
-/// The names of the input's files without their folders, if they are its bands.
-std::vector<std::string> band_files(const segment_request& request, const scene_layout& layout);
+/// Refuses `bands` unless a model's `likely` order of them is their own.
+void require_band_order(const segment_request& request, const std::vector<std::size_t>& bands,
+                        const std::vector<Eigen::Index>& likely);
 
 /// A scene's band for each of a model's columns. Unless the user has picked them, it must have the model's bands.
 std::vector<std::size_t> bands_for(const stored_model& stored, const segment_request& request,

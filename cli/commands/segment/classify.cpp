@@ -1,5 +1,8 @@
 #include "commands/segment/classify.hpp"
 
+#include "commands/segment/band_matching.hpp"
+#include "formats/scenes/band_plan.hpp"
+
 #include <graphml/fit.hpp>
 #include <starling/support/notes.hpp>
 
@@ -83,8 +86,6 @@ void note_doubts(const segment_request& request, const graphml::fit_result& foun
     for (const int number : lost)
         support::note("class ", labels.classes.title_of(number),
                       " is left out: it is labelled only where there is no data");
-    if (found.mixed_units && !request.quiet)
-        support::note("the columns differ much in size; if their units differ, pass --standardize");
 }
 
 void print_choices(const segment_request& request, const graphml::model& model, const segment_input& input) {
@@ -138,6 +139,9 @@ graphml::fit_result predict(const segment_request& request, segment_input& input
                                            .threads = request.threads,
                                            .progress = !request.quiet};
     put_in_order(input, source, options.origin);
+    if (request.bands.empty() && !options.image.empty() &&
+        !(has_names(band_names(points.layout())) && has_names(input.model->band_names)))
+        require_band_order(request, input.bands, model.column_order(source, options));
     Index labeled = 0;
     const auto count_and_pass = [&](Index first, const graphml::result& block) {
         labeled += (block.labels.array() != graphml::unlabeled).count();

@@ -187,6 +187,10 @@ segment_input read_input(const segment_request& request) {
     require(layout.lengths.size() > 1 || (request.png.empty() && !request.patch && request.spatial.value_or(0) == 0),
             request.inputs[0],
             " is a table, so --png, --patch and --spatial do not apply; an image has rows x columns x bands");
+    for (const std::string& name : request.inputs) {
+        require(!layout.parts_are_bands || std::ranges::count(request.inputs, name) == 1, name,
+                " is named twice; name each band's file once");
+    }
     require(input.heading.empty() || layout.lengths.size() == 1, "a column of classes goes with one table");
 
     read_known_classes(request, labels, layout, input);

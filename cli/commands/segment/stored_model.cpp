@@ -69,8 +69,7 @@ void read_classes(metadata_reader& read, stored_model& stored) {
 } // namespace
 
 std::string bytes_of(const stored_model& stored) {
-    graphml::model_metadata lists{
-        {"band_names", stored.band_names}, {"heading", {stored.heading}}, {"band_files", stored.band_files}};
+    graphml::model_metadata lists{{"band_names", stored.band_names}, {"heading", {stored.heading}}};
     for (const std::size_t band : stored.bands) {
         lists["bands"].push_back(support::to_text(band));
         if (has_names(stored.band_names)) lists["columns"].push_back(stored.band_names[band]);
@@ -99,7 +98,6 @@ stored_model read_model(const std::string& name) {
     const texts& heading = read.list("heading", 1);
     stored_model stored{model,
                         read.lists["band_names"],
-                        read.lists["band_files"],
                         read.numbers<std::size_t>("bands", columns),
                         {},
                         heading.empty() ? "" : heading[0],

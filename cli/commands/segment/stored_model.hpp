@@ -17,7 +17,6 @@ namespace starling::cli {
 struct stored_model {
     graphml::model model;
     std::vector<std::string> band_names; ///< of all the scene's bands; each is empty if the file gave none
-    std::vector<std::string> band_files; ///< their names without folders, if each band had one
     std::vector<std::size_t> bands;      ///< those that it uses
     legend classes;
     std::string heading; ///< of a table's column of classes

@@ -2,7 +2,10 @@
 
 #include "formats/stored_array.hpp"
 
+#include <graphml/fill_values.hpp>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -20,6 +23,7 @@ struct band_coding {
     double highest = 3.39e38;
 
     bool is_bad = false;
+    bool has_customary_fills = false; ///< those stand for no data too
 
     bool operator==(const band_coding&) const = default;
 };
@@ -35,12 +39,15 @@ public:
         if (ignored_ > 1e30) highest_ = std::min(highest_, 0.9 * ignored_);
         if (format.kind == 'f') slack_ = std::abs(ignored_) * (std::abs(ignored_) > 1e10 ? 1e-5 : 6e-8);
         if (std::isinf(ignored_)) ignored_ = nothing;
+        if (coding.has_customary_fills) fills_ = graphml::customary_fill_values;
     }
 
     /// Without a branch, so that it runs in vectors: NaN is added to what is not valid.
     double operator()(double stored) const {
         const unsigned valid = static_cast<unsigned>(stored >= lowest_) & static_cast<unsigned>(stored <= highest_) &
-                               static_cast<unsigned>(!(std::abs(stored - ignored_) <= slack_));
+                               static_cast<unsigned>(!(std::abs(stored - ignored_) <= slack_)) &
+                               static_cast<unsigned>(stored != fills_[0]) & static_cast<unsigned>(stored != fills_[1]) &
+                               static_cast<unsigned>(stored != fills_[2]);
         return stored * scale_ + (valid != 0 ? offset_ : nothing);
     }
 
@@ -53,6 +60,7 @@ private:
     double highest_;
     double ignored_;
     double slack_ = 0;
+    std::array<double, 3> fills_{nothing, nothing, nothing};
 };
 
 } // namespace starling::cli

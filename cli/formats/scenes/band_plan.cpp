@@ -91,6 +91,7 @@ band_plan plan_bands(const scene_layout& layout, const std::vector<std::size_t>&
         for (std::size_t band = 0; band < r.array.shape[3]; ++band) {
             if (!is_used[starts[part] + band]) continue;
             band_coding coding = r.coding_of(band);
+            coding.has_customary_fills = !coding.ignored && layout.lengths.size() > 1;
             if (zero_must_fill_pixel(r, coding)) coding.ignored.reset();
             const double origin = layout.lengths.size() == 1 ? origin_of(r, band) : 0;
             coding.offset -= origin;

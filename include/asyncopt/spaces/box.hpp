@@ -37,7 +37,8 @@ using support::require_between;
 
 } // namespace detail
 
-/// A constraint g(x) <= 0 that costs nothing to work out, and so is checked before a job goes out.
+/// A constraint g(x) <= 0 that costs nothing to work out, and so is checked before a job goes out. One that only says
+/// yes or no is minus or plus infinity.
 struct cheap_constraint {
     std::string name;
     std::function<double(const point&)> function;
@@ -60,14 +61,14 @@ public:
 
     explicit box(std::vector<parameter> parameters) : parameters_(std::move(parameters)) { prepare(); }
 
-    /// The same box, of which a search hands out only points where `test(x)` is true, or is a number of at most 0. A
-    /// number lets it follow the boundary. `test` must give the same for the same point; what it throws ends the run.
+    /// The same box, of which a search hands out only points where `test(x)` is true, or is a number of at most 0.
+    /// `test` must give the same for the same point; what it throws ends the run.
     template <std::invocable<const point&> Test>
     [[nodiscard]] box subject_to(std::string name, Test test) const {
         box narrower = *this;
         narrower.cheap_.push_back({std::move(name), [test = std::move(test)](const point& x) -> double {
                                        if constexpr (std::same_as<decltype(test(x)), bool>) {
-                                           return test(x) ? -1 : 1;
+                                           return test(x) ? -HUGE_VAL : HUGE_VAL;
                                        } else {
                                            return static_cast<double>(test(x));
                                        }

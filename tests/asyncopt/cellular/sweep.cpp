@@ -154,6 +154,17 @@ TEST_CASE("a sweep searches a box with integers and constraints") {
     CHECK(present(run.member(0)).x[1] == 1);
 }
 
+TEST_CASE("a sweep refuses what it would ignore") {
+    const auto sweep = [](const asyncopt::box& space) {
+        const auto both = [](asyncopt::point x) { return asyncopt::objectives({x[0], -x[0]}); };
+        return asyncopt::sweep(both, space, asyncopt::cellular{asyncopt::torus{3, 3}}).run();
+    };
+    const asyncopt::box space(1, 0, 1);
+    CHECK_THROWS_AS(sweep(space), asyncopt::fitness_error);
+    CHECK_THROWS_AS(sweep(space.subject_to("low", [](asyncopt::point x) { return x[0] < 0.5; })),
+                    starling::argument_error);
+}
+
 TEST_CASE("an environment that differs across the grid breeds a niche for each part") {
     auto run =
         sweep_of(16, {asyncopt::x_net{16, 16}}, {.max_evaluations = 50'000},

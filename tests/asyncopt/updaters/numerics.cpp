@@ -128,7 +128,7 @@ TEST_CASE("the elastic barrier meets an equality from outside it, with its multi
         const Eigen::VectorXd a = noise(4, 1, random).normalized();
         const double b = random.normal();
         const double lambda = -(b + a.dot(g));
-        detail::elastic_barrier problem({g, Eigen::MatrixXd::Identity(4, 4)}, 10);
+        detail::interior_point problem({g, Eigen::MatrixXd::Identity(4, 4)}, 10);
         problem.add_constraint({a, Eigen::MatrixXd::Zero(4, 4)}, b + 1e-9);
         problem.add_constraint({-a, Eigen::MatrixXd::Zero(4, 4)}, -b + 1e-9);
         const auto [step, multipliers] = problem.minimize(1e-3);

@@ -121,7 +121,7 @@ concept fits = requires(Matrix x, Eigen::VectorXi labels, fit_options options, m
 static_assert(fits<Eigen::MatrixXf>);
 
 inline void fitted(const fit_result& r, const fit_choices& c, const agreement& a, const std::stop_token& stop) {
-    use(r.labels, r.components, r.mixed_units);
+    use(r.labels, r.components);
     use(r.model.choices(), r.model.columns(), r.model.classes(), r.model.bytes());
     use(c.patch, c.scaling, c.kernel, c.learned_metric, c.basis, c.method);
     use(a.right, a.size, a.accuracy, a.kappa, a.confusion[0].truth, a.confusion[0].found, a.confusion[0].count);

@@ -113,7 +113,7 @@ public:
             tell(id, row);
             if (version == 1) finish_as_version_1();
             return;
-        case entry::extra: return tell_extra(id, row);
+        case entry::uncounted: return tell_uncounted(id, row);
         case entry::excused: evaluations_ -= static_cast<std::int64_t>(row.value); return;
         case entry::noise: return find_noisy();
         case entry::ignored: return ignore(id, row);
@@ -219,7 +219,7 @@ private:
     }
 
     /// It was outside the budget, so there is nothing to adopt.
-    void tell_extra(std::uint64_t id, const journal_row& row) {
+    void tell_uncounted(std::uint64_t id, const journal_row& row) {
         if (!in_step_) return abandon(id);
         search_->tell(id, row.result(), row.worker);
     }

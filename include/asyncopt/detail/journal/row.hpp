@@ -3,6 +3,7 @@
 #include <asyncopt/detail/journal/outcome_text.hpp>
 #include <asyncopt/detail/journal/text_cell.hpp>
 #include <asyncopt/job.hpp>
+#include <asyncopt/journal_file.hpp>
 #include <asyncopt/outcome.hpp>
 #include <starling/detail/simd/crc32c.hpp>
 #include <starling/support/require.hpp>
@@ -23,12 +24,11 @@
 #include <utility>
 #include <vector>
 
-// The lines of a journal. docs/asyncopt/journal.md defines the format.
+// The lines of a journal. docs/formats.md defines the format.
 namespace starling::asyncopt::detail {
 
 inline constexpr int journal_version = 2;
 inline constexpr std::string_view journal_magic = "starling journal ";
-inline constexpr std::string_view journal_columns = "event,job,checks,worker,seconds,value,constraints,note,";
 inline constexpr std::size_t longest_journal_line = std::size_t{16} << 20U;
 
 enum class entry : std::uint8_t {
@@ -44,16 +44,18 @@ enum class entry : std::uint8_t {
     limits,
     problem,
     format,
-    extra,
+    uncounted,
     excused,
     noise,
     contradiction,
-    old
+    old,
+    bounds,
+    fit
 };
 
-inline constexpr std::array<std::string_view, 17> entry_names{
-    "ask",    "tell",    "best",   "abandon", "ignored", "again", "suggest",       "pool", "start",
-    "limits", "problem", "format", "extra",   "excused", "noise", "contradiction", "old"};
+inline constexpr std::array<std::string_view, 19> entry_names{
+    "ask",     "tell",   "best",      "abandon", "ignored", "again",         "suggest", "pool",   "start", "limits",
+    "problem", "format", "uncounted", "excused", "noise",   "contradiction", "old",     "bounds", "fit"};
 
 /// The note of an `ask` row, by `purpose`. A check is known by its own column.
 inline constexpr std::array<std::string_view, 6> purpose_notes{"", "", "repeat", "probe", "recovery", "appeal"};

@@ -42,7 +42,9 @@ inline void require_same_problem(const journal_reader& reader, std::string_view 
                     stored.ends_with("yes") ? "with" : "without",
                     " a validator; change that back, or name another file");
     reader.fail("this is the journal of another problem: its ", wanted.substr(0, key), " is ", excerpt(stored),
-                ", and this run's is ", excerpt(wanted), "; change that back, or name another file");
+                ", and this run's is ", excerpt(wanted), "; change that back, or ",
+                wanted.starts_with("name: ") ? "give the journal's as the name if the model is the same, or " : "",
+                "name another file, which may take up this one's results");
 }
 
 inline std::string limits_note(const search_options& options) {

@@ -7,7 +7,10 @@
 #include <starling/support/stop.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_set>
 
@@ -25,7 +28,7 @@ public:
         case entry::ask:
         case entry::again: open_.insert(job); break;
         case entry::tell: return count_result(row);
-        case entry::extra:
+        case entry::uncounted:
             open_.erase(job);
             sum_.excused += row.result().failed() ? 1 : 0;
             break;
@@ -37,6 +40,13 @@ public:
             sum_.history.push_back({sum_.evaluations, row.seconds, row.value, row.result().violation()});
             sum_.samples = row.samples();
             best_cells_ = row.x;
+            sum_.at_bounds.clear();
+            fit_cells_.reset();
+            break;
+        case entry::bounds: sum_.at_bounds = support::printable(row.text()); break;
+        case entry::fit:
+            fit_cells_ = row.x;
+            sum_.converged = row.note == "converged";
             break;
         case entry::contradiction: sum_.contradiction = support::printable(row.text()); break;
         case entry::start:
@@ -50,10 +60,13 @@ public:
     }
 
     journal_summary finish(std::string_view columns) {
-
         for (std::string_view cells = best_cells_; !sum_.history.empty() && !columns.empty();) {
             const std::string name = read_text_cell(take_cell(columns));
             sum_.best.emplace_back(name.substr(name.starts_with("x_") ? 2 : 0), read_text_cell(take_cell(cells)));
+        }
+        if (fit_cells_) {
+            for (std::string_view cells = *fit_cells_; sum_.standard_errors.size() < sum_.best.size();)
+                sum_.standard_errors.push_back(support::parse_number<double>(take_cell(cells)).value_or(NAN));
         }
         sum_.in_flight = std::ssize(open_);
         sum_.workers = std::ssize(workers_);
@@ -66,7 +79,9 @@ private:
         ++sum_.evaluations;
         sum_.checks += row.checks ? 1 : 0;
         if (row.worker != anonymous) workers_.insert(row.worker);
-        if (row.result().failed() && sum_.failures++ == 0) sum_.first_failure = row.text();
+        const outcome told = row.result();
+        if (told.failed() && sum_.failures++ == 0) sum_.first_failure = row.text();
+        sum_.has_objectives = sum_.has_objectives || told.objectives().size() > 1;
     }
 
     void refund(std::int64_t failures) {
@@ -87,6 +102,7 @@ private:
     std::unordered_set<std::uint64_t> open_;
     std::unordered_set<worker_id> workers_;
     std::string best_cells_;
+    std::optional<std::string> fit_cells_;
 };
 
 } // namespace detail

@@ -40,7 +40,7 @@ public:
 
     void add(const journal_row& row) {
         if (row.event == entry::ask || row.event == entry::again) began_[row.job.value_or(0)] = row.seconds;
-        if (row.event == entry::abandon || row.event == entry::extra) began_.erase(row.job.value_or(0));
+        if (row.event == entry::abandon || row.event == entry::uncounted) began_.erase(row.job.value_or(0));
         if (row.event == entry::problem) note_problem(row.text());
         if (row.event == entry::tell) add_result(row);
     }
@@ -66,11 +66,25 @@ private:
         table_.maximize = table_.maximize || note == "goal: maximize";
         table_.validated = table_.validated || note == "validated: yes";
         if (!note.starts_with("space: ")) return;
-        for (table_column& column : table_.parameters) { // as box::describe has them, in this order
+        std::vector<table_column>& all = table_.parameters;
+        std::vector<std::string_view> rests; // of the note, from each parameter's values on, as box::describe has them
+        for (table_column& column : all) {
             const std::size_t name = note.find(" " + column.name + "=");
             note.remove_prefix(
                 std::min(note.size(), name != std::string_view::npos ? name + column.name.size() + 2 : note.size()));
-            column.log_scale = note.substr(0, note.find(' ')).find(":log") != std::string_view::npos;
+            const std::string_view values = note.substr(0, note.find(' '));
+            column.log_scale = values.find(":log") != std::string_view::npos;
+            column.whole = values.find(":int") != std::string_view::npos;
+            rests.push_back(note);
+        }
+        rests.emplace_back();
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            const std::string_view own = rests[i].substr(0, rests[i].size() - rests[i + 1].size());
+            const std::size_t when = own.find(" when ");
+            if (when == std::string_view::npos) continue;
+            const auto parent = std::ranges::find_if(
+                all, [&](const table_column& other) { return own.substr(when + 6).starts_with(other.name + " is "); });
+            if (parent != all.end()) all[i].parent = parent - all.begin();
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include <asyncopt/detail/methods/bayesian/gaussian_process.hpp>
 #include <asyncopt/detail/methods/common/dense.hpp>
+#include <asyncopt/detail/report/tried_space.hpp>
 #include <asyncopt/journal_table.hpp>
 #include <asyncopt/report.hpp>
 #include <starling/detail/compiled.hpp>
@@ -79,23 +80,17 @@ inline vector winsorized(std::vector<double> values) {
     return scaled;
 }
 
-/// By Jansen's estimator, for uniform features; scaled to a sum of 1. `points` show which of them vary.
-inline vector total_effects(const gaussian_process& model, const matrix& points, const Eigen::VectorXi& options) {
+/// By Jansen's estimator; scaled to a sum of 1.
+inline vector total_effects(const gaussian_process& model, const tried_space& space) {
     random_stream random;
-    const vector spans = points.colwise().maxCoeff() - points.colwise().minCoeff();
-    const auto draw = [&](Eigen::Index i) {
-        return spans[i] == 0    ? points(0, i)
-               : options[i] > 0 ? static_cast<double>(random.below(options[i]))
-                                : random.uniform();
-    };
-    vector effects = vector::Zero(points.cols());
-    vector x(points.cols());
+    vector effects = vector::Zero(space.dimension());
+    vector x(space.dimension());
     for (int trial = 0; trial < 400; ++trial) {
-        for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = draw(i);
-        const double here = model.mean(x);
+        for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = space.draw(i, random);
+        const double here = model.mean(space.with_conditions(x));
         for (Eigen::Index i = 0; i < x.size(); ++i) {
-            const double before = std::exchange(x[i], draw(i));
-            effects[i] += std::pow(model.mean(x) - here, 2);
+            const double before = std::exchange(x[i], space.draw(i, random));
+            effects[i] += std::pow(model.mean(space.with_conditions(x)) - here, 2);
             x[i] = before;
         }
     }
@@ -121,6 +116,7 @@ std::vector<double> parameter_importance(const journal_table& table) {
     matrix spread(std::ssize(picked), d);
     for (Eigen::Index j = 0; const Eigen::Index row : picked) spread.row(j++) = all.row(row);
     const std::size_t outputs = std::clamp<std::size_t>(table.objectives.size(), 1, 8);
+    const detail::tried_space space(table, rows, all);
     vector shares = vector::Zero(d);
     for (std::size_t k = 0; k < outputs; ++k) {
         const std::vector<double>& column = k == 0 ? table.values : table.objectives[k].numbers;
@@ -130,7 +126,7 @@ std::vector<double> parameter_importance(const journal_table& table) {
             values.push_back((table.maximize ? -1 : 1) * column[rows[static_cast<std::size_t>(row)]]);
         detail::gaussian_process model(options);
         model.fit(spread, detail::winsorized(std::move(values)), 30);
-        shares += detail::total_effects(model, spread, options) / static_cast<double>(outputs);
+        shares += detail::total_effects(model, space) / static_cast<double>(outputs);
     }
     return {shares.begin(), shares.end()};
 }

@@ -29,7 +29,8 @@ inline constexpr std::string_view page_start = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
 body { font: 15px/1.4 sans-serif; color: #222; background: white; max-width: 1080px; margin: 1em auto; padding: 0 1em }
-h1 { font-size: 1.4em; overflow-wrap: anywhere } h2 { font-size: 1.1em; margin-top: 1.6em; border-bottom: 1px solid #ddd }
+h1 { font-size: 1.4em; overflow-wrap: anywhere }
+h2 { font-size: 1.1em; margin-top: 1.6em; border-bottom: 1px solid #ddd }
 td { padding: 1px 1.5em 1px 0; vertical-align: top; white-space: pre-wrap; overflow-wrap: anywhere }
 td:first-child { min-width: 6em } svg { max-width: 100% } meter { width: 16em } .warning { color: #b02a00 }
 </style>
@@ -64,9 +65,12 @@ inline std::string overview_section(const journal_summary& summary, const journa
     rows =
         table_row("value", concat(last.value, summary.samples > 1 ? concat(" (mean of ", summary.samples, ")") : ""));
     if (last.violation > 0) rows += table_row("violation", concat(last.violation, " (no point met the constraints)"));
-    for (const auto& [name, value] : std::span(summary.best).first(std::min<std::size_t>(summary.best.size(), 200))) {
-        if (!value.empty()) rows += table_row(parameter_title({name}), value);
+    for (std::size_t i = 0; i < std::min<std::size_t>(summary.best.size(), 200); ++i) {
+        const auto& [name, value] = summary.best[i];
+        if (!value.empty()) rows += table_row(parameter_title({name}), value + summary.error_text(i));
     }
+    if (!summary.at_bounds.empty()) rows += table_row("at a bound", summary.at_bounds);
+    if (!summary.standard_errors.empty()) rows += table_row("fit", summary.converged ? "converged" : "not converged");
     for (const auto* const group : {&table.constraints, &table.extras}) {
         for (const table_column& column :
              std::span(*group).first(std::min<std::size_t>(group->size(), best.empty() ? 0 : 50))) {

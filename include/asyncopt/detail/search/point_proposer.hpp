@@ -1,6 +1,6 @@
 #pragma once
 
-#include <asyncopt/detail/search/cheap_projection.hpp>
+#include <asyncopt/detail/search/allowed_points.hpp>
 #include <asyncopt/detail/search/coded_space.hpp>
 #include <asyncopt/detail/search/evaluation_cache.hpp>
 #include <asyncopt/detail/search/pareto_archive.hpp>
@@ -120,15 +120,10 @@ public:
     }
 
     /// Whether a point may be evaluated, or become the best.
-    [[nodiscard]] bool allows([[maybe_unused]] const genome& x) const {
-        if constexpr (on_box) return space().cheap_constraints().empty() || space().violated(x) == nullptr;
-        return true;
-    }
+    [[nodiscard]] bool allows(const genome& x) const { return allowed_.contains(space(), x); }
 
     /// For a job whose result is not wanted.
-    [[nodiscard]] genome any_point(random_stream& random) const {
-        return allowed_ ? *allowed_ : coding_.sample(random);
-    }
+    [[nodiscard]] genome any_point(random_stream& random) const { return allowed_.any(coding_, random); }
 
     [[nodiscard]] std::optional<solution<genome>> member(int index) const {
         proposal held = blank();
@@ -146,12 +141,7 @@ public:
     /// Whether the domain has changed by it. `restart` then follows.
     bool suggest(const genome& x) {
         proposal start = foreign(coding_.nearest(x));
-        if constexpr (on_box) {
-            if (const cheap_constraint* const violated = space().violated(start.x))
-                support::refuse("asyncopt::search: the start ", show_point(space(), start.x),
-                                " does not meet the cheap constraint '", violated->name, "'");
-            if (!space().cheap_constraints().empty()) allowed_ = start.x;
-        }
+        allowed_.add_known(space(), start.x);
         suggested_.push_back(std::move(start));
         return !begun_ && coding_.take_start(suggested_.back().x);
     }
@@ -163,7 +153,7 @@ public:
         const std::optional<genome> admitted = coding_.rules().admitted(x);
         if (!admitted || result.failed()) return false;
         required_.add_old(*admitted, board_.judge(result));
-        if (!space().cheap_constraints().empty()) allowed_ = admitted;
+        allowed_.add_known(space(), *admitted);
         return old_due_ = true;
     }
 
@@ -212,11 +202,11 @@ public:
 
     /// Tells the updater.
     void learn(const proposal& told, const observation& seen) {
-        if constexpr (on_box) {
-            if (!space().cheap_constraints().empty()) [[unlikely]]
-                return pass_on(told, with_cheap_constraints(space(), point_of(told), seen));
-        }
-        pass_on(told, seen);
+        if (!allowed_.restricted(space()) || seen.failed()) [[likely]]
+            return pass_on(told, seen);
+        observation whole = seen;
+        allowed_.add_values(coding_, point_of(told), whole);
+        pass_on(told, whole);
     }
 
     /// Tells the updater that no result will come.
@@ -238,7 +228,7 @@ public:
     void clear_memory() {
         if (!noisy_) cache_ = evaluation_cache<Space>::start(space(), board_.options().max_evaluations);
         if constexpr (on_box) {
-            if (cache_ && !space().cheap_constraints().empty())
+            if (cache_ && allowed_.restricted(space()))
                 cache_->exclude(space(), [&](const genome& x) { return !allows(x); });
         }
     }
@@ -353,15 +343,13 @@ private:
         if (std::exchange(old_due_, false)) [[unlikely]]
             pass_on_old_results();
         ask_updater(next);
-        if (allowed_) [[unlikely]]
+        if (allowed_.restricted(space())) [[unlikely]]
             meet_cheap_constraints(next);
     }
 
     [[gnu::noinline]] void begin() {
         if (coding_.awaits_start()) require_bounded("asyncopt::search", space());
-        if constexpr (on_box) {
-            if (!space().cheap_constraints().empty() && !allowed_) allowed_ = allowed_sample(20'000);
-        }
+        allowed_.begin(coding_, random_);
         begun_ = true;
     }
 
@@ -373,34 +361,16 @@ private:
     }
 
     /// A point that cannot be moved within them is told as an infeasible one without a value.
-    [[gnu::noinline]] void meet_cheap_constraints([[maybe_unused]] proposal& next) {
-        if constexpr (on_box) {
-            const cheap_projection<> projection(space(), coding_.rules(), coding_.domain());
-            for (int attempt = 0; !projection.project(next.code); ++attempt) {
-                updater().tell(next.code, score{no_value, no_value}, next.memo);
-                if (attempt == 10 || !updater().ready()) {
-                    next = foreign(allowed_sample(100));
-                    return;
-                }
-                ask_updater(next);
+    [[gnu::noinline]] void meet_cheap_constraints(proposal& next) {
+        for (int attempt = 0; !allowed_.move_within(coding_, next.code); ++attempt) {
+            updater().tell(next.code, score{no_value, no_value}, next.memo);
+            if (attempt == 10 || !updater().ready()) {
+                next = foreign(allowed_.sample(coding_, random_));
+                return;
             }
-            coding_.decode(next.code, next.x);
+            ask_updater(next);
         }
-    }
-
-    /// A uniform point that meets the cheap constraints; if `tries` find none, one that is known to.
-    genome allowed_sample([[maybe_unused]] int tries) {
-        if constexpr (on_box) {
-            if (space().cheap_constraints().empty()) return coding_.sample(random_);
-            const cheap_projection<> projection(space(), coding_.rules(), coding_.domain());
-            genome code = projection.sample(random_, tries);
-            if (code.size() == 0 && !allowed_) projection.refuse(random_);
-            genome x = allowed_.value_or(code);
-            if (code.size() > 0) coding_.rules().decode(code, x);
-            return x;
-        } else {
-            return coding_.sample(random_);
-        }
+        coding_.decode(next.code, next.x);
     }
 
     /// Answers from memory while the updater proposes known points, and turns to uniform ones if it goes on doing so.
@@ -414,7 +384,7 @@ private:
             if (attempt < 30 && updater().ready()) {
                 breed(next);
             } else {
-                next = foreign(allowed_sample(100));
+                next = foreign(allowed_.sample(coding_, random_));
             }
         }
         if (const auto rest = memory.first_free(space())) next = foreign(*rest);
@@ -456,7 +426,7 @@ private:
     std::optional<evaluation_cache<Space>> cache_;
     pareto_archive<genome> front_;
     required_evaluations<> required_;
-    std::optional<genome> allowed_; ///< a point that meets the cheap constraints, if there are any
+    [[no_unique_address]] allowed_points<Space> allowed_;
     random_stream random_;
     std::uint64_t job_seeds_;
     bool begun_ = false;   ///< the updater has been asked

@@ -8,7 +8,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <cstddef>
+#include <span>
 
 namespace starling::graphml::detail {
 
@@ -17,12 +18,22 @@ struct column_statistics {
     /// A table of up to 32 columns whose mean sizes differ 30-fold holds different quantities.
     bool mixed_units = false;
 
+    /// The columns' deviations differ 30-fold, so that the widest alone would decide.
+    bool mixed_spreads = false;
+
     /// Spectra are 4 numbers or more, 80% of them not negative, whose common scale is mostly the light's.
     bool like_spectra = false;
 
     /// Spectra of 16 bands or more, of which adjacent ones correlate to 0.9.
-    bool finely_sampled = false;
+    bool hyperspectral = false;
 };
+
+/// Whether the largest is over `factor` times the least that is above 0.
+inline bool differ_by(const Eigen::ArrayXd& numbers, double factor) {
+    const double largest = numbers.maxCoeff();
+    return std::ranges::any_of(std::span(numbers.data(), static_cast<std::size_t>(numbers.size())),
+                               [&](double one) { return one > 0 && largest > factor * one; });
+}
 
 /// `origin` is what has been taken from the features, or empty.
 template <lazy = void>
@@ -33,7 +44,7 @@ column_statistics statistics_of(const feature_view& features, const Eigen::Vecto
     Eigen::VectorXd sizes = Eigen::VectorXd::Zero(columns);
     Eigen::ArrayXd first; // from which the others are measured, to keep their digits
     Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(columns);
-    double squares = 0;
+    Eigen::ArrayXd squares = sums;
     double adjacent_products = 0;
     Index numbers = 0;
     Index negative = 0;
@@ -48,22 +59,17 @@ column_statistics statistics_of(const feature_view& features, const Eigen::Vecto
         if (first.size() == 0) first = row.cast<double>();
         const Eigen::ArrayXd x = row.array().cast<double>() - first;
         sums += x;
-        squares += x.square().sum();
+        squares += x.square();
         adjacent_products += (x.head(columns - 1) * x.tail(columns - 1)).sum();
         i += features.rows / 2003;
     }
-    double largest = 0;
-    double smallest = std::numeric_limits<double>::infinity();
-    for (Index j = 0; j < columns; ++j) {
-        largest = std::max(largest, sizes[j]);
-        if (sizes[j] > 0) smallest = std::min(smallest, sizes[j]);
-    }
-    const bool mixed = is_table && columns <= 32 && largest > 30 * smallest;
+    const bool mixed = is_table && columns <= 32 && differ_by(sizes, 30);
     const bool like_spectra = columns >= 4 && 5 * negative <= numbers && !mixed;
     const double count = static_cast<double>(numbers) / static_cast<double>(columns);
     const double covariance = adjacent_products - (sums.head(columns - 1) * sums.tail(columns - 1)).sum() / count;
-    return {mixed, like_spectra,
-            like_spectra && columns >= 16 && covariance > 0.9 * (squares - sums.square().sum() / count)};
+    const Eigen::ArrayXd variations = squares - sums.square() / count;
+    return {mixed, differ_by(variations, 30 * 30), like_spectra,
+            like_spectra && columns >= 16 && covariance > 0.9 * variations.sum()};
 }
 
 } // namespace starling::graphml::detail

@@ -34,7 +34,7 @@ inline std::vector<coordinate_choice> coordinate_candidates(const column_statist
     std::vector<coordinate_choice> all;
     if (by_direction && !options.kernel) all = {{scaling, tempered_cosine}, {scaling, cosine}};
     all.push_back({scaling, gaussian});
-    if (has_labels && !options.scaling)
+    if (!options.scaling && (has_labels || (seen.mixed_units && seen.mixed_spreads)))
         all.insert(seen.mixed_units ? all.begin() : all.end(), {scaling_kind::standardize, gaussian});
     return all;
 }

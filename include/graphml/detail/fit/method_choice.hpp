@@ -7,11 +7,15 @@
 #include <graphml/detail/scoring/held_out.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <vector>
 
 // Chooses the basis, the classifier and the number of landmarks, by cross-validation on a sample.
 namespace starling::graphml::detail {
+
+/// The neighbour graph's cost grows faster than its points, so `fit` does not choose one of more than these.
+inline constexpr Index most_graph_points = 10'000;
 
 /// Some labelled points, and others at random.
 struct validation_sample {
@@ -78,6 +82,23 @@ held_out_hits cross_validate(const validation_sample& sample, const fit_choices&
     return hits;
 }
 
+/// With one label a class, none can be held out. MBO and Poisson learning then both fail by letting a class shrink, so
+/// the one whose classes' sizes have the larger product is taken.
+template <lazy = void>
+bool mbo_keeps_classes_better(const validation_sample& sample, const fit_choices& on_graph, fit_options options) {
+    options.progress = false;
+    const feature_view features = view_of(fit_call, sample.points);
+    const shared_factors basis = build_basis(features, on_graph, options);
+    const auto log_product = [&](method_kind method) {
+        last_round unused;
+        const result found = classify(*basis, features, &sample.labels, method, options, unused);
+        double sum = 0;
+        for (const int label : found.classes) sum += std::log1p((found.labels.array() == label).count());
+        return sum;
+    };
+    return basis->converged && log_product(method_kind::mbo) > log_product(method_kind::poisson);
+}
+
 /// Those that the options leave open. With few labels the graph comes first, since it is the best guess where
 /// they can tell little. With many it is the Nystrom basis, which is the quickest.
 inline std::vector<fit_choices> method_candidates(const fit_choices& given, bool graph_first,
@@ -115,12 +136,22 @@ void choose_method(const feature_view& features, const row_list& with_data, cons
     if (with_data.size() < 2 || (method_candidates(choices, true, options).size() == 1 && !many_labels)) return;
     const validation_sample sample = draw_validation_sample(features, with_data, labels, options.seed);
     // Mixed pixels and patches blend the classes, which joins them in the neighbour graph.
-    const bool graph_first = sample.labels_per_class < few_labels && choices.patch == 1 && !seen.finely_sampled;
+    const bool graph_first = sample.labels_per_class < few_labels && choices.patch == 1 && !seen.hyperspectral;
     const std::vector<fit_choices> candidates = method_candidates(choices, graph_first, options);
     choices = candidates.front();
-    if (sample.held_out.size() == 0) { // one label a class, which is what Poisson learning is for
-        if (graph_first && candidates.back().method == method_kind::poisson) choices = candidates.back();
+    if (sample.held_out.size() == 0) {
+        if (graph_first && candidates.back().method == method_kind::poisson &&
+            (choices.basis != basis_kind::graph || !mbo_keeps_classes_better(sample, choices, options)))
+            choices = candidates.back();
         return;
+    }
+    if (graph_first && with_data.size() > most_graph_points && sample.held_out.size() >= 40) {
+        // Such a graph would only give the Nystrom basis pseudo-labels, and that needs none if it misses no label.
+        const auto quick = std::ranges::find(candidates, basis_kind::nystrom, &fit_choices::basis);
+        if (quick != candidates.end() && cross_validate(sample, *quick, options).minCoeff() == 1) {
+            choices = *quick;
+            return;
+        }
     }
     const held_out_hits preferred = cross_validate(sample, choices, options);
     held_out_hits best = preferred;

@@ -14,6 +14,14 @@
 
 namespace starling::graphml::detail {
 
+/// The steps that follow a block_reader's.
+template <lazy = void>
+void preprocess(const preprocessing& steps, working_features& x, const run_context& run) {
+    if (steps.scaling.mean.size() > 0) scale_columns(x.writable(run), steps.scaling, run);
+    if (steps.offset.size() > 0) add_offset(x.writable(run), steps.offset, run);
+    if (steps.metric.matrix.size() > 0) x.map(steps.metric, run);
+}
+
 /// Labels points one by one, as a block_reader gives them. The model must outlive it.
 class point_classifier {
 public:
@@ -32,10 +40,7 @@ public:
     /// Also appends the points to `grid`, unless that is null.
     template <lazy = void>
     [[nodiscard]] result operator()(working_features x, pixel_grid* grid) const {
-        const preprocessing& steps = model_->steps;
-        if (steps.scaling.mean.size() > 0) scale_columns(x.writable(run_), steps.scaling, run_);
-        if (steps.offset.size() > 0) add_offset(x.writable(run_), steps.offset, run_);
-        if (steps.metric.matrix.size() > 0) x.map(steps.metric, run_);
+        preprocess(model_->steps, x, run_);
         result found = blank_result(run_.call, x.view.rows, model_->classes);
         if (index_) {
             score_by_neighbors(*graph_, *index_, x.view, found, run_);
@@ -94,10 +99,10 @@ Index label_blocks(const model_data& model, const spatial_weights& spatial, cons
     return outliers;
 }
 
-template <lazy>
-result run_predict(const model_data* model, const point_source& source, const result_sink& sink,
-                   const model_predict_options& options) {
-    const run_context run = context_of("graphml::model::predict", options);
+/// Reads new points as the model's were read. Refuses those that do not suit it.
+template <lazy = void>
+block_reader reader_for(const model_data* model, const point_source& source, const model_predict_options& options,
+                        const run_context& run) {
     require(model != nullptr, run.call, ": the model is empty; take one from graphml::fit");
     require(source.columns == model->columns, run.call, ": the new points have ", source.columns,
             " columns, but the model was fitted to ", model->columns);
@@ -105,18 +110,26 @@ result run_predict(const model_data* model, const point_source& source, const re
     require(patch == 1 || !options.image.empty(), run.call, ": the model averages patches of ", patch, " x ", patch,
             " pixels; give the new points' shape as `image`");
     check_source(run.call, source, options);
+    Eigen::VectorXd origin = Eigen::VectorXd::Zero(source.columns);
+    add_numbers(model->steps.origin.data(), model->steps.origin.size(), origin.data());
+    add_numbers(options.origin.data(), options.origin.size(), origin.data(), -1);
+    return {source, options.image, patch, origin, run};
+}
+
+template <lazy>
+result run_predict(const model_data* model, const point_source& source, const result_sink& sink,
+                   const model_predict_options& options) {
+    const run_context run = context_of("graphml::model::predict", options);
+    const block_reader reader = reader_for(model, source, options, run);
     spatial_weights spatial = model->spatial;
     spatial.range = options.spatial.value_or(spatial.range);
     require_between(run.call, "spatial", spatial.range, 0, max_spatial_range);
     require_setting(options.spatial.value_or(0) == 0 || spatial.median > 0 || model->spatial.range > 0, run.call,
                     "spatial", spatial.range, ", but the model was fitted without the edges between pixels");
 
-    Eigen::VectorXd origin = Eigen::VectorXd::Zero(source.columns);
-    add_numbers(model->steps.origin.data(), model->steps.origin.size(), origin.data());
-    add_numbers(options.origin.data(), options.origin.size(), origin.data(), -1);
     result out = blank_result(run.call, 0, model->classes);
-    const Index outliers = label_blocks(*model, spatial, {source, options.image, patch, origin, run},
-                                        sink ? sink : gather_into(out, run.call, source.rows), options.progress, run);
+    const Index outliers = label_blocks(*model, spatial, reader, sink ? sink : gather_into(out, run.call, source.rows),
+                                        options.progress, run);
     out.outliers = outliers;
     out.converged = true;
     return out;

@@ -17,7 +17,7 @@ void add_pseudo_labels(pixel_grid& grid, const model_data& model, Eigen::VectorX
     const Eigen::VectorXi found = grid.classify(grid.lines(), model.classes, model.spatial, run).labels;
     spatial_weights shorter = model.spatial;
     shorter.range /= std::sqrt(3.0);
-    const row_matrix<float> reach = grid.reach_of_labels(model.classes.size(), shorter, run);
+    const row_matrix<float> reach = grid.diffused_labels(model.classes.size(), shorter, run);
     const double least = std::clamp(0.05 / std::pow(model.spatial.range, 3), 1e-4, 0.05);
     for (Index i = 0; i < pixels; ++i) {
         if (found[i] != unlabeled && reach(i, code_of(found[i], model.classes)) > least) labels[i] = found[i];

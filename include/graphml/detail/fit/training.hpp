@@ -69,9 +69,6 @@ inline bool is_solved(const basis_factors& basis, const result& found, method_ki
     return basis.converged && (found.converged || method != method_kind::poisson);
 }
 
-/// The neighbour graph's cost grows faster than its points, so `fit` does not choose one of more than these.
-inline constexpr Index most_graph_points = 10'000;
-
 /// The given labels, with those that the neighbour graph gives a sample of the other points, if it is solved.
 template <lazy = void>
 Eigen::VectorXi labels_from_sample(const feature_view& features, const row_list& with_data, Eigen::VectorXi labels,
@@ -97,7 +94,6 @@ trained_model train(const feature_view& features, const Eigen::VectorXd& origin,
     t.model.columns = features.columns;
     const metric_use use = stage == training_stage::second ? metric_use::unless_worse : metric_use::if_better;
     const column_statistics seen = statistics_of(features, origin, options.image.empty());
-    t.found.mixed_units = seen.mixed_units && labels == nullptr && !options.scaling;
     t.model.steps = prepare(t.x, origin, labels, options, use, choices, seen, run);
 
     // A graph that was not asked for gives way to the Nystrom basis if it would be too large, has left some of its

@@ -10,7 +10,8 @@
 #include <cstddef>
 #include <span>
 
-// The diffusion of an MBO step on the pixel grid, with one implicit step along each axis:
+// The diffusion of an MBO step on the pixel grid, by locally one-dimensional splitting, which takes one implicit step
+// along each axis:
 //
 //     v = (I + L_down)^-1 (I + L_across)^-1 u
 //

@@ -2,6 +2,7 @@
 
 #include <graphml/detail/classifiers/known_labels.hpp>
 #include <graphml/detail/spatial/grid_diffusion.hpp>
+#include <graphml/detail/spatial/thin_lines.hpp>
 #include <graphml/image_shape.hpp>
 
 #include <Eigen/Core>
@@ -60,12 +61,13 @@ public:
 
     /// How many lines `classify` needs on each side of those that it is asked for.
     [[nodiscard]] static Index margin(const spatial_weights& weights) {
-        return 1 + weights.halo() + later_rounds * shortened(weights).halo();
+        return std::max(thin_lines::margin, 1 + weights.halo() + later_rounds * shortened(weights).halo());
     }
 
     /// The classes of some of the lines, by MBO on the grid. A first round of diffusion and thresholding gives each
     /// field its class. In the later ones, over a third of the range, a pixel votes for that and for its own, so that
-    /// the borders move to where the features put them. The scores are the shares of the votes; a given label stands.
+    /// the borders move to where the features put them. The scores are the shares of the votes; a given label stands,
+    /// and so does the class of a thin line.
     template <lazy = void>
     [[nodiscard]] result classify(chunk wanted, const Eigen::VectorXi& classes, const spatial_weights& weights,
                                   const run_context& run) {
@@ -83,6 +85,7 @@ public:
         out.scores = diffused_votes(pixels_, image_.width, own, classes.size(), shorter, run);
         for (grid_pixel& p : pixels_) p.previous = grid_pixel::no_data;
         out.labels = Eigen::VectorXi::Constant(out.scores.rows(), unlabeled);
+        const thin_lines thin(pixels_, image_.width, weights);
         for_rows(out.labels.size(), run, [&](Index i) {
             const Index pixel = own.first * image_.width + i;
             const int code = at(pixel).code;
@@ -94,6 +97,7 @@ public:
             } else {
                 scores /= scores.sum();
                 label_by_scores(out, i);
+                if (out.labels[i] != classes[code] && thin.contains(pixel)) give_label(out, i, code);
             }
         });
         return out;
@@ -101,7 +105,7 @@ public:
 
     /// The diffusion of the given labels alone, with one vote each, for all lines.
     template <lazy = void>
-    [[nodiscard]] row_matrix<float> reach_of_labels(Index classes, const spatial_weights& weights,
+    [[nodiscard]] row_matrix<float> diffused_labels(Index classes, const spatial_weights& weights,
                                                     const run_context& run) {
         for (Index pixel = 0; pixel < std::ssize(pixels_); ++pixel) at(pixel).votes = is_given(pixel) ? 1 : 0;
         row_matrix<float> reach = diffused_votes(pixels_, image_.width, {0, lines().size}, classes, weights, run);

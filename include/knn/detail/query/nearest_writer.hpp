@@ -65,12 +65,16 @@ private:
         const std::size_t width = k;
         Eigen::Index* const index = indices + row * width;
         Scalar* const distance = distances + row * width;
-        const std::size_t own = leaves == left_out::none ? no_row : row;
-        for (std::size_t from = 0, j = 0; j < width; ++from, ++j) {
-            if (found.row(from) == own) ++from;
-            index[j] = found.row(from);
-            distance[j] = rounded<Scalar>(found.distance(from));
-        }
+        std::size_t own = leaves == left_out::none ? width : 0; // its rank, which is 0 unless it has copies
+        while (own < width && found.row(own) != row) ++own;
+        const auto copy = [&](std::size_t begin, std::size_t end, std::size_t skipped) {
+            for (std::size_t j = begin; j < end; ++j) {
+                index[j] = found.row(j + skipped);
+                distance[j] = rounded<Scalar>(found.distance(j + skipped));
+            }
+        };
+        copy(0, own, 0);
+        copy(own, width, 1);
     }
 
     STARLING_INLINE void write_list(typename list_store<Scalar>::blocks*& blocks, std::size_t row,

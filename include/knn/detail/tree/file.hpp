@@ -22,7 +22,7 @@
 #include <string>
 #include <string_view>
 
-// A tree in a file; docs/knn/tree-file.md describes the format.
+// A tree in a file; docs/formats.md describes the format.
 namespace starling::knn::detail {
 
 inline constexpr std::string_view tree_magic = "STARTREE";

@@ -18,7 +18,7 @@ namespace starling::asyncopt::detail::nats {
 using support::concat;
 using support::require;
 
-// docs/asyncopt/pool.md defines these messages. Each reader throws argument_error for other text.
+// docs/formats.md defines these messages. Each reader throws argument_error for other text.
 
 inline constexpr int protocol_version = 2; ///< its results may have more parts than those of 1, which is read too
 inline constexpr std::size_t longest_job = std::size_t{8} << 20U;

@@ -57,6 +57,10 @@ public:
         ++totals.evaluations;
         try {
             const outcome returned_outcome = as_outcome(call(x, cell));
+            if (returned_outcome.objectives().size() > 1) [[unlikely]] {
+                totals.fail("a sweep takes one objective; use minimize for a front");
+                return {};
+            }
             if (!returned_outcome.failed()) {
                 const score scored = judge(returned_outcome.value(), returned_outcome.violation(), sign_);
                 totals.offer(x, scored);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asyncopt/detail/methods/common/dense.hpp>
-#include <asyncopt/detail/methods/descent/elastic_barrier.hpp>
+#include <asyncopt/detail/methods/descent/interior_point.hpp>
 #include <asyncopt/detail/methods/descent/least_change_fit.hpp>
 #include <asyncopt/detail/methods/descent/quadratic.hpp>
 #include <asyncopt/detail/methods/descent/variable_metric.hpp>
@@ -135,7 +135,7 @@ public:
     }
 
     /// Solves the trust-region subproblem within `radius`, the bounds and the modelled constraints. `margin` is
-    /// `elastic_barrier`'s.
+    /// `interior_point`'s.
     [[nodiscard]] vector minimizer(double radius, double margin) const { return subproblem(radius, margin).first; }
 
     /// The same, for a step that is to be judged by its merit. The weights follow its multipliers, by Powell's rule.
@@ -198,8 +198,8 @@ private:
     }
 
     /// The subproblem with the constraints' models, and with those bounds that the trust region reaches.
-    [[nodiscard]] elastic_barrier constrained_problem(double limit) const {
-        elastic_barrier problem(objective(), limit, (1e-7 * std::abs(centre_.value) + 1e-200) * limit * unit_);
+    [[nodiscard]] interior_point constrained_problem(double limit) const {
+        interior_point problem(objective(), limit, (1e-7 * std::abs(centre_.value) + 1e-200) * limit * unit_);
         for (std::size_t k = 0; k < constraint_count(); ++k)
             problem.add_constraint(models_[k + 1], -centre_.constraints[k]);
         const matrix normals = transposed(axes_);

@@ -86,7 +86,7 @@ public:
 
 private:
     [[nodiscard]] bool alone() const { return jobs_at_once_ < 1.5; }
-    [[nodiscard]] bool crowded() const { return jobs_at_once_ > 4; }
+    [[nodiscard]] bool many_jobs() const { return jobs_at_once_ > 4; }
     [[nodiscard]] std::int64_t design_size() const { return 2 * model_.dimension(); }
 
     /// As many points as determine a quadratic, and more with many jobs at once, as far as the allowance pays for.
@@ -118,7 +118,7 @@ private:
     /// Until a step has gone wrong, the function may be a quadratic. Only surplus points can average noise away.
     [[nodiscard]] model_error expected_error() const {
         if (!inexact_) return {.cubic = 0.001};
-        return {.cubic = 0.006, .noise = crowded() ? 7e-4 : 0};
+        return {.cubic = 0.006, .noise = many_jobs() ? 7e-4 : 0};
     }
 
     vector next_point(memo& job, random_stream& random) {
@@ -145,7 +145,7 @@ private:
         last_step_ = {};
         if (std::exchange(poor_ratio_, false)) {
             if (!model_.well_poised() && ++geometry_steps_ <= 2 * model_.dimension()) return geometry_step(random);
-            shrink(crowded() ? 0.35 : 0.6);
+            shrink(many_jobs() ? 0.35 : 0.6);
         }
         vector next = model_.step(radius_, constraint_margin_);
         if (const double predicted_reduction = model_.predicted_reduction(next);

@@ -169,6 +169,18 @@ private:
         return drawn;
     }
 
+    /// Where old results have taken the design's place, its asks go to the options that those lack, in turn.
+    [[nodiscard]] std::optional<std::pair<Eigen::Index, double>> untried_option(const region& domain) const {
+        std::vector<std::pair<Eigen::Index, double>> all;
+        for (Eigen::Index i = 0; asked_ < design_.size() && results_ > asked_ + 1 && i < domain.options.size(); ++i) {
+            for (int option = 0; option < domain.options[i]; ++option) {
+                if (std::ranges::none_of(samples_, [&](const sample& one) { return one.features[i] == option; }))
+                    all.emplace_back(i, option);
+            }
+        }
+        return all.empty() ? std::nullopt : std::optional(all[static_cast<std::size_t>(asked_) % all.size()]);
+    }
+
     /// Among uniform points, mutations of the best results, and then mutations of the most promising of those.
     vector most_promising(random_stream& random, const portfolio_context& now) {
         if (samples_.empty()) return design_.next(now.domain, random);
@@ -176,8 +188,10 @@ private:
         const std::vector<std::size_t> order = ranking();
         vector best = now.domain.sample(random);
         double most = -1;
-        const auto [choice, option] =
-            random.chance(0.12) ? rare_option(random, now.domain) : std::pair(Eigen::Index{-1}, 0.0);
+        const auto untried = untried_option(now.domain);
+        const auto [choice, option] = untried               ? *untried
+                                      : random.chance(0.12) ? rare_option(random, now.domain)
+                                                            : std::pair(Eigen::Index{-1}, 0.0);
         const auto count = std::lround(500 / std::max(1.0, now.jobs_at_once / 16)) + 20;
         for (std::int64_t i = 0; i < count; ++i) {
             vector x = 2 * i < count ? samples_[order[static_cast<std::size_t>(
@@ -191,7 +205,7 @@ private:
             }
             if (choice >= 0) x[choice] = option;
             vector features = x;
-            if (!to_features(now.domain, features)) continue;
+            if (!to_features(now.domain, features) || (untried && features[choice] != option)) continue;
             const double promise = model_.predict(features, !now.noisy).improvement(least);
             if (promise > most && (now.noisy || !has_near(features, ties_ > 1 ? 0.04 : 0)))
                 std::tie(best, most) = std::pair(x, promise);

@@ -27,7 +27,7 @@ struct portfolio_context {
     [[nodiscard]] double descent_length() const { return (100 + 5 * dimension()) * dimension() + 60 * jobs_at_once; }
 
     /// The domain for a run that is to look elsewhere.
-    [[nodiscard]] region scope(random_stream& random) const { return scale.widened(domain, random); }
+    [[nodiscard]] region restart_domain(random_stream& random) const { return scale.widened(domain, random); }
 
     /// The arithmetic operations that a model may cost for each result; over a run they add up to about 1e10. Whoever
     /// has a small budget has slow evaluations, early results gain most, and all workers wait while a model is fitted.

@@ -12,7 +12,7 @@ namespace starling::asyncopt::detail {
 
 /// Decides which member gets the next job: bandit credit assignment, with deficit round-robin in the place of chance.
 ///
-/// In d dimensions, with f = `fading`, a member's weight is (base + bonus) x lasting:
+/// In d dimensions, with f = `fading`, a member's weight is (base + bonus) x discount:
 ///
 ///     base  = lerp(late, early, f(all results, 300 d)) / (1 + results since its success / (base_half_life d))
 ///             x suitability, and x 1.5 if it found the best point
@@ -23,7 +23,7 @@ namespace starling::asyncopt::detail {
 /// results that does not.
 ///
 /// When an independent member lowers the best value, all that was done to improve the earlier best is lost. So for the
-/// members that do such work, lasting falls to 0.15, and recovers over about 150 d results.
+/// members that do such work, discount falls to 0.15, and recovers over about 150 d results.
 template <std::size_t Members>
 class method_allocator {
 public:
@@ -72,8 +72,8 @@ private:
         base /= 1 + own.since_success / (terms.base_half_life * d);
         if (member == finder_of_best_) base *= 1.5;
         const double bonus = terms.success_bonus * own.credit * fading(own.credited_for, terms.bonus_half_life * d);
-        const double lasting = terms.independent ? 1 : 1 - 0.85 * fading(since_overtaken_, 150 * d, 4);
-        return lasting * (suitability * base + std::min(suitability, 1.0) * bonus);
+        const double discount = terms.independent ? 1 : 1 - 0.85 * fading(since_overtaken_, 150 * d, 4);
+        return discount * (suitability * base + std::min(suitability, 1.0) * bonus);
     }
 
     std::array<allocation_terms, Members> terms_;

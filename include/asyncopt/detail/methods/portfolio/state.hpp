@@ -50,7 +50,7 @@ public:
         std::size_t chosen = first_of({std::get<Members>(members_).takes_over(now_)...});
         if (chosen == count && now_.best.result.failed()) {
             // Near the centre, a first point is on average nearest to the optimum.
-            x = central_sample(now_.scope(random), std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
+            x = central_sample(now_.restart_domain(random), std::min(1.0, 0.2 * std::sqrt(++first_samples_)), random);
             return sent;
         }
         if (chosen == count) chosen = next_member();

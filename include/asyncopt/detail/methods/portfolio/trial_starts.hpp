@@ -27,13 +27,13 @@ namespace starling::asyncopt::detail {
 /// if the best point shows that the bounds are.
 class trial_starts {
 public:
-    explicit trial_starts(region domain) : scope_(std::move(domain)) {}
+    explicit trial_starts(region domain) : domain_(std::move(domain)) {}
 
     void draw(vector& x, random_stream& random, const portfolio_context& now) {
         if (!planned_) plan(random, now);
         if (neighbor_) return move_discretely(x = now.best.x, random, now.domain);
         if (hop_) return hops_.perturb(x, random, now);
-        x = central_sample(scope_, spread_, random);
+        x = central_sample(domain_, spread_, random);
         const Eigen::Index always = random.below(x.size());
         for (Eigen::Index i = 0; i < x.size(); ++i) {
             if (i != always && !random.chance(redrawn_)) x[i] = now.best.x[i];
@@ -53,8 +53,8 @@ public:
         const evaluated_point start = std::exchange(best_, {});
         planned_ = false;
         if (hop_) return hops_.begin(method, start, now);
-        if (neighbor_) scope_.step = (scope_.step.array() > 0).select(scope_.width(), 0); // too wide to be moved
-        return descent_run(method, scope_, start, neighbor_ ? 0.03 : 0.2 * std::pow(10, -random.uniform()));
+        if (neighbor_) domain_.step = (domain_.step.array() > 0).select(domain_.width(), 0); // too wide to be moved
+        return descent_run(method, domain_, start, neighbor_ ? 0.03 : 0.2 * std::pow(10, -random.uniform()));
     }
 
     [[nodiscard]] const basin_hopping& hops() const { return hops_; }
@@ -66,7 +66,7 @@ private:
         const double biased = std::lerp(1.0, 0.15, early);
         neighbor_ = now.domain.step.any() && random.chance(0.7);
         hop_ = !neighbor_ && random.chance(hop_ ? std::lerp(0.9, 0.6, early) : 0.3 * biased);
-        scope_ = now.scope(random);
+        domain_ = now.restart_domain(random);
         const double least = random.chance(0.5 * biased) ? 0.05 : std::clamp(2 * eccentricity(now.best.x), 0.02, 1.0);
         spread_ = std::pow(least, random.uniform());
         redrawn_ = random.chance(0.65 * std::max(biased, 1 - least)) ? random.uniform(0.1, 0.6) : 1;
@@ -88,12 +88,12 @@ private:
 
     /// The median distance of its coordinates from the middle, in half widths.
     [[nodiscard]] double eccentricity(const vector& x) const {
-        vector distances = (2 * x - scope_.low() - scope_.high()).cwiseQuotient(scope_.width()).cwiseAbs();
+        vector distances = (2 * x - domain_.low() - domain_.high()).cwiseQuotient(domain_.width()).cwiseAbs();
         std::ranges::sort(distances);
         return distances[x.size() / 2];
     }
 
-    region scope_;
+    region domain_;
     basin_hopping hops_;
     evaluated_point best_;
     double redrawn_ = 1; ///< the share of a trial's coordinates that are new

@@ -51,8 +51,8 @@ private:
         const std::int64_t affordable = std::lround(0.75 * now.remaining()) / generations;
         const auto size =
             std::min<Eigen::Index>({5 * last->population() / 2, affordable, 256 * least, cma_run::max_entries / d});
-        const region scope = now.scope(random);
-        return {scope, central_sample(scope, 0.6, random), 0.25, std::max(least, size), now.noisy};
+        const region domain = now.restart_domain(random);
+        return {domain, central_sample(domain, 0.6, random), 0.25, std::max(least, size), now.noisy};
     }
 
     bool rugged_ = false; ///< the last run stalled before it had converged

@@ -99,6 +99,7 @@ std::optional<fit_statistics> statistics_of(const box& space, const jacobian_pro
     fit.degrees_of_freedom = std::max<Eigen::Index>(0, std::ssize(centre->residuals()) - rank + equations.held());
     const double variance = fit.degrees_of_freedom > 0 ? sum / static_cast<double>(fit.degrees_of_freedom) : nan;
     double resolution = 0; // the change of the sum that a hundredth of each step brings about
+    double spurious = 0;   // the gain that a step is expected to promise from roughness alone
     for (Eigen::Index j = 0; j < n; ++j) {
         const auto& column = probes.columns()[static_cast<std::size_t>(j)];
         const Eigen::Index i = column.parameter;
@@ -113,11 +114,14 @@ std::optional<fit_statistics> statistics_of(const box& space, const jacobian_pro
             ++k;
         }
         resolution += std::pow(0.01 * column.step * equations.lengths()[j], 2);
+        if (column.scatter > 0 && !std::isinf(error))
+            spurious += column.scatter + variance * inverse(j, j) * equations.noise()[j];
         if (equations.gradient()[j] * column.closed < 0) equations.hold(vector::Unit(n, j));
     }
     const double promised = equations.gradient().dot(product(equations.inverse(), equations.gradient()));
     fit.converged =
-        promised <= std::max(resolution, fit.degrees_of_freedom > 1 ? std::min(variance, sum / 4) : 0.01 * sum);
+        promised <=
+        std::max(resolution, fit.degrees_of_freedom > 1 ? std::min(variance + 3 * spurious, sum / 4) : 0.01 * sum);
     return fit;
 }
 

@@ -33,6 +33,7 @@ public:
         double step = 0;
         Eigen::VectorXd slopes{}; ///< of the residuals, then of the constraints; empty if none could be measured
         double noise = 0;         ///< what rough residuals are expected to have added to the squares of their slopes
+        double scatter = 0;       ///< the variance that roughness gives a residual
         double closed = 0;        ///< 1 or -1 if a bound or a cheap constraint is in the way on that side
     };
 
@@ -65,7 +66,7 @@ public:
     std::vector<Eigen::VectorXd> take_wanted() { return std::exchange(wanted_, {}); }
 
     void tell(const box& space, const Eigen::VectorXd& x, observation seen) {
-        seen = with_cheap_constraints(space, x, std::move(seen));
+        if (!seen.failed()) add_cheap_constraints(space, x, seen, [](const cheap_constraint& /*g*/) { return -1.0; });
         if (x == centre_) at_centre_ = seen;
         for (std::size_t j = 0; j < columns_.size(); ++j) {
             attempt& own = attempts_[j];
@@ -156,12 +157,14 @@ private:
         return slopes.allFinite() ? slopes : Eigen::VectorXd();
     }
 
+    /// The variance of a x + b y - (a + b) z, for independent numbers of variance 1.
+    static double variance_of(double a, double b) { return a * a + b * b + (a + b) * (a + b); }
+
+    /// That of the slope from probes at 1 and `t`.
+    static double slope_variance(double t) { return variance_of(t / (t - 1), -1 / (t * (t - 1))); }
+
     /// The variance of the slope from probes at `u` and `v`, over that of the difference between their secants.
-    static double noise_ratio(double u, double v) {
-        const double t = v / u;
-        const auto squares = [](double a, double b) { return a * a + b * b + (a + b) * (a + b); };
-        return squares(t / (t - 1), -1 / (t * (t - 1))) / squares(1, -1 / t);
-    }
+    static double noise_ratio(double u, double v) { return slope_variance(v / u) / variance_of(1, -u / v); }
 
     void end_attempt(const box& space, std::size_t j) {
         attempt& own = attempts_[j];
@@ -185,6 +188,7 @@ private:
             own.roughness = roughness;
             own.best_level = effect > 0 ? levels_[i] : 0;
             columns_[j].noise = levels_[i] > 0 ? noise_ratio(u, v) * (a - b).head(count).squaredNorm() : 0;
+            columns_[j].scatter = columns_[j].noise * u * u / slope_variance(v / u) / static_cast<double>(count);
         }
         // A step that moves the residuals by more than their scatter is bent by the model itself.
         const double moved = effect * std::abs(u) / std::sqrt(centre.value / static_cast<double>(count));

@@ -22,7 +22,7 @@ namespace starling::asyncopt::detail {
 /// With an excess t and a slack w for each, it takes Newton steps on
 ///   grad m + sum_k lambda_k grad c_k = 0,    c - b = t - w,    lambda w = mu,    (rho - lambda) t = mu,
 /// and divides mu by 6 after each long one. All functions are scaled to change by about 1 within the radius.
-class elastic_barrier {
+class interior_point {
 public:
     struct solution {
         vector step;
@@ -30,7 +30,7 @@ public:
     };
 
     /// The multipliers are those of an objective that changes by at least `least_change`, so never all 0.
-    elastic_barrier(const quadratic& objective, double radius, double least_change = 0)
+    interior_point(const quadratic& objective, double radius, double least_change = 0)
         : radius_(radius), scale_(size_of(objective, 0) + least_change), objective_(scaled(objective, scale_)),
           s_(vector::Zero(objective.gradient.size())) {
         const Eigen::Index d = s_.size();
