@@ -23,16 +23,18 @@ namespace starling::asyncopt::detail {
 /// The Levenberg-Marquardt method on a linear model of each residual, r(x + s) = r + J s, made asynchronous.
 ///
 /// J is from forward differences. The first comes with one more probe, along all axes at once; if J does not predict
-/// that, the residuals are rough or rounded, and the spacing grows. A step minimises |r + J s| within the trust radius.
-/// If it gains less than half of what was predicted, it is solved again with its error e added to r, which bends it
-/// along a curved valley (a second-order correction). After a good step, Broyden's update stands in for a new J until a
-/// step fails. Asks that come before the next result get steps of other lengths, or probes that are missing. Lengths
-/// are in widths of the window.
+/// that, the residuals are rough or rounded, and the spacing grows. At the widest, differences
+/// are central: the roughness at the centre would otherwise be in both r and J, and push every step the same way. A
+/// step minimises |r + J s| within the trust radius. If it gains less than half of what was predicted, it is solved
+/// again with its error e added to r, which bends it along a curved valley (a second-order correction). After a good
+/// step, Broyden's update stands in for a new J until a step fails. Asks that come before the next result get steps of
+/// other lengths, or probes that are missing. Lengths are in widths of the window.
 class gauss_newton {
 public:
     struct memo {
         std::int64_t stage = 0;
-        Eigen::Index probe = -1; ///< its axis; the dimension for the test of roughness; -1 for a step
+        Eigen::Index probe =
+            -1; ///< along each axis, then perhaps against each, and last the test of roughness; -1 for a step
         double radius = 0;
         double predicted = 0; ///< the reduction of the sum
         int corrections = 0;
@@ -91,40 +93,53 @@ private:
         return std::max(fine, std::array{0.0, 1e-5, 1e-3, 3e-2}.at(coarseness_) * width);
     }
 
+    [[nodiscard]] Eigen::Index axis_probes() const { return (coarseness_ == 3 ? 2 : 1) * centre_.x.size(); }
+
     void begin_jacobian() {
         centre_ = lowest_;
         ++stage_;
         asked_ = 0;
         correction_.reset();
-        missing_ = centre_.x.size() + (tested_ ? 0 : 1);
+        missing_ = axis_probes() + (tested_ ? 0 : 1);
+        first_sides_.assign(static_cast<std::size_t>(coarseness_ == 3 ? centre_.x.size() : 0), centre_);
         answered_.assign(static_cast<std::size_t>(missing_), 0);
         test_.reset();
+        slopes_.setZero();
     }
 
     /// One that has failed goes the other way.
     memo probe(vector& x) {
         const Eigen::Index d = centre_.x.size();
         while (answered_[static_cast<std::size_t>(asked_) % answered_.size()] >= 2) ++asked_;
-        const Eigen::Index axis = asked_++ % std::ssize(answered_);
-        const double side = (answered_[static_cast<std::size_t>(axis)] == 0 ? 1 : -1) * (axis == d ? -0.6 : 1);
+        const Eigen::Index number = asked_++ % std::ssize(answered_);
+        const bool is_test = number == axis_probes();
+        const double side = (answered_[static_cast<std::size_t>(number)] == 0 ? 1 : -1) * (is_test      ? -0.6
+                                                                                           : number < d ? 1
+                                                                                                        : -1);
         x = centre_.x;
-        for (Eigen::Index i = axis % d; i <= std::min(axis, d - 1); ++i)
+        for (Eigen::Index i = number % d; i <= (is_test ? d - 1 : number % d); ++i)
             x[i] = moved_along_axis(region_, i, x[i], side * spacing(i));
-        return {.stage = stage_, .probe = axis};
+        return {.stage = stage_, .probe = number};
     }
 
-    void take_probe(const sample& seen, bool usable, Eigen::Index axis) {
-        int& state = answered_[static_cast<std::size_t>(axis)];
+    /// From the centre, or from the probe on the other side if that has come.
+    void measure_slopes(const sample& seen, Eigen::Index axis) {
+        const sample& from = first_sides_.empty() ? centre_ : first_sides_[static_cast<std::size_t>(axis)];
+        const double move = seen.x[axis] - from.x[axis];
+        if (std::abs(move) < std::abs(seen.x[axis] - centre_.x[axis]) || move == 0) return;
+        slopes_.row(axis) = (seen.residuals - from.residuals) / move;
+        if (!first_sides_.empty()) first_sides_[static_cast<std::size_t>(axis)] = seen;
+    }
+
+    void take_probe(const sample& seen, bool usable, Eigen::Index number) {
+        int& state = answered_[static_cast<std::size_t>(number)];
         if (state >= 2) return;
-        const bool is_test = axis == centre_.x.size();
+        const bool is_test = number == axis_probes();
+        const Eigen::Index axis = number % centre_.x.size();
         usable = usable && (is_test ||
                             (seen.x.array() != centre_.x.array()).count() == (seen.x[axis] != centre_.x[axis] ? 1 : 0));
         if (is_test && usable) test_ = seen;
-        if (!is_test) {
-            const double move = seen.x[axis] - centre_.x[axis];
-            slopes_.row(axis).setZero();
-            if (usable && move != 0) slopes_.row(axis) = (seen.residuals - centre_.residuals) / move;
-        }
+        if (!is_test && usable) measure_slopes(seen, axis);
         state += usable ? 2 : 1;
         if (state < 2 || --missing_ > 0) return;
         const double effect = test_ ? (test_->residuals - centre_.residuals).norm() : 1;
@@ -207,6 +222,7 @@ private:
     double length_ = 0; ///< of the stage's first step
     matrix slopes_;     ///< J^T
     std::optional<sample> test_;
+    std::vector<sample> first_sides_; ///< for central differences, each axis's first probe; until then the centre
     std::optional<std::pair<vector, memo>> correction_; ///< that is due
     std::vector<int> answered_;                         ///< for each probe: 1 after a failure, 2 or more when done
     Eigen::Index missing_ = 0;
