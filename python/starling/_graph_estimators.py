@@ -143,7 +143,8 @@ class _GraphEstimator(BaseEstimator):
             loaded.feature_names_in_ = np.array(metadata["columns"], object)
         if isinstance(loaded, GraphClassifier):
             loaded.classes_ = _stored_classes(model)
-            loaded.no_label = int(metadata["no_label"][0]) if "no_label" in metadata else None
+            of_a_map = "bands" in metadata and loaded.classes_.dtype.kind == "i" and loaded.classes_.min() > 0
+            loaded.no_label = int(metadata["no_label"][0]) if "no_label" in metadata else 0 if of_a_map else None
         return loaded
 
     def __getstate__(self) -> dict[str, Any]:
@@ -189,8 +190,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         The first is the Nystrom basis's, and the others are the graph's.
     method : "mbo", "poisson" or "explicit-mbo"
     no_label : int
-        The value in y that means unknown, and that a point without data is given: -1, unless told. In published maps
-        it is 0. A cube's y that has no -1, and 0 more often than any other value, is refused until this says which.
+        A value in y that means unknown beside -1, and that a point without data is then given. In published maps it is
+        0. A cube's y that has no -1, and 0 more often than any other value, is refused until this says which.
     suggest : int
         How many points to suggest for labelling next.
     random_state : int, RandomState or None
@@ -286,19 +287,15 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         known = ~np.ma.getmaskarray(y).ravel() if isinstance(y, np.ma.MaskedArray) else np.ones(len(labels), bool)
         if labels.dtype.kind in "fOU" and any(_is_blank(one) for one in set(labels[known])):
             raise ValueError("Input y contains NaN, None or an empty name; mark an unknown label with -1")
-        if (
-            labels.dtype.kind == "u"
-            and self._unknown == UNLABELED
-            and (labels[known] == np.iinfo(labels.dtype).max).any()
-        ):
+        if labels.dtype.kind == "u" and np.iinfo(labels.dtype).max in set(labels[known]) - {self._unknown}:
             wrapped = np.iinfo(labels.dtype).max
             raise ValueError(
                 f"y has {wrapped}, which may be a -1 in {labels.dtype}; make y signed, with -1 for unknown"
             )
         if labels.dtype.kind in "iufO":
-            known &= labels != self._unknown
+            known &= (labels != self._unknown) & (labels != UNLABELED)
         if labels.dtype.kind in "UO":  # NumPy makes text of a -1 among names
-            known &= labels != str(self._unknown)
+            known &= (labels != str(self._unknown)) & (labels != str(UNLABELED))
         if labels.dtype.kind == "O" and all(isinstance(one, int | np.integer) for one in set(labels)):
             labels = labels.astype(np.int64)
         return labels, known
@@ -306,7 +303,11 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
     def _named(self, codes: NDArray[np.int32]) -> NDArray[Any]:
         names = self.classes_
         if (codes == UNLABELED).any():
-            wide = np.result_type(names, np.int8) if names.dtype.kind in "iuf" else np.dtype(object)
+            wide = (
+                np.result_type(names, np.min_scalar_type(self._unknown))
+                if names.dtype.kind in "iuf"
+                else np.dtype(object)
+            )
             names = np.append(names.astype(wide), np.array(self._unknown, wide))
         return names[codes]
 

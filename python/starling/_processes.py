@@ -66,11 +66,11 @@ class _Session:
 
     evaluate: Objective
 
-    def digests(self, modules: list[str]) -> dict[_module_state.Place, bytes]:
-        return _module_state.digests(modules, _dumps)
+    def digests(self, modules: list[str]) -> _module_state.Digests:
+        return _module_state.digests(modules)
 
     def prepare(self, changes: dict[_module_state.Place, bytes], objective: bytes) -> None:
-        _module_state.assign(changes, pickle.loads)
+        _module_state.assign(changes)
         self.evaluate = pickle.loads(objective)
 
 
@@ -146,6 +146,8 @@ class Processes:
             for number in range(count):
                 self._workers[number] = _Worker()
             self._preparation = pickle.dumps(("prepare", self._changed_variables(), pickled))
+            if count == 1 and 1 in self._workers:
+                self._workers.pop(1).end()
             for worker in self._workers.values():
                 worker.send(self._preparation)
             for worker in self._workers.values():
@@ -164,11 +166,15 @@ class Processes:
     def _changed_variables(self) -> dict[_module_state.Place, bytes]:
         """cloudpickle sends the script's own along with its functions."""
         modules = [name for name in _module_state.user_modules() if name != "__main__" or not find_spec("cloudpickle")]
-        self._workers[0].send(pickle.dumps(("digests", modules)))
-        theirs, where = self._workers[0].receive()
-        if where:
-            raise theirs from RemoteTraceback(where)
-        return _module_state.differences(modules, theirs, _dumps)
+
+        def digests(number: int) -> _module_state.Digests:
+            if number not in self._workers:
+                self._workers[number] = _Worker()
+            self._workers[number].send(pickle.dumps(("digests", modules)))
+            found: _module_state.Digests = self._workers[number].receive()[0]
+            return found
+
+        return _module_state.assignments(modules, digests(0), lambda: digests(1), _dumps)
 
     def __call__(self, x: NDArray[Any], job: _asyncopt.JobContext) -> Outcome | list[Outcome]:
         if job.worker not in self._workers or not self._workers[job.worker].process.is_alive():

@@ -1,6 +1,7 @@
 import os
 import pickle
 import subprocess
+import warnings
 
 import numpy as np
 import pandas
@@ -129,6 +130,10 @@ def test_a_map_whose_zeros_may_mean_unknown_must_say_so(tmp_path):
     cube[0, 0] = np.nan
     model = st.GraphClassifier(no_label=0).fit(cube, published)
     assert np.array_equal(model.transduction_, st.GraphClassifier().fit(cube, few(truth)).transduction_ + 1)
+    assert list(st.GraphClassifier(no_label=0).fit(cube, np.where(published == 3, -1, few(truth) + 1)).classes_) == [
+        1,
+        2,
+    ]
     model.save(tmp_path / "m")
     assert st.GraphClassifier.load(tmp_path / "m").score(cube, published) == 1
     with pytest.raises(ValueError, match="no_label=0"):
@@ -150,6 +155,10 @@ def test_tells_of_bands_out_of_order():
     cube = (np.arange(1, 7) + random.random((3, 6)))[truth] + random.normal(0, 0.05, (20, 30, 6))
     model = st.GraphClassifier().fit(cube, few(truth))
     assert model.score(1.02 * cube, truth) == 1
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model.predict(cube + [5, 4, 2, 0, -2, -5])  # such as snow, which another order would bring nearer
+    assert not any("order" in str(one.message) for one in caught)
     with pytest.warns(UserWarning) as caught:
         model.predict(cube[..., [1, 2, 0, 3, 5, 4]])
     assert "X[..., [2, 0, 1, 3, 5, 4]]" in str(caught[0].message)

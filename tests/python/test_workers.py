@@ -144,3 +144,22 @@ def test_processes_have_the_variables_that_were_set_at_run_time(tmp_path, blocke
     )
     found = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True, check=True).stdout
     assert float(found) == pytest.approx(31, abs=1e-3)
+
+
+def test_processes_keep_what_each_import_makes_anew_and_what_objects_share(tmp_path):
+    (tmp_path / "model.py").write_text(
+        "import os, types, numpy\nPID, AUTO, BUFFER = os.getpid(), object(), numpy.zeros(9)\nHEAD = BUFFER[:2]\n"
+        "TABLE = {'dt': AUTO, 'names': set('abcdef'), 'u': 0}\nCONFIG = types.SimpleNamespace(k=0)\n"
+        "DEFAULT = CURRENT = [0]\nFAST = object()\nMODE = AUTO\n"
+        "def loss(x, config=CONFIG):\n    assert PID == os.getpid() and TABLE['dt'] is AUTO and DEFAULT == [0]\n"
+        "    assert MODE is FAST\n"
+        "    return (x[0] - config.k - TABLE['u'] - HEAD[0] - CURRENT[0]) ** 2"
+    )
+    (tmp_path / "run.py").write_text(
+        "import model, starling\nif __name__ == '__main__':\n"
+        "    model.CONFIG.k, model.TABLE['u'], model.BUFFER[0], model.CURRENT = 1, 2, 4, [8]\n"
+        "    model.MODE = model.FAST\n"
+        "    print(starling.minimize(model.loss, [(-50, 50)], max_evaluations=60, executor='processes').x[0])"
+    )
+    found = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True, check=True).stdout
+    assert float(found) == pytest.approx(15, abs=1e-3)

@@ -31,8 +31,48 @@ row_matrix<float> spread_sample(const block_reader& reader, const run_context& r
     return sample.topRows(count);
 }
 
-/// Swaps two of up to 16 columns for as long as that helps, and tries the reverse. An order counts only if it cuts the
-/// median distance to the nearest landmark by a third, which another season or haze does not.
+/// The median distance of some points to the second nearest of a model's landmarks or points, which is never itself.
+template <lazy = void>
+class remoteness {
+public:
+    /// The model must outlive it.
+    remoteness(const model_data& model, const run_context& run)
+        : model_(&model), run_(run), fitted_(reference_points(model), {.threads = 1, .skip_missing = true}) {}
+
+    /// `points` are as a block_reader gives them.
+    [[nodiscard]] double operator()(row_matrix<float> points) const {
+        if (fitted_.size() - fitted_.missing() < 2 || points.rows() == 0) return 0;
+        working_features x{};
+        x.replace(std::move(points));
+        preprocess(model_->steps, x, run_);
+        x.map({model_->coordinates(), {}}, run_);
+        const auto found = fitted_.nearest(x.owned, 2, {.threads = 1, .stop = run_.stop});
+        std::vector<double> seconds(static_cast<std::size_t>(found.size()));
+        for (Index i = 0; double& distance : seconds) distance = found.distances(i++, 1);
+        return median_of(std::move(seconds));
+    }
+
+private:
+    static const row_matrix<float>& reference_points(const model_data& model) {
+        const auto* const graph = std::get_if<neighbor_scores>(&model.scorer);
+        return graph != nullptr ? graph->points : std::get<landmark_scores>(model.scorer).landmarks;
+    }
+
+    const model_data* model_;
+    run_context run_;
+    knn::auto_index<float> fitted_;
+};
+
+/// That of the points that a model was fitted to.
+template <lazy = void>
+double own_remoteness(const model_data& model, const feature_view& fitted, const run_context& run) {
+    random_stream random(0);
+    const feature_rows rows(fitted, /*unit_length=*/false, run);
+    return remoteness<>(model, run)(copy_of_rows(fitted, sample_of(rows.with_data(), 400, random)));
+}
+
+/// Swaps two of up to 16 columns for as long as that helps, and tries the reverse. Some order may well bring clouds or
+/// snow nearer to the model, so one counts only if it also brings them about as near as the fitted points were.
 template <lazy>
 std::vector<Index> find_column_order(const model_data* model, const point_source& source,
                                      const model_predict_options& options) {
@@ -42,21 +82,14 @@ std::vector<Index> find_column_order(const model_data* model, const point_source
     std::iota(given.begin(), given.end(), 0);
     if (sample.rows() < 50) return given;
 
-    const auto* const graph = std::get_if<neighbor_scores>(&model->scorer);
-    const knn::auto_index<float> fitted(graph != nullptr ? graph->points
-                                                         : std::get<landmark_scores>(model->scorer).landmarks,
-                                        {.threads = 1, .skip_missing = true});
+    const remoteness<> from_model(*model, run);
     const auto distance = [&](const std::vector<Index>& order) {
         row_matrix<float> moved(sample.rows(), sample.cols());
         for (Index j = 0; const Index from : order) moved.col(j++) = sample.col(from);
-        working_features x{};
-        x.replace(std::move(moved));
-        preprocess(model->steps, x, run);
-        x.map({model->coordinates(), {}}, run);
-        const auto found = fitted.nearest(x.owned, 1, {.threads = 1, .stop = run.stop});
-        return median_of(std::vector<double>(found.distances.data(), found.distances.data() + found.size()));
+        return from_model(std::move(moved));
     };
     const double as_given = distance(given);
+    if (as_given <= 1.2 * model->remoteness) return given;
     std::pair best(as_given, given);
     const auto consider = [&](const std::vector<Index>& order) { best = std::min(best, {distance(order), order}); };
     consider({given.rbegin(), given.rend()});
@@ -70,7 +103,7 @@ std::vector<Index> find_column_order(const model_data* model, const point_source
             }
         }
     }
-    return 1.5 * best.first < as_given ? best.second : given;
+    return 1.5 * best.first < as_given && best.first < 1.5 * model->remoteness ? best.second : given;
 }
 
 } // namespace starling::graphml::detail

@@ -49,6 +49,7 @@ struct model_data {
     preprocessing steps;
     std::variant<landmark_scores, neighbor_scores> scorer;
     spatial_weights spatial;
+    double remoteness = 0; ///< of the fitted points; see column_order.hpp
 
     /// In which the kernel compares points.
     [[nodiscard]] const rescaling& coordinates() const {
@@ -67,7 +68,7 @@ void for_each_field(Model& model, Visit& visit) {
     all(model.columns, model.classes, steps.origin, steps.patch, steps.scaling.mean, steps.scaling.scale, steps.offset,
         steps.metric.matrix);
     coordinates(steps.metric.coordinates);
-    all(model.spatial.range, model.spatial.median, model.spatial.spread);
+    all(model.spatial.range, model.spatial.median, model.spatial.spread, model.remoteness);
     bool on_graph = model.scorer.index() == 1;
     visit(on_graph);
     if constexpr (!std::is_const_v<Model>) {

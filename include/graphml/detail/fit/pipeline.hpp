@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graphml/detail/classifiers/model_change.hpp>
+#include <graphml/detail/fit/column_order.hpp>
 #include <graphml/detail/fit/prediction.hpp>
 #include <graphml/detail/fit/self_training.hpp>
 #include <graphml/detail/fit/training.hpp>
@@ -86,6 +87,7 @@ fit_result run_fit(const point_source& source, const result_sink& sink, const fi
         for (Index& row : out.suggestions) row = set.points.size() > 0 ? set.points[row] : row;
     }
     t.x = {};
+    t.model.remoteness = own_remoteness(t.model, set.x.view, run);
     const auto data = std::make_shared<const model_data>(std::move(t.model));
     out.model = model({t.choices, data->columns, data->classes, bytes_of(*data)}, data);
 
