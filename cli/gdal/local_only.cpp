@@ -2,12 +2,14 @@
 
 #include <cpl_http.h>
 #include <cpl_vsi.h>
+#include <cpl_vsi_virtual.h>
 #include <gdal_priv.h>
 #include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <vector>
 
 namespace starling::cli {
 namespace {
@@ -42,10 +44,16 @@ void keep_local_file_systems() {
     VSIFilesystemPluginCallbacksStruct* const nothing = VSIAllocFilesystemPluginCallbacksStruct();
     nothing->open = [](void*, const char*, const char*) -> void* { return nullptr; };
     nothing->stat = [](void*, const char*, VSIStatBufL*, int) { return -1; };
+    // GDAL 3.6 does not free a handler that is replaced. Later releases may, so it is only kept in reach.
+    static auto& replaced = *new std::vector<const VSIFilesystemHandler*>;
+    const auto replace = [&](const char* prefix) {
+        replaced.push_back(VSIFileManager::GetHandler(prefix));
+        VSIInstallPluginHandler(prefix, nothing);
+    };
     for (int i = 0; i < prefixes.size(); ++i) {
-        if (std::ranges::count(kept, prefixes[i]) == 0) VSIInstallPluginHandler(prefixes[i], nothing);
+        if (std::ranges::count(kept, prefixes[i]) == 0) replace(prefixes[i]);
     }
-    VSIInstallPluginHandler("/vsicurl?", nothing); // which the list leaves out
+    replace("/vsicurl?"); // which the list leaves out
     VSIFreeFilesystemPluginCallbacksStruct(nothing);
 }
 
