@@ -42,6 +42,7 @@ struct naming : clang::tidy::ClangTidyCheck {
     void check(const MatchFinder::MatchResult& match) override {
         const auto* const named = match.Nodes.getNodeAs<clang::NamedDecl>("named");
         if (named->getIdentifier() == nullptr || named->isImplicit() || named->getLocation().isMacroID()) return;
+        if (named->getLocation().isInvalid()) return;
         const llvm::StringRef name = named->getName();
         const auto* const method = llvm::dyn_cast<clang::CXXMethodDecl>(named);
         if (named->isTemplateParameter()) {

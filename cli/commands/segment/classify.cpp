@@ -126,8 +126,9 @@ void put_in_order(segment_input& input, graphml::point_source& source, Eigen::Ro
     };
 }
 
-graphml::fit_result predict(const segment_request& request, segment_input& input, const graphml::model& model,
+graphml::fit_result predict(const segment_request& request, segment_input& input, const stored_model& stored,
                             const graphml::result_sink& sink) {
+    const graphml::model& model = stored.model;
     scene_reader& points = input.points;
     if (model.choices().patch > 1 && image_of(points).empty())
         throw file_error(
@@ -140,7 +141,7 @@ graphml::fit_result predict(const segment_request& request, segment_input& input
                                            .progress = !request.quiet};
     put_in_order(input, source, options.origin);
     if (request.bands.empty() && !options.image.empty() &&
-        !(has_names(band_names(points.layout())) && has_names(input.model->band_names)))
+        !(has_names(band_names(points.layout())) && has_names(stored.band_names)))
         require_band_order(request, input.bands, model.column_order(source, options));
     Index labeled = 0;
     const auto count_and_pass = [&](Index first, const graphml::result& block) {
@@ -162,8 +163,7 @@ graphml::fit_result predict(const segment_request& request, segment_input& input
 } // namespace
 
 graphml::fit_result classify(const segment_request& request, segment_input& input, const graphml::result_sink& sink) {
-    graphml::fit_result found =
-        input.model ? predict(request, input, input.model->model, sink) : fit(request, input, sink);
+    graphml::fit_result found = input.model ? predict(request, input, *input.model, sink) : fit(request, input, sink);
     note_doubts(request, found, input.labels);
     if (!request.quiet) print_choices(request, found.model, input);
     return found;

@@ -44,6 +44,17 @@ inline std::string parameter_title(const table_column& column) {
     return support::parse_number<int>(column.name) ? "x" + column.name : column.name;
 }
 
+inline std::string parameter_rows(const journal_summary& summary) {
+    std::string rows;
+    for (std::size_t i = 0; i < std::min<std::size_t>(summary.best.size(), 200); ++i) {
+        const auto& [name, value] = summary.best[i];
+        if (!value.empty()) rows += table_row(parameter_title({name}), value + summary.error_text(i));
+    }
+    if (!summary.at_bounds.empty()) rows += table_row("at a bound", summary.at_bounds);
+    if (!summary.standard_errors.empty()) rows += table_row("fit", summary.converged ? "converged" : "not converged");
+    return rows;
+}
+
 inline std::string overview_section(const journal_summary& summary, const journal_table& table,
                                     std::span<const std::size_t> best) {
     using support::concat;
@@ -65,12 +76,7 @@ inline std::string overview_section(const journal_summary& summary, const journa
     rows =
         table_row("value", concat(last.value, summary.samples > 1 ? concat(" (mean of ", summary.samples, ")") : ""));
     if (last.violation > 0) rows += table_row("violation", concat(last.violation, " (no point met the constraints)"));
-    for (std::size_t i = 0; i < std::min<std::size_t>(summary.best.size(), 200); ++i) {
-        const auto& [name, value] = summary.best[i];
-        if (!value.empty()) rows += table_row(parameter_title({name}), value + summary.error_text(i));
-    }
-    if (!summary.at_bounds.empty()) rows += table_row("at a bound", summary.at_bounds);
-    if (!summary.standard_errors.empty()) rows += table_row("fit", summary.converged ? "converged" : "not converged");
+    rows += parameter_rows(summary);
     for (const auto* const group : {&table.constraints, &table.extras}) {
         for (const table_column& column :
              std::span(*group).first(std::min<std::size_t>(group->size(), best.empty() ? 0 : 50))) {

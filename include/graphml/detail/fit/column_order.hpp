@@ -36,8 +36,9 @@ template <lazy = void>
 class remoteness {
 public:
     /// The model must outlive it.
-    remoteness(const model_data& model, const run_context& run)
-        : model_(&model), run_(run), fitted_(reference_points(model), {.threads = 1, .skip_missing = true}) {}
+    remoteness(const model_data& model, run_context run)
+        : model_(&model), run_(std::move(run)), fitted_(reference_points(model), {.threads = 1, .skip_missing = true}) {
+    }
 
     /// `points` are as a block_reader gives them.
     [[nodiscard]] double operator()(row_matrix<float> points) const {
