@@ -112,7 +112,13 @@ private:
     /// A name that looks like a number has an apostrophe before it, but for the likes of "inf".
     static void add_cell(table_column& column, std::string_view cell) {
         const double number = support::parse_number<double>(cell).value_or(NAN);
-        if (cell.empty() || std::isfinite(number)) return column.numbers.push_back(number);
+        if (cell.empty()) return column.numbers.push_back(number);
+        const auto is_number = [](double earlier) { return !std::isnan(earlier); };
+        support::require(std::isfinite(number)
+                             ? column.labels.empty()
+                             : !column.labels.empty() || std::ranges::none_of(column.numbers, is_number),
+                         "a parameter has both names and numbers");
+        if (std::isfinite(number)) return column.numbers.push_back(number);
         const std::string label = read_text_cell(cell);
         const auto position = std::ranges::find(column.labels, label) - column.labels.begin();
         support::require(position < 1000, "a parameter has more than 1000 names");
