@@ -137,6 +137,33 @@ TEST_CASE("minimize treats each thread as a worker") {
     CHECK(has(error_of<asyncopt::fitness_error>([&] { run(fickle, {.threads = 2}); }), "no quorum confirmed any"));
 }
 
+TEST_CASE("under noise a fast worker leaves budget for the samples that a slow one has to check") {
+    const auto rules = GENERATE(every_validator());
+    const int budget = GENERATE(300, 3000);
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+        asyncopt::search search(asyncopt::box(3, -5, 5), asyncopt::differential_evolution{}, rules,
+                                {.max_evaluations = budget, .seed = seed, .noisy = true});
+        search.set_pool_size(2);
+        const auto tell = [&](const auto& job, asyncopt::worker_id worker) {
+            search.tell(job.id, bowl(job.x) + starling::random_stream(job.seed).normal(), worker);
+        };
+        for (int turn = 0; turn < 10'000 && !search.done(); ++turn) {
+            const auto slow = search.try_ask(1);
+            for (int i = 0; i < 500; ++i) {
+                const auto fast = search.try_ask(0);
+                if (!fast) break;
+                tell(*fast, 0);
+            }
+            if (slow) tell(*slow, 1);
+        }
+        CAPTURE(seed);
+        REQUIRE(search.confirmed());
+        const auto& best = search.best().value();
+        CHECK(best.samples >= 5);
+        CHECK(std::abs(best.value - bowl(best.x)) < 4 / std::sqrt(best.samples));
+    }
+}
+
 TEST_CASE("two camps never end a run well on the wrong one's value") {
     const auto rules = GENERATE(every_validator());
     for (std::uint64_t seed = 0; seed < 40; ++seed) {

@@ -24,7 +24,8 @@ struct situation {
     std::int64_t shut_out = 0;
     bool ready = true;      ///< a new point can be had
     bool on_target = false; ///< the first leader would end the run
-    double chance = 0;      ///< uniform on [0, 1)
+    bool noisy = false;
+    double chance = 0; ///< uniform on [0, 1)
 };
 
 /// Decides whether the next job is a check.
@@ -115,8 +116,12 @@ private:
         return now.budget - now.evaluations - now.in_flight <= (reserve(now.budget) + 1) / 2;
     }
 
-    /// Whether claims come in faster than the other workers check them.
+    /// Whether claims come in faster than the other workers check them. Under noise the samples for the best's mean
+    /// are urgent claims, and one that is never checked is lost to the mean. They begin only once a leader is
+    /// confirmed.
     [[nodiscard]] bool congested(const pending_claims<>& claims, const situation& now) const {
+        if (now.noisy && claims.urgently_waiting() > at_once()) return true;
+        if (now.noisy && now.budget > 0 && claims.leaders() > at_once() + now.budget / 20) return true;
         if (rules_.rate) return false;
         if (rules_.kind == validator_kind::full_quorum) return claims.waiting() > 4 + at_once();
         const std::int64_t backlog = rules_.kind == validator_kind::optimistic ? claims.leaders() : claims.waiting();

@@ -39,6 +39,7 @@ public:
     [[nodiscard]] bool urgent(claim_id id) const { return claims_.at(id).urgent; }
     [[nodiscard]] std::int64_t size() const { return std::ssize(claims_); }
     [[nodiscard]] std::int64_t waiting() const { return std::ssize(queue_); }
+    [[nodiscard]] std::int64_t urgently_waiting() const { return urgently_waiting_; }
     [[nodiscard]] std::int64_t leaders() const { return std::ssize(leaders_); }
 
     [[nodiscard]] std::optional<claim_id> first_leader() const {
@@ -165,7 +166,7 @@ private:
     }
 
     void unfile(claim_id id, const claim& own) {
-        queue_.erase({!own.urgent, own.turn, id});
+        if (queue_.erase({!own.urgent, own.turn, id}) > 0 && own.urgent) --urgently_waiting_;
         leaders_.erase({own.rank, id});
     }
 
@@ -175,7 +176,10 @@ private:
         unfile(id, own);
         edit(own);
         own.rank = own.votes.best_claimed();
-        if (wanted(own) > 0) queue_.emplace(!own.urgent, own.turn, id);
+        if (wanted(own) > 0) {
+            queue_.emplace(!own.urgent, own.turn, id);
+            urgently_waiting_ += own.urgent ? 1 : 0;
+        }
         if (own.rank < record_) leaders_.emplace(own.rank, id);
     }
 
@@ -187,6 +191,7 @@ private:
     std::deque<std::pair<std::uint64_t, claim_id>> sent_; ///< by job
     score record_;
     std::uint64_t turns_ = 0;
+    std::int64_t urgently_waiting_ = 0;
 };
 
 } // namespace starling::asyncopt::detail

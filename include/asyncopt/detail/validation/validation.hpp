@@ -109,6 +109,7 @@ public:
                                   .shut_out = shut_out() + down_,
                                   .ready = proposer.ready(),
                                   .on_target = leader && board.meets_target(claims()[*leader].best_claimed()),
+                                  .noisy = board.noisy(),
                                   .chance = random_stream(~proposer.seed_of(job)).uniform()});
     }
 

@@ -73,7 +73,8 @@ public:
     template <std::invocable Estimate>
     const candidate* next(std::int64_t job, const Estimate& estimate) {
         const bool closing = job >= last_round_ && job < budget_;
-        if (!closing && job % 10 != 9) return nullptr;
+        // Calls are counted, since a validator's checks may take every job whose number ends in a certain digit.
+        if (++calls_ % 10 != 0 && !closing) return nullptr;
         if (!challenger_ && !best_single_score_.failed()) {
             // In the last round half of the remaining jobs go to the challenger; before it, a hundredth of those so
             // far.
@@ -150,6 +151,7 @@ private:
     score best_single_score_;
     std::int64_t last_round_ = 0;
     std::int64_t budget_ = 0;
+    std::int64_t calls_ = 0;
     std::int64_t needed_ = 0;
     std::uint64_t tags_ = 0;
     bool suggested_ = false;
