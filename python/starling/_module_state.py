@@ -13,7 +13,7 @@ import sysconfig
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -59,6 +59,14 @@ class _Digester(pickle.Pickler):
         return value.__qualname__ if isinstance(value, type) else None
 
 
+def _digest(value: object) -> bytes:
+    """What does not pickle is known only by its type."""
+    try:
+        return _Digester(value).hash.digest()
+    except Exception:
+        return type(value).__qualname__.encode()
+
+
 def _members(value: object) -> Mapping[str, Any] | None:
     """What a small dictionary holds by name, or a class or an object of the user's."""
     kind = value if isinstance(value, type) else type(value)
@@ -75,9 +83,8 @@ def _walk(place: Place, members: Mapping[str, Any], seen: set[int]) -> Iterator[
         if key.startswith("__") or isinstance(value, ModuleType):
             continue
         inner = _members(value) if len(place) < 6 else None
-        with contextlib.suppress(Exception):
-            outline = value if inner is None or isinstance(value, type) else (type(value), sorted(inner))
-            yield (*place, key), value, _Digester(outline).hash.digest()
+        outline = value if inner is None or isinstance(value, type) else (type(value), sorted(inner))
+        yield (*place, key), value, _digest(outline)
         if inner is not None and id(value) not in seen:
             yield from _walk((*place, key), inner, seen | {id(value)})
 
@@ -99,6 +106,27 @@ class _Sentinel:
         return _at, (self.place,)
 
 
+class _Unsent:
+    """Stands for a value that did not reach the worker. A fitness that uses it fails, and one that does not runs."""
+
+    def __init__(self, place: Place, cause: str) -> None:
+        self._message = (
+            f"{'.'.join(place)} was assigned a value that a worker process cannot get ({cause});"
+            " make it in the fitness or on import, or use executor='threads'"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Unsent, ((), ""), vars(self)
+
+    def __setstate__(self, state: dict[str, str]) -> None:
+        vars(self).update(state)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(self._message)
+
+    __getattr__ = __call__ = __bool__ = __str__ = __getitem__ = __iter__ = __len__ = __enter__ = __exit__ = _refuse
+
+
 def _variables(modules: list[str]) -> Iterator[tuple[Place, object, bytes]]:
     sentinels: dict[int, Place] = {}
     for name in modules:
@@ -118,14 +146,16 @@ def digests(modules: list[str]) -> Digests:
 def assignments(
     modules: list[str], first: Digests, second: Callable[[], Digests], dumps: Callable[[object], bytes]
 ) -> dict[Place, bytes]:
-    """In the parent, from the digests of two workers. What does not pickle is left out."""
+    """In the parent, from the digests of two workers."""
     differing = [(place, value) for place, value, digest in _variables(modules) if digest != first.get(place)]
     other = second() if differing else {}
     found: dict[Place, bytes] = {}
     for place, value in differing:
         if first.get(place) == other.get(place) and not any(place[:size] in found for size in range(len(place))):
-            with contextlib.suppress(Exception):
+            try:
                 found[place] = dumps(value)
+            except Exception as error:
+                found[place] = pickle.dumps(_Unsent(place, str(error)))
     return found
 
 
@@ -150,8 +180,12 @@ def assign(changes: dict[Place, bytes]) -> None:
     modules = list({place[0] for place in changes})
     unchanged = {id(value) for place, value, _ in _variables(modules) if place not in changes}
     for (module, *path, name), data in changes.items():
-        with contextlib.suppress(Exception):
-            owner, new = _at((module, *path)), pickle.loads(data)
+        try:
+            new = pickle.loads(data)
+        except Exception as error:
+            new = _Unsent((module, *path, name), str(error))
+        with contextlib.suppress(ImportError):  # the fitness cannot use that module either
+            owner = _at((module, *path))
             old = owner.get(name) if type(owner) is dict else getattr(owner, name, None)
             if id(old) not in unchanged and _update(old, new):
                 continue

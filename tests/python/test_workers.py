@@ -146,6 +146,24 @@ def test_processes_have_the_variables_that_were_set_at_run_time(tmp_path, blocke
     assert float(found) == pytest.approx(31, abs=1e-3)
 
 
+@pytest.mark.parametrize("value", ["threading.Lock()", "Unloadable()"])
+def test_an_assignment_that_cannot_be_sent_fails_only_a_fitness_that_uses_it(value, tmp_path):
+    (tmp_path / "model.py").write_text(
+        "import threading\nSHIFT, LOCK = None, threading.Lock()\n"
+        "class Unloadable:\n    def __reduce__(self): return int, ('x',)\n"
+        "def plain(x):\n    with LOCK: return (x[0] - 1) ** 2\n"
+        "def shifted(x): return plain(x - 5 if SHIFT else x)"
+    )
+    (tmp_path / "run.py").write_text(
+        f"import model, starling\nif __name__ == '__main__':\n    model.SHIFT = model.{value}\n"
+        "    for loss in model.plain, model.shifted:\n"
+        "        print(starling.minimize(loss, [(-9, 9)], max_evaluations=60, executor='processes').x[0])"
+    )
+    run = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert float(run.stdout) == pytest.approx(1, abs=1e-3)
+    assert "TypeError: model.SHIFT was assigned a value that a worker process cannot get" in run.stderr
+
+
 def test_processes_keep_what_each_import_makes_anew_and_what_objects_share(tmp_path):
     (tmp_path / "model.py").write_text(
         "import os, types, numpy\nPID, AUTO, BUFFER = os.getpid(), object(), numpy.zeros(9)\nHEAD = BUFFER[:2]\n"
