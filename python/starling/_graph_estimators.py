@@ -51,6 +51,7 @@ class _GraphEstimator(BaseEstimator):
 
     patch: int | None
     spatial: float | None
+    check_band_order: bool
     n_jobs: int | None
     progress: bool
     random_state: Any
@@ -108,9 +109,13 @@ class _GraphEstimator(BaseEstimator):
         check_is_fitted(self, "choices_")
         features, shape = self._features(X, reset=False)
         features = _decoded(features, self._model.metadata())
-        order = self._model.column_order(features, self._options(shape)) if len(shape) > 1 else []
-        if order != sorted(order):
-            warnings.warn(f"the bands seem to be out of order; if so, pass X[..., {order}]", stacklevel=3)
+        if self.check_band_order and len(shape) > 1:
+            order = self._model.column_order(features, self._options(shape))
+            if order != sorted(order):
+                raise ValueError(
+                    f"the bands seem to be in another order than the model was fitted to. If so, pass X[..., {order}];"
+                    " if their order and units are the same, set_params(check_band_order=False)"
+                )
         labels, scores, outliers = self._model.predict(features, self._options(shape))
         known = labels != UNLABELED
         if 2 * outliers > known.sum():
@@ -194,6 +199,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         0. A cube's y that has no -1, and 0 more often than any other value, is refused until this says which.
     suggest : int
         How many points to suggest for labelling next.
+    check_band_order : bool
+        Refuse to predict for a cube whose values show that its bands are in another order than the fitted one's.
     random_state : int, RandomState or None
     n_jobs : int
         Threads; all cores by default. The result is the same for any number.
@@ -230,6 +237,7 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         method: str | None = None,
         no_label: int | None = None,
         suggest: int = 0,
+        check_band_order: bool = True,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool = False,
@@ -247,6 +255,7 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         self.eigenvectors = eigenvectors
         self.method = method
         self.suggest = suggest
+        self.check_band_order = check_band_order
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress
@@ -287,8 +296,8 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):
         known = ~np.ma.getmaskarray(y).ravel() if isinstance(y, np.ma.MaskedArray) else np.ones(len(labels), bool)
         if labels.dtype.kind in "fOU" and any(_is_blank(one) for one in set(labels[known])):
             raise ValueError("Input y contains NaN, None or an empty name; mark an unknown label with -1")
-        if labels.dtype.kind == "u" and np.iinfo(labels.dtype).max in set(labels[known]) - {self._unknown}:
-            wrapped = np.iinfo(labels.dtype).max
+        wrapped = np.iinfo(labels.dtype).max if labels.dtype.kind == "u" else self._unknown
+        if wrapped != self._unknown and wrapped in labels[known]:
             raise ValueError(
                 f"y has {wrapped}, which may be a -1 in {labels.dtype}; make y signed, with -1 for unknown"
             )
@@ -362,6 +371,7 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
         eigenvectors: int | None = None,
         method: str | None = None,
         suggest: int = 0,
+        check_band_order: bool = True,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool = False,
@@ -378,6 +388,7 @@ class GraphClusterer(ClusterMixin, _GraphEstimator):
         self.eigenvectors = eigenvectors
         self.method = method
         self.suggest = suggest
+        self.check_band_order = check_band_order
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress

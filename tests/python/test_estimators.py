@@ -149,19 +149,20 @@ def test_a_fill_value_is_no_data_and_is_not_scored():
 
 
 @pytest.mark.filterwarnings("error")
-def test_tells_of_bands_out_of_order():
+def test_refuses_bands_out_of_order():
     random = np.random.default_rng(0)
     truth = random.integers(0, 3, (20, 30))
     cube = (np.arange(1, 7) + random.random((3, 6)))[truth] + random.normal(0, 0.05, (20, 30, 6))
     model = st.GraphClassifier().fit(cube, few(truth))
     assert model.score(1.02 * cube, truth) == 1
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model.predict(cube + [5, 4, 2, 0, -2, -5])  # such as snow, which another order would bring nearer
-    assert not any("order" in str(one.message) for one in caught)
-    with pytest.warns(UserWarning) as caught:
-        model.predict(cube[..., [1, 2, 0, 3, 5, 4]])
-    assert "X[..., [2, 0, 1, 3, 5, 4]]" in str(caught[0].message)
+    swapped = cube[..., [1, 2, 0, 3, 5, 4]]
+    with pytest.raises(ValueError, match=r"X\[\.\.\., \[2, 0, 1, 3, 5, 4\]\]"):
+        model.predict(swapped)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "most points lie far")
+        snow = cube + [5, 4, 2, 0, -2, -5]  # which another order would bring nearer
+        assert model.predict(snow).shape == truth.shape
+        assert model.set_params(check_band_order=False).predict(swapped).shape == truth.shape
 
 
 def test_names_what_is_wrong():
