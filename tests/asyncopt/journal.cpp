@@ -1,3 +1,4 @@
+#include <tests/support/checksums.hpp>
 #include <tests/support/optimization.hpp>
 
 #include <asyncopt/journal_table.hpp>
@@ -284,5 +285,17 @@ TEST_CASE("a journal's table has what the fitness was asked and what it said") {
             CHECK(table.values[i] == asyncopt::functions::rastrigin{}(x));
             CHECK(table.violations[i] == std::max(x[1] - 3, 0.0) + std::max(x[2] - 3, 0.0));
         }
+    }
+}
+
+TEST_CASE("a journal whose parameter has both names and numbers has no table") {
+    recorded_run run;
+    run.options.starts = {{0.125, 0.375, 0.625}, {1.125, 1.375, 1.625}};
+    run.go();
+    for (const char* const cell : {",0.375,", ",1.375,"}) {
+        const std::string edited = boost::replace_all_copy(run.text(), cell, ",high,");
+        const auto path = run.file("edited.csv", support::with_checksums(edited));
+        CHECK(has(error_of<starling::file_error>([&] { return asyncopt::tabulate_journal(path); }),
+                  "both names and numbers"));
     }
 }

@@ -2,6 +2,8 @@
 
 #include "targets.hpp"
 
+#include "../support/checksums.hpp"
+
 #include "formats/command_words.hpp"
 #include "formats/convergence.hpp"
 #include "formats/inequality.hpp"
@@ -34,24 +36,7 @@ namespace {
 namespace asyncopt = starling::asyncopt;
 namespace cli = starling::cli;
 namespace inner = asyncopt::detail;
-using starling::support::concat;
 using starling::support::words;
-
-/// With the right checksum on each line whose last cell starts with an h.
-std::string with_checksums(std::string_view text) {
-    std::string lines;
-    std::uint32_t sum = 0;
-    for (const std::string_view line : words(text, "\n")) {
-        const std::size_t comma = lines.empty() ? std::string_view::npos : line.rfind(",h");
-        sum = inner::chained_checksum(line.substr(0, comma), sum);
-        lines += line.substr(0, comma);
-        for (int shift = 28; shift >= 0 && comma != std::string_view::npos; shift -= 4)
-            lines += concat(shift == 28 ? ",h" : "", std::string(1, "0123456789abcdef"[(sum >> shift) % 16]));
-        lines += '\n';
-    }
-    if (!text.ends_with('\n') && !lines.empty()) lines.pop_back();
-    return lines;
-}
 
 template <asyncopt::validator Validator>
 void go_on(const std::filesystem::path& path) {
@@ -81,7 +66,7 @@ void tell_results(std::string_view text) {
 } // namespace
 
 void journal(std::string_view bytes) {
-    const std::filesystem::path path = stored("run.csv", with_checksums(bytes));
+    const std::filesystem::path path = stored("run.csv", support::with_checksums(bytes));
     const asyncopt::journal_summary summary = asyncopt::summarize_journal(path);
     expect(!cli::text_report(summary).empty() && !cli::json_report(summary).empty());
     cli::convergence_text(summary.history, summary.evaluations);
