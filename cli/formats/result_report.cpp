@@ -36,10 +36,8 @@ void add_best(report_rows& rows, const asyncopt::result<Eigen::VectorXd>& result
     if (!result.confirmed) rows.front().back() += " (unconfirmed)";
     for (Eigen::Index i = 0; i < space.dimension(); ++i) {
         if (!space.active(result.x, i)) continue;
-        const double error = result.fit ? result.fit->standard_errors[i] : std::nan("");
-        rows.push_back({"  " + parameter_name(space, i),
-                        concat(space[i].text_of(result.x[i]),
-                               std::isnan(error) ? "" : " +- " + to_text(error, std::chars_format::general, 3))});
+        const std::string error = result.fit ? asyncopt::standard_error_text(result.fit->standard_errors[i]) : "";
+        rows.push_back({"  " + parameter_name(space, i), space[i].text_of(result.x[i]) + error});
     }
     if (!result.at_bounds.empty()) rows.push_back({"at a bound", support::comma_list(result.at_bounds)});
     if (!result.constraints.empty()) rows.push_back({"constraints", number_words(result.constraints)});

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <starling/support/text.hpp>
+
 #include <Eigen/Core>
 
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,5 +23,10 @@ struct fit_statistics {
     std::int64_t degrees_of_freedom = 0;
     bool converged = false; ///< a Gauss-Newton step from here would move less than one standard error
 };
+
+/// Such as " +- 0.25", to follow a parameter's value; empty for NaN.
+inline std::string standard_error_text(double error) {
+    return std::isnan(error) ? "" : " +- " + support::to_text(error, std::chars_format::general, 3);
+}
 
 } // namespace starling::asyncopt

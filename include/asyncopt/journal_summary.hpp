@@ -1,11 +1,10 @@
 #pragma once
 
+#include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/result.hpp>
 #include <starling/detail/compiled.hpp>
 #include <starling/support/text.hpp>
 
-#include <charconv>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -43,10 +42,9 @@ struct journal_summary {
     std::string contradiction;           ///< with which the last sitting ended; safe to print
     std::string note;                    ///< of a torn line
 
-    /// Such as " +- 0.25", to follow parameter `i` of the best; empty if it has no standard error.
+    /// The `standard_error_text` of parameter `i` of the best.
     [[nodiscard]] std::string error_text(std::size_t i) const {
-        if (i >= standard_errors.size() || std::isnan(standard_errors[i])) return {};
-        return " +- " + support::to_text(standard_errors[i], std::chars_format::general, 3);
+        return i < standard_errors.size() ? standard_error_text(standard_errors[i]) : "";
     }
 };
 

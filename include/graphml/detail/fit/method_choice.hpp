@@ -145,29 +145,33 @@ void choose_method(const feature_view& features, const row_list& with_data, cons
             choices = candidates.back();
         return;
     }
+    std::vector<held_out_hits> hits(candidates.size());
+    const auto validate = [&](std::size_t i, const fit_options& settings) -> const held_out_hits& {
+        if (hits[i].size() == 0) hits[i] = cross_validate(sample, candidates[i], settings);
+        return hits[i];
+    };
     if (graph_first && with_data.size() > most_graph_points && sample.held_out.size() >= 40) {
         // Such a graph would only give the Nystrom basis pseudo-labels, and that needs none if it misses no label.
         const auto quick = std::ranges::find(candidates, basis_kind::nystrom, &fit_choices::basis);
-        if (quick != candidates.end() && cross_validate(sample, *quick, options).minCoeff() == 1) {
+        if (quick != candidates.end() &&
+            validate(static_cast<std::size_t>(quick - candidates.begin()), options).minCoeff() == 1) {
             choices = *quick;
             return;
         }
     }
-    const held_out_hits preferred = cross_validate(sample, choices, options);
+    const held_out_hits& preferred = validate(0, options);
     held_out_hits best = preferred;
     double best_lead = 0;
     // A graph this small has many short parallel steps, which a busy machine makes slow. So each gets one thread.
-    std::vector<held_out_hits> others(best.sum() < best.size() ? candidates.size() - 1 : 0);
+    const std::size_t others = best.sum() < best.size() ? candidates.size() - 1 : 0;
     fit_options alone = options;
     alone.threads = 1;
-    for_each_piece(others.size(), 1, thread_count(fit_call, options.threads),
-                   [&](piece p) { others[p.number] = cross_validate(sample, candidates[p.number + 1], alone); });
-    for (std::size_t i = 1; i <= others.size(); ++i) {
-        const held_out_hits& hits = others[i - 1];
-        const double lead = lead_of(hits, preferred, 0.5);
+    for_each_piece(others, 1, thread_count(fit_call, options.threads), [&](piece p) { validate(p.number + 1, alone); });
+    for (std::size_t i = 1; i <= others; ++i) {
+        const double lead = lead_of(hits[i], preferred, 0.5);
         if (lead <= best_lead) continue;
         choices = candidates[i];
-        best = hits;
+        best = hits[i];
         best_lead = lead;
     }
     if (landmarks_open) choices.landmarks = landmarks_for(given, best);
