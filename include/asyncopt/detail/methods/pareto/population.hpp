@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -86,6 +87,18 @@ public:
 
     [[nodiscard]] const member& any(random_stream& random) const {
         return members_[static_cast<std::size_t>(random.below(std::ssize(members_)))];
+    }
+
+    /// The nearest member of the front that is better than `own` in objective `k`, or else `own`. There is a front.
+    [[nodiscard]] const member& next_to(const member& own, Eigen::Index k) const {
+        const member* nearest = &own;
+        double least = std::numeric_limits<double>::infinity();
+        for (const member& one : members_) {
+            if (!on_front(one) || !on_front(own) || one.objectives[k] > own.objectives[k] - 1e-3 * extent_[k]) continue;
+            const double apart = (one.objectives - own.objectives).cwiseQuotient(extent_).squaredNorm();
+            if (apart < least) std::tie(nearest, least) = std::pair(&one, apart);
+        }
+        return *nearest;
     }
 
 private:

@@ -54,12 +54,15 @@ private:
         unit_ = population.has_front() ? population.extent() : vector(start->objectives.cwiseAbs().cwiseMax(1e-3));
         limits_.resize(0);
         const bool between = population.has_front() && runs_.count() >= count && random.chance(0.85);
+        // A long chord lies far from a bent front, gap or no gap. On a curve the gaps are those between neighbours.
+        const bool is_curve = count == 2;
         double widest = 1e-3;
         for (int attempt = 0; between && attempt < 30; ++attempt) {
             const pareto_population::member& a = population.pick(random);
-            const pareto_population::member& b = population.pick(random);
+            const pareto_population::member& b = is_curve ? population.next_to(a, minimized_) : population.pick(random);
             if (!a.result.feasible() || !b.result.feasible()) continue;
-            const vector limits = a.objectives + random.uniform(0.2, 0.5) * (b.objectives - a.objectives);
+            const double share = random.uniform(0.2, 0.5) + (is_curve ? 0.15 : 0);
+            const vector limits = a.objectives + share * (b.objectives - a.objectives);
             const double room = population.distance(limits);
             if (room > widest) std::tie(start, limits_, widest) = std::tuple(&a, limits, room);
         }
