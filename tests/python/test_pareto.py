@@ -27,12 +27,15 @@ def test_the_front_is_what_nothing_dominates(options):
 
 
 def test_a_front_follows_an_equality():
+    def off_circle(x):
+        return x[0] * x[0] + x[1] * x[1] - 1
+
     gaps = []
     for seed in range(7):
         front = st.pareto(
-            lambda x: st.Constrained(-x, equalities=[x @ x - 1]), [(0, 2)] * 2, max_evaluations=500, seed=seed
+            lambda x: st.Constrained(-x, equalities=[off_circle(x)]), [(0, 2)] * 2, max_evaluations=500, seed=seed
         )
-        assert np.abs((front.x**2).sum(axis=1) - 1).max() <= 1e-6
+        assert np.abs(off_circle(front.x.T)).max() <= 1e-6
         gaps.append(np.diff([0, *np.arctan2(front.x[:, 1], front.x[:, 0]), np.pi / 2]).max())
     assert gaps[0] < 0.25
     assert np.median(gaps) < 0.15

@@ -158,7 +158,7 @@ TEST_CASE("under noise a fast worker leaves budget for the samples that a slow o
         }
         CAPTURE(seed);
         REQUIRE(search.confirmed());
-        const auto& best = search.best().value();
+        const auto& best = present(search.best());
         CHECK(best.samples >= 5);
         CHECK(std::abs(best.value - bowl(best.x)) < 4 / std::sqrt(best.samples));
     }
