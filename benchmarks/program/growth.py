@@ -33,7 +33,6 @@ TOO_MUCH = [
     "knn wide.csv -k 1",
     "knn points.npy -k 900000 --indices i.npy",
     "knn points.npy --radius 10 --indices i.npy --offsets o.npy",
-    "knn points.npy --radius 0.05 --indices i.npy --offsets o.npy",
     "segment huge.npy --classes 2 --out o.npy",
     "segment claims.hdr --classes 2 --out o.npy",
     "segment long.hdr --classes 2 --out o.npy",
