@@ -110,21 +110,19 @@ class _Unsent:
     """Stands for a value that did not reach the worker. A fitness that uses it fails, and one that does not runs."""
 
     def __init__(self, place: Place, cause: str) -> None:
-        self._message = (
-            f"{'.'.join(place)} was assigned a value that a worker process cannot get ({cause});"
+        self._place, self._cause = place, cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Unsent, (self._place, self._cause)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(
+            f"{'.'.join(self._place)} was assigned a value that a worker process cannot get ({self._cause});"
             " make it in the fitness or on import, or use executor='threads'"
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Unsent, ((), ""), vars(self)
-
-    def __setstate__(self, state: dict[str, str]) -> None:
-        vars(self).update(state)
-
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise TypeError(self._message)
-
     __getattr__ = __call__ = __bool__ = __str__ = __getitem__ = __iter__ = __len__ = __enter__ = __exit__ = _refuse
+    __eq__ = __hash__ = _refuse
 
 
 def _variables(modules: list[str]) -> Iterator[tuple[Place, object, bytes]]:

@@ -146,13 +146,14 @@ def test_processes_have_the_variables_that_were_set_at_run_time(tmp_path, blocke
     assert float(found) == pytest.approx(31, abs=1e-3)
 
 
+@pytest.mark.parametrize("use", ["SHIFT", "SHIFT == 5"])
 @pytest.mark.parametrize("value", ["threading.Lock()", "Unloadable()"])
-def test_an_assignment_that_cannot_be_sent_fails_only_a_fitness_that_uses_it(value, tmp_path):
+def test_an_assignment_that_cannot_be_sent_fails_only_a_fitness_that_uses_it(value, use, tmp_path):
     (tmp_path / "model.py").write_text(
         "import threading\nSHIFT, LOCK = None, threading.Lock()\n"
         "class Unloadable:\n    def __reduce__(self): return int, ('x',)\n"
         "def plain(x):\n    with LOCK: return (x[0] - 1) ** 2\n"
-        "def shifted(x): return plain(x - 5 if SHIFT else x)"
+        f"def shifted(x): return plain(x - 5 if {use} else x)"
     )
     (tmp_path / "run.py").write_text(
         f"import model, starling\nif __name__ == '__main__':\n    model.SHIFT = model.{value}\n"
