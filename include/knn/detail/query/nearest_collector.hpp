@@ -31,7 +31,10 @@ public:
 
     void start(const scalar* query, std::size_t k, const search_bound<scalar>& initial = {}) {
         kernel_.set_query(query);
-        bound_ = k > 0 ? initial : search_bound<scalar>{-1, -1};
+        // Field by field: one wide load of them would wait until the last query's results are stored.
+        bound_.max_key = k > 0 ? initial.max_key : -1;
+        bound_.max_distance = k > 0 ? initial.max_distance : -1;
+        bound_.needs_exact = k > 0 && initial.needs_exact;
         k_ = k;
         size_ = 0;
         next_tightening_ = std::max<std::size_t>(k, 1);
