@@ -34,6 +34,14 @@ TEST_CASE("starling segment keeps the shape and the class numbers, by every meth
           "4,4\n2,2\n"); // a grey image
 }
 
+TEST_CASE("a basis that cannot fit in memory is refused before it is begun") {
+    const std::string capped = "seq 100000 >t.csv; ulimit -v 2000000; starling ";
+    if (support::shell(capped + "--version").status != 0) return; // a sanitizer needs more
+    const std::string segment = capped + "segment t.csv --classes 2 --threads 1 ";
+    CHECK(support::shell(segment + "--landmarks 5000").refused(2, "a basis of 100000 by 5000 would take 2.8 GB"));
+    CHECK(support::shell(segment + "--basis graph --eigenvectors 2000").refused(2, "2000 eigenvectors of 100000"));
+}
+
 TEST_CASE("starling segment smooths a stray pixel away with --patch") {
     std::vector<float> values = cube::values<float>();
     std::reverse(&values[200], &values[205]);

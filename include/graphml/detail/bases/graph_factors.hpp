@@ -6,6 +6,7 @@
 #include <graphml/detail/bases/neighbor_graph.hpp>
 #include <graphml/detail/bases/tall_matrix.hpp>
 #include <graphml/detail/input/feature_rows.hpp>
+#include <graphml/detail/numerics/subspace_iteration.hpp>
 #include <graphml/knn_graph.hpp>
 #include <knn/auto_index.hpp>
 
@@ -30,6 +31,7 @@ void join_neighbors(const feature_rows& rows, const any_kernel& kernel, const kn
     row_matrix<float> x = rows.gather(rows.with_data(), by, run);
     const distinct_points copies = find_distinct(x, run);
     const Index size = copies.firsts.size();
+    if (options.eigenvectors > 0) require_room_for_eigenvectors<float>(run.call, size, options.eigenvectors);
     graph.distinct.resize(size);
     for (Index i = 0; i < size; ++i) {
         graph.distinct[i] = rows.with_data()[copies.firsts[i]];

@@ -90,7 +90,9 @@ shared_factors build_nystrom(const feature_view& features, const any_kernel& ker
     rows.require_data(call);
     const Index size = rows.with_data().size();
     const Index count = std::min<Index>(options.landmarks, size);
-    tall_matrix::require_room(call, size, count);
+    // Beside the factor, about four square matrices of doubles are alive at once.
+    require_memory(static_cast<double>(count * (size * Index{sizeof(float)} + 4 * count * Index{sizeof(double)})), call,
+                   ": a basis of ", size, " by ", count);
     progress_count progress(options.progress, call, 2 * static_cast<std::size_t>(size));
 
     random_stream random(options.seed);

@@ -43,20 +43,29 @@ double gershgorin_bound(const sparse_matrix<T>& a, const run_context& run) {
     return bound;
 }
 
-/// A block of Ritz vectors X: those that are wanted, and some more, which widen the gap to the rest of the spectrum.
+/// The wanted vectors and some more, which widen the gap to the rest of the spectrum.
+inline Index block_width(Index wanted) {
+    return static_cast<Index>(round_up(static_cast<std::size_t>(wanted + std::max<Index>(8, wanted / 4)), 16));
+}
+
+template <real T>
+void require_room_for_eigenvectors(std::string_view call, Index size, Index wanted) {
+    require_memory(3.0 * static_cast<double>(size * std::min(size, block_width(wanted))) * sizeof(T), call, ": ",
+                   wanted, " eigenvectors of ", size, " points");
+}
+
+/// A block of Ritz vectors X.
 template <real T>
 class ritz_block {
 public:
     ritz_block(const sparse_matrix<T>& matrix, Index wanted, std::uint64_t seed, const run_context& run)
         : matrix_(&matrix), run_(&run), size_(matrix.rows()), wanted_(wanted) {
-        const auto width =
-            static_cast<Index>(round_up(static_cast<std::size_t>(wanted + std::max<Index>(8, wanted / 4)), 16));
+        const Index width = block_width(wanted);
         if (size_ <= 2 * width) {
             solve_densely();
             return;
         }
-        require_memory(3.0 * static_cast<double>(size_) * static_cast<double>(width) * sizeof(T), run.call,
-                       ": the vectors");
+        require_room_for_eigenvectors<T>(run.call, size_, wanted);
         x_ = panel<T>(size_, width);
         y_ = panel<T>(size_, width);
         for_chunks(size_, run, [&](chunk_queue& chunks) {
