@@ -3,7 +3,6 @@
 #include <asyncopt/fit_statistics.hpp>
 #include <asyncopt/result.hpp>
 #include <starling/detail/compiled.hpp>
-#include <starling/support/text.hpp>
 
 #include <cstddef>
 #include <cstdint>
