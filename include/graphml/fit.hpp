@@ -3,6 +3,7 @@
 #include <graphml/classifiers/result.hpp>
 #include <graphml/detail/input/checked_labels.hpp>
 #include <graphml/detail/input/feature_view.hpp>
+#include <graphml/fill_values.hpp>
 #include <graphml/image_shape.hpp>
 #include <graphml/kinds.hpp>
 #include <graphml/model.hpp>
@@ -16,6 +17,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace starling::graphml {
 
@@ -27,6 +29,9 @@ struct fit_options {
     /// What the caller has already taken from each column, to keep its digits in a float. The model takes points from
     /// which nothing has been taken.
     Eigen::RowVectorXd origin = {};
+
+    /// A pixel of an image has no data if one of its numbers is among these.
+    std::vector<double> fill_values{customary_fill_values.begin(), customary_fill_values.end()};
 
     std::optional<int> patch = {};            ///< each pixel becomes the mean of a square of this side; no patches
     std::optional<double> spatial = {};       ///< how many pixels far a class spreads within a field; 0 ignores place

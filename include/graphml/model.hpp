@@ -2,6 +2,7 @@
 
 #include <graphml/classifiers/result.hpp>
 #include <graphml/detail/input/feature_view.hpp>
+#include <graphml/fill_values.hpp>
 #include <graphml/image_shape.hpp>
 #include <graphml/kinds.hpp>
 #include <graphml/point_source.hpp>
@@ -37,8 +38,12 @@ struct fit_choices {
 
 /// The settings of `model::predict`.
 struct model_predict_options {
-    image_shape image = {};             ///< of the new points. Patches need it, and without it place does not count
-    Eigen::RowVectorXd origin = {};     ///< what the caller has already taken from each column
+    image_shape image = {};         ///< of the new points. Patches need it, and without it place does not count
+    Eigen::RowVectorXd origin = {}; ///< what the caller has already taken from each column
+
+    /// A pixel of an image has no data if one of its numbers is among these.
+    std::vector<double> fill_values{customary_fill_values.begin(), customary_fill_values.end()};
+
     std::optional<double> spatial = {}; ///< in the place of the range that the model has
     int threads = 0;                    ///< 0 is OpenMP's count. The result is the same for any count
     bool progress = false;              ///< to the sink, once the work has taken a second

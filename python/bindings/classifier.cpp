@@ -37,6 +37,9 @@ Options shared_options(const settings_reader& set) {
     Options options;
     set("height", options.image.height);
     set("image_width", options.image.width);
+    bool is_decoded = false;
+    set("is_decoded", is_decoded);
+    if (is_decoded) options.fill_values.clear();
     set("spatial", options.spatial);
     set("threads", options.threads);
     set("progress", options.progress);

@@ -37,13 +37,17 @@ def _stored_classes(model: _simd.Model) -> NDArray[Any]:
     return names
 
 
-def _decoded(features: NDArray[Any], metadata: dict[str, list[str]]) -> NDArray[Any]:
+def _decoded(
+    features: NDArray[Any], options: dict[str, Any], metadata: dict[str, list[str]]
+) -> tuple[NDArray[Any], dict[str, Any]]:
     """With any `--ignore-value`, `--scale` and `--offset` that the program has kept in a model."""
     given = {key: float(metadata[key][0]) for key in ("ignore_value", "scale", "offset") if key in metadata}
     if not given:
-        return features
-    valid = np.where(features == given.get("ignore_value", np.nan), np.nan, features)
-    return valid * given.get("scale", 1) + given.get("offset", 0)
+        return features, options
+    customary = _simd.Model.fill_values if "height" in options else []
+    gaps = features == given["ignore_value"] if "ignore_value" in given else np.isin(features, customary)
+    measured = np.where(gaps, np.nan, features) * given.get("scale", 1) + given.get("offset", 0)
+    return measured, options | {"is_decoded": True}
 
 
 class _GraphEstimator(BaseEstimator):
@@ -66,11 +70,7 @@ class _GraphEstimator(BaseEstimator):
         if len(shape) in (2, 3):
             X = np.reshape(np.asarray(X), (np.prod(shape), X.shape[-1]))
         table = validate_data(self, X, reset=reset, ensure_all_finite=False)
-        table = real_array(table, "X", FEATURE_TYPES)
-        fills = _simd.Model.fill_values
-        if len(shape) > 1 and table.dtype.kind != "u" and np.fmin.reduce(table, axis=None) <= max(fills):
-            table = np.where(np.isin(table, fills), np.float32(np.nan), table)
-        return table, shape
+        return real_array(table, "X", FEATURE_TYPES), shape
 
     def _options(self, shape: tuple[int, ...]) -> dict[str, Any]:
         image = {"height": shape[-2], "image_width": shape[-1]} if len(shape) > 1 else {}
@@ -108,15 +108,15 @@ class _GraphEstimator(BaseEstimator):
     def _predict(self, X: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         check_is_fitted(self, "choices_")
         features, shape = self._features(X, reset=False)
-        features = _decoded(features, self._model.metadata())
+        features, options = _decoded(features, self._options(shape), self._model.metadata())
         if self.check_band_order and len(shape) > 1:
-            order = self._model.column_order(features, self._options(shape))
+            order = self._model.column_order(features, options)
             if order != sorted(order):
                 raise ValueError(
                     f"the bands seem to be in another order than the model was fitted to. If so, pass X[..., {order}];"
                     " if their order and units are the same, set_params(check_band_order=False)"
                 )
-        labels, scores, outliers = self._model.predict(features, self._options(shape))
+        labels, scores, outliers = self._model.predict(features, options)
         known = labels != UNLABELED
         if 2 * outliers > known.sum():
             warnings.warn("most points lie far from all that were fitted; are their units the same?", stacklevel=3)

@@ -217,3 +217,23 @@ TEST_CASE("fit names what is wrong with a source, and with the spatial range") {
     CHECK(has(error_with({30, 5, read}, {.classes = 2, .spatial = 2}), "spatial = 2 needs the points' shape"));
     CHECK(has(error_with({30, 5, read}, {.classes = 2, .image = {5, 6}, .spatial = 21}), "spatial = 21"));
 }
+
+TEST_CASE("a pixel with a fill value has the result of one with NaN") {
+    const scene s(40, 48, 0.2, 1, fields);
+    const Eigen::VectorXi labels = s.some_labels(5);
+    const auto with_gaps = [&](float mark) {
+        support::floats points = s.points.cast<float>();
+        for (Index i = 0; i < points.rows(); i += 7) points(i, i % points.cols()) = mark;
+        return points;
+    };
+    graphml::fit_options options{.image = s.image, .patch = GENERATE(1, 3), .landmarks = 30};
+    const auto expected = graphml::fit(with_gaps(std::numeric_limits<float>::quiet_NaN()), labels, options);
+    REQUIRE(expected.labels[7] == graphml::unlabeled);
+    CHECK(graphml::fit(with_gaps(-9999), labels, options).labels == expected.labels);
+    CHECK(graphml::fit(with_gaps(-32768).cast<double>(), labels, options).labels == expected.labels);
+    CHECK(expected.model.predict(with_gaps(-99999), {.image = s.image}).labels[7] == graphml::unlabeled);
+    CHECK(expected.model.predict(with_gaps(-9999), {.image = s.image, .fill_values = {}}).labels[7] >= 0);
+    options.fill_values = {255};
+    CHECK(graphml::fit(with_gaps(255), labels, options).labels == expected.labels);
+    CHECK(graphml::fit(with_gaps(-9999), labels, {.landmarks = 30}).labels[7] >= 0); // a table has none
+}

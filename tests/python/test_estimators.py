@@ -234,6 +234,18 @@ def test_a_saved_model_predicts_the_same(tmp_path, names):
         st.GraphClassifier.load(tmp_path / "missing.model")
 
 
+@pytest.mark.filterwarnings("ignore:most points lie far")
+@pytest.mark.parametrize(("flags", "gap"), [(["--scale", "0.1"], 0), (["--ignore-value", "77"], 1)])
+def test_a_model_of_the_program_finds_the_same_gaps(tmp_path, flags, gap):
+    cube, _ = blobs(20, 30)
+    np.save(tmp_path / "cube.npy", cube)
+    command = [os.environ["STARLING_PROGRAM"], "segment", "cube.npy", "--classes", "3", "--save-model", "m", *flags]
+    subprocess.run([*command, "--out", "o.npy"], cwd=tmp_path, check=True, capture_output=True)
+    cube[0, :2, 1] = -9999, 77
+    model = st.GraphClassifier.load(tmp_path / "m").set_params(check_band_order=False, no_label=-1)
+    assert np.flatnonzero(model.predict(cube) == -1).tolist() == [gap]
+
+
 def test_the_program_and_python_open_each_others_models(tmp_path):
     def segment(*flags):
         command = [os.environ["STARLING_PROGRAM"], "segment", "t.csv", "--quiet", *flags]

@@ -59,6 +59,7 @@ graphml::fit_options fit_options_of(const segment_request& r, const scene_reader
     return {.classes = r.classes.value_or(0),
             .image = image_of(s),
             .origin = origin_of(s),
+            .fill_values = {}, // the reader has applied them, to the numbers as stored
             .patch = r.patch,
             .spatial = r.spatial,
             .scaling = scaling_if_given(r.standardize),
@@ -136,6 +137,7 @@ graphml::fit_result predict(const segment_request& request, segment_input& input
     graphml::point_source source = source_of(points, nullptr);
     graphml::model_predict_options options{.image = image_of(points),
                                            .origin = origin_of(points),
+                                           .fill_values = {},
                                            .spatial = request.spatial,
                                            .threads = request.threads,
                                            .progress = !request.quiet};

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -52,6 +53,27 @@ row_matrix<T> marked_copy(const feature_view& features, chunk rows, const run_co
     });
     mark_no_data(x, run);
     return x;
+}
+
+/// The rows that hold one of the values, when both are rounded to floats.
+template <lazy = void>
+row_list rows_holding(const feature_view& features, std::span<const double> values, const run_context& run) {
+    if (values.empty()) return {};
+    const auto highest = static_cast<float>(*std::max_element(values.begin(), values.end()));
+    row_list found(features.rows);
+    for_chunks(features.rows, run, [&](chunk_queue& chunks) {
+        row_copier copier(features);
+        Eigen::VectorXf row(features.columns);
+        const auto is_held = [&](double value) { return (row.array() == static_cast<float>(value)).any(); };
+        for (chunk c; chunks.take(c);) {
+            for (Index i = c.first; i < c.end(); ++i) {
+                copier.copy(i, row.data());
+                const bool holds = row.minCoeff() <= highest && std::any_of(values.begin(), values.end(), is_held);
+                found[i] = holds ? static_cast<int>(i) : -1;
+            }
+        }
+    });
+    return found.head(std::remove(found.data(), found.data() + found.size(), -1) - found.data());
 }
 
 /// What gives each column the mean 0 and the deviation 1, by Welford's updates. A constant column becomes 0.

@@ -12,15 +12,20 @@
 #include <cstddef>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace starling::graphml::detail {
 
-/// Reads a source block by block, takes an origin from its columns, rounds them to floats, and averages patches.
+/// Reads a source block by block, takes an origin from its columns, rounds them to floats, blanks the pixels that hold
+/// a fill value, and averages patches.
 class block_reader {
 public:
-    /// The source must outlive it. `origin` may be empty.
-    block_reader(const point_source& source, image_shape image, int patch, Eigen::VectorXd origin, run_context run)
-        : source_(&source), image_(image), patch_(patch), origin_(std::move(origin)), run_(std::move(run)) {}
+    /// The source must outlive it. `origin` may be empty. The options are those of `fit` or of `predict`.
+    template <class Options>
+    block_reader(const point_source& source, const Options& options, int patch, Eigen::VectorXd origin, run_context run)
+        : source_(&source), image_(options.image), patch_(patch), origin_(std::move(origin)), run_(std::move(run)) {
+        if (!image_.empty()) fill_values_ = options.fill_values;
+    }
 
     [[nodiscard]] Index rows() const { return source_->rows; }
     [[nodiscard]] Index columns() const { return source_->columns; }
@@ -88,8 +93,10 @@ private:
     template <lazy = void>
     [[nodiscard]] working_features rounded(chunk block) const {
         working_features x{read(block)};
+        const row_list filled = rows_holding(x.view, fill_values_, run_);
         const double* const origin = origin_.isZero(0) ? nullptr : origin_.data();
         if (origin != nullptr || x.view.as_double) x.replace(marked_copy<float>(x.view, {0, block.size}, run_, origin));
+        for (const int row : filled) std::fill_n(&x.writable(run_)(row, 0), columns(), no_data);
         return x;
     }
 
@@ -98,6 +105,7 @@ private:
     int patch_;
     Eigen::VectorXd origin_;
     run_context run_;
+    std::vector<double> fill_values_;
 };
 
 /// Refuses a source that is beyond the limits, or that disagrees with the options of a call.

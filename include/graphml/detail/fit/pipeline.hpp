@@ -67,8 +67,8 @@ fit_result run_fit(const point_source& source, const result_sink& sink, const fi
     check_fit(source, options);
     const run_context run = context_of(fit_call, options);
     const int patch = options.patch.value_or(1);
-    Eigen::VectorXd origin = block_reader(source, options.image, patch, {}, run).table_origin();
-    const block_reader reader(source, options.image, patch, origin, run);
+    Eigen::VectorXd origin = block_reader(source, options, patch, {}, run).table_origin();
+    const block_reader reader(source, options, patch, origin, run);
     add_numbers(options.origin.data(), options.origin.size(), origin.data());
     if (origin.isZero(0)) origin.resize(0);
 

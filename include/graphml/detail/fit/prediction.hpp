@@ -113,7 +113,7 @@ block_reader reader_for(const model_data* model, const point_source& source, con
     Eigen::VectorXd origin = Eigen::VectorXd::Zero(source.columns);
     add_numbers(model->steps.origin.data(), model->steps.origin.size(), origin.data());
     add_numbers(options.origin.data(), options.origin.size(), origin.data(), -1);
-    return {source, options.image, patch, origin, run};
+    return {source, options, patch, origin, run};
 }
 
 template <lazy>
