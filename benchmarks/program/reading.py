@@ -1,6 +1,6 @@
 """How long the program takes to read 1 GB of GeoTIFF or LAS, beside rasterio and laspy: reading.py STARLING.
 
-The program is timed as a whole process, on a job that it can refuse only once it has every number in memory. The peers
+The program is timed as a whole process, on a job that it can refuse only once it has read every number. The peers
 are timed within Python, after their imports. All files are in the page cache, and each time is the least of five.
 """
 
@@ -78,8 +78,10 @@ def main(program: str) -> None:
             command = [program, "segment", str(data), "--labels", str(labels)]
             compare(f"GeoTIFF, {kind}", command, "no labelled point has data", partial(read_scene, data))
         write_cloud(data)
-        command = [program, "knn", str(data), "-k", "1", "--periodic", "none"]
-        compare("LAS 1.4, format 6", command, "--periodic: 'none' is not a number", partial(read_cloud, data))
+        empty = Path(name, "empty.npy")
+        np.save(empty, np.zeros((0, 3)))
+        command = [program, "knn", str(data), "-k", "1", "--standardize-by", str(empty)]
+        compare("LAS 1.4, format 6", command, "there are no points in it", partial(read_cloud, data))
 
 
 if __name__ == "__main__":
