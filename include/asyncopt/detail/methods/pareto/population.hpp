@@ -91,11 +91,10 @@ public:
 
     /// The nearest member of the front that is better than `own` in objective `k`, or else `own`. There is a front.
     [[nodiscard]] const member& next_to(const member& own, Eigen::Index k) const {
-        if (!on_front(own)) return own;
         const member* nearest = &own;
         double least = std::numeric_limits<double>::infinity();
         for (const member& one : members_) {
-            if (!on_front(one) || one.objectives[k] > own.objectives[k] - 1e-3 * extent_[k]) continue;
+            if (!on_front(one) || !on_front(own) || one.objectives[k] > own.objectives[k] - 1e-3 * extent_[k]) continue;
             const double apart = (one.objectives - own.objectives).cwiseQuotient(extent_).squaredNorm();
             if (apart < least) std::tie(nearest, least) = std::pair(&one, apart);
         }
