@@ -4,12 +4,14 @@
 #include <knn/kd_tree.hpp>
 #include <starling/random.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -71,6 +73,40 @@ TEST_CASE("the distributed tree gives the single tree's answers, from equal shar
         CHECK(found.distances == expected.distances);
         CHECK(tree.size() == size);
         CHECK(std::abs(tree.local_size() - size / support::ranks()) <= 3);
+    }
+}
+
+TEST_CASE("each query is in one batch, and the batches are equal in size and small in extent") {
+    const auto cube = [](std::uint64_t seed) -> starling::row_matrix<float> {
+        starling::random_stream random(seed);
+        return starling::row_matrix<float>::NullaryExpr(4000, 3, [&] { return static_cast<float>(random.uniform()); });
+    };
+    const knn::detail::rank_state<float, 3, knn::euclidean> tree(MPI_COMM_WORLD, own_rows(cube(1)), {}, {});
+    const starling::row_matrix<float> queries = cube(2);
+    const knn::detail::point_view<float> view{queries.data(), 4000, 3, 3, 1};
+    const std::stop_token never;
+    const knn::detail::call_context context("test", 1, never);
+    for (const std::size_t batches : {1U, 64U, 3000U, 5000U}) {
+        const knn::detail::query_schedule schedule(view, tree.domains, tree.rank_boxes, batches, context);
+        Eigen::ArrayXi taken = Eigen::ArrayXi::Zero(4000);
+        std::size_t largest = 0;
+        double volume = 0;
+        for (std::size_t batch = 0; batch < batches; ++batch) {
+            std::size_t size = 0;
+            for (std::size_t owner = 0; owner < tree.size(); ++owner) {
+                const std::vector<Eigen::Index> rows(schedule.rows(batch, owner).begin(),
+                                                     schedule.rows(batch, owner).end());
+                if (rows.empty()) continue;
+                size += rows.size();
+                taken(rows) += 1;
+                const Eigen::MatrixXf share = queries(rows, Eigen::seqN(0, 3));
+                volume += (share.colwise().maxCoeff() - share.colwise().minCoeff()).prod();
+            }
+            largest = std::max(largest, size);
+        }
+        CHECK((taken == 1).all());
+        CHECK(largest == (4000 + batches - 1) / batches);
+        CHECK(volume < 8); // 64 batches in the order of the rows would fill the cube over 30 times
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <knn/detail/distributed/global_neighbor.hpp>
+#include <knn/detail/distributed/query_schedule.hpp>
 #include <knn/detail/distributed/rank_state.hpp>
 #include <knn/detail/query/points.hpp>
 #include <knn/detail/query/searcher.hpp>
@@ -47,6 +48,7 @@ public:
     traffic run(bool shows_progress) {
         const auto count = static_cast<std::size_t>(
             mpi::reduced(state_->ranks, static_cast<std::int64_t>(pieces_in(queries_.size, batch_size_)), MPI_MAX));
+        state_->ranks.together([&] { schedule_ = {queries_, state_->domains, state_->rank_boxes, count, *context_}; });
         while (batches_.size() < std::min<std::size_t>(4, count))
             batches_.emplace_back(state_->ranks, 8 * static_cast<int>(batches_.size()));
         progress_count progress(shows_progress, "knn::nearest", queries_.size);
@@ -54,7 +56,7 @@ public:
             return step >= lag && step - lag < count ? &batches_[(step - lag) % 4] : nullptr;
         };
         for (std::size_t step = 0; step < count + 3; ++step) {
-            if (batch* const b = at(step, 0)) send_to_owners(*b, step * batch_size_);
+            if (batch* const b = at(step, 0)) send_to_owners(*b, step);
             if (batch* const b = at(step, 1)) search_at_owner(*b);
             if (batch* const b = at(step, 2)) search_forwarded(*b);
             if (batch* const b = at(step, 3)) progress.add(merge_answers(*b));
@@ -89,25 +91,24 @@ private:
     struct batch {
         batch(const mpi::communicator& ranks, int tag)
             : queries(ranks, tag), answers(ranks, tag + 1), forwarded(ranks, tag + 2), forwarded_tags(ranks, tag + 3),
-              remote(ranks, tag + 4), rows(static_cast<std::size_t>(ranks.size())) {}
+              remote(ranks, tag + 4) {}
 
         mpi::exchange<Scalar> queries;
         mpi::exchange<global_neighbor> answers;
         mpi::exchange<Scalar> forwarded;
         mpi::exchange<forward_tag> forwarded_tags;
         mpi::exchange<remote_neighbor> remote;
-        std::vector<std::vector<std::size_t>> rows; ///< of this rank's queries, by owner
+        std::size_t number = 0; ///< in the schedule
     };
 
     [[nodiscard]] std::size_t dimension() const { return Dim == Eigen::Dynamic ? state_->dimension : std::size_t(Dim); }
 
-    void send_to_owners(batch& b, std::size_t first) {
-        for (auto& list : b.rows) list.clear();
-        for (std::size_t row = first; row < std::min(queries_.size, first + batch_size_); ++row)
-            b.rows[state_->domains.owner(queries_, row)].push_back(row);
+    void send_to_owners(batch& b, std::size_t number) {
+        b.number = number;
         for (std::size_t owner = 0; owner < state_->size(); ++owner) {
-            b.queries.to(owner).resize(b.rows[owner].size() * dimension());
-            for (Scalar* to = b.queries.to(owner).data(); const std::size_t row : b.rows[owner]) {
+            const std::span<const std::size_t> rows = schedule_.rows(number, owner);
+            b.queries.to(owner).resize(rows.size() * dimension());
+            for (Scalar* to = b.queries.to(owner).data(); const std::size_t row : rows) {
                 for (std::size_t axis = 0; axis < dimension(); ++axis) *to++ = queries_(row, axis);
             }
         }
@@ -211,13 +212,18 @@ private:
     std::size_t write(batch& b) {
         std::size_t done = 0;
         for (std::size_t owner = 0; owner < state_->size(); ++owner) {
-            for (const global_neighbor* nearest = b.answers.from(owner).data(); const std::size_t row : b.rows[owner]) {
-                for (std::size_t j = row * k_; j < (row + 1) * k_; ++j, ++nearest) {
+            const std::span<const std::size_t> rows = schedule_.rows(b.number, owner);
+            const global_neighbor* nearest = b.answers.from(owner).data();
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                const std::size_t ahead = rows[std::min(i + 8, rows.size() - 1)] * k_;
+                support::prefetch<true>(found_->indices.data() + ahead, std::min<std::size_t>(k_, 32));
+                support::prefetch<true>(found_->distances.data() + ahead, std::min<std::size_t>(k_, 32));
+                for (std::size_t j = rows[i] * k_; j < (rows[i] + 1) * k_; ++j, ++nearest) {
                     found_->indices.data()[j] = nearest->index;
                     found_->distances.data()[j] = rounded<Scalar>(nearest->distance);
                 }
             }
-            done += b.rows[owner].size();
+            done += rows.size();
         }
         return done;
     }
@@ -228,6 +234,7 @@ private:
     std::size_t k_;
     const call_context* context_;
     std::size_t batch_size_ = 0;
+    query_schedule schedule_;
     std::deque<batch> batches_;
     std::vector<Scalar> joined_;
     shared_array<global_neighbor> nearest_;

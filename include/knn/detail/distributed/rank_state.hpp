@@ -54,6 +54,7 @@ struct rank_state {
     std::vector<std::int64_t> firsts; ///< the index of each rank's first row, and the number of all
     bounds box;                       ///< around all points
     domain_decomposition<Scalar> domains;
+    std::vector<bounds> rank_boxes; ///< around each rank's points
     rank_bounds_tree<Scalar> rank_bounds;
     std::vector<std::int64_t> index_of_slot;
 
@@ -173,12 +174,12 @@ private:
     void gather_rank_bounds(const bounds& own) {
         const std::vector<double> lower = mpi::gathered(ranks, own.lower);
         const std::vector<double> upper = mpi::gathered(ranks, own.upper);
-        std::vector<bounds> boxes(size(), bounds(dimension));
+        rank_boxes.assign(size(), bounds(dimension));
         for (std::size_t i = 0; i < lower.size(); ++i) {
-            boxes[i / dimension].lower[i % dimension] = lower[i];
-            boxes[i / dimension].upper[i % dimension] = upper[i];
+            rank_boxes[i / dimension].lower[i % dimension] = lower[i];
+            rank_boxes[i / dimension].upper[i % dimension] = upper[i];
         }
-        rank_bounds = rank_bounds_tree<Scalar>(std::move(boxes), dimension);
+        rank_bounds = rank_bounds_tree<Scalar>(rank_boxes, dimension);
     }
 
     std::optional<searcher_type> searcher_;
