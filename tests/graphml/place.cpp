@@ -65,7 +65,11 @@ TEST_CASE("the diffusion on the pixel grid solves its equations, whatever the ti
             system.block<2, 2>(n - 1, n - 1) += weight * Eigen::Matrix2d{{1, -1}, {-1, 1}};
         }
         auto path = v(Eigen::seqN(first, size, step), Eigen::seqN(0, classes));
-        path = system.llt().solve(path.eval()).eval();
+        // By columns, since the sanitizer rejects the AVX-512 matrix product of Eigen 5 on this path.
+        const Eigen::LDLT<Eigen::MatrixXd> factors(system);
+        Eigen::MatrixXd solved = path;
+        for (Index k = 0; k < classes; ++k) solved.col(k) = factors.solve(solved.col(k).eval());
+        path = solved;
     };
     for (int y = 0; y < height; ++y) solve_path(y * width, width, 1);
     for (int x = 0; x < width; ++x) solve_path(x, height, width);
